@@ -1,0 +1,28 @@
+"""Every limit of the language. Each is stated once more, for users, in docs/reference.md."""
+
+# A map pasted into a script is the largest thing a source holds.
+SOURCE_CHARACTERS = 20_000_000
+
+# The checker and CPython's compiler both recurse over the tree.
+TREE_DEPTH = 400
+
+# Functions and moves inside one another. Native frames for this many fit a thread's usual stack.
+CALL_DEPTH = 10_000
+
+# Cells of a bounded world: the occupancy index and pictures count them in 32 bits.
+WORLD_CELLS = 2**31 - 1
+
+# Agents that are alive or still held by a variable.
+AGENTS = 50_000_000
+
+# States that one `plan` may visit.
+PLAN_STATES = 30_000_000
+
+# Combinations of `hidden` values that the planner keeps apart.
+HIDDEN_SETTINGS = 4096
+
+# Items of one list, and characters of one text.
+COLLECTION_LENGTH = 200_000_000
+
+# The default of --max-memory, as a share of the machine's memory.
+MEMORY_SHARE = 0.5

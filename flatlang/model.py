@@ -1,0 +1,99 @@
+"""What the checker and the engine both know: types, fields, agent kinds and the outline of a world."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from flatlang.diagnostics import Span
+
+Point = tuple[int, int]
+
+DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+
+# The owner of what the `world` block declares. A reserved word, so no agent kind has this name.
+WORLD = "world"
+
+
+@dataclass
+class Type:
+    """`items` are a list's or a dict's; an empty literal's are filled in by their first use."""
+
+    name: str
+    items: list[Type] = field(default_factory=list)
+    values: tuple[str, ...] = ()
+    kind: str = ""
+
+    def __str__(self) -> str:
+        if self.items:
+            return f"{self.name}[{', '.join(map(str, self.items))}]"
+        return self.kind or " | ".join(self.values) or self.name
+
+    @property
+    def is_container(self) -> bool:
+        return self.name in ("list", "dict")
+
+
+INT, REAL, BOOL, TEXT = Type("int"), Type("real"), Type("bool"), Type("text")
+DIRECTION, POINT, RANGE, PLAN = Type("direction"), Type("point"), Type("range"), Type("plan")
+NOTHING, UNKNOWN = Type("nothing"), Type("?")
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", [item])
+
+
+def agent_of(kind: str) -> Type:
+    return Type("agent", kind=kind)
+
+
+@dataclass(eq=False)
+class Field:
+    """A `cell`, `var` or `hidden` field. Its bounds and default are known once the world is made."""
+
+    name: str
+    owner: str  # "cell", WORLD or an agent kind
+    type: Type
+    span: Span
+    ranged: bool = False
+    hidden: bool = False
+    slot: int = 0  # its place among its owner's fields; a point takes two
+    glyphs: tuple[str, ...] = ()  # for each enum value; "" where none is given
+    colors: tuple[str, ...] = ()
+    # Those of "low", "high" and "blank" that are literals, so that compiled code need not look them up.
+    literals: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        return f"{self.owner}.{self.name}"
+
+    @property
+    def words(self) -> int:
+        return 2 if self.type == POINT else 1
+
+
+@dataclass(eq=False)
+class Kind:
+    """An agent kind, or the world, with the fields of the rules it follows."""
+
+    name: str
+    number: int
+    span: Span
+    glyphs: str = ""
+    order: str = "spawn"  # or "reading", or "random"
+    rules: list[str] = field(default_factory=list)
+    fields: dict[str, Field] = field(default_factory=dict)
+    commands: list[str] = field(default_factory=list)  # for the world, its handled glyphs
+    events: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Outline:
+    """All that the engine must know of a script's declarations."""
+
+    world: Kind
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    cells: dict[str, Field] = field(default_factory=dict)
+    bounded: bool = True
+    wrap: bool = False
+    hex: bool = False
+    indexed: bool = False  # whether any code asks who is on a cell

@@ -1,0 +1,33 @@
+"""Files and typed text to sources, whose lines all end in a bare newline."""
+
+from importlib import resources
+from pathlib import Path
+
+from flatlang import limits
+from flatlang.diagnostics import Diagnostic, ParseError, Source
+
+
+def source_of(text: str, name: str = "<script>", standard: bool = False) -> Source:
+    if len(text) > limits.SOURCE_CHARACTERS:
+        raise ParseError(Diagnostic(f"{name} is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters"))
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), standard)
+
+
+def read_source(path: Path) -> Source:
+    try:
+        with path.open(encoding="utf-8") as file:
+            return source_of(file.read(limits.SOURCE_CHARACTERS + 1), str(path))
+    except OSError as error:
+        raise ParseError(Diagnostic(f"cannot read {path}: {error.strerror}")) from None
+    except UnicodeDecodeError:
+        raise ParseError(Diagnostic(f"{path} is not UTF-8 text", help="save it with the encoding UTF-8")) from None
+
+
+def standard_rules() -> list[str]:
+    files = resources.files("flatlang.lib").iterdir()
+    return sorted(file.name.removesuffix(".flat") for file in files if file.name.endswith(".flat"))
+
+
+def standard_source(name: str) -> Source:
+    text = resources.files("flatlang.lib").joinpath(f"{name}.flat").read_text(encoding="utf-8")
+    return source_of(text, f"<standard>/{name}.flat", standard=True)
