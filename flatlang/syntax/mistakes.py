@@ -32,7 +32,9 @@ def explain_unexpected(error: lark.UnexpectedInput, within: Span, offset: int) -
     if "_INDENT" in accepts:
         return Diagnostic("expected an indented block", span)
     if token.type == "_INDENT":
-        return Diagnostic("this line is indented, but no block starts here", Span(within.source, *[token.end_pos + offset] * 2))
+        return Diagnostic(
+            "this line is indented, but no block starts here", Span(within.source, *[token.end_pos + offset] * 2)
+        )
     found = "the end of the line" if token.type in ("_NL", "$END") else f"`{token}`"
     wanted = [word for name, word in TOKEN_WORDS.items() if name in accepts]
     wanted += [name.lower() for name in KEYWORDS if name in accepts]

@@ -113,7 +113,7 @@ def _text(span: Span, depth: int) -> Node:
         if part in ESCAPES or part[0] not in "{}\\":
             parts.append(Node("TEXT", [], place, ESCAPES.get(part, part)))
         elif part[0] == "\\":
-            hint = "write `\\\\` for a backslash; the other escapes are `\\\"` and `\\n`"
+            hint = 'write `\\\\` for a backslash; the other escapes are `\\"` and `\\n`'
             raise ParseError(Diagnostic(f"`{part}` is not an escape", place, help=hint))
         elif not part[1:-1].strip():
             raise ParseError(Diagnostic(f"this `{part}` holds no expression", place, help=RAW_HINT))
