@@ -1,0 +1,68 @@
+"""The random stream: SplitMix64, whose whole state is one register."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from flatlang.subset import LARGEST, Fault, unsigned_shift, wrapping_add, wrapping_multiply
+
+if TYPE_CHECKING:
+    from flatlang.engine.kernel.shared import RANDOM, edited, registers
+
+    Item = TypeVar("Item")
+
+GOLDEN = 0x9E3779B97F4A7C15 - 2**64
+MIX_FIRST = 0xBF58476D1CE4E5B9 - 2**64
+MIX_SECOND = 0x94D049BB133111EB - 2**64
+REAL_STEP = 2.0**-53
+
+
+def mix(bits: int) -> int:
+    bits = wrapping_multiply(bits ^ unsigned_shift(bits, 30), MIX_FIRST)
+    bits = wrapping_multiply(bits ^ unsigned_shift(bits, 27), MIX_SECOND)
+    return bits ^ unsigned_shift(bits, 31)
+
+
+def random_bits() -> int:
+    state = wrapping_add(registers[RANDOM], GOLDEN)
+    registers[RANDOM] = state
+    return mix(state)
+
+
+def random_below(count: int) -> int:
+    if count <= 0:
+        raise Fault("`random({})` has no number to choose from", count)
+    while True:
+        bits = unsigned_shift(random_bits(), 1)
+        drawn = bits % count
+        # The last, partial round of `count` would favour small numbers.
+        if bits - drawn <= LARGEST - (count - 1):
+            return drawn
+
+
+def random_real() -> float:
+    return float(unsigned_shift(random_bits(), 11)) * REAL_STEP
+
+
+def chance(probability: float) -> bool:
+    return random_real() < probability
+
+
+def choose(items: list[Item]) -> Item:
+    if len(items) == 0:
+        raise Fault("there is nothing to choose from")
+    return items[random_below(len(items))]
+
+
+def shuffle_stretch(items: list[Item] | memoryview, start: int, count: int) -> None:
+    for last in range(start + count - 1, start, -1):
+        other = start + random_below(last - start + 1)
+        held = items[last]
+        items[last] = items[other]  # type: ignore[assignment]
+        items[other] = held  # type: ignore[assignment]
+
+
+def shuffle(items: list[Item]) -> list[Item]:
+    edited(items)
+    shuffle_stretch(items, 0, len(items))
+    return items

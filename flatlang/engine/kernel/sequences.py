@@ -1,0 +1,174 @@
+"""Lists, texts and dicts, with every index checked."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from flatlang.limits import COLLECTION_LENGTH
+from flatlang.subset import Fault
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from flatlang.engine.kernel.numbers import range_length
+    from flatlang.engine.kernel.shared import edited
+
+    Item = TypeVar("Item")
+    Key = TypeVar("Key")
+    Joinable = TypeVar("Joinable", str, list[Any])
+
+make_room: Callable[[int], None]
+
+# Asking the host about memory costs more than making a shorter list.
+LONG_COLLECTION = 1_000_000
+
+
+def check_length(length: int) -> None:
+    if length > LONG_COLLECTION:
+        if length > COLLECTION_LENGTH:
+            raise Fault("this would hold more than the limit of {:,} items", COLLECTION_LENGTH)
+        make_room(length)
+
+
+def position(index: int, length: int) -> int:
+    if 0 <= index < length:
+        return index
+    if -length <= index < 0:
+        return index + length
+    raise Fault("index {} is out of range: the length is {}", index, length)
+
+
+def item_at(items: Sequence[Item], index: int) -> Item:
+    return items[position(index, len(items))]
+
+
+def set_item(items: list[Item], index: int, item: Item) -> None:
+    edited(items)
+    items[position(index, len(items))] = item
+
+
+def stretch(items: Joinable, bounds: tuple[int, int]) -> Joinable:
+    """A range of items. A reversed range is empty wherever it lies."""
+    first, last = bounds
+    if last < first and not last < 0 <= first:
+        return items[0:0]
+    if last < 0 and first == last + 1:
+        return items[0:0]
+    return items[position(first, len(items)) : position(last, len(items)) + 1]
+
+
+def tail(items: Joinable, first: int) -> Joinable:
+    length = len(items)
+    return items[length if first == length else position(first, length) : length]
+
+
+def append(items: list[Item], item: Item) -> None:
+    if len(items) >= COLLECTION_LENGTH:
+        check_length(len(items) + 1)
+    edited(items)
+    items.append(item)
+
+
+def pop(items: list[Item]) -> Item:
+    if len(items) == 0:
+        raise Fault("cannot `pop` from an empty list")
+    edited(items)
+    return items.pop()
+
+
+def joined(first: Joinable, second: Joinable) -> Joinable:
+    check_length(len(first) + len(second))
+    return first + second
+
+
+def repeated(items: list[Item], times: int) -> list[Item]:
+    check_length(min(times, COLLECTION_LENGTH + 1) * len(items) if times > 0 else 0)
+    result = items[0:0]
+    for _ in range(times if len(items) > 0 else 0):
+        for item in items:
+            result.append(item)
+    return result
+
+
+def index_of(items: Sequence[Item], wanted: Item) -> int:
+    for index in range(len(items)):
+        if items[index] == wanted:
+            return index
+    raise Fault("`index` did not find {!r}", wanted)
+
+
+def present(found: bool, function: str) -> None:
+    if not found:
+        raise Fault("`{}` needs at least one item, and there are none", function)
+
+
+def look_up(table: dict[Key, Item], key: Key) -> Item:
+    if key not in table:
+        raise Fault("the dict has no key {!r}", key)
+    return table[key]
+
+
+def put(table: dict[Key, Item], key: Key, item: Item) -> None:
+    edited(table)
+    table[key] = item
+
+
+def gathered(source: Sequence[Item] | dict[Item, Any], items: list[Item]) -> list[Item]:
+    """The characters of a text or the keys of a dict, added to an empty list."""
+    for item in source:
+        items.append(item)
+    return items
+
+
+def range_items(bounds: tuple[int, int]) -> list[int]:
+    length = range_length(bounds)
+    check_length(length)
+    items = list[int]()
+    for offset in range(length):
+        items.append(bounds[0] + offset)
+    return items
+
+
+def code_of(text: str) -> int:
+    if len(text) != 1:
+        raise Fault("`ord` takes one character, not {!r}", text)
+    return ord(text)
+
+
+def character_of(code: int) -> str:
+    if not 0 <= code <= 0x10FFFF or 0xD800 <= code <= 0xDFFF:
+        raise Fault("{} is not the code of a character", code)
+    return chr(code)
+
+
+def sort_stretch(items: Any, start: int, count: int, before: Callable[[Any, Any], bool]) -> None:
+    """A heap sort: it needs no room of its own, so it serves lists and buffers alike."""
+    for parent in range(count // 2 - 1, -1, -1):
+        sift(items, start, parent, count, before)
+    for end in range(count - 1, 0, -1):
+        largest = items[start]
+        items[start] = items[start + end]
+        items[start + end] = largest
+        sift(items, start, 0, end, before)
+
+
+def sift(items: Any, start: int, parent: int, count: int, before: Callable[[Any, Any], bool]) -> None:
+    item = items[start + parent]
+    while (child := 2 * parent + 1) < count:
+        if child + 1 < count and before(items[start + child], items[start + child + 1]):
+            child += 1
+        if not before(item, items[start + child]):
+            break
+        items[start + parent] = items[start + child]
+        parent = child
+    items[start + parent] = item
+
+
+def is_less(a: Any, b: Any) -> bool:
+    return bool(a < b)
+
+
+def in_order(items: list[Item]) -> list[Item]:
+    result = items[0 : len(items)]
+    sort_stretch(result, 0, len(result), is_less)
+    return result

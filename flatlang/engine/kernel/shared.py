@@ -1,0 +1,101 @@
+"""What the kernel's files share: the layout of the buffers, and the names that each world fills in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+# ---- Places in `registers`
+TICK = 0
+RANDOM = 1
+TICKING = 2
+FUEL = 3  # loop turns until the host is asked whether to stop
+DEPTH = 4
+CHUNKS = 5  # in use, counting the blank chunk 0
+RECENT_COLUMN, RECENT_ROW, RECENT_CHUNK = 6, 7, 8
+UPDATING, UPDATING_X, UPDATING_Y = 9, 10, 11  # the cell that `on cell` is at
+WATCHING = 12
+CELLS_PRINT_A, CELLS_PRINT_B = 13, 14
+JOURNAL_LENGTH = 15
+HISTORY_LENGTH, HISTORY_BASE = 16, 17
+STABLE, REPEATS, HIGHWAY, PERIOD, ONSET, DRIFT_X, DRIFT_Y = 18, 19, 20, 21, 22, 23, 24
+REGISTERS = 64
+
+# ---- Bits of the WATCHING register
+FOR_STABLE, FOR_REPEATS, FOR_JOURNAL = 1, 2, 4
+
+# ---- An agent's record in `agents`. Record 0 is no agent: it holds the world's own fields.
+KIND, X, Y, HEADING = 0, 1, 2, 3
+CELL = 4  # the number of the cell it stands on
+ALIVE = 5
+SERIAL = 6  # its place in spawn order
+NEXT, PREVIOUS = 7, 8  # of its kind
+ABOVE, BELOW = 9, 10  # on its cell
+MOVES = 11  # changes whenever it moves or is removed
+FLAGS = 12
+FIELDS = 13
+
+# ---- Bits of FLAGS
+PINNED = 1  # a variable or a field may hold it, so its record is never used again
+MOVING = 2  # its `on move` is running
+
+# ---- Places in `roster`: four for all agents, then ROSTER_ROW for each kind
+RECORDS, FREE, SERIALS, DYING = 0, 1, 2, 3
+FIRST, LAST, COUNT = 0, 1, 2
+ROSTER_ROW = 4
+
+SPAWN_ORDER, READING_ORDER, RANDOM_ORDER = 0, 1, 2
+
+CHUNK_SHIFT = 6
+CHUNK_SIDE = 1 << CHUNK_SHIFT
+CHUNK_MASK = CHUNK_SIDE - 1
+CHUNK_CELLS = CHUNK_SIDE * CHUNK_SIDE
+
+# ---- Fixed for a world, and built into its machine code
+BOUNDED: bool
+WRAP: bool
+HEX: bool
+INDEXED: bool  # whether `occupants` is kept
+WATCHED: bool  # whether any code needs to know which cells change
+UPDATES_CELLS: bool
+UPDATES_AT_RANDOM: bool
+SETTLES: bool
+CELL_BYTES: int
+RECORD: int  # words in an agent's record
+KINDS: int  # one more than the last kind's number
+ACTIVE: tuple[int, ...]  # for each kind, whether it steps or settles
+ORDERS: tuple[int, ...]
+LONE_KIND: int  # the only active kind, if it goes in spawn order; otherwise 0
+STEP_X: tuple[int, ...]
+STEP_Y: tuple[int, ...]
+SIDES: tuple[int, ...]  # directions, clockwise
+AROUND: tuple[int, ...]
+
+width: int
+height: int
+
+# ---- Buffers
+registers: memoryview
+cells: memoryview  # bytes; each cell has CELL_BYTES of them, all zero while it is blank
+cell_words: memoryview  # the same, eight at a time
+draft_words: memoryview  # what `on cell` writes, laid out as the cells are
+occupants: memoryview  # for each cell, the agent that came last
+chunk_places: memoryview  # for each chunk, its column and row
+directory: memoryview  # a hash table of chunk numbers
+agents: memoryview
+roster: memoryview
+queue: memoryview  # the agents of this tick, in order
+letters: memoryview  # the text of a `send`
+journal: memoryview  # for each write, the number of its word and what that held
+history: memoryview  # the fingerprint of each state of this run
+seen: memoryview  # a hash table over `history`
+
+# ---- From the host
+grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
+poll: Callable[[], None]
+edited: Callable[[object], None]
+
+# ---- From the script
+on_tick: Callable[[], None]
+on_cell: Callable[[tuple[int, int], int], None]
+step_agent: Callable[[int], None]
+settle_agent: Callable[[int], None]
