@@ -1,63 +1,70 @@
-"""Turns the lexer's newlines into blocks, and keeps reserved words from passing as names."""
+"""Takes a span and leaves the tokens that the grammar reads: newlines become blocks, and comments go."""
 
 from collections.abc import Iterator
 
-from lark import Token
-from lark.lark import PostLex
-
-RESERVED = frozenset(
-    "and or not in if elif else for while break continue pass def return match let repeat true false self world "  # noqa: SIM905
-    "unbounded from until plan turn face move jump remove cancel spawn ask send run reset suppose print show "
-    "expect report".split()
-)
+from flatlang import limits
+from flatlang.diagnostics import Diagnostic, ParseError, Span
+from flatlang.syntax.tokens import BRACKETS, Token, scan
 
 
-class LayoutError(Exception):
-    """`problem` is "reserved", "dedent", "tabs" or "unclosed"."""
+class Stumble(Exception):
+    """The parser met a token where only the `wanted` words, signs and terminals could stand."""
 
-    def __init__(self, problem: str, start: int, end: int) -> None:
-        super().__init__(problem)
-        self.problem, self.start, self.end = problem, start, end
-
-
-class Layout(PostLex):
-    """Unlike Lark's Indenter, it keeps no state between parses and says where indentation goes wrong."""
-
-    # With NAME always accepted, `toads` is never read as `to ads`.
-    always_accept = ("_NL", "NAME")
-
-    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        indents = [""]
-        brackets: list[Token] = []
-        previous = ""
-        for token in stream:
-            if token.type == "_NL":
-                if not brackets:
-                    yield token
-                    yield from _blocks(token, indents)
-                continue
-            if token.type in ("LPAR", "LSQB", "LBRACE"):
-                brackets.append(token)
-            elif token.type in ("RPAR", "RSQB", "RBRACE") and brackets:
-                brackets.pop()
-            elif token.type == "NAME" and token in RESERVED and previous != "ON":
-                raise LayoutError("reserved", token.start_pos or 0, token.end_pos or 0)
-            previous = token.type
-            yield token
-        if brackets:
-            raise LayoutError("unclosed", brackets[-1].start_pos or 0, brackets[-1].end_pos or 0)
+    def __init__(self, token: Token, wanted: set[str]) -> None:
+        super().__init__(token, wanted)
+        self.token, self.wanted = token, wanted
 
 
-def _blocks(newline: Token, indents: list[str]) -> Iterator[Token]:
-    indent = newline.rpartition("\n")[2]
-    end = newline.end_pos or 0
-    if not (indent.startswith(indents[-1]) or indents[-1].startswith(indent)):
-        raise LayoutError("tabs", end - len(indent), end)
-    if len(indent) > len(indents[-1]):
-        indents.append(indent)
-        yield Token.new_borrow_pos("_INDENT", indent, newline)
-    elif indent not in indents:
-        raise LayoutError("dedent", end - len(indent), end)
-    while indent != indents[-1]:
-        indents.pop()
-        yield Token.new_borrow_pos("_DEDENT", indent, newline)
+def too_deep(span: Span) -> Diagnostic:
+    title = f"this is nested deeper than the limit of {limits.TREE_DEPTH} levels"
+    return Diagnostic(title, span, help="name some of its parts with `let` or `def`")
+
+
+def lay_out(span: Span, blocks: bool) -> Iterator[Token]:
+    """Ends with $END twice, so that each token has one to follow it.
+
+    Bad indentation comes as MIXED_INDENT or UNEVEN_INDENT, which no rule accepts.
+    Newlines and dedents stand where the code before them ends, and so the spans of blocks end there too.
+    """
+    text = span.source.text
+    indents = [""]
+    depth, code_end, opens_line = 0, span.start, blocks
+    for token in scan(text, span.start, span.end):
+        if token.kind == "COMMENT":
+            continue
+        if token.kind == "_NL":
+            if not depth and not opens_line:
+                opens_line = blocks
+                yield Token("_NL", "", code_end, code_end)
+            continue
+        if opens_line:
+            opens_line = False
+            line_start = max(span.start, text.rfind("\n", span.start, token.start) + 1)
+            yield from _blocks(
+                Token("_INDENT", text[line_start : token.start], line_start, token.start), indents, code_end
+            )
+        if token.text in BRACKETS:
+            depth += 1
+        elif depth and token.text in (")", "]", "}"):
+            depth -= 1
+        if depth + len(indents) > limits.TREE_DEPTH:
+            raise ParseError(too_deep(Span(span.source, token.start, token.end)))
+        if token.text != ";":
+            code_end = token.end
+        yield token
+    if not opens_line:
+        yield Token("_NL", "", code_end, code_end)
+    for kind in [*["_DEDENT"] * (len(indents) - 1), "$END", "$END"]:
+        yield Token(kind, "", code_end, code_end)
+
+
+def _blocks(indent: Token, indents: list[str], code_end: int) -> Iterator[Token]:
+    if indent.text in indents:
+        while indent.text != indents[-1]:
+            indents.pop()
+            yield Token("_DEDENT", "", code_end, code_end)
+    elif indent.text.startswith(indents[-1]):
+        indents.append(indent.text)
+        yield indent
+    else:
+        yield indent._replace(kind="UNEVEN_INDENT" if indents[-1].startswith(indent.text) else "MIXED_INDENT")

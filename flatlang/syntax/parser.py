@@ -4,8 +4,9 @@ import io
 import re
 import sys
 import textwrap
+from collections.abc import Container
 from functools import cache
-from importlib import resources
+from itertools import pairwise
 from typing import Any
 
 import lark
@@ -13,22 +14,18 @@ import lark
 from flatlang import limits
 from flatlang.cache import cached
 from flatlang.diagnostics import Diagnostic, ParseError, Source, Span
-from flatlang.syntax.layout import Layout, LayoutError
-from flatlang.syntax.mistakes import explain_layout, explain_unexpected
+from flatlang.syntax.layout import Stumble, lay_out, too_deep
+from flatlang.syntax.tokens import RESERVED, Token, declares, grammar
 from flatlang.syntax.tree import Node
 
 ESCAPES = {"{{": "{", "}}": "}", "\\\\": "\\", '\\"': '"', "\\n": "\n"}
-TEXT_PART = re.compile(r'\{\{|\}\}|\\.|\{(?>[^{}"]+|"(?>[^"\\]|\\.)*+")*+\}|[{}]|[^{}\\]+')
+TEXT_PART = re.compile(r'\{\{|\}\}|\\.|\{(?>[^{}"\\]+|"(?>[^"\\]|\\.)*+")*+\}|[{}]|[^{}\\]+')
 RAW_HINT = 'write `{{` and `}}` for braces, or put the text in `"""`, which takes it as it stands'
-
-
-def grammar() -> str:
-    return resources.files("flatlang.grammar").joinpath("flatlang.lark").read_text(encoding="utf-8")
 
 
 def build_parser(strict: bool = False) -> lark.Lark:
     starts = ["script", "fragment"]
-    return lark.Lark(grammar(), parser="lalr", start=starts, postlex=Layout(), propagate_positions=True, strict=strict)
+    return lark.Lark(grammar(), parser="lalr", lexer="basic", start=starts, propagate_positions=True, strict=strict)
 
 
 @cache
@@ -38,42 +35,81 @@ def _parser() -> lark.Lark:
         build_parser().save(stored)
         return stored.getvalue()
 
-    stored = cached(f"parser {lark.__version__} {sys.version} {grammar()}", build)
+    stored = cached(f"tables {lark.__version__} {sys.version} {grammar()}", build)
     return lark.Lark.load(io.BytesIO(stored))
+
+
+@cache
+def _terminals() -> dict[str, str]:
+    """Lark's name for each keyword and sign."""
+    return {terminal.pattern.value: terminal.name for terminal in _parser().terminals}
 
 
 def parse(source: Source) -> list[Node]:
     """The top-level statements of a script."""
-    return _parse(Span(source, 0, len(source.text)), "script", 0).children
+    try:
+        return _parse(Span(source, 0, len(source.text))).children
+    except (Stumble, ParseError) as first:
+        from flatlang.syntax.recovery import all_mistakes
+
+        raise ParseError(*all_mistakes(source, first, _parse)) from None
 
 
 def parse_expression(span: Span, depth: int = 0) -> Node:
-    expression: Node = _parse(span, "fragment", depth).children[0]
+    try:
+        expression: Node = _parse(span, "fragment", depth).children[0]
+    except Stumble as stumble:
+        from flatlang.syntax.mistakes import explain
+
+        raise ParseError(explain(stumble, span)) from None
     return expression
 
 
-def _parse(span: Span, start: str, depth: int) -> Node:
-    # The newline in front makes an indented first line an indent like any other.
-    lead = "\n" if start == "script" else " "
-    offset = span.start - 1
-    try:
-        tree = _parser().parse(lead + span.text + "\n", start)
-    except LayoutError as error:
-        raise ParseError(explain_layout(error, span.source, offset)) from None
-    except lark.UnexpectedInput as error:
-        raise ParseError(explain_unexpected(error, span, offset)) from None
-    return _node(tree, span, offset, depth)
+def _parse(span: Span, start: str = "script", depth: int = 0) -> Node:
+    parser: Any = _parser().parse_interactive("", start)
+    previous, tree = "", None
+    for token, following in pairwise(lay_out(span, blocks=start == "script")):
+        terminal = _terminal(previous, token, following, parser.choices())
+        try:
+            tree = parser.feed_token(lark.Token(terminal, token.text, token.start, end_pos=token.end))
+        except lark.UnexpectedToken:
+            accepted = parser.accepts()
+            wanted = {word for word, name in _terminals().items() if name in accepted}
+            raise Stumble(token, wanted | accepted) from None
+        previous = terminal
+    return _node(tree, span, depth)
 
 
-def _node(tree: Any, parent: Span, offset: int, depth: int) -> Node:
+def _terminal(previous: str, token: Token, following: Token, choices: Container[str]) -> str:
+    """What the token is to the grammar, given what could come next."""
+    if token.kind == "SIGN":
+        return _terminals().get(token.text, "STRAY")
+    if token.kind in ("TEXT", "GLYPHS"):
+        return "GLYPHS" if "GLYPHS" in choices and token.text != '""' else "TEXT"
+    # `on move` and `on spawn` name events.
+    if token.kind != "NAME" or (previous == "ON" and token.text != "glyph"):
+        return token.kind
+    keyword = _terminals().get(token.text, "NAME")
+    if token.text in RESERVED:
+        return keyword
+    if keyword in choices and ("NAME" not in choices or declares(token, following)):
+        return keyword
+    return "NAME"
+
+
+def _node(tree: Any, parent: Span, depth: int) -> Node:
     source = parent.source
     if isinstance(tree, lark.Token):
-        return _token(tree.type, Span(source, (tree.start_pos or 0) + offset, (tree.end_pos or 0) + offset), depth)
-    span = parent if tree.meta.empty else Span(source, tree.meta.start_pos + offset, tree.meta.end_pos + offset)
+        return _token(tree.type, Span(source, tree.start_pos or 0, tree.end_pos or 0), depth)
+    span = parent if tree.meta.empty else Span(source, tree.meta.start_pos, tree.meta.end_pos)
     if depth > limits.TREE_DEPTH:
-        title = f"this is nested deeper than the limit of {limits.TREE_DEPTH} levels"
-        raise ParseError(Diagnostic(title, span, help="name some of its parts with `let`"))
-    children = [None if child is None else _node(child, span, offset, depth + 1) for child in tree.children]
+        raise ParseError(too_deep(span))
+    # A comprehension would take a second frame of the stack for each level.
+    children: list[Node | None] = []
+    for child in tree.children:
+        children.append(None if child is None else _node(child, span, depth + 1))
+    if tree.data == "short_if":
+        return Node("if", [*children, None], span)
     return Node(str(tree.data), children, span)
 
 
@@ -84,7 +120,7 @@ def _token(kind: str, span: Span, depth: int) -> Node:
             return Node(kind, [], span, _whole_number(span))
         case "REAL":
             if (real := float(text.replace("_", ""))) == float("inf"):
-                raise ParseError(Diagnostic("this number is too large for a real", span))
+                raise ParseError(Diagnostic("this number is too large", span, help="reals go up to about 1.8e308"))
             return Node(kind, [], span, real)
         case "GLYPHS":
             return Node(kind, [], span, text[1:-1])
@@ -110,11 +146,13 @@ def _text(span: Span, depth: int) -> Node:
     interpolates = False
     for found in TEXT_PART.finditer(span.source.text, span.start + 1, span.end - 1):
         part, place = found.group(), Span(span.source, *found.span())
-        if part in ESCAPES or part[0] not in "{}\\":
+        if part in ESCAPES or part[0] not in "{\\":
             parts.append(Node("TEXT", [], place, ESCAPES.get(part, part)))
         elif part[0] == "\\":
             hint = 'write `\\\\` for a backslash; the other escapes are `\\"` and `\\n`'
             raise ParseError(Diagnostic(f"`{part}` is not an escape", place, help=hint))
+        elif part == "{":
+            raise ParseError(Diagnostic("this `{` is never closed", place, help=RAW_HINT))
         elif not part[1:-1].strip():
             raise ParseError(Diagnostic(f"this `{part}` holds no expression", place, help=RAW_HINT))
         else:
@@ -122,7 +160,7 @@ def _text(span: Span, depth: int) -> Node:
             try:
                 parts.append(parse_expression(Span(span.source, place.start + 1, place.end - 1), depth + 1))
             except ParseError as error:
-                error.diagnostic.help = f"`{{...}}` in a text holds one expression; {RAW_HINT}"
+                error.diagnostic.notes = [f"`{{...}}` in a text holds one expression; {RAW_HINT}"]
                 raise
     if interpolates:
         return Node("interpolation", parts, span)

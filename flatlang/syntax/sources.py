@@ -19,8 +19,9 @@ def read_source(path: Path) -> Source:
             return source_of(file.read(limits.SOURCE_CHARACTERS + 1), str(path))
     except OSError as error:
         raise ParseError(Diagnostic(f"cannot read {path}: {error.strerror}")) from None
-    except UnicodeDecodeError:
-        raise ParseError(Diagnostic(f"{path} is not UTF-8 text", help="save it with the encoding UTF-8")) from None
+    except UnicodeDecodeError as error:
+        cause = "UTF-16 text, not UTF-8" if error.object[:2] in (b"\xff\xfe", b"\xfe\xff") else "not UTF-8 text"
+        raise ParseError(Diagnostic(f"{path} is {cause}", help="save it with the encoding UTF-8")) from None
 
 
 def standard_rules() -> list[str]:
