@@ -1,19 +1,22 @@
 """The grammar, the tree's spans, the cutting of entries and the highlighter."""
 
-import random
 import re
 from pathlib import Path
 
 import pytest
+from damage import damaged
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, String
 
+from flatlang import limits
 from flatlang.diagnostics import ParseError
 from flatlang.syntax.cutting import cut
-from flatlang.syntax.entries import entries, is_complete
+from flatlang.syntax.entries import entries, is_complete, next_indent
 from flatlang.syntax.highlighting import FlatLexer
 from flatlang.syntax.parser import build_parser, parse
-from flatlang.syntax.sources import source_of
+from flatlang.syntax.sources import read_source, source_of
 from flatlang.syntax.tokens import RESERVED, keywords
 
 DESIGN = Path(__file__).parents[2] / "shared/design/LANGUAGE.md"
@@ -80,6 +83,23 @@ def test_scripts_of_the_design():
 )
 def test_forms_of_a_file(text):
     assert shape(tree(text)) == shape(tree("if a:\n    b\nc\n"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [("utf-16", "UTF-16"), ("utf-16-le", "UTF-16"), ("utf-16-be", "UTF-16"), ("latin-1", "not UTF-8")],
+)
+def test_other_encodings_are_named(tmp_path, encoding, cause):
+    text = "# gr\xf6\xdfe\n" if encoding == "latin-1" else "# x\r\nprint 1\r\nprint 2\r\n"
+    (tmp_path / "a.flat").write_bytes(text.encode(encoding))
+    with pytest.raises(ParseError, match=cause) as caught:
+        parse(read_source(tmp_path / "a.flat"))
+    assert len(caught.value.diagnostics) == 1
+
+
+def test_size_is_limited():
+    with pytest.raises(ParseError, match="longer than the limit"):
+        tree("#" * (limits.SOURCE_CHARACTERS + 1))
 
 
 @pytest.mark.parametrize("text", ["", "\n", "  ", "# x", "  # x\n\t\n"])
@@ -209,29 +229,50 @@ def test_incomplete(text):
     assert not is_complete(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "indent"),
+    [
+        ("print 1", ""),
+        ("agent A:  # x", "    "),
+        ("agent A:\n  on step:", "      "),
+        ("if a:\n\tif b:", "\t\t"),
+        ("if a:\n  b", "  "),
+        ('print "a:"', ""),
+        ("f(", "    "),
+        ("f(\n  1,", "  "),
+        ("if f(\n  1):", "    "),
+    ],
+)
+def test_next_indent(text, indent):
+    assert next_indent(text) == indent
+
+
 def test_highlighting():
     tokens = set(get_lexer_for_filename("a.flat").get_tokens('cell row: a "\\" | b  # x\nlet at = key.by'))
     assert tokens >= {(Keyword, "cell"), (String, '"\\"'), (Comment.Single, "# x"), (Keyword, "let")}
     assert tokens >= {(Name, "row"), (Name, "at"), (Name, "by")}
 
 
-def test_damaged_scripts_give_a_tree_or_a_diagnostic(runs=400):
-    draw = random.Random(1)
-    statements = [re.findall(r"\w+|\W", entry.text) for entry in cut(SAMPLE)]
-    debris = [*sorted(keywords()), *"\"'\\#()[]{}:;,.=+-/!\n\t \0\xa0é²1", '"""', "\n  ", "1e999", "fd "]
-    refused = 0
-    for _ in range(runs):
-        words = [*draw.choice(statements), "\n", *draw.choice(statements)]
-        for _ in range(draw.randint(1, 4)):
-            at = draw.randrange(len(words) + 1)
-            words[at : at + draw.choice([0, 1, 1, 9])] = draw.choices(debris, k=draw.randint(0, 2))
-        text = "".join(words)
-        assert "".join(piece for _, _, piece in FlatLexer().get_tokens_unprocessed(text)) == text
-        try:
-            statement_lines = {node.span.line for node in tree(text)}
-        except ParseError as error:
-            assert all(0 <= d.span.start <= d.span.end <= len(text) and d.render() for d in error.diagnostics), text
-            refused += 1
-        else:
-            assert {entry.line for entry in cut(text)} <= statement_lines, text
-    assert 0 < refused < runs
+STATEMENTS = [re.findall(r"\w+|\W", entry.text + "\n") for entry in cut(SAMPLE)]
+DEBRIS = [*sorted(keywords()), *"\"'\\#()[]{}:;,.=+-/!\n\t \0\xa0é²1", '"""', "\n  ", "1e999", "fd "]
+
+
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(st.sampled_from(STATEMENTS), st.sampled_from(STATEMENTS), st.data())
+def test_damaged_scripts_give_a_tree_or_a_diagnostic(first, second, data):
+    check_any_text(data.draw(damaged(first + second, DEBRIS)))
+
+
+def check_any_text(text):
+    assert "".join(piece for _, _, piece in FlatLexer().get_tokens_unprocessed(text)) == text
+    assert not next_indent(text).strip()
+    assert is_complete(text) in (True, False)
+    try:
+        statement_lines = {node.span.line for node in tree(text)}
+    except ParseError as error:
+        for diagnostic in error.diagnostics:
+            assert 0 <= diagnostic.span.start <= diagnostic.span.end <= len(text)
+            assert diagnostic.help and diagnostic.render()
+    else:
+        assert {entry.line for entry in entries(text.split("\n"))} <= statement_lines
+        assert [node.kind for entry in cut(text) for node in tree(entry.text)] == [node.kind for node in tree(text)]

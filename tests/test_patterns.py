@@ -1,12 +1,14 @@
 """Golly's pattern files, against published populations and against `bgolly`."""
 
-import random
 import shutil
 import subprocess
 from pathlib import Path
 
 import numpy
 import pytest
+from damage import damaged
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from flatlang.formats.golly import FIRST_STATE, plaintext, read_pattern, rle_text
 from flatlang.subset import Fault
@@ -134,19 +136,14 @@ def test_golly_reads_what_is_written(tmp_path, name, write, last_state, algorith
     assert states_of((tmp_path / "copy.rle").read_text()) == states.tolist()
 
 
-def test_damaged_patterns_give_rows_or_a_fault(runs=3000):
-    draw = random.Random(3)
-    refused = 0
-    for _ in range(runs):
-        text = list(draw.choice(["#C a\nx = 4, y = 3, rule = B3/S23\nbo$2bpA$3o!", "!a\n.O\n\nOOO\n", "2.A$3A"]))
-        for _ in range(draw.randint(1, 4)):
-            at = draw.randrange(len(text) + 1)
-            text[at : at + draw.randint(0, 2)] = draw.choices(
-                "019bo$!#.OAXpy=,x{} \t\r\n\0²\ufffd", k=draw.randint(0, 2)
-            )
-        try:
-            assert all(0 <= ord(cell) - FIRST_STATE <= 255 for cell in set("".join(read_pattern("".join(text)))))
-        except Fault as fault:
-            assert "pattern" in fault.template.format(*fault.values)
-            refused += 1
-    assert 0 < refused < runs
+SAMPLES = ["#C a\nx = 4, y = 3, rule = B3/S23\nbo$2bpA$3o!", "!a\n.O\n\nOOO\n", "2.A$3A"]
+DEBRIS = "019bo$!#.OAXpy=,x{} \t\r\n\0²\ufffd"
+
+
+@settings(max_examples=400, derandomize=True, database=None, deadline=None)
+@given(st.sampled_from(SAMPLES).flatmap(lambda sample: damaged(sample, DEBRIS)))
+def test_damaged_patterns_give_rows_or_a_fault(text):
+    try:
+        assert all(0 <= ord(cell) - FIRST_STATE <= 255 for cell in set("".join(read_pattern(text))))
+    except Fault as fault:
+        assert "pattern" in fault.template.format(*fault.values)

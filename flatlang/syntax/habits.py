@@ -4,10 +4,13 @@ A pattern is matched against a line that failed to parse, with its texts blanked
 place of the failure. Its group `at` is pointed at, and any named group can be quoted in the title and the help.
 """
 
+from flatlang.syntax.tokens import RESERVED
+
 Habit = tuple[str, str, str]
 
 # Where a statement starts.
 START = r"(?:^|(?<=: )|(?<=; ))"
+RESERVED_NAME = ("`{at}` is a reserved word, so it cannot be a name", "choose another name, such as `my_{at}`")
 BLOCK_HELP = "end the line with `:` and indent the block below it"
 
 BLOCK_HABITS: list[Habit] = [
@@ -142,9 +145,9 @@ LOGO: list[Habit] = [
         "write `{name} = {value}`",
     ),
     (
-        r'\b(?:let|param) +(?P<name>\w+) +(?P<at>[\w"(\[][^;=]*)$',
+        r'\b(?P<word>let|param) +(?P<name>\w+) +(?P<at>[\w"(\[][^;=]*)$',
         "expected `=` before the value",
-        "write `{name} = {at}`",
+        "write `{word} {name} = {at}`",
     ),
     (r"^(?P<at>;).*", "a comment starts with `#`", "write `#` in place of `;`"),
     (
@@ -194,6 +197,18 @@ C: list[Habit] = [
 # Forms of flatlang itself that are easy to get slightly wrong.
 NEAR_MISSES: list[Habit] = [
     (
+        r"(?P<who>\w+)\.(?P<at>move|turn|face|jump|remove)\b(?! *=)",
+        "`{at}` is a verb, not a method",
+        "write `ask {who}: {at}`, followed by what the verb takes",
+    ),
+    (rf"^(?:var|cell|hidden|param|agent|rule) +(?P<at>{'|'.join(sorted(RESERVED))})\b", *RESERVED_NAME),
+    (
+        r"^use +(?P<name>\w+)(?P<at>\(.*)",
+        "`use` takes only a name",
+        "write `use {name}`, and give the arguments after `follows`",
+    ),
+    (r'^use +(?P<at>"_*"|\w+\.flat)', "`use` takes a bare name", "write `use name` for the file `name.flat`"),
+    (
         r"^(?:world|reset) +(?P<at>(?P<width>\d+) *(?:[x*,]| ) *(?P<height>\d+)).*",
         "a size is written with `by`",
         "write `{width} by {height}`",
@@ -205,23 +220,23 @@ NEAR_MISSES: list[Habit] = [
     ),
     (r"^world\b[^,]*? (?P<at>wrap|hex)\b", "an option of the world follows a comma", "write `, {at}`"),
     (
-        r"^(?P<at>cell|hidden) +(?=\w+ *(?:[:=]|$))\w",
+        r"^(?P<at>cell|hidden) +(?=\w+ *(?:[:=]|$))",
         "a `{at}` field belongs to a declaration",
         "indent it straight under a `world`, `agent` or `rule` line that ends in `:`",
     ),
     (
-        r"^(?P<at>var) +\w",
+        r"^(?P<at>var) +(?=[^\W\d])",
         "`var` declares a field, straight under a `world`, `agent` or `rule` line",
         "for a variable, write `let`",
     ),
     (
-        r'^(?P<at>on) +(?=(?:\w+|"_*") *:)[\w"]',
+        r'^(?P<at>on) +(?=(?:\w+|"_*") *:)',
         "a handler belongs to a declaration",
         "indent it straight under a `world`, `agent` or `rule` line that ends in `:`",
     ),
     (r"^(?P<at>def|world)(?= +\w)", "`{at}` cannot stand inside this block", "move it to the top level of the script"),
     (
-        r"^(?P<at>agent|rule|use|param) +(?=\w)",
+        r"^(?P<at>agent|rule|use|param) +(?=[^\W\d])",
         "`{at}` cannot stand inside a block",
         "move it to the top level of the script",
     ),
@@ -230,7 +245,7 @@ NEAR_MISSES: list[Habit] = [
     (r"\b(?P<at>spawn +\w+)(?:\([^()]*\))? *(?:$|;|facing\b)", "`spawn` needs a place", "write `{at} at (0, 0)`"),
     (r"\b(?:at|jump) +(?P<at>-?[\w.]+ *, *-?[\w.]+)", "a point goes in brackets", "write `({at})`"),
     (
-        r'\bsend +(?P<what>"_*"|\w+)(?! +to\b)(?P<at> +\w+|$)',
+        r'\bsend +(?P<what>"_*"|\w++)(?! +to\b) *(?P<at>\w+|$)',
         "`send` needs `to` and an agent",
         "write `send {what} to AGENT`",
     ),

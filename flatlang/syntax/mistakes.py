@@ -5,7 +5,7 @@ import unicodedata
 
 from flatlang.diagnostics import Diagnostic, Source, Span, did_you_mean, listing, printable
 from flatlang.syntax.cutting import Line, lines_of
-from flatlang.syntax.habits import BLOCK_HABITS, HABITS, Habit
+from flatlang.syntax.habits import BLOCK_HABITS, HABITS, RESERVED_NAME, Habit
 from flatlang.syntax.layout import Stumble
 from flatlang.syntax.tokens import BRACKETS, RESERVED, Token, keywords
 
@@ -127,8 +127,8 @@ def _misused_word(stumble: Stumble, line: Line, source: Source) -> Diagnostic | 
     elif token.text in RESERVED and "NAME" in wanted and (token != first or after == "="):
         reserved = token if "INT" not in wanted or after in ("", "=", ".", ",", ")") else None
     if reserved:
-        title = f"`{reserved.text}` is a reserved word, so it cannot be a name"
-        return Diagnostic(title, _span(source, reserved), help=f"choose another name, such as `my_{reserved.text}`")
+        title, hint = (words.format(at=reserved.text) for words in RESERVED_NAME)
+        return Diagnostic(title, _span(source, reserved), help=hint)
     if token == first and "cell" in wanted:
         title = "a `world`, `agent` or `rule` block holds only declarations"
         hint = did_you_mean(token.text, wanted & keywords())
@@ -141,6 +141,8 @@ def _misused_word(stumble: Stumble, line: Line, source: Source) -> Diagnostic | 
         return Diagnostic(f"this `{token.text}` belongs to no `if`", _span(source, token), help=hint)
     if before == first != token and first.kind == "NAME" and first.text not in keywords() and token.kind != "STRAY":
         hint = did_you_mean(first.text, sorted(keywords()))
+        if ":" in wanted and token.kind != "SIGN":
+            return Diagnostic("this arm lacks its `:`", Span(source, first.end, first.end), help="add `:` here")
         if hint or token.kind not in ("SIGN", "_NL"):
             hint = hint or f"a function takes its arguments in brackets, as in `{first.text}(...)`"
             return Diagnostic(f"`{first.text}` is not a statement", _span(source, first), help=hint)
@@ -151,7 +153,8 @@ def _unexpected(stumble: Stumble, line: Line, source: Source) -> Diagnostic:
     token, wanted = stumble.token, stumble.wanted
     span = _span(source, token)
     earlier = [word.text for word in line.tokens if word.end <= token.start]
-    found = "the end of the line" if token.kind == "_NL" else f"`{printable(token.text[:30])}`"
+    ending = "`}`" if source.text[token.start :].lstrip(" ").startswith("}") else "the end of the line"
+    found = ending if token.kind == "_NL" else f"`{printable(token.text[:30])}`"
     closers = sorted(wanted & {")", "]", "}"})
     header = next((word for word in earlier if word in HEADERS), None)
     if token.kind == "STRAY":
