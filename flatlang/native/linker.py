@@ -1,0 +1,85 @@
+"""Takes LLVM modules as text and leaves callable machine code. Only this module uses llvmlite."""
+
+import ctypes
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from flatlang.cache import cached
+from flatlang.native.prelude import PYTHON_FUNCTIONS
+from flatlang.native.translator import Source
+
+# The GIL stays held, and an exception that the host left pending is raised on return.
+ENTRY = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)
+
+LEAN_PASSES = (
+    "global_dead_code_eliminate",
+    "sroa",
+    "simplify_cfg",
+    "always_inliner",
+    "sroa",
+    "instruction_combine",
+    "simplify_cfg",
+    "new_gvn",
+    "jump_threading",
+    "instruction_combine",
+    "simplify_cfg",
+    "global_dead_code_eliminate",
+)
+
+
+class Code:
+    """The machine code is freed with this object."""
+
+    def __init__(self, source: Source) -> None:
+        recipe = Path(__file__).read_text(encoding="utf-8")
+        key = "\n".join([*source, *_processor(), str(llvm.llvm_version_info), recipe])
+        object_code = cached(key, lambda: _compile(source))
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
+        self._engine.finalize_object()
+        self.run = ENTRY(self._engine.get_function_address("entry"))
+
+
+@cache
+def _processor() -> tuple[str, str, str]:
+    """Readies LLVM for this computer, and describes it."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    for name in PYTHON_FUNCTIONS:
+        llvm.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _target_machine() -> Any:
+    triple, name, features = _processor()
+    return llvm.Target.from_triple(triple).create_target_machine(cpu=name, features=features, opt=1, jit=True)
+
+
+def _compile(source: Source) -> bytes:
+    # A context of its own takes the module's types and constants with it when it goes.
+    with llvm.create_context() as context, _target_machine() as machine, ExitStack() as modules:
+        main = modules.enter_context(_optimised(source.main, context, machine, in_full=False))
+        if source.vector_loops:
+            main.link_in(_optimised(source.vector_loops, context, machine, in_full=True))
+        return bytes(machine.emit_object(main))
+
+
+def _optimised(text: str, context: Any, machine: Any, *, in_full: bool) -> Any:
+    module = llvm.parse_assembly(text, context)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_vectorization = True
+    with llvm.create_pass_builder(machine, options) as builder:
+        passes = builder.getModulePassManager() if in_full else llvm.create_new_module_pass_manager()
+        for name in () if in_full else LEAN_PASSES:
+            getattr(passes, f"add_{name}_pass")()
+        passes.run(module, builder)
+        # llvmlite's own `close` finds an empty method first, and leaks the passes.
+        llvm.newpassmanagers.NewPassManager._dispose(passes)
+        passes.detach()
+    return module

@@ -1,0 +1,112 @@
+"""Takes a namespace of subset functions and leaves entries: the same functions, run as machine code where they can be.
+
+Functions and constants keep their meaning for a machine's life. To redefine one, make a new machine.
+"""
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from flatlang.native.activation import Activation, Holdings
+from flatlang.native.programs import Program, program_for
+from flatlang.native.scope import Scope
+from flatlang.native.translator import translate
+from flatlang.native.types import SIMPLE, Type, Untranslatable
+from flatlang.native.unit import Obstacle
+from flatlang.subset import Texts
+
+__all__ = ["Machine", "Obstacle"]
+
+
+class Machine:
+    def __init__(
+        self, namespace: dict[str, Any], definition: Callable[[str], ast.FunctionDef | None], texts: Texts
+    ) -> None:
+        self._scope = Scope(namespace, definition)
+        self._holdings = Holdings(self._scope, texts)
+        self._entries: dict[str, Callable[..., Any]] = {}
+
+    def entry(self, name: str) -> Callable[..., Any]:
+        """Does what `namespace[name]` does. It is compiled when first called with each list of argument types."""
+        if name not in self._entries:
+            self._entries[name] = Entry(self._holdings, name).call
+        return self._entries[name]
+
+    def rebind(self) -> None:
+        """Call this after replacing a buffer in the namespace."""
+        self._holdings.buffers_version += 1
+
+    def edited(self, container: object) -> None:
+        """Call this when CPython changes a list or a dict that a global may hold, at any depth."""
+        copies = self._holdings.copies
+        for name in [name for name, copy in copies.items() if id(container) in copy.identities]:
+            del copies[name]
+            self._holdings.copies_version += 1
+
+    def obstacles(self, name: str, *arguments: object) -> list[Obstacle]:
+        """The first thing that keeps each function reachable from this entry off the native path."""
+        try:
+            types = tuple(map(self._scope.argument_type, arguments))
+        except Untranslatable as refusal:
+            return [Obstacle(name, 0, str(refusal))]
+        return translate(self._scope, name, types).obstacles
+
+
+def _shape(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Decides the arguments' types, and is quicker to work out than they are."""
+    return tuple(
+        [
+            _shape(value)
+            if (kind := type(value)) is tuple
+            else kind
+            if kind in SIMPLE or not callable(value)
+            else value
+            for value in arguments
+        ]
+    )
+
+
+class Entry:
+    def __init__(self, holdings: Holdings, name: str) -> None:
+        self._holdings, self._scope, self._name = holdings, holdings.scope, name
+        # For each shape of arguments, its program and the activations that are not running.
+        self._known: dict[tuple[Any, ...], tuple[Program, list[Activation]]] = {}
+
+    def call(self, *arguments: Any) -> Any:
+        known = self._known.get(tuple(map(type, arguments))) or self._known.get(_shape(arguments))
+        if (
+            known
+            and known[1]
+            and not known[0].missing
+            and known[1][-1].buffers_version == self._holdings.buffers_version
+        ):
+            idle = known[1]
+        else:
+            idle = self._idle_activations(arguments)
+        if idle and idle[-1].prepare(arguments):
+            activation = idle.pop()
+            try:
+                return activation.run()
+            finally:
+                idle.append(activation)
+        return self._scope.namespace[self._name](*arguments)
+
+    def _idle_activations(self, arguments: tuple[Any, ...]) -> list[Activation]:
+        """At least one, unless the call must run on CPython."""
+        shape = _shape(arguments)
+        if shape not in self._known or self._is_outdated(self._known[shape][0]):
+            if memoryview in shape:
+                return []
+            try:
+                types: tuple[Type, ...] = tuple(map(self._scope.argument_type, arguments))
+            except Untranslatable:
+                return []
+            self._known[shape] = (program_for(self._scope, self._name, types), [])
+        program, idle = self._known[shape]
+        if program.code and not idle:
+            idle.append(Activation(self._holdings, program))
+        return idle
+
+    def _is_outdated(self, program: Program) -> bool:
+        has_arrived = not self._scope.namespace.keys().isdisjoint(program.missing)
+        return has_arrived or (program.code is not None and not program.suits_buffers(self._scope))

@@ -1,0 +1,107 @@
+"""Turns Python values into the words that native code reads, and back. Lists go by copy."""
+
+import ctypes
+import struct
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from flatlang.native.prelude import HEAD_WORDS
+from flatlang.native.types import INT, NUMBERS, Type, dict_parts, registers
+from flatlang.subset import Texts
+
+HEAD = struct.Struct(f"{HEAD_WORDS}q")
+
+# What packing raises when a value is not of its stated type, or is too large.
+MISFITS = (struct.error, TypeError, ValueError, OverflowError, AttributeError)
+
+
+@lru_cache(maxsize=1024)
+def packing(of: Type) -> struct.Struct:
+    return struct.Struct("<" + "".join({"i1": "?7x", "i64": "q", "double": "d"}[part] for part in registers(of)))
+
+
+def address_of(buffer: Any) -> int:
+    """Holds while the buffer is neither resized nor dropped. It may be empty or read-only."""
+    view = (ctypes.c_size_t * 16)()
+    ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(buffer), view, 0)
+    address: int = view[0]
+    ctypes.pythonapi.PyBuffer_Release(view)
+    return address
+
+
+class Encoder:
+    def __init__(self, texts: Texts, allocate: Callable[[int], int], born: int = 0) -> None:
+        self._code = texts.code
+        self._allocate = allocate
+        self._born = born
+        # A container that is held twice stays one container.
+        self.copied: dict[int, tuple[Any, list[Any]]] = {}
+
+    def parts(self, of: Type, value: Any) -> list[Any]:
+        if of in NUMBERS:
+            return [value]
+        if of.kind == "str":
+            return [self._code(value)]
+        if of.kind == "tuple":
+            return [part for item, inner in zip(of.items, value, strict=True) for part in self.parts(item, inner)]
+        if of.kind not in ("list", "dict"):
+            return []
+        if id(value) not in self.copied:
+            if of.kind == "list":
+                parts = [self._list(of.items[0], value)]
+            else:
+                index = [0] * ((2 << len(value).bit_length()) + 1)
+                parts = list(map(self._list, (*of.items, INT), (list(value), list(value.values()), index)))
+            self.copied[id(value)] = (value, parts)
+        return self.copied[id(value)][1]
+
+    def _list(self, item: Type, values: Sequence[Any]) -> int:
+        if item == INT:
+            items = array("q", values).tobytes()
+        else:
+            pack = packing(item).pack
+            items = b"".join([pack(*self.parts(item, value)) for value in values])
+        address = self._allocate(HEAD.size + len(items))
+        ctypes.memmove(address, HEAD.pack(len(values), len(values), address + HEAD.size, self._born), HEAD.size)
+        ctypes.memmove(address + HEAD.size, items, len(items))
+        return address
+
+
+class Decoder:
+    def __init__(self, texts: Texts, namespace: dict[str, Any], original: Callable[[int], Any]) -> None:
+        self._text = texts.text
+        self._namespace = namespace
+        self._original = original
+        self._made: dict[int, Any] = {}
+
+    def value(self, of: Type, parts: Iterator[Any]) -> Any:
+        if of in NUMBERS:
+            return next(parts)
+        if of.kind == "str":
+            return self._text(next(parts))
+        if of.kind == "tuple":
+            return tuple([self.value(item, parts) for item in of.items])
+        if of.kind not in ("list", "dict"):
+            return self._namespace[of.name] if of.name else None
+        addresses = [next(parts) for _ in registers(of)]
+        key = addresses[0]
+        if key not in self._made:
+            original = self._original(key)
+            self._made[key] = self._container(of, addresses) if original is None else original
+        return self._made[key]
+
+    def _container(self, of: Type, addresses: list[int]) -> Any:
+        if of.kind == "dict":
+            keys, values = (self._container(dict_parts(of).items[part], addresses[part:]) for part in (0, 1))
+            return dict(zip(keys, values, strict=True))
+        item = of.items[0]
+        length, _, address, _ = HEAD.unpack(ctypes.string_at(addresses[0], HEAD.size))
+        words = (ctypes.c_char * (length * packing(item).size)).from_address(address)
+        if item == INT:
+            return memoryview(words).cast("B").cast("q").tolist() if length else []
+        rows: list[Any] = list(packing(item).iter_unpack(words)) if registers(item) else [()] * length
+        if item.kind == "tuple" and all(part in NUMBERS for part in item.items):
+            return rows
+        return [self.value(item, iter(row)) for row in rows]

@@ -1,0 +1,92 @@
+"""Memory that native code reads and the host owns: the arena's chunks, long texts, and copies of the script's lists."""
+
+import struct
+from array import array
+from collections.abc import Callable
+from typing import Any
+
+from flatlang.native.marshalling import Encoder, address_of
+from flatlang.native.prelude import LIMIT, TOP
+from flatlang.native.scope import TEXT_BUFFERS
+from flatlang.native.types import Type
+from flatlang.subset import Texts
+
+FIRST_CHUNK_BYTES = 1 << 14
+# Chunks double up to this size. From here on the host is asked first, and they are not kept between calls.
+LARGE_CHUNK_BYTES = 1 << 20
+LARGEST_CHUNK_BYTES = 1 << 25
+
+LINK = struct.Struct("2q")
+
+
+class Arena:
+    def __init__(self, words: memoryview, reserve: Callable[[int], None]) -> None:
+        self._words = words
+        self._reserve = reserve
+        # The first chunk has no room, and only leads to the next.
+        self._chunks = [bytearray(LINK.size)]
+        self._limits = [address_of(self._chunks[0])]
+        self.clear()
+
+    def clear(self) -> None:
+        while len(self._chunks[-1]) >= LARGE_CHUNK_BYTES:
+            self._drop_after(len(self._chunks) - 2)
+        self._words[TOP] = self._words[LIMIT] = self._limits[0]
+
+    def extend(self, size: int) -> None:
+        """Makes the chunk after the one in use at least this large."""
+        current = self._limits.index(self._words[LIMIT])
+        self._drop_after(current)
+        size = max(size, min(FIRST_CHUNK_BYTES << current, LARGEST_CHUNK_BYTES))
+        if size >= LARGE_CHUNK_BYTES:
+            self._reserve(size)
+        chunk = bytearray(size + LINK.size)
+        start = address_of(chunk)
+        self._link(current, start, start + size)
+        self._chunks.append(chunk)
+        self._limits.append(start + size)
+
+    def allocate(self, size: int) -> int:
+        """For lists that the host gives."""
+        words = self._words
+        if words[TOP] + size > words[LIMIT]:
+            chunk = self._chunks[self._limits.index(words[LIMIT])]
+            top, limit = LINK.unpack(chunk[-LINK.size :])
+            if top + size > limit:
+                self.extend(size)
+            words[TOP], words[LIMIT] = LINK.unpack(chunk[-LINK.size :])
+        words[TOP] += size
+        return words[TOP] - size
+
+    def _drop_after(self, last: int) -> None:
+        del self._chunks[last + 1 :], self._limits[last + 1 :]
+        self._link(last, 0, 0)
+
+    def _link(self, index: int, top: int, limit: int) -> None:
+        LINK.pack_into(self._chunks[index], -LINK.size, top, limit)
+
+
+class TextTable:
+    """The buffers that `support.py` reads long texts from."""
+
+    def __init__(self, texts: Texts) -> None:
+        self._long = texts.long
+        self._characters, self._starts = array("I"), array("q", [0])
+        self.buffers = dict(zip(TEXT_BUFFERS, (self._characters, self._starts), strict=True))
+
+    def update(self) -> None:
+        for text in self._long[len(self._starts) - 1 :]:
+            self._characters.frombytes(text.encode("utf-32-le", "surrogatepass"))
+            self._starts.append(len(self._characters))
+
+
+class Copy:
+    """A global that holds lists or dicts, laid out for native code."""
+
+    def __init__(self, texts: Texts, of: Type, value: Any) -> None:
+        self.value, self.type = value, of
+        self._arena = Arena(memoryview(array("q", [0] * (LIMIT + 1))), lambda size: None)
+        encoder = Encoder(texts, self._arena.allocate)
+        self.parts = encoder.parts(of, value)
+        self.identities = set(encoder.copied)
+        self.originals = {parts[0]: container for container, parts in encoder.copied.values()}

@@ -1,0 +1,115 @@
+"""The instructions for each primitive of `flatlang.subset` and each built-in function. A new one is a row here."""
+
+import ast
+import struct
+from collections.abc import Callable
+from functools import partial
+
+from flatlang import subset
+from flatlang.native.containers import code_of
+from flatlang.native.emitter import NOTHING, Value, whole
+from flatlang.native.operators import Operators
+from flatlang.native.types import BOOL, FLOAT, INT, TEXT, Type, Untranslatable
+
+Primitive = Callable[..., Value]
+
+
+def instruction(result: Type, template: str, *parameters: Type) -> Primitive:
+    def write(code: Operators, *arguments: Value) -> Value:
+        pairs = zip(arguments, parameters, strict=True)
+        operands = [
+            code.real(value) if wanted == FLOAT else code.convert(value, wanted).only for value, wanted in pairs
+        ]
+        return code.compute(result, template.format(*operands))
+
+    return write
+
+
+def retyped(given: Type, result: Type) -> Primitive:
+    return lambda code, value: Value(result, code.convert(value, given).parts)
+
+
+def checked(name: str, code: Operators, a: Value, b: Value) -> Value:
+    operands = f"i64 {code.integer(a)}, i64 {code.integer(b)}"
+    outcome = code.emit(f"call {{i64, i1}} @llvm.{name}.with.overflow.i64({operands})")
+    code.fault_if(code.compute(BOOL, f"extractvalue {{i64, i1}} {outcome}, 1"), subset.OVERFLOW)
+    return code.compute(INT, f"extractvalue {{i64, i1}} {outcome}, 0")
+
+
+def whole_real(name: str, code: Operators, value: Value) -> Value:
+    rounded = code.emit(f"call double @llvm.{name}.f64(double {code.real(value)})")
+    # Python goes by way of an int, which has no negative zero.
+    return code.compute(FLOAT, f"fadd double {rounded}, 0.0")
+
+
+def _bytes(code: Operators, buffer: Value, count: Value) -> str:
+    return code.arithmetic(ast.Mult, count, whole(struct.calcsize(code.buffer_format(buffer)))).only
+
+
+def copy_items(code: Operators, target: Value, at: Value, source: Value, start: Value, count: Value) -> Value:
+    ends = f"ptr {code.buffer_address(target, at)[0]}, ptr {code.buffer_address(source, start)[0]}"
+    code.lines.append(f"call void @llvm.memmove.p0.p0.i64({ends}, i64 {_bytes(code, target, count)}, i1 false)")
+    code.complications += 1
+    return NOTHING
+
+
+def clear_items(code: Operators, target: Value, at: Value, count: Value) -> Value:
+    address, tag = code.buffer_address(target, at)
+    size = _bytes(code, target, count)
+    code.lines.append(f"call void @llvm.memset.p0.i64(ptr {address}, i8 0, i64 {size}, i1 false), !tbaa !{tag}")
+    code.complications += 1
+    return NOTHING
+
+
+def extreme(sign: type[ast.AST], code: Operators, best: Value, second: Value, *others: Value) -> Value:
+    for other in (second, *others):
+        best = code.select(code.compare(sign, other, best), other, best)
+    return best
+
+
+def absolute(code: Operators, value: Value) -> Value:
+    if value.type == FLOAT:
+        return code.compute(FLOAT, f"call double @llvm.fabs.f64(double {value.only})")
+    return code.compute(INT, f"call i64 @llvm.abs.i64(i64 {code.integer(value)}, i1 false)")
+
+
+def as_int(code: Operators, value: Value) -> Value:
+    if value.type == TEXT:
+        raise Untranslatable("it reads a number from a text")
+    return code.compute(INT, f"fptosi double {value.only} to i64") if value.type == FLOAT else code.convert(value, INT)
+
+
+def ordinal(code: Operators, text: Value) -> Value:
+    return code_of(code.convert(text, TEXT))
+
+
+PRIMITIVES: dict[object, Primitive] = {
+    subset.add: partial(checked, "sadd"),
+    subset.subtract: partial(checked, "ssub"),
+    subset.multiply: partial(checked, "smul"),
+    subset.wrapping_add: instruction(INT, "add i64 {}, {}", INT, INT),
+    subset.wrapping_subtract: instruction(INT, "sub i64 {}, {}", INT, INT),
+    subset.wrapping_multiply: instruction(INT, "mul i64 {}, {}", INT, INT),
+    subset.wrapping_shift: instruction(INT, "shl i64 {}, {}", INT, INT),
+    subset.unsigned_shift: instruction(INT, "lshr i64 {}, {}", INT, INT),
+    subset.bits_of_real: instruction(INT, "bitcast double {} to i64", FLOAT),
+    subset.real_of_bits: instruction(FLOAT, "bitcast i64 {} to double", INT),
+    subset.square_root: instruction(FLOAT, "call double @llvm.sqrt.f64(double {})", FLOAT),
+    subset.floor_real: partial(whole_real, "floor"),
+    subset.nearest_real: partial(whole_real, "rint"),
+    subset.copy_items: copy_items,
+    subset.clear_items: clear_items,
+    subset.Texts.code: ordinal,
+    subset.Texts.text: retyped(INT, TEXT),
+    "abs": absolute,
+    "bool": Operators.truth,
+    "chr": retyped(INT, TEXT),
+    "edited": lambda code, container: NOTHING,
+    "float": lambda code, value: Value(FLOAT, (code.real(value),)),
+    "hash": Operators.hash_of,
+    "int": as_int,
+    "len": Operators.length,
+    "max": partial(extreme, ast.Gt),
+    "min": partial(extreme, ast.Lt),
+    "ord": ordinal,
+}

@@ -1,0 +1,53 @@
+"""Takes an entry and its argument types and leaves compiled code, shared by all machines whose globals mean the same."""
+
+from collections import deque
+from typing import Any
+
+from flatlang.native.scope import MISSING, Meaning, Scope
+from flatlang.native.translator import translate
+from flatlang.native.types import Type
+
+# A script uses a few dozen entries at most. Each program holds some hundreds of kilobytes.
+KEPT_PROGRAMS = 96
+
+
+class Program:
+    def __init__(self, scope: Scope, name: str, types: tuple[Type, ...]) -> None:
+        self.key = (name, types)
+        source, self.layout, self.arguments, self.result, self.meanings, _ = translate(scope, name, types)
+        self.alias_groups = scope.alias_groups(list(self.layout.buffers))
+        self.missing = [name for name, meaning in self.meanings.items() if meaning == MISSING]
+        self.code: Any = None
+        if source:
+            from flatlang.native.linker import Code
+
+            self.code = Code(source)
+
+    def suits(self, scope: Scope, looked_up: dict[str, Meaning]) -> bool:
+        for name, meaning in self.meanings.items():
+            if name not in looked_up:
+                looked_up[name] = scope.meaning(name)
+            if looked_up[name] != meaning:
+                return False
+        return self.suits_buffers(scope)
+
+    def suits_buffers(self, scope: Scope) -> bool:
+        names = list(self.layout.buffers)
+        if any(scope.meaning(name) != self.meanings[name] for name in names):
+            return False
+        return scope.alias_groups(names) == self.alias_groups
+
+
+_recent: deque[Program] = deque(maxlen=KEPT_PROGRAMS)
+
+
+def program_for(scope: Scope, name: str, types: tuple[Type, ...]) -> Program:
+    looked_up: dict[str, Meaning] = {}
+    for program in _recent:
+        if program.key == (name, types) and program.suits(scope, looked_up):
+            _recent.remove(program)
+            break
+    else:
+        program = Program(scope, name, types)
+    _recent.appendleft(program)
+    return program

@@ -1,0 +1,130 @@
+"""Texts, lists and dicts for native code, written in the subset itself. Only the translator reads these functions."""
+
+from typing import Any
+
+from flatlang.subset import FIRST_LONG_TEXT, LARGEST
+
+# The characters of all long texts, end to end, and where each text starts.
+text_characters: memoryview
+text_starts: memoryview
+
+# Keys, values, and an index of a power of two slots. One more item after the slots counts the keys entered in it.
+Table = tuple[list[Any], list[Any], list[int]]
+
+
+def text_length(code: int) -> int:
+    if code < FIRST_LONG_TEXT:
+        return 1
+    return text_starts[code - FIRST_LONG_TEXT + 1] - text_starts[code - FIRST_LONG_TEXT]
+
+
+def character_at(code: int, index: int) -> int:
+    return code if code < FIRST_LONG_TEXT else text_characters[text_starts[code - FIRST_LONG_TEXT] + index]
+
+
+def text_order(first: int, second: int) -> int:
+    """Negative, zero or positive."""
+    if first < FIRST_LONG_TEXT and second < FIRST_LONG_TEXT:
+        return first - second
+    return long_text_order(first, second)
+
+
+def long_text_order(first: int, second: int) -> int:
+    for index in range(min(text_length(first), text_length(second))):
+        if (difference := character_at(first, index) - character_at(second, index)) != 0:
+            return difference
+    return text_length(first) - text_length(second)
+
+
+def text_contains(whole: int, part: int) -> bool:
+    length = text_length(part)
+    for start in range(text_length(whole) - length + 1):
+        matched = 0
+        while matched < length and character_at(whole, start + matched) == character_at(part, matched):
+            matched += 1
+        if matched == length:
+            return True
+    return False
+
+
+def excess(whole: int, real: float) -> float:
+    """Has the sign of the exact difference, which converting a large whole number would lose."""
+    if float(whole) != real:
+        return float(whole) - real
+    return -1.0 if real >= float(LARGEST) else float(whole - int(real))
+
+
+def first_difference(first: list[Any], second: list[Any]) -> int:
+    index = 0
+    while index < len(first) and index < len(second) and first[index] == second[index]:
+        index += 1
+    return index
+
+
+def lists_equal(first: list[Any], second: list[Any]) -> bool:
+    return len(first) == len(second) and first_difference(first, second) == len(first)
+
+
+def list_order(first: list[Any], second: list[Any]) -> int:
+    index = first_difference(first, second)
+    if index == len(first) or index == len(second):
+        return len(first) - len(second)
+    return -1 if first[index] < second[index] else 1
+
+
+def contains(items: Any, wanted: Any) -> bool:
+    index = 0
+    while index < len(items) and items[index] != wanted:
+        index += 1
+    return index < len(items)
+
+
+def clamped(index: int, length: int) -> int:
+    return max(index + length, 0) if index < 0 else min(index, length)
+
+
+def extended(target: list[Any], source: list[Any], start: int, stop: int) -> list[Any]:
+    for index in range(start, stop):
+        target.append(source[index])
+    return target
+
+
+def slot_of(table: Table, key: Any) -> int:
+    """The slot that holds one more than the key's position, or the empty one where that would go."""
+    keys, _, slots = table
+    mask = len(slots) - 2
+    slot = hash(key) & mask
+    while slots[slot] != 0 and keys[slots[slot] - 1] != key:
+        slot = (slot + 1) & mask
+    return slot
+
+
+def position_of(table: Table, key: Any) -> int:
+    """Or -1. Keys enter the index only here, so the host can hand over a dict without hashing it."""
+    keys, _, slots = table
+    while (entered := slots[-1]) < len(keys):
+        slots[slot_of(table, keys[entered])] = entered + 1
+        slots[-1] = entered + 1
+    return slots[slot_of(table, key)] - 1
+
+
+def put(table: Table, key: Any, value: Any) -> None:
+    keys, values, slots = table
+    if (position := position_of(table, key)) >= 0:
+        values[position] = value
+        return
+    keys.append(key)
+    values.append(value)
+    if 2 * len(keys) >= len(slots):
+        for slot in range(len(slots)):
+            slots[slot] = 0
+        for _ in range(len(slots) - 1):
+            slots.append(0)
+
+
+def dicts_equal(first: Table, second: Table) -> bool:
+    for index in range(len(first[0])):
+        position = position_of(second, first[0][index])
+        if position < 0 or first[1][index] != second[1][position]:
+            return False
+    return len(first[0]) == len(second[0])

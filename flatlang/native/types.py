@@ -1,0 +1,105 @@
+"""The subset's types: read from annotations and values, and laid out as a row of registers or of 64-bit words."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple, get_args, get_origin
+
+
+class Untranslatable(Exception):
+    """The reason why some code must stay on CPython."""
+
+
+class Type(NamedTuple):
+    kind: str
+    items: tuple[Type, ...] = ()
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind}[{', '.join(map(str, self.items))}]" if self.items else self.name or self.kind
+
+
+INT, BOOL, FLOAT, TEXT, NONE = Type("int"), Type("bool"), Type("float"), Type("str"), Type("None")
+WHOLE = (INT, BOOL)
+NUMBERS = (INT, BOOL, FLOAT)
+SIMPLE: dict[object, Type] = {int: INT, bool: BOOL, float: FLOAT, str: TEXT, type(None): NONE, None: NONE}
+BUILT_IN_TYPES = {kind.__name__: kind for kind in (int, bool, float, str, tuple, list, dict)}
+
+
+def tuple_of(items: Iterable[Type]) -> Type:
+    return Type("tuple", tuple(items))
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", (item,))
+
+
+def static(name: str) -> Type:
+    """A function or a buffer. The type says which global it is, so the value takes no register."""
+    return Type("static", name=name)
+
+
+def dict_parts(table: Type) -> Type:
+    """A dict is three lists: its keys, its values and a hash index."""
+    return tuple_of(map(list_of, (*table.items, INT)))
+
+
+@lru_cache(maxsize=1024)
+def registers(of: Type) -> tuple[str, ...]:
+    """The LLVM type of each part. A text is its code and a list is its address."""
+    if of.kind == "tuple":
+        return tuple(register for item in of.items for register in registers(item))
+    if of.kind == "dict":
+        return registers(dict_parts(of))
+    return {"None": (), "static": (), "bool": ("i1",), "float": ("double",)}.get(of.kind, ("i64",))
+
+
+def holds_lists(of: Type) -> bool:
+    return of.kind in ("list", "dict") or any(map(holds_lists, of.items))
+
+
+def type_of_value(value: object) -> Type | None:
+    if isinstance(value, tuple):
+        return _compound("tuple", map(type_of_value, value))
+    if isinstance(value, list):
+        return _compound("list", [_shared_type(value)])
+    if isinstance(value, dict):
+        return _compound("dict", [_shared_type(value), _shared_type(value.values())])
+    return SIMPLE.get(type(value))
+
+
+def type_of_annotation(annotation: Any, aliases: Mapping[str, Any] = BUILT_IN_TYPES) -> Type | None:
+    """From a type object, its source text or its tree."""
+    if isinstance(annotation, str):
+        return type_of_annotation(_parsed(annotation), aliases)
+    if isinstance(annotation, ast.Constant):
+        return type_of_annotation(annotation.value, aliases)
+    if isinstance(annotation, ast.Name):
+        named = aliases.get(annotation.id) or BUILT_IN_TYPES.get(annotation.id)
+        return None if named is None else type_of_annotation(named)
+    if isinstance(annotation, ast.Subscript) and isinstance(annotation.value, ast.Name):
+        items = annotation.slice.elts if isinstance(annotation.slice, ast.Tuple) else [annotation.slice]
+        return _compound(annotation.value.id, [type_of_annotation(item, aliases) for item in items])
+    if (origin := get_origin(annotation)) in (tuple, list, dict):
+        return _compound(origin.__name__, [type_of_annotation(item, aliases) for item in get_args(annotation)])
+    return SIMPLE.get(annotation) if annotation is None or isinstance(annotation, type) else None
+
+
+@lru_cache(maxsize=256)
+def _parsed(annotation: str) -> ast.expr:
+    return ast.parse(annotation, mode="eval").body
+
+
+def _shared_type(values: Iterable[object]) -> Type | None:
+    # An empty list among others says nothing against their type.
+    found = {type_of_value(value) for value in values if value != []}
+    return found.pop() if len(found) == 1 else None
+
+
+def _compound(kind: str, items: Iterable[Type | None]) -> Type | None:
+    given = list(items)
+    known = tuple(item for item in given if item is not None)
+    wanted = {"tuple": len(given), "list": 1, "dict": 2}.get(kind)
+    return Type(kind, known) if len(known) == len(given) == wanted else None
