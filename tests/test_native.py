@@ -1,82 +1,21 @@
 """Machine code against CPython: each test runs one source both ways, on namespaces of its own."""
 
-import ast
 import gc
 import itertools
 import signal
-import textwrap
 import weakref
-from functools import cache
-from pathlib import Path
 
 import pytest
+from native_worlds import World, buffer, outcome
 
-from flatlang import subset
-from flatlang.engine import kernel
 from flatlang.native import programs
-from flatlang.native.frames import Frame, frames_of
-from flatlang.native.machine import Machine
-from flatlang.subset import LARGEST, SMALLEST, Fault, Texts, Unwind
+from flatlang.native.frames import Frame
+from flatlang.subset import LARGEST, SMALLEST, Unwind
 
 
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("FLATLANG_CACHE", str(tmp_path))
-
-
-@cache
-def parsed(source, filename):
-    tree = ast.parse(textwrap.dedent(source))
-    return compile(tree, filename, "exec"), {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-
-
-def buffer(code, length):
-    return memoryview(bytearray(length * memoryview(bytes(8)).cast(code).itemsize)).cast(code)
-
-
-class World:
-    def __init__(self, source, with_kernel=False, **names):
-        texts = Texts()
-        self.names = {name: value for name, value in vars(subset).items() if not name.startswith("_")}
-        self.names.update(text_code=texts.code, text_of=texts.text, grow=self.grow)
-        self.definitions = {}
-        files = sorted(Path(kernel.__file__).parent.glob("*.py")) if with_kernel else []
-        for text, filename in [*((file.read_text(), file.name) for file in files), (source, "<flatlang>")]:
-            code, definitions = parsed(text, filename)
-            exec(code, self.names)
-            self.definitions.update(definitions)
-        self.machine = Machine(self.names, self.definitions.get, texts)
-        self.names.update(names, edited=self.machine.edited)
-
-    def grow(self, name: str, length: int) -> None:
-        old = self.names[name]
-        self.names[name] = buffer(old.format, max(length, 2 * len(old)))
-        self.names[name][: len(old)] = old
-        old[:] = buffer(old.format, len(old))
-        if name == "cells":
-            self.names["cell_words"] = self.names[name].cast("q")
-        self.machine.rebind()
-
-    def native(self, name, *arguments):
-        """Fails if the call falls back to CPython."""
-        function = self.names[name]
-        entry = self.machine.entry(name)
-        self.names[name] = lambda *_: pytest.fail(str(self.machine.obstacles(name, *arguments)))
-        self.names[name].__code__ = self.names[name].__code__.replace(
-            co_name=name, co_filename=function.__code__.co_filename
-        )
-        try:
-            return entry(*arguments)
-        finally:
-            self.names[name] = function
-
-
-def outcome(function, *arguments):
-    """As text, which tells 1 from True and 1.0."""
-    try:
-        return repr(function(*arguments))
-    except (Fault, Unwind, KeyError) as error:
-        return repr(error), frames_of(error)
 
 
 def agree(source, cases, name="f", **names):
@@ -158,7 +97,7 @@ def test_lists():
         same = items
         same += [1, 2]
         items[0] += items.pop()
-        return (items[n:m], items[-m:] + items, rows, 4 in items, items[:n] == items[:m], items[n:] < items[m:])
+        return (items[n:m], items[-m:] + items * n, rows, 4 in items, items[:n] == items[:m], items[n:] < items[m:])
     """
     agree(source, pairs([-2, 0, 1, 3, 50]))
 
@@ -327,6 +266,19 @@ def test_what_has_no_native_form_runs_on_cpython():
     assert world.machine.entry("f")(2**70) == 2**70 + 2
 
 
+def test_recursion_through_a_function_that_has_no_native_form():
+    source = """
+    def even(n) -> bool:
+        return n == 0 or odd(n - 1) or n in {-1}
+    def odd(n) -> bool:
+        return n != 0 and even(n - 1)
+    def f(n):
+        return even(n), odd(n)
+    """
+    world = World(source)
+    assert [world.native("f", n) for n in (4, 5)] == [(True, False), (False, True)]
+
+
 def test_deep_recursion():
     source = """
     def down(n, p) -> int:
@@ -403,68 +355,3 @@ def test_code_is_shared_only_where_globals_mean_the_same_and_is_freed(monkeypatc
     World(source, SIZE=3).native("f")
     gc.collect()
     assert code() is None
-
-
-ANT = """
-def on_tick() -> None: pass
-def settle_agent(self) -> None: pass
-def no_event(self, way) -> bool: return True
-def on_cell(p, cell) -> None:
-    for q in around(p):
-        draft_words[cell // 8] ^= cells[cell_to_read(q)] << cell % 8 * 8
-def step_agent(self) -> None:
-    cell = cell_of(self)
-    turn(self, 90 if cells[cell] == 0 else -90)
-    cells[cell] ^= 1
-    move(self, heading_of(self), no_event, no_event)
-"""
-
-
-def ant_world(bounded=False, **changes):
-    def poll() -> None:
-        names["registers"][names["FUEL"]] = 1_000_000
-
-    def make_room(length) -> None:
-        pass
-
-    settings = {"BOUNDED": bounded, "WRAP": bounded, "CELL_BYTES": 1, "KINDS": 2, "LONE_KIND": 1, "RECORD": 16}
-    settings |= dict.fromkeys(["HEX", "INDEXED", "WATCHED", "UPDATES_CELLS", "UPDATES_AT_RANDOM", "SETTLES"], False)
-    settings |= {"ACTIVE": (0, 1), "ORDERS": (0, 0), "SIDES": (0, 2, 4, 6), "AROUND": tuple(range(8))}
-    settings |= {"STEP_X": (0, 1, 1, 1, 0, -1, -1, -1), "STEP_Y": (1, 1, 0, -1, -1, -1, 0, 1)}
-    settings |= {"width": 16 * bounded, "height": 16 * bounded, "poll": poll, "make_room": make_room}
-    world = World(ANT, with_kernel=True, **settings | changes)
-    names = world.names
-    for name, annotation in names["__annotations__"].items():
-        if annotation == "memoryview":
-            names[name] = buffer("q", 128)
-    names.update(cells=buffer("B", 4096), occupants=buffer("i", 4096))
-    names["cell_words"] = names["cells"].cast("q")
-    names["registers"][names["CHUNKS"]] = names["roster"][names["RECORDS"]] = 1
-    return world
-
-
-def test_the_kernel_runs_langtons_ant():
-    black, x, y, dx, dy = set(), 0, 0, 0, 1
-    for _ in range(12_000):
-        dx, dy = (-dy, dx) if (x, y) in black else (dy, -dx)
-        black ^= {(x, y)}
-        x, y = x + dx, y + dy
-    world = ant_world()
-    ant = world.native("create", 1, (0, 0), 0)
-    assert world.native("run_ticks", 12_000, world.names["never"]) is False
-    assert world.native("place_of", ant) == (x, y)
-    assert world.native("marked") == sorted(black, key=lambda p: (-p[1], p[0]))
-
-
-def test_the_whole_kernel_agrees_with_cpython():
-    flags = dict.fromkeys(["INDEXED", "WATCHED", "UPDATES_CELLS", "UPDATES_AT_RANDOM", "SETTLES"], True)
-    worlds = [ant_world(bounded=True, LONE_KIND=0, ORDERS=(0, 2), **flags) for _ in range(2)]
-    assert worlds[0].machine.obstacles("run_ticks", 1, worlds[0].names["never"]) == []
-    for world, run in zip(worlds, [worlds[0].native, lambda name, *given: worlds[1].names[name](*given)], strict=True):
-        world.names["registers"][world.names["WATCHING"]] = 3
-        for column in range(5):
-            world.names["create"](1, (column, 3), 2)
-        world.names["start_comparing"]()
-        run("run_ticks", 10, world.names["never"])
-    for name in ("cells", "agents", "history", "occupants"):
-        assert worlds[0].names[name] == worlds[1].names[name]

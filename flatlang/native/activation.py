@@ -9,7 +9,7 @@ from flatlang.native.memory import Arena, Copy, TextTable
 from flatlang.native.prelude import MORE_MEMORY, SERIAL, SERVER, STATUS, UNWINDING
 from flatlang.native.programs import Program
 from flatlang.native.scope import TEXT_BUFFERS, Scope
-from flatlang.native.types import NONE, NUMBERS, TEXT, Type, holds_lists, type_of_value
+from flatlang.native.types import NONE, NUMBERS, TEXT, Type, holds_lists, is_row_of_numbers, type_of_value
 from flatlang.native.unit import FrameSite, HostCall, Place, Raise
 from flatlang.subset import Fault, Texts, Unwind
 
@@ -57,7 +57,7 @@ class Activation:
         self._frames: list[frames.Frame] = []
         self._encoder = Encoder(self._texts, self._arena.allocate)
         arguments, result = program.arguments, program.result
-        self._has_plain_arguments = all(of in NUMBERS for of in arguments.type.items)
+        self._has_plain_arguments = is_row_of_numbers(arguments.type)
         self._pack_arguments, self._arguments_at = packing(arguments.type).pack_into, 8 * arguments.slot
         self._unpack_result, self._result_at = packing(result.type).unpack_from, 8 * result.slot
         self._has_plain_result = result.type in NUMBERS
@@ -165,6 +165,8 @@ class Activation:
 
     def _read(self, place: Place) -> Any:
         parts = packing(place.type).unpack_from(self._words, 8 * place.slot)
+        if is_row_of_numbers(place.type):
+            return parts
         if place.type == TEXT:
             return self._texts.text(parts[0])
         return Decoder(self._texts, self._namespace, self._original).value(place.type, iter(parts))

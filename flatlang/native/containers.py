@@ -108,7 +108,7 @@ class Containers(Emitter):
     def _tuple_item(self, value: Value, index: Value) -> Value:
         kinds = set(value.type.items)
         if index.is_known and 0 <= index.constant < len(value.type.items):
-            return unpacked(value)[index.constant]
+            return unpacked(value)[int(index.constant)]
         if len(kinds) != 1:
             raise Untranslatable(f"it indexes {value.type} by a number that is not constant")
         item = kinds.pop()
@@ -117,8 +117,9 @@ class Containers(Emitter):
             table = self.unit.table(f"[{len(value.parts)} x i64] [{words}]")
             row = self.emit(f"getelementptr inbounds [{len(registers(item))} x i64], ptr {table}, i64 {index.only}")
             return self.load(item, row, 0, ITEM_TAG)
-        chosen, *others = unpacked(value)
-        for position, other in enumerate(others, 1):
+        items = unpacked(value)
+        chosen = items[0]
+        for position, other in enumerate(items[1:], 1):
             chosen = self.select(self.compute(BOOL, f"icmp eq i64 {index.only}, {position}"), other, chosen)
         return chosen
 

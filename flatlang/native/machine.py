@@ -11,11 +11,14 @@ from flatlang.native.activation import Activation, Holdings
 from flatlang.native.programs import Program, program_for
 from flatlang.native.scope import Scope
 from flatlang.native.translator import translate
-from flatlang.native.types import SIMPLE, Type, Untranslatable
+from flatlang.native.types import SIMPLE, Untranslatable
 from flatlang.native.unit import Obstacle
 from flatlang.subset import Texts
 
 __all__ = ["Machine", "Obstacle"]
+
+# Each function given as an argument makes a shape, and a live script can go on making new ones.
+KEPT_SHAPES = 64
 
 
 class Machine:
@@ -95,12 +98,12 @@ class Entry:
         """At least one, unless the call must run on CPython."""
         shape = _shape(arguments)
         if shape not in self._known or self._is_outdated(self._known[shape][0]):
-            if memoryview in shape:
-                return []
             try:
-                types: tuple[Type, ...] = tuple(map(self._scope.argument_type, arguments))
+                types = tuple(map(self._scope.argument_type, arguments))
             except Untranslatable:
                 return []
+            if len(self._known) >= KEPT_SHAPES:
+                del self._known[next(iter(self._known))]
             self._known[shape] = (program_for(self._scope, self._name, types), [])
         program, idle = self._known[shape]
         if program.code and not idle:

@@ -5,13 +5,19 @@ import struct
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 from flatlang.native.prelude import HEAD_WORDS
-from flatlang.native.types import INT, NUMBERS, Type, dict_parts, registers
+from flatlang.native.types import INT, NUMBERS, Type, dict_parts, is_row_of_numbers, registers
 from flatlang.subset import Texts
 
 HEAD = struct.Struct(f"{HEAD_WORDS}q")
+
+# `ctypes.string_at` counts in 32 bits.
+_bytes_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t)(
+    ("PyBytes_FromStringAndSize", ctypes.pythonapi)
+)
 
 # What packing raises when a value is not of its stated type, or is too large.
 MISFITS = (struct.error, TypeError, ValueError, OverflowError, AttributeError)
@@ -45,7 +51,10 @@ class Encoder:
         if of.kind == "str":
             return [self._code(value)]
         if of.kind == "tuple":
-            return [part for item, inner in zip(of.items, value, strict=True) for part in self.parts(item, inner)]
+            parts: list[Any] = []
+            for item, inner in zip(of.items, value, strict=True):
+                parts += inner if is_row_of_numbers(item) else self.parts(item, inner)
+            return parts
         if of.kind not in ("list", "dict"):
             return []
         if id(value) not in self.copied:
@@ -60,6 +69,8 @@ class Encoder:
     def _list(self, item: Type, values: Sequence[Any]) -> int:
         if item == INT:
             items = array("q", values).tobytes()
+        elif is_row_of_numbers(item):
+            items = b"".join(starmap(packing(item).pack, values))
         else:
             pack = packing(item).pack
             items = b"".join([pack(*self.parts(item, value)) for value in values])
@@ -97,11 +108,11 @@ class Decoder:
             keys, values = (self._container(dict_parts(of).items[part], addresses[part:]) for part in (0, 1))
             return dict(zip(keys, values, strict=True))
         item = of.items[0]
-        length, _, address, _ = HEAD.unpack(ctypes.string_at(addresses[0], HEAD.size))
-        words = (ctypes.c_char * (length * packing(item).size)).from_address(address)
+        length, _, address, _ = HEAD.unpack(_bytes_at(addresses[0], HEAD.size))
+        words = _bytes_at(address, length * packing(item).size)
         if item == INT:
-            return memoryview(words).cast("B").cast("q").tolist() if length else []
+            return array("q", words).tolist()
         rows: list[Any] = list(packing(item).iter_unpack(words)) if registers(item) else [()] * length
-        if item.kind == "tuple" and all(part in NUMBERS for part in item.items):
+        if is_row_of_numbers(item):
             return rows
         return [self.value(item, iter(row)) for row in rows]

@@ -79,6 +79,8 @@ class Operators(Containers):
             return packed(unpacked(a) + unpacked(b))
         if sign is ast.Add and a.type.kind == b.type.kind == "list":
             return self.joined_lists(a, b)
+        if sign is ast.Mult and a.type.kind == "list" and b.type == INT:
+            return self.call_support("repeated", self.new_list(a.type.items[0]), a, b)
         if (sign, a.type, b.type) in ((ast.Add, TEXT, TEXT), (ast.Mult, TEXT, INT), (ast.Mult, INT, TEXT)):
             return self.call_host(operation.python, [a, b], TEXT)
         raise Untranslatable(f"it uses the operator {sign.__name__} on {a.type} and {b.type}")

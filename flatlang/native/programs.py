@@ -1,4 +1,4 @@
-"""Takes an entry and its argument types and leaves compiled code, shared by all machines whose globals mean the same."""
+"""Takes an entry and its argument types and leaves code, shared by all machines whose globals mean the same."""
 
 from collections import deque
 from typing import Any

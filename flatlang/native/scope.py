@@ -1,4 +1,4 @@
-"""Takes a global's name and leaves its meaning: all that a translation may depend on, in a form that can be compared."""
+"""Takes a global's name and leaves its meaning: all that a translation may depend on, in a comparable form."""
 
 import ast
 from collections.abc import Callable
@@ -74,7 +74,7 @@ class Scope:
     def argument_type(self, value: object) -> Type:
         if isinstance(value, tuple):
             return Type("tuple", tuple(map(self.argument_type, value)))
-        if callable(value) or isinstance(value, memoryview):
+        if callable(value):
             own_name = getattr(value, "__name__", "")
             for name in [own_name] if self.namespace.get(own_name) is value else self.namespace:
                 if self.namespace[name] is value:

@@ -29,8 +29,8 @@ def translate_function(unit: Unit, name: str, instance: Instance) -> None:
     writer = Statements(unit, name, instance)
     try:
         writer.function(unit.meaning(name).detail)
-    except Untranslatable as refusal:
-        instance.refusal = str(refusal)
+    except (Untranslatable, RecursionError) as refusal:
+        instance.refusal = str(refusal) if isinstance(refusal, Untranslatable) else "it is nested too deeply"
         if not writer.prefix and not isinstance(refusal, Blocked):
             unit.obstacles.append(Obstacle(writer.frame_name or name, writer.line, instance.refusal))
 

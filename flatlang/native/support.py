@@ -4,9 +4,8 @@ from typing import Any
 
 from flatlang.subset import FIRST_LONG_TEXT, LARGEST
 
-# The characters of all long texts, end to end, and where each text starts.
-text_characters: memoryview
-text_starts: memoryview
+# The characters of all long texts, end to end, and where each text starts. Each machine has its own.
+text_characters = text_starts = memoryview(b"")
 
 # Keys, values, and an index of a power of two slots. One more item after the slots counts the keys entered in it.
 Table = tuple[list[Any], list[Any], list[int]]
@@ -86,6 +85,12 @@ def clamped(index: int, length: int) -> int:
 def extended(target: list[Any], source: list[Any], start: int, stop: int) -> list[Any]:
     for index in range(start, stop):
         target.append(source[index])
+    return target
+
+
+def repeated(target: list[Any], source: list[Any], times: int) -> list[Any]:
+    for _ in range(times if source else 0):
+        extended(target, source, 0, len(source))
     return target
 
 

@@ -12,7 +12,7 @@ from flatlang.native.types import Type, registers, tuple_of
 from flatlang.native.unit import Instance, Layout, Obstacle, Place, Unit
 
 # How many instructions the copies of one function may add by being inlined. Compile time grows with them.
-INLINING_ALLOWANCE = 120
+INLINING_ALLOWANCE = 200
 # A call costs about this many instructions, so copies of this size add nothing.
 CALL_SIZE = 8
 # LLVM takes more than linear time over a huge function.
@@ -90,7 +90,8 @@ def _source(unit: Unit, function: Instance, entry: str) -> Source:
 
     def defined(instance: Instance) -> str:
         linkage = "" if instance.wants_vectors else "internal"
-        return f"define {linkage} {_signature(unit, instance)} {'alwaysinline' * (instance in inlined)} {{\n{instance.body}\n}}"
+        attribute = "alwaysinline" if instance in inlined else ""
+        return f"define {linkage} {_signature(unit, instance)} {attribute} {{\n{instance.body}\n}}"
 
     main = [
         f"declare {_signature(unit, instance)}" if instance.wants_vectors else defined(instance)

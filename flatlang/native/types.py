@@ -23,7 +23,7 @@ class Type(NamedTuple):
 
 INT, BOOL, FLOAT, TEXT, NONE = Type("int"), Type("bool"), Type("float"), Type("str"), Type("None")
 WHOLE = (INT, BOOL)
-NUMBERS = (INT, BOOL, FLOAT)
+NUMBERS = frozenset((INT, BOOL, FLOAT))
 SIMPLE: dict[object, Type] = {int: INT, bool: BOOL, float: FLOAT, str: TEXT, type(None): NONE, None: NONE}
 BUILT_IN_TYPES = {kind.__name__: kind for kind in (int, bool, float, str, tuple, list, dict)}
 
@@ -54,6 +54,11 @@ def registers(of: Type) -> tuple[str, ...]:
     if of.kind == "dict":
         return registers(dict_parts(of))
     return {"None": (), "static": (), "bool": ("i1",), "float": ("double",)}.get(of.kind, ("i64",))
+
+
+def is_row_of_numbers(of: Type) -> bool:
+    """Such a tuple is the same as its parts."""
+    return of.kind == "tuple" and NUMBERS.issuperset(of.items)
 
 
 def holds_lists(of: Type) -> bool:

@@ -92,7 +92,7 @@ class Unit:
         self.tables: dict[str, str] = {}
         self._translate = translate
         self._instances: dict[tuple[str, tuple[Type, ...]], Instance] = {}
-        self._requests: dict[Request, int] = {}
+        self._requests: dict[str, int] = {}
         self._tags: dict[str, int] = {}
         self._symbols = 0
 
@@ -119,10 +119,11 @@ class Unit:
 
     def request(self, request: Request) -> int:
         """Numbered from 1."""
-        if request not in self._requests:
+        spelling = repr(request)  # tells 1 from True
+        if spelling not in self._requests:
             self.layout.requests.append(request)
-            self._requests[request] = len(self.layout.requests)
-        return self._requests[request]
+            self._requests[spelling] = len(self.layout.requests)
+        return self._requests[spelling]
 
     def buffer(self, name: str) -> tuple[int, int]:
         """Its slot and its alias tag."""

@@ -1,0 +1,69 @@
+"""Small namespaces that can be run both as machine code and on CPython."""
+
+import ast
+import textwrap
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from flatlang import subset
+from flatlang.engine import kernel
+from flatlang.native.frames import frames_of
+from flatlang.native.machine import Machine
+from flatlang.subset import Fault, Texts, Unwind
+
+
+@cache
+def parsed(source, filename):
+    tree = ast.parse(textwrap.dedent(source))
+    return compile(tree, filename, "exec"), {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+
+
+def buffer(code, length):
+    return memoryview(bytearray(length * memoryview(bytes(8)).cast(code).itemsize)).cast(code)
+
+
+class World:
+    def __init__(self, source, with_kernel=False, **names):
+        texts = Texts()
+        self.names = {name: value for name, value in vars(subset).items() if not name.startswith("_")}
+        self.names.update(text_code=texts.code, text_of=texts.text, grow=self.grow)
+        self.definitions = {}
+        files = sorted(Path(kernel.__file__).parent.glob("*.py")) if with_kernel else []
+        for text, filename in [*((file.read_text(), file.name) for file in files), (source, "<flatlang>")]:
+            code, definitions = parsed(text, filename)
+            exec(code, self.names)
+            self.definitions.update(definitions)
+        self.machine = Machine(self.names, self.definitions.get, texts)
+        self.names.update(names, edited=self.machine.edited)
+
+    def grow(self, name: str, length: int) -> None:
+        old = self.names[name]
+        self.names[name] = buffer(old.format, max(length, 2 * len(old)))
+        self.names[name][: len(old)] = old
+        old[:] = buffer(old.format, len(old))
+        if name == "cells":
+            self.names["cell_words"] = self.names[name].cast("q")
+        self.machine.rebind()
+
+    def native(self, name, *arguments):
+        """Fails if the call falls back to CPython."""
+        function = self.names[name]
+        entry = self.machine.entry(name)
+        self.names[name] = lambda *_: pytest.fail(str(self.machine.obstacles(name, *arguments)))
+        self.names[name].__code__ = self.names[name].__code__.replace(
+            co_name=name, co_filename=function.__code__.co_filename
+        )
+        try:
+            return entry(*arguments)
+        finally:
+            self.names[name] = function
+
+
+def outcome(function, *arguments):
+    """As text, which tells 1 from True and 1.0."""
+    try:
+        return repr(function(*arguments))
+    except (Fault, Unwind, KeyError) as error:
+        return repr(error), frames_of(error)
