@@ -6,6 +6,9 @@ SOURCE_CHARACTERS = 20_000_000
 # The checker and CPython's compiler both recurse over the tree.
 TREE_DEPTH = 400
 
+# Of one `if` or `match`. Each is nested in the one before it.
+BRANCHES = 2000
+
 # Functions and moves inside one another. Native frames for this many fit a thread's usual stack.
 CALL_DEPTH = 10_000
 

@@ -9,6 +9,7 @@ from flatlang.diagnostics import Span
 Point = tuple[int, int]
 
 DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+HEX_WAYS = (2, 3, 5, 6, 7, 1)  # clockwise from east
 
 # The owner of what the `world` block declares. A reserved word, so no agent kind has this name.
 WORLD = "world"
@@ -59,12 +60,15 @@ class Field:
     slot: int = 0  # its place among its owner's fields; a point takes two
     glyphs: tuple[str, ...] = ()  # for each enum value; "" where none is given
     colors: tuple[str, ...] = ()
-    # Those of "low", "high" and "blank" that are literals, so that compiled code need not look them up.
-    literals: dict[str, int] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
         return f"{self.owner}.{self.name}"
+
+    @property
+    def bound_names(self) -> tuple[str, str]:
+        """Where a world's namespace keeps the ends of its range."""
+        return f"low_{self.key.encode().hex()}", f"high_{self.key.encode().hex()}"
 
     @property
     def words(self) -> int:
@@ -85,6 +89,10 @@ class Kind:
     commands: list[str] = field(default_factory=list)  # for the world, its handled glyphs
     events: set[str] = field(default_factory=set)
 
+    @property
+    def is_active(self) -> bool:
+        return not self.events.isdisjoint(["step", "settle"])
+
 
 @dataclass
 class Outline:
@@ -97,3 +105,13 @@ class Outline:
     wrap: bool = False
     hex: bool = False
     indexed: bool = False  # whether any code asks who is on a cell
+    watched: bool = False  # whether any code compares states
+    updates_at_random: bool = False  # whether `on cell` draws random numbers
+
+    @property
+    def owners(self) -> list[Kind]:
+        return [self.world, *self.kinds.values()]
+
+    @property
+    def fields(self) -> list[Field]:
+        return [*self.cells.values(), *(field for kind in self.owners for field in kind.fields.values())]

@@ -1,0 +1,1 @@
+"""A tree to a typed program: names, types, and what each piece of code reads and writes."""

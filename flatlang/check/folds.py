@@ -1,0 +1,166 @@
+"""Generators, comprehensions and the functions that take them. Each becomes a small function with plain loops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flatlang.check import ir
+from flatlang.check.calls import count_arguments
+from flatlang.check.mistakes import Mistake, described
+from flatlang.check.operators import arithmetic, has_order
+from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Scope, enters
+from flatlang.check.types import as_source, blank, common, fit
+from flatlang.diagnostics import Span
+from flatlang.model import BOOL, INT, NOTHING, POINT, RANGE, REAL, TEXT, Type, list_of
+from flatlang.syntax.tree import Node
+
+Statements = list[ir.Statement]
+
+# Collections that the engine can count without listing them.
+COUNTERS = {"agents_of": "count_of", "agents_at": "count_at", "marked": "count_marked", "all_cells": "cell_total"}
+
+
+class Loops:
+    """The loops of a generator, or over a collection, around a body that is yet to be given."""
+
+    def __init__(self, scope: Scope, span: Span, source: Node | ir.Expression, expected: Type | None = None) -> None:
+        self.scope, self.span = scope.inner(), span
+        self.outermost: Statements = []
+        self.innermost = self.outermost
+        if isinstance(source, ir.Expression):
+            items, type = as_source(source)
+            variable = scope.temporary(type, span)
+            self._nest(ir.For(span, variable, items, []))
+            self.item: ir.Expression = ir.load(variable)
+            return
+        element, *clauses = source.children
+        for clause in clauses:
+            if clause.kind == "if_clause":
+                self._nest(ir.If(clause.span, self.scope.typed(clause.children[0], BOOL), []))
+            else:
+                items, type = as_source(self.scope.value(clause.children[1]))
+                self.scope = self.scope.inner()
+                self._nest(ir.For(clause.span, self.scope.declare(clause.children[0], type), items, []))
+        self.item = self.scope.value(element, expected)
+
+    def _nest(self, statement: ir.For | ir.If) -> None:
+        self.innermost.append(statement)
+        self.innermost = statement.body if isinstance(statement, ir.For) else statement.then
+
+    def call(self, type: Type, before: Statements, each: Statements, after: Statements) -> ir.Expression:
+        self.innermost += each
+        function = self.scope.outlined(self.span, type, before + self.outermost + after)
+        return ir.Call(self.span, type, function, [ir.load(variable, self.span) for variable in function.parameters])
+
+    def total(self, start: ir.Expression, step: Callable[[ir.Expression], ir.Expression]) -> ir.Expression:
+        span, total = self.span, self.scope.temporary(start.type, self.span)
+        each: Statements = [ir.Assign(span, total, step(ir.load(total)))]
+        return self.call(start.type, [ir.Assign(span, total, start)], each, [ir.Return(span, ir.load(total))])
+
+
+def _source(scope: Scope, node: Node, written: list[Node]) -> Node | ir.Expression:
+    count_arguments(node, written, 1, form="xs")
+    return written[0] if written[0].kind == "generator" else scope.value(written[0])
+
+
+def _none(node: Node) -> ir.Statement:
+    return ir.Fail(node.span, f"`{node.children[0].value}` needs at least one item, and there are none")
+
+
+@enters(EXPRESSIONS, "generator", "comprehension")
+def comprehension(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    span, generator = node.span, node if node.kind == "generator" else node.children[0]
+    loops = Loops(scope, span, generator, expected.items[0] if expected and expected.items else None)
+    type = list_of(loops.item.type)
+    items = scope.temporary(type, span)
+    add = ir.Evaluate(span, ir.Primitive(span, NOTHING, "collect", [ir.load(items), loops.item]))
+    return loops.call(type, [ir.Assign(span, items, blank(type, span))], [add], [ir.Return(span, ir.load(items))])
+
+
+def length(value: ir.Expression, span: Span) -> ir.Expression:
+    if isinstance(value, ir.Primitive) and value.name in COUNTERS:
+        return ir.Primitive(span, INT, COUNTERS[value.name], value.arguments)
+    if value.type == RANGE:
+        return ir.Primitive(span, INT, "range_length", [value])
+    return ir.Primitive(span, INT, "len", [value if value.type.name == "dict" else as_source(value)[0]])
+
+
+@enters(FUNCTIONS, "len")
+def len_of(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
+    count_arguments(node, written, 1, form="xs")
+    return length(scope.value(written[0]), node.span)
+
+
+@enters(FUNCTIONS, "count")
+def count(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
+    source, span = _source(scope, node, written), node.span
+    if isinstance(source, ir.Expression) and source.type != list_of(BOOL):
+        return length(source, span)
+    loops = Loops(scope, span, source)
+    one: ir.Expression = ir.Primitive(span, INT, "int", [loops.item])
+    if loops.item.type != BOOL:
+        loops.innermost.append(ir.Evaluate(span, loops.item))
+        one = ir.Constant(span, INT, 1)
+    return loops.total(ir.Constant(span, INT, 0), lambda total: ir.Operation(span, INT, "+", [total, one]))
+
+
+@enters(FUNCTIONS, "sum")
+def sum_of(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
+    loops = Loops(scope, node.span, _source(scope, node, written))
+    item = loops.item
+    if item.type == BOOL:
+        raise Mistake("`sum` adds numbers, not true and false", node.span, "`count` counts the true ones")
+    type = POINT if item.type.name in ("point", "direction") else REAL if item.type == REAL else INT
+    return loops.total(blank(type, node.span), lambda total: arithmetic("+", total, fit(item, type), node.span))
+
+
+@enters(FUNCTIONS, "any", "all")
+def any_or_all(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
+    source, span, is_any = _source(scope, node, written), node.span, node.children[0].value == "any"
+    if is_any and isinstance(source, ir.Expression) and source.type != list_of(BOOL):
+        return ir.Operation(span, BOOL, ">", [length(source, span), ir.Constant(span, INT, 0)])
+    loops = Loops(scope, span, source)
+    decided: Statements = [ir.Return(span, ir.Constant(span, BOOL, is_any))]
+    if is_any and loops.item.type.name in ("agent", "point"):
+        each = [ir.Evaluate(span, loops.item), *decided]
+    else:
+        test = fit(loops.item, BOOL)
+        each = [ir.If(span, test if is_any else ir.Operation(span, BOOL, "not", [test]), decided)]
+    return loops.call(BOOL, [], each, [ir.Return(span, ir.Constant(span, BOOL, not is_any))])
+
+
+@enters(FUNCTIONS, "first")
+def first(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
+    loops = Loops(scope, node.span, _source(scope, node, written))
+    return loops.call(loops.item.type, [], [ir.Return(node.span, loops.item)], [_none(node)])
+
+
+@enters(FUNCTIONS, "min", "max")
+def extreme(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
+    span, word = node.span, node.children[0].value
+    if len(written) > 1:
+        values = common([scope.value(argument) for argument in written])
+        check_order(type := values[0].type, span)
+        if type in (INT, REAL):
+            return ir.Primitive(span, type, word, values)
+        loops = Loops(scope, span, ir.Operation(span, list_of(type), "list", values))
+    else:
+        loops = Loops(scope, span, _source(scope, node, written))
+        check_order(type := loops.item.type, span)
+    best, item, is_empty = (scope.temporary(each, span) for each in (type, type, BOOL))
+    beats = ir.Operation(span, BOOL, "<" if word == "min" else ">", [ir.load(item), ir.load(best)])
+    keep: Statements = [ir.Assign(span, best, ir.load(item)), ir.Assign(span, is_empty, ir.Constant(span, BOOL, False))]
+    return loops.call(
+        type,
+        [ir.Assign(span, best, blank(type, span)), ir.Assign(span, is_empty, ir.Constant(span, BOOL, True))],
+        [
+            ir.Assign(span, item, loops.item),
+            ir.If(span, ir.Operation(span, BOOL, "or", [ir.load(is_empty), beats]), keep),
+        ],
+        [ir.If(span, ir.load(is_empty), [_none(node)]), ir.Return(span, ir.load(best))],
+    )
+
+
+def check_order(type: Type, span: Span) -> None:
+    if not has_order(type):
+        raise Mistake(f"{described(type)} has no order", span, f"order by a number or {described(TEXT)} of it instead")

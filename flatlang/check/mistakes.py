@@ -1,0 +1,74 @@
+"""How the checker gives up on one statement, and its hints for habits brought from other languages."""
+
+from collections.abc import Iterable
+
+from flatlang.diagnostics import Diagnostic, Span
+from flatlang.model import Type
+
+
+class Mistake(Exception):
+    def __init__(self, title: str, span: Span, help: str = "", label: str = "", notes: Iterable[str] = ()) -> None:
+        super().__init__(title)
+        self.diagnostic = Diagnostic(title, span, label, list(notes), help)
+
+
+class Undeclared(Mistake):
+    """A name that a later entry of a live script may still declare."""
+
+
+class Reported(Exception):
+    """The statement leans on one whose mistake is already reported."""
+
+
+TYPE_WORDS = {
+    "int": "a whole number",
+    "real": "a real number",
+    "bool": "true or false",
+    "nothing": "nothing",
+    "?": "a value of no known type",
+}
+
+
+def described(type: Type) -> str:
+    if type.name == "enum":
+        return f"one of `{type}`"
+    if type.name == "agent":
+        return f"an agent of the kind `{type}`"
+    return TYPE_WORDS.get(type.name) or (f"a `{type}`" if type.items else f"a {type}")
+
+
+NO_NULL = "there is no null; use a bool, or an empty list"
+HABITS = {
+    "True": "write `true`",
+    "False": "write `false`",
+    "None": NO_NULL,
+    "null": NO_NULL,
+    "nobody": NO_NULL,
+    "range": "write a range as `0..4`, with both ends included, or use `repeat 5:`",
+    "str": 'put the value in a text: `"{value}"`',
+    "float": "write `real`",
+    "input": "read with `read_line()`, `read_word()` or `read_int()`",
+    "enumerate": "walk the indexes: `for i in 0..len(xs) - 1:`",
+    "zip": "walk the indexes: `for i in 0..len(xs) - 1:`",
+    "this": "write `self`",
+    "myself": "name the asker before the `ask`: `let asker = self`",
+    "fd": "write `move`",
+    "forward": "write `move`",
+    "bk": "write `move heading + back`",
+    "rt": "write `turn right`",
+    "lt": "write `turn left`",
+    "die": "write `remove`",
+    "stop": "write `return`, or `break` in a loop",
+    "ticks": "write `tick`",
+    "patches": "write `cells`",
+    "turtles": "name the kind of agent, as in `ask Ant:`",
+    "neighbors": "write `here.around` for eight, or `here.sides` for four",
+    "neighbours": "write `here.around` for eight, or `here.sides` for four",
+    "xcor": "write `here.x`",
+    "ycor": "write `here.y`",
+    "up": "write `north`",
+    "down": "write `south`",
+    "randint": "`random(n)` gives 0 to n - 1",
+    "length": "write `len`",
+    "_": "the arm for every other value is `else:`",
+}

@@ -1,0 +1,279 @@
+"""What a name, or a name after a dot, stands for. The innermost meaning wins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from flatlang.check import ir
+from flatlang.check.mistakes import HABITS, Mistake, Undeclared, described
+from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, typed_field
+from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Owner, Part, Scope, checked, enters
+from flatlang.check.types import fit
+from flatlang.diagnostics import Span, did_you_mean, listing
+from flatlang.model import (
+    BOOL,
+    DIRECTION,
+    DIRECTIONS,
+    HEX_WAYS,
+    INT,
+    PLAN,
+    POINT,
+    WORLD,
+    Type,
+    agent_of,
+    list_of,
+)
+from flatlang.syntax.sources import standard_rules
+from flatlang.syntax.tree import Node
+
+Properties = dict[str, tuple[str, Type]]
+
+WORLD_VALUES: Properties = {
+    "tick": ("current_tick", INT),
+    "width": ("world_width", INT),
+    "height": ("world_height", INT),
+    "cells": ("all_cells", list_of(POINT)),
+    "marked": ("marked", list_of(POINT)),
+    "stable": ("is_stable", BOOL),
+    "repeats": ("is_repeating", BOOL),
+    "highway": ("is_highway", BOOL),
+    "period": ("found_period", INT),
+    "onset": ("found_onset", INT),
+    "drift": ("found_drift", POINT),
+}
+AGENT_VALUES: Properties = {
+    "here": ("place_of", POINT),
+    "heading": ("heading_of", DIRECTION),
+    "ahead": ("ahead_of", POINT),
+    "alive": ("is_alive", BOOL),
+}
+POINT_VALUES: Properties = {
+    "row": ("row_of", INT),
+    "column": ("column_of", INT),
+    "inside": ("inside", BOOL),
+    "sides": ("sides", list_of(POINT)),
+    "around": ("around", list_of(POINT)),
+}
+PLAN_VALUES: Properties = {"found": ("is_found", BOOL), "cost": ("cost_of", INT)}
+PLACE_WORDS = ("x", "y", "row", "column")
+BUILT_IN_VALUES = (*WORLD_VALUES, *DIRECTIONS, "directions", "cardinals", "left", "right", "back")
+
+
+def _property(table: Properties, word: str, span: Span, *arguments: ir.Expression) -> ir.Expression:
+    primitive, type = table[word]
+    return ir.Primitive(span, type, primitive, list(arguments))
+
+
+@enters(EXPRESSIONS, "NAME")
+def name(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    word = node.value
+    found = _declared(scope, word, node.span)
+    if expected and word in expected.values and (found is None or found.type != expected):
+        return ir.Constant(node.span, expected, expected.values.index(word))
+    if found:
+        return found
+    enums = [type for type in scope.checker.enums(scope.module) if word in type.values]
+    if word in BUILT_IN_VALUES and (not enums or expected in (INT, DIRECTION, POINT)):
+        return _built_in(scope, word, node.span)
+    if len(enums) > 1:
+        raise Mistake(f"`{word}` is a value of {listing(map(str, enums))}", node.span, "compare it with a field")
+    if enums:
+        return ir.Constant(node.span, enums[0], enums[0].values.index(word))
+    raise unknown(scope, node, expected)
+
+
+def is_enum_value(scope: Scope, node: Node) -> bool:
+    """Whether it is better read once the other side of its comparison is known."""
+    return node.kind == "NAME" and _declared(scope, node.value, node.span) is None
+
+
+def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:
+    checker, part, owner = scope.checker, scope.part, scope.owner
+    if variable := scope.local(word):
+        return ir.load(variable, span)
+    # Inside `ask`, the asked agent's own names come before those of the asker's rule.
+    if part and owner in (None, part.owner) and (variable := constant(checker, part, word)):
+        return ir.load(variable, span)
+    if scope.agent and owner:
+        if word in AGENT_VALUES:
+            return _property(AGENT_VALUES, word, span, ir.load(scope.agent, span))
+        if sees(scope, owner, word) and (found := _member(scope, owner, word, ir.load(scope.agent, span), span)):
+            return found
+    elif word == "here" and scope.here:
+        return ir.load(scope.here, span)
+    if part and (variable := constant(checker, part, word)):
+        return ir.load(variable, span)
+    if scope.module.is_script and word in checker.variables:
+        return ir.load(checked(checker.variables[word]), span)
+    if sees(scope, checker.world, word) and (found := _member(scope, checker.world, word, world(span), span)):
+        return found
+    if named := kind_named(scope, word):
+        number = ir.Constant(span, INT, named.kind.number)
+        return ir.Primitive(span, list_of(agent_of(named.kind.name)), "agents_of", [number])
+    for module, node in scope.module.find(word):
+        if node.kind in ("let", "param"):
+            return ir.load(checker.used_constant(module, node), span)
+    return None
+
+
+def world(span: Span) -> ir.Expression:
+    """The holder of the world's own fields."""
+    return ir.Constant(span, INT, 0)
+
+
+def sees(scope: Scope, owner: Owner, word: str) -> bool:
+    return word in owner.members and (scope.module.is_script or not owner.members[word][0].module.is_script)
+
+
+def kind_named(scope: Scope, word: str) -> Owner | None:
+    if word == "Self":
+        part = scope.part
+        return scope.owner or (part.owner if part and part.owner.kind.name != WORLD else None)
+    owner = scope.checker.owners.get(word)
+    return owner if owner and owner.module in scope.module.visible() else None
+
+
+def kind(scope: Scope, node: Node) -> Owner:
+    if owner := kind_named(scope, node.value):
+        return owner
+    hint = did_you_mean(node.value, scope.checker.owners) or f"declare it with `agent {node.value}:`"
+    raise Undeclared(f"there is no kind of agent called `{node.value}`", node.span, hint)
+
+
+def _member(scope: Scope, owner: Owner, word: str, holder: ir.Expression, span: Span) -> ir.Expression | None:
+    part, node = owner.members[word]
+    if node.kind == "let" and (variable := constant(scope.checker, part, word)):
+        return ir.load(variable, span)
+    if word in owner.kind.fields:
+        field = typed_field(scope.checker, owner.kind.fields[word])
+        return ir.ReadField(span, field.type, field, holder)
+    return None
+
+
+def _built_in(scope: Scope, word: str, span: Span) -> ir.Expression:
+    outline = scope.checker.outline
+    # These are `Undeclared` because a live script's next `world` line may give them a meaning.
+    if word == "cells" and not outline.bounded:
+        raise Undeclared("an unbounded world has no end of `cells`", span, "`marked` is those that are not blank")
+    if outline.hex and word in ("north", "south", "cardinals"):
+        raise Undeclared(f"a hex world has no `{word}`", span, f"it has {listing(DIRECTIONS[way] for way in HEX_WAYS)}")
+    if word in WORLD_VALUES:
+        return _property(WORLD_VALUES, word, span)
+    if word in DIRECTIONS:
+        return ir.Constant(span, DIRECTION, DIRECTIONS.index(word))
+    if word in ("directions", "cardinals"):
+        ways = HEX_WAYS if outline.hex else range(0, 8, 2 if word == "cardinals" else 1)
+        return ir.Operation(span, list_of(DIRECTION), "list", [ir.Constant(span, DIRECTION, way) for way in ways])
+    right = 60 if outline.hex else 90
+    return ir.Constant(span, INT, {"right": right, "left": -right, "back": 180}[word])
+
+
+def unknown(scope: Scope, node: Node, expected: Type | None = None, called: bool = False) -> Mistake:
+    word, checker = node.value, scope.checker
+    title = f"there is no function `{word}`" if called else f"`{word}` is not declared"
+    declared = [found.kind for _, found in scope.module.find(word)]
+    fielded = [owner.kind.name for owner in checker.owners.values() if word in owner.members]
+    if word in checker.later and scope.module.is_script:
+        title = f"`{word}` is used before it is given a value"
+        hint = f"move line {checker.later[word].span.line} above this"
+    elif not called and (word in FUNCTIONS or "function" in declared or (scope.owner and word in scope.owner.members)):
+        title, hint = f"`{word}` is a function", f"call it: `{word}(...)`"
+    elif "rule" in declared:
+        title, hint = f"`{word}` is a rule", f"an agent or the world takes it on with `follows {word}`"
+    elif word in AGENT_WORDS:
+        title = f"`{word}` needs an agent, and this code belongs to none"
+        hint = f"write `SOMEONE.{word}`, or use it inside `ask SOMEONE:`"
+    elif word in checker.outline.cells or word in PLACE_WORDS:
+        hint = f"a cell has it: write `here.{word}`" if scope.agent or scope.here else f"a point has it: `p.{word}`"
+    elif fielded:
+        hint = f"a `{fielded[0]}` has it: write `SOMEONE.{word}`"
+    elif called and word in checker.owners:
+        hint = f"make one with `spawn {word} at (0, 0)`"
+    elif word in standard_rules():
+        hint = f"add `use {word}` at the top, and `follows {word}` to an agent or the world"
+    else:
+        choices = [*(expected.values if expected else ()), *_in_view(scope)]
+        hint = HABITS.get(word) or did_you_mean(word, choices)
+        hint = hint or (f"declare it with `def {word}(...):`" if called else f"declare it with `let {word} = ...`")
+    return Undeclared(title, node.span, hint)
+
+
+def _in_view(scope: Scope) -> Iterator[str]:
+    outer: Scope | None = scope
+    while outer:
+        yield from outer.names
+        outer = outer.parent
+    part: Part | None = scope.part
+    yield from part.constants if part else ()
+    yield from (*AGENT_WORDS, *scope.owner.members) if scope.owner else ()
+    yield from (*scope.checker.variables, *scope.checker.world.members, *BUILT_IN_VALUES, *FUNCTIONS)
+    for module in scope.module.visible():
+        yield from module.declarations
+    for type in scope.checker.enums(scope.module):
+        yield from type.values
+
+
+@enters(EXPRESSIONS, "self")
+def own_agent(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    return scope.own_agent(node, "self")
+
+
+@enters(EXPRESSIONS, "agents_at")
+def agents_at(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    named = kind(scope, node.children[0]).kind
+    arguments = [ir.Constant(node.span, INT, named.number), scope.place(node.children[1])]
+    return ir.Primitive(node.span, list_of(agent_of(named.name)), "agents_at", arguments)
+
+
+@enters(EXPRESSIONS, "attribute")
+def attribute(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    holder, label = scope.value(node.children[0]), node.children[1]
+    word, span, cells = label.value, node.span, scope.checker.outline.cells
+    if holder.type.name == "agent":
+        owner = scope.checker.owners[holder.type.kind]
+        if word in owner.members and (found := _member(scope, owner, word, holder, span)):
+            return found
+        if word in AGENT_VALUES:
+            return _property(AGENT_VALUES, word, span, holder)
+        if word in PLACE_WORDS:
+            return _of_point(scope, _property(AGENT_VALUES, "here", span, holder), word, span)
+        hint = f"its cell has it: `{node.children[0].text}.here.{word}`" if word in cells else ""
+        hint = f"it is a method: call it with `{word}(...)`" if word in owner.members else hint
+        raise no_field(f"`{owner.kind.name}`", label, [*owner.kind.fields], [*AGENT_VALUES, *PLACE_WORDS], hint)
+    if holder.type == POINT or (holder.type == DIRECTION and word in ("x", "y")):
+        if word in POINT_WORDS or word in cells:
+            return _of_point(scope, fit(holder, POINT), word, span)
+        raise no_field("a cell", label, [*cells], [*POINT_WORDS], "", f"declare it with `cell {word}: int`")
+    if holder.type == PLAN and word in PLAN_VALUES:
+        return _property(PLAN_VALUES, word, span, holder)
+    hint = {
+        "direction": f"the cell that way is `(here + {node.children[0].text}).{word}`",
+        "plan": "a plan has `.found` and `.cost`",
+    }.get(holder.type.name, "only agents and points have fields; `len(xs)` and the like are functions")
+    raise Mistake(f"{described(holder.type)} has no field `{word}`", label.span, hint)
+
+
+def no_field(holder: str, label: Node, own: list[str], usual: list[str], hint: str = "", advice: str = "") -> Mistake:
+    hint = hint or did_you_mean(label.value, own + usual) or advice or f"declare it with `var {label.value} = 0`"
+    notes = [f"its fields are {listing(own)}" if len(own) > 1 else f"its one field is `{own[0]}`"] if own else []
+    return Undeclared(f"{holder} has no field `{label.value}`", label.span, hint, f"not a field of {holder}", notes)
+
+
+def _of_point(scope: Scope, point: ir.Expression, word: str, span: Span) -> ir.Expression:
+    if word in ("x", "y"):
+        return ir.Operation(span, INT, "item", [point, ir.Constant(span, INT, int(word == "y"))])
+    if word in POINT_VALUES:
+        return _property(POINT_VALUES, word, span, point)
+    field = typed_field(scope.checker, scope.checker.outline.cells[word])
+    return ir.ReadField(span, field.type, field, cell_at(scope, point))
+
+
+def cell_at(scope: Scope, point: ir.Expression) -> ir.Expression:
+    match point:
+        case ir.Load(variable=variable) if variable is scope.here and scope.cell:
+            return ir.load(scope.cell, point.span)
+        # Only a living agent's cell is known, and a method may be called on a removed one.
+        case ir.Primitive(name="place_of", arguments=[ir.Load(variable=variable)]):
+            if variable is scope.agent and not scope.function.is_method:
+                return ir.Primitive(point.span, INT, "cell_of", point.arguments)
+    return ir.Primitive(point.span, INT, "cell_to_read", [point])

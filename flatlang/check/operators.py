@@ -1,0 +1,171 @@
+"""Arithmetic and comparisons: for each operator and pair of types, what is done."""
+
+from __future__ import annotations
+
+import operator as python
+
+from flatlang.check import ir
+from flatlang.check.expressions import alike
+from flatlang.check.mistakes import Mistake, described
+from flatlang.check.names import cell_at, is_enum_value
+from flatlang.check.scopes import EXPRESSIONS, Scope, enters
+from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, unify, without_plan
+from flatlang.diagnostics import Span
+from flatlang.model import BOOL, DIRECTION, INT, POINT, RANGE, REAL, TEXT, Type, list_of
+from flatlang.subset import LARGEST, SMALLEST
+from flatlang.syntax.tree import Node
+
+# For each operator: the two operands' types, the result's, and the primitive. The first row that fits is used.
+# A row with no primitive is Python's own operator.
+ARITHMETIC: dict[str, list[tuple[Type, Type, Type, str]]] = {
+    "+": [
+        (INT, INT, INT, "add"),
+        (REAL, REAL, REAL, ""),
+        (DIRECTION, INT, DIRECTION, "turned"),
+        (POINT, POINT, POINT, "add_points"),
+        (TEXT, TEXT, TEXT, "joined"),
+    ],
+    "-": [
+        (INT, INT, INT, "subtract"),
+        (REAL, REAL, REAL, ""),
+        (DIRECTION, INT, DIRECTION, "turned_back"),
+        (POINT, POINT, POINT, "subtract_points"),
+    ],
+    "*": [
+        (INT, INT, INT, "multiply"),
+        (REAL, REAL, REAL, ""),
+        (POINT, INT, POINT, "scale_point"),
+        (INT, POINT, POINT, "scale_before"),
+        (TEXT, INT, TEXT, "repeated_text"),
+    ],
+    "/": [(REAL, REAL, REAL, "divide")],
+    "//": [(INT, INT, INT, "floor_divide"), (REAL, REAL, REAL, "real_quotient")],
+    "%": [(INT, INT, INT, "modulo"), (REAL, REAL, REAL, "real_remainder")],
+    "**": [(INT, INT, INT, "power"), (REAL, REAL, REAL, "real_power")],
+    "<<": [(INT, INT, INT, "shift_left")],
+    ">>": [(INT, INT, INT, "shift_right")],
+    **{bitwise: [(INT, INT, INT, ""), (BOOL, BOOL, BOOL, "")] for bitwise in "&|^"},
+}
+FOLDED = {"+": python.add, "-": python.sub, "*": python.mul}
+ORDERED = ("int", "real", "text", "enum", "list")
+
+
+@enters(EXPRESSIONS, "binary")
+def binary(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    first, symbol, second = node.children
+    left = without_plan(scope.value(first, expected if expected and not expected.values else None))
+    return arithmetic(symbol.text, left, right_operand(scope, left, second), node.span)
+
+
+def right_operand(scope: Scope, left: ir.Expression, node: Node) -> ir.Expression:
+    return without_plan(scope.value(node, left.type if left.type.is_container else INT))
+
+
+def arithmetic(symbol: str, left: ir.Expression, right: ir.Expression, span: Span) -> ir.Expression:
+    if isinstance(right, ir.Constant) and left.type == right.type == INT:
+        if isinstance(left, ir.Constant) and symbol in FOLDED:
+            if SMALLEST <= (value := FOLDED[symbol](left.value, right.value)) <= LARGEST:
+                return ir.Constant(span, INT, value)
+        elif symbol in ("//", "%") and right.value > 0:
+            return ir.Operation(span, INT, symbol, [left, right])
+    if left.type.name == "list" and symbol == "+" and unify(left.type, right.type):
+        return ir.Primitive(span, left.type, "joined", [left, right])
+    if left.type.name == "list" and symbol == "*" and right.type == INT:
+        return ir.Primitive(span, left.type, "repeated", [left, right])
+    for left_type, right_type, result, primitive in ARITHMETIC[symbol]:
+        if (first := converted(left, left_type)) and (second := converted(right, right_type)):
+            if primitive:
+                return ir.Primitive(span, result, primitive, [first, second])
+            plain = ir.Operation(span, result, symbol, [first, second])
+            return ir.Primitive(span, REAL, "finite", [plain]) if result == REAL else plain
+    names = {left.type.name, right.type.name}
+    if names == {"text", "int"} and symbol == "+":
+        hint = 'put the number in the text: `"total {n}"`'
+    elif left.type.name == "list" and symbol == "+":
+        hint = "add one item with `xs.append(item)`"
+    else:
+        other = right.type.name if left.type in (INT, POINT) else left.type.name
+        hint = HINTS.get((other, "int" if "point" not in names else "point"), "make both sides the same type")
+    raise Mistake(f"`{symbol}` cannot take {described(left.type)} and {described(right.type)}", span, hint)
+
+
+@enters(EXPRESSIONS, "unary")
+def unary(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    symbol, inner, span = node.children[0].text, node.children[1], node.span
+    if symbol == "-" and inner.kind in ("INT", "REAL"):
+        return ir.Constant(span, INT if inner.kind == "INT" else REAL, -inner.value)
+    value = scope.value(inner, INT)
+    if symbol == "~":
+        return ir.Operation(span, INT, "^", [fit(value, INT), ir.Constant(span, INT, -1)])
+    if value.type == DIRECTION and symbol == "-":
+        return arithmetic("+", value, ir.Constant(span, INT, 180), span)
+    if value.type not in (INT, REAL, POINT):
+        raise Mistake(f"`{symbol}` cannot take {described(value.type)}", span, "it takes a number or a point")
+    return arithmetic("*", value, ir.Constant(span, INT, -1), span) if symbol == "-" else value
+
+
+@enters(EXPRESSIONS, "comparison")
+def comparison(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    nodes, symbols = node.children[::2], [" ".join(symbol.text.split()) for symbol in node.children[1::2]]
+    if len(symbols) == 1:
+        if symbols[0].endswith("in"):
+            return _compare(scope, symbols[0], *_member_and_collection(scope, *nodes), node.span)
+        left, right = alike(scope, nodes, None)
+        return _compare(scope, symbols[0], left, right, node.span)
+    links = []
+    left = scope.value(nodes[0])
+    for symbol, operand in zip(symbols, nodes[1:], strict=True):
+        right = scope.value(operand, left.type)
+        kept = scope.temporary(right.type, right.span)
+        links.append(_compare(scope, symbol, left, ir.Bind(right.span, right.type, kept, right), node.span))
+        left = ir.load(kept)
+    return ir.Operation(node.span, BOOL, "and", links)
+
+
+def _member_and_collection(scope: Scope, first: Node, second: Node) -> tuple[ir.Expression, ir.Expression]:
+    if is_enum_value(scope, first):
+        collection = scope.value(second)
+        return scope.value(first, collection.type.items[0] if collection.type.items else None), collection
+    member = scope.value(first)
+    return member, scope.value(second, list_of(member.type) if member.type.values else None)
+
+
+def _compare(scope: Scope, symbol: str, left: ir.Expression, right: ir.Expression, span: Span) -> ir.Expression:
+    if symbol == "not in":
+        return ir.Operation(span, BOOL, "not", [contains(scope, left, right, span)])
+    if symbol == "in":
+        return contains(scope, left, right, span)
+    return compared(symbol, left, right, span)
+
+
+def compared(symbol: str, left: ir.Expression, right: ir.Expression, span: Span) -> ir.Expression:
+    try:
+        operands = common([without_plan(left), without_plan(right)])
+    except Mistake as mistake:
+        hint = mistake.diagnostic.help
+        raise Mistake(f"cannot compare {described(left.type)} with {described(right.type)}", span, hint) from None
+    type = operands[0].type
+    if symbol not in ("==", "!=") and (type.name not in ORDERED or not has_order(type)):
+        hint = "compare their `.x` or `.y`" if type == POINT else "it can be compared with `==` and `!=`"
+        raise Mistake(f"{described(type)} has no order", span, hint)
+    return ir.Operation(span, BOOL, symbol, operands)
+
+
+def has_order(type: Type) -> bool:
+    return type.name not in ("dict", "agent", "plan") and all(map(has_order, type.items))
+
+
+def contains(scope: Scope, member: ir.Expression, collection: ir.Expression, span: Span) -> ir.Expression:
+    if collection.type == RANGE:
+        number = member if member.type == REAL else fit(member, INT)
+        return ir.Primitive(span, BOOL, "in_range", [number, collection])
+    if isinstance(collection, ir.Primitive) and collection.name == "all_cells":
+        return ir.Primitive(span, BOOL, "inside", [fit(member, POINT)])
+    if isinstance(collection, ir.Primitive) and collection.name == "marked":
+        return ir.Primitive(span, BOOL, "is_marked", [cell_at(scope, fit(member, POINT))])
+    if collection.type == TEXT:
+        return ir.Operation(span, BOOL, "in", [fit(member, TEXT), collection])
+    if collection.type == POINT:
+        raise Mistake("`(a, b)` is a point, and nothing is `in` it", collection.span, "a list is written `[a, b]`")
+    collection = collection if collection.type.name == "dict" else as_list(collection)
+    return ir.Operation(span, BOOL, "in", [fit_item(collection.type, 0, member), collection])

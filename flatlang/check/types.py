@@ -1,0 +1,181 @@
+"""Types as scripts write them, and making a value fit the type that its place needs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from flatlang.check.ir import Constant, Expression, Operation, Primitive
+from flatlang.check.mistakes import Mistake, Undeclared, described
+from flatlang.diagnostics import Span, did_you_mean, listing
+from flatlang.model import (
+    BOOL,
+    DIRECTION,
+    INT,
+    PLAN,
+    POINT,
+    RANGE,
+    REAL,
+    TEXT,
+    UNKNOWN,
+    Type,
+    agent_of,
+    list_of,
+)
+from flatlang.syntax.tree import Node
+
+NAMED_TYPES = {type.name: type for type in (INT, REAL, BOOL, TEXT, DIRECTION, POINT, RANGE)}
+FOREIGN_TYPES = {"str": "text", "string": "text", "float": "real", "boolean": "bool", "integer": "int"}
+CONVERSIONS = {("int", "real"): "float", ("direction", "point"): "step_of"}
+
+# What to write instead, by the type found and the type wanted.
+HINTS = {
+    ("int", "bool"): "compare it, as in `n != 0`",
+    ("text", "bool"): 'compare it, as in `t != ""`',
+    ("list", "bool"): "test it with `any(...)` or `len(...) > 0`",
+    ("plan", "bool"): "ask whether it was `.found`",
+    ("agent", "bool"): "ask whether it is `.alive`",
+    ("enum", "bool"): "compare it with one of its values",
+    ("real", "int"): "use `//` to divide whole numbers, or `round(...)`",
+    ("int", "text"): 'put it in a text: `"{n}"`',
+    ("text", "int"): "write the number without quotes, or convert it with `int(...)`",
+    ("bool", "int"): "convert it with `int(...)`",
+    ("enum", "int"): "`int(...)` gives its number, from 0",
+    ("agent", "point"): "its place is `.here`",
+    ("point", "direction"): "`direction(p)` names a step of one cell",
+    ("text", "direction"): "write the direction without quotes, or read it with `direction(...)`",
+    ("text", "enum"): "write the value without quotes",
+    ("int", "point"): "a point is written `(x, y)`",
+    ("list", "agent"): "take one with `first(...)`, or `ask` them all",
+}
+
+
+def read_type(node: Node, kinds: Collection[str], own_kind: str = "") -> Type:
+    match node.kind:
+        case "range":
+            return INT
+        case "enum":
+            values = [value.children[0].value for value in node.children]
+            for at, value in enumerate(values):
+                if value in values[:at]:
+                    raise Mistake(f"`{value}` stands twice in this enum", node.children[at].span, "drop one")
+            return Type("enum", values=tuple(values))
+        case "NAME" if node.value in kinds or (node.value == "Self" and own_kind):
+            return agent_of(node.value if node.value in kinds else own_kind)
+        case "NAME" if node.value in NAMED_TYPES:
+            return NAMED_TYPES[node.value]
+        case "index" if (node.children[0].value, len(node.children)) in (("list", 2), ("dict", 3)):
+            items = [read_type(item, kinds, own_kind) for item in node.children[1:]]
+            if len(items) == 2:
+                check_key(items[0], node.children[1].span)
+            return Type(node.children[0].value, items)
+    names = [*NAMED_TYPES, *kinds]
+    hint = f"write `{FOREIGN_TYPES[node.text]}`" if node.text in FOREIGN_TYPES else did_you_mean(node.text, names)
+    examples = listing([*names, "0..9", "white | black", "list[int]", "dict[text, int]"])
+    raise Undeclared(f"`{node.text}` is not a type", node.span, hint or f"types are such as {examples}")
+
+
+def check_key(key: Type, span: Span) -> None:
+    if key.is_container or key == PLAN:
+        raise Mistake(f"{described(key)} cannot be a dict's key", span, 'make a text of it: `"{xs}"`')
+
+
+def unify(first: Type, second: Type) -> bool:
+    """Whether they are one type. An empty list or dict learns here what it holds."""
+    if not first.is_container or first.name != second.name:
+        return first == second
+    for at, (mine, theirs) in enumerate(zip(first.items, second.items, strict=True)):
+        if UNKNOWN not in (mine, theirs):
+            if not unify(mine, theirs):
+                return False
+        elif holds(mine, second) or holds(theirs, first):
+            return False
+        else:
+            first.items[at] = second.items[at] = theirs if mine == UNKNOWN else mine
+    if UNKNOWN in first.items:
+        second.items = first.items
+    return True
+
+
+def holds(outer: Type, inner: Type) -> bool:
+    return outer.items is inner.items or any(holds(item, inner) for item in outer.items)
+
+
+def converted(value: Expression, wanted: Type) -> Expression | None:
+    if unify(value.type, wanted):
+        return value
+    if isinstance(value, Constant) and (value.type, wanted) == (INT, REAL):
+        return Constant(value.span, REAL, float(value.value))
+    if name := CONVERSIONS.get((value.type.name, wanted.name)):
+        return Primitive(value.span, wanted, name, [value])
+    if wanted.name == "list" and value.type in (RANGE, PLAN):
+        return converted(as_list(value), wanted)
+    return None
+
+
+def fit(value: Expression, wanted: Type, hint: str = "") -> Expression:
+    if (result := converted(value, wanted)) is None:
+        hint = hint or HINTS.get((value.type.name, wanted.name), f"give {described(wanted)} here")
+        raise Mistake(f"expected {described(wanted)}, but this is {described(value.type)}", value.span, hint)
+    return result
+
+
+def common(values: list[Expression]) -> list[Expression]:
+    """The values as one type: whole numbers among reals become reals, and directions among points their steps."""
+    wanted = values[0].type
+    for value in values:
+        if (wanted.name, value.type.name) in CONVERSIONS:
+            wanted = value.type
+    return [fit(value, wanted) for value in values]
+
+
+def without_plan(value: Expression) -> Expression:
+    return as_list(value) if value.type == PLAN else value
+
+
+def as_list(value: Expression) -> Expression:
+    match value.type.name:
+        case "list":
+            return value
+        case "range":
+            return Primitive(value.span, list_of(INT), "range_items", [value])
+        case "plan":
+            return Primitive(value.span, list_of(TEXT), "commands_of", [value])
+        case "text" | "dict":
+            result = list_of(TEXT if value.type == TEXT else item_type(value))
+            return Primitive(value.span, result, "gathered", [value, Operation(value.span, result, "list", [])])
+    hint = "to count, write a range such as `0..9`, or use `repeat`" if value.type == INT else "put it in `[...]`"
+    raise Mistake(f"expected a list, a range or a text, but this is {described(value.type)}", value.span, hint)
+
+
+def as_source(value: Expression) -> tuple[Expression, Type]:
+    """What a `for` walks, and the type of its items."""
+    if value.type in (RANGE, TEXT):
+        return value, TEXT if value.type == TEXT else INT
+    items = as_list(value)
+    return items, item_type(items)
+
+
+def item_type(container: Expression, at: int = 0) -> Type:
+    if container.type.items[at] == UNKNOWN:
+        example = "list[int] = []" if container.type.name == "list" else "dict[text, int] = {}"
+        title = f"nothing has been put in this {container.type.name} yet, so what it holds is not known"
+        raise Mistake(title, container.span, f"give its type, as in `let xs: {example}`")
+    return container.type.items[at]
+
+
+def fit_item(container: Type, at: int, value: Expression) -> Expression:
+    if container.items[at] == UNKNOWN:
+        if holds(value.type, container):
+            raise Mistake(f"a {container.name} cannot hold itself", value.span, "put something else in it")
+        if container.name == "dict" and at == 0:
+            check_key(value.type, value.span)
+        container.items[at] = value.type
+    return fit(value, container.items[at])
+
+
+def blank(type: Type, span: Span, hexagonal: bool = False) -> Expression:
+    """What a field of this type holds unless it is told otherwise."""
+    if type.is_container:
+        return Operation(span, type, type.name, [])
+    values = {"real": 0.0, "bool": False, "text": " ", "point": (0, 0), "range": (0, -1), "direction": 2 * hexagonal}
+    return Constant(span, type, values.get(type.name, 0))

@@ -1,0 +1,219 @@
+"""What agents do, and what a script does to its world: making it, running it and planning in it."""
+
+from __future__ import annotations
+
+from flatlang.check import events, ir
+from flatlang.check.expressions import formatted
+from flatlang.check.mistakes import Mistake, described
+from flatlang.check.names import kind, no_field, sees
+from flatlang.check.owners import typed_field
+from flatlang.check.scopes import EXPRESSIONS, STATEMENTS, Scope, enters
+from flatlang.check.statements import Statements, do
+from flatlang.check.types import blank, converted, fit, item_type
+from flatlang.model import BOOL, DIRECTION, INT, NOTHING, PLAN, REAL, TEXT, Type, agent_of, list_of
+from flatlang.subset import LARGEST
+from flatlang.syntax.tree import Node
+
+COMPASS_WORDS = {"right": "east", "left": "west", "back": "south"}
+
+
+def _direction(scope: Scope, node: Node, verb: str) -> ir.Expression:
+    value = scope.value(node, DIRECTION)
+    if node.text in COMPASS_WORDS and value.type == INT:
+        hint = f"write `{verb} {COMPASS_WORDS[node.text]}` for that side of the map, or `turn {node.text}` to turn"
+        raise Mistake(f"`{verb}` takes a direction, and `{node.text}` is an angle", node.span, hint)
+    steps = (
+        f"a move is one cell: write `repeat {node.text}: move`" if verb == "move" else "to turn by an angle, use `turn`"
+    )
+    return fit(value, DIRECTION, steps if value.type == INT else "")
+
+
+@enters(STATEMENTS, "turn")
+def turn(scope: Scope, node: Node) -> Statements:
+    agent, angle = scope.own_agent(node, "turn"), scope.value(node.children[0], INT)
+    if angle.type == DIRECTION:
+        raise Mistake("`turn` takes an angle, and this is a direction", angle.span, f"write `face {angle.span.text}`")
+    return [do(node.span, "turn", agent, fit(angle, INT, 'read it with `angle("L")`' if angle.type == TEXT else ""))]
+
+
+@enters(STATEMENTS, "face")
+def face(scope: Scope, node: Node) -> Statements:
+    return [do(node.span, "face", scope.own_agent(node, "face"), _direction(scope, node.children[0], "face"))]
+
+
+@enters(STATEMENTS, "jump")
+def jump(scope: Scope, node: Node) -> Statements:
+    return [do(node.span, "jump", scope.own_agent(node, "jump"), scope.place(node.children[0]))]
+
+
+@enters(EXPRESSIONS, "move")
+def move(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    agent, (written,) = scope.own_agent(node, "move"), node.children
+    way = _direction(scope, written, "move") if written else ir.Primitive(node.span, DIRECTION, "heading_of", [agent])
+    return scope.surviving(events.move(scope.checker, scope.checker.owners[agent.type.kind], agent, way, node.span))
+
+
+@enters(STATEMENTS, "remove")
+def remove(scope: Scope, node: Node) -> Statements:
+    removal = ir.Primitive(node.span, NOTHING, "remove", [scope.own_agent(node, "remove")])
+    return [ir.Evaluate(node.span, scope.surviving(removal))]
+
+
+@enters(STATEMENTS, "cancel")
+def cancel(scope: Scope, node: Node) -> Statements:
+    if scope.event not in ("move", "command"):
+        raise Mistake("`cancel` belongs in `on move` or `on command`", node.span, "to leave other code, use `return`")
+    return [ir.Return(node.span, ir.Constant(node.span, scope.function.result, False if scope.event == "move" else ""))]
+
+
+@enters(EXPRESSIONS, "spawn")
+def spawn(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    name, settings, place, facing = node.children
+    owner = kind(scope, name)
+    fields, given, arguments = owner.kind.fields, [], []
+    for setting in settings.children if settings else []:
+        label, value = setting.children
+        if label.value not in fields:
+            hint = "give the heading after the place: `facing north`" if label.value == "heading" else ""
+            raise no_field(f"`{owner.kind.name}`", label, [*fields], [], hint)
+        if fields[label.value] in given:
+            raise Mistake(f"`{label.value}` is given twice", label.span, "drop one")
+        given.append(typed_field(scope.checker, fields[label.value]))
+        arguments.append(scope.typed(value, given[-1].type))
+    arguments.append(scope.place(place))
+    usual = blank(DIRECTION, node.span, scope.checker.outline.hex)
+    arguments.append(_direction(scope, facing, "facing") if facing else usual)
+    function = events.spawn(scope.checker, owner, given)
+    return scope.surviving(ir.Call(node.span, agent_of(owner.kind.name), function, arguments))
+
+
+def _each_agent(scope: Scope, who: ir.Expression, ask: ir.Ask) -> Statements:
+    """Runs the `ask` for one agent or for each of several, then checks that the asker still lives."""
+    statement: ir.Statement = ask
+    if who.type.is_container:
+        asker = ir.load(scope.agent) if scope.agent else ir.Constant(ask.span, INT, 0)
+        each = scope.temporary(ask.variable.type, ask.span)
+        ask.who = ir.load(each)
+        statement = ir.For(ask.span, each, ir.Primitive(who.span, who.type, "asked", [who, asker]), [ask])
+    return [ir.Survive(ask.span, ir.load(scope.agent), [statement]) if scope.agent else statement]
+
+
+def _agents(scope: Scope, node: Node) -> tuple[ir.Expression, ir.Variable]:
+    who = scope.value(node)
+    type = item_type(who) if who.type.name == "list" else who.type
+    if type.name != "agent":
+        hint = "cells are not asked: write `for p in cells:`" if type.name == "point" else "name an agent or a kind"
+        raise Mistake(f"expected an agent or several, but this is {described(who.type)}", node.span, hint)
+    agent = scope.temporary(type, node.span, "self")
+    agent.fixed = True
+    return who, agent
+
+
+@enters(STATEMENTS, "ask")
+def ask(scope: Scope, node: Node) -> Statements:
+    who, agent = _agents(scope, node.children[0])
+    body = scope.inner(agent=agent, loop="ask" if who.type.is_container else scope.loop).block(node.children[1])
+    return _each_agent(scope, who, ir.Ask(node.span, agent, who, body))
+
+
+@enters(STATEMENTS, "send")
+def send(scope: Scope, node: Node) -> Statements:
+    commands_node, who_node, seen = node.children
+    span, value = node.span, scope.value(commands_node)
+    if commands := converted(value, list_of(TEXT)):
+        value = joined = formatted(scope, "join", value.span, [commands])
+        joined.arguments.append(ir.Constant(span, TEXT, " "))
+    text = scope.temporary(TEXT, span)
+    keep = ir.Assign(span, text, fit(value, TEXT))
+    who, agent = _agents(scope, who_node)
+    owner = scope.checker.owners[agent.type.kind]
+    if not owner.kind.commands and "command" not in owner.kind.events:
+        raise Mistake(f"`{owner.kind.name}` has no commands", who_node.span, 'give it one, such as `on "F": move`')
+    reader = ir.Load(span, NOTHING, ir.Variable("", NOTHING, span, f"read_command_{owner.kind.number}", shared=True))
+    how = [reader, ir.Reference(span, NOTHING, events.obey(scope.checker, owner))]
+    if seen:
+        sending = ir.Primitive(
+            span, NOTHING, "send_seen", [ir.load(text), fit(who, agent.type), scope.place(seen), *how]
+        )
+        return [keep, ir.Evaluate(span, scope.surviving(sending))]
+    body = [do(span, "send_text", ir.load(agent), ir.load(text), *how)]
+    return [keep, *_each_agent(scope, who, ir.Ask(span, agent, who, body))]
+
+
+def _condition(scope: Scope, node: Node, agent: ir.Variable | None) -> tuple[ir.Reference, list[ir.Expression]]:
+    """A function that the engine can call, and the expressions that hand it the locals it reads."""
+    test = (scope.inner(agent=agent) if agent else scope).typed(node, BOOL)
+    function = scope.outlined(node.span, BOOL, [ir.Return(node.span, test)])
+    function.title, function.agent = "this condition", agent
+    handing: list[ir.Expression] = []
+    for local in function.parameters:
+        if local is not agent:
+            copy = ir.Variable(local.name, local.type, local.span, f"{function.symbol}_{local.symbol}", shared=True)
+            handing.append(ir.Bind(node.span, local.type, copy, ir.load(local)))
+            function.body.insert(0, ir.Assign(node.span, local, ir.load(copy)))
+    function.parameters = [agent] if agent else []
+    scope.checker.conditions.append(function)
+    return ir.Reference(node.span, NOTHING, function), handing
+
+
+@enters(STATEMENTS, "run")
+def run(scope: Scope, node: Node) -> Statements:
+    count, until = node.children
+    span = node.span
+    ticks = scope.typed(count, INT) if count else ir.Constant(span, INT, LARGEST)
+    if until:
+        test, handing = _condition(scope, until, None)
+        running = ir.Primitive(span, NOTHING, "run", [ticks, test, *handing])
+    else:
+        running = ir.Primitive(span, NOTHING, "run", [ticks]) if count else ir.Primitive(span, NOTHING, "run_out", [])
+    return [ir.Evaluate(span, scope.surviving(running))]
+
+
+@enters(EXPRESSIONS, "plan")
+def plan(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+    who, until, minimizing = node.children
+    agent, span = scope.an_agent(who), node.span
+    owner = scope.checker.owners[agent.type.kind]
+    if not owner.kind.commands:
+        raise Mistake(f"`{owner.kind.name}` has no commands to plan with", who.span, 'give it one: `on "F": move`')
+    goal, handing = _condition(scope, until, scope.temporary(agent.type, span, "self"))
+    key = ""
+    if minimizing:
+        holder = owner if minimizing.value in owner.kind.fields else scope.checker.world
+        if not (sees(scope, holder, minimizing.value) and minimizing.value in holder.kind.fields):
+            raise no_field(f"`{owner.kind.name}`", minimizing, [*owner.kind.fields], [])
+        field = typed_field(scope.checker, holder.kind.fields[minimizing.value])
+        if field.hidden or field.type != INT:
+            hint = "count in smaller units" if field.type == REAL else "declare one such as `var cost = 0`"
+            raise Mistake("`minimizing` takes a `var` that holds a whole number", minimizing.span, hint)
+        key = field.key
+    obeying = ir.Reference(span, NOTHING, events.obey(scope.checker, owner))
+    return ir.Primitive(span, PLAN, "plan", [agent, goal, obeying, ir.Constant(span, TEXT, key), *handing])
+
+
+@enters(STATEMENTS, "suppose")
+def suppose(scope: Scope, node: Node) -> Statements:
+    return [ir.Suppose(node.span, scope.block(node.children[0]))]
+
+
+@enters(STATEMENTS, "world", "reset")
+def make_world(scope: Scope, node: Node) -> Statements:
+    shape, span, outline = node.children[0], node.span, scope.checker.outline
+    if node.kind == "world" and node is not scope.checker.world_node:
+        raise Mistake("a script has one world", span, "start it afresh with `reset`, or `reset 7 by 9`")
+    if shape is None:
+        making = ir.Primitive(span, NOTHING, "reset", [])
+    elif shape.kind == "sized" and outline.bounded:
+        making = ir.Primitive(shape.span, NOTHING, "make_sized", [scope.typed(side, INT) for side in shape.children])
+    elif shape.kind == ("unbounded" if outline.bounded else "sized"):
+        state = "bounded" if outline.bounded else "unbounded"
+        raise Mistake(f"this world is {state}, and `reset` cannot change that", span, "change the `world` line")
+    elif shape.children[0] is None:
+        making = ir.Primitive(span, NOTHING, "make_sized", [ir.Constant(span, INT, 0)] * 2)
+    else:
+        if outline.hex:
+            raise Mistake("maps are for square worlds", shape.span, "give a size, and set cells in a loop")
+        rows = scope.value(shape.children[0])
+        rows = converted(rows, list_of(TEXT)) or fit(rows, TEXT, "a map is a text, or a list of rows")
+        making = ir.Primitive(shape.span, NOTHING, "make_mapped", [rows])
+    return [ir.Evaluate(span, scope.surviving(making))]
