@@ -263,6 +263,11 @@ def test_damaged_scripts_give_a_tree_or_a_diagnostic(first, second, data):
     check_any_text(data.draw(damaged(first + second, DEBRIS)))
 
 
+@pytest.mark.parametrize("text", ['let x run "'])
+def test_texts_that_once_went_wrong(text):
+    check_any_text(text)
+
+
 def check_any_text(text):
     assert "".join(piece for _, _, piece in FlatLexer().get_tokens_unprocessed(text)) == text
     assert not next_indent(text).strip()

@@ -81,6 +81,7 @@ def test_letters_of_many_states():
         ("2oyP!", "line 1, column 3 of the pattern: `yP` is not a state"),
         ("!\n.O\n.{", "line 3, column 2 of the pattern: `{` is not a cell"),
         ("#C\nx = three, y = 1\no!", "line 2, column 1 of the pattern: expected a header"),
+        pytest.param("x = 1" + " " * 1_000_000 + "z", "expected a header", id="long header"),
         ("o$0o!", "line 1, column 3 of the pattern: a count starts from 1"),
         ("o$12", "line 1, column 3 of the pattern: the pattern ends after a count"),
         ("#Life 1.06\n0 1\n", "neither RLE nor plaintext"),

@@ -25,7 +25,7 @@ PLAIN_STATES = str.maketrans({".": DEAD, "O": LIVE, "o": LIVE, "*": LIVE})
 
 OTHER_FORMAT = r"#Life 1\.0|#MCell|\[M2\]"
 COMMENTS = r"(?:\s*+#.*+)*+\s*+"
-HEADER = r"(?i)x[ \t]*=[ \t]*([0-9]+)[ \t]*,?[ \t]*y[ \t]*=[ \t]*([0-9]+)[ \t]*(?:,.*|rule.*)?(?=\n|\Z)"
+HEADER = r"(?i)x[ \t]*+=[ \t]*+([0-9]++)[ \t]*+,?[ \t]*+y[ \t]*+=[ \t]*+([0-9]++)[ \t]*+(?:,.*|rule.*)?(?=\n|\Z)"
 # A line may break anywhere in a count, and a comment may follow the header.
 RUN = r"(?:\s++|#.*+)*+([0-9][0-9\s]*+)?+([p-y][A-X]|\S|\Z)"
 

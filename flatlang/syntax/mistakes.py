@@ -11,6 +11,7 @@ from flatlang.syntax.tokens import BRACKETS, RESERVED, Token, keywords
 
 # Habits are looked for only in lines that a person could have typed, which bounds the work of their patterns.
 LONGEST_TYPED_LINE = 400
+QUOTED_LENGTH = 30
 CURLY_QUOTES = "“”„‟‘’«»"
 LOOKALIKES = {"−": "-", "–": "-", "—": "-", "×": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "…": ".."}
 HEADERS = ("if", "elif", "else", "while", "for", "repeat", "ask", "suppose", "match", "def", "on")
@@ -32,6 +33,8 @@ def explain(stumble: Stumble, within: Span) -> Diagnostic:
         hint = f"add a `{BRACKETS[bracket.text]}` where it ends"
         unclosed = Diagnostic(f"this `{bracket.text}` is never closed", _span(source, bracket), help=hint)
         return _habit(BLOCK_HABITS, line, bracket.start, source) or unclosed
+    if line.tokens[0].end - line.tokens[0].start > LONGEST_TYPED_LINE:
+        return _unexpected(stumble, line, source)
     return (
         _habit(BLOCK_HABITS + HABITS, line, token.start, source)
         or _misused_word(stumble, line, source)
@@ -101,7 +104,7 @@ def _habit(habits: list[Habit], line: Line, position: int, source: Source) -> Di
         return None
     code = ""
     for token in line.tokens:
-        quoted = token.text.startswith('"')
+        quoted = token.kind in ("TEXT", "GLYPHS", "RAW_TEXT")
         code = code.ljust(token.start - start) + (
             '"'.ljust(token.end - token.start - 1, "_") + '"' if quoted else token.text
         )
@@ -131,7 +134,7 @@ def _misused_word(stumble: Stumble, line: Line, source: Source) -> Diagnostic | 
         return Diagnostic(title, _span(source, reserved), help=hint)
     if token == first and "cell" in wanted:
         title = "a `world`, `agent` or `rule` block holds only declarations"
-        hint = did_you_mean(token.text, wanted & keywords())
+        hint = did_you_mean(token.text[:QUOTED_LENGTH], wanted & keywords())
         hint = hint or "put this in a handler such as `on step:`, or unindent it to run it now"
         if after in ("=", ":"):
             title, hint = "a field is declared with `var` or `cell`", f"write `var {token.text}` here"
@@ -154,7 +157,7 @@ def _unexpected(stumble: Stumble, line: Line, source: Source) -> Diagnostic:
     span = _span(source, token)
     earlier = [word.text for word in line.tokens if word.end <= token.start]
     ending = "`}`" if source.text[token.start :].lstrip(" ").startswith("}") else "the end of the line"
-    found = ending if token.kind == "_NL" else f"`{printable(token.text[:30])}`"
+    found = ending if token.kind == "_NL" else f"`{printable(token.text[:QUOTED_LENGTH])}`"
     closers = sorted(wanted & {")", "]", "}"})
     header = next((word for word in earlier if word in HEADERS), None)
     if token.kind == "STRAY":
@@ -167,7 +170,7 @@ def _unexpected(stumble: Stumble, line: Line, source: Source) -> Diagnostic:
     if token.text in (")", "]", "}") and closers:
         return Diagnostic(f"{found} does not match the open bracket", span, help=f"close it with `{closers[0]}`")
     if "INT" in wanted and "_NL" not in wanted and earlier:
-        title = f"expected a value after `{earlier[-1]}`, but found {found}"
+        title = f"expected a value after `{earlier[-1][:QUOTED_LENGTH]}`, but found {found}"
         return Diagnostic(title, span, help="write a number, a text or a name there; to go on over lines, use brackets")
     if token.text in (")", "]", "}") and "_NL" in wanted:
         return Diagnostic(f"this {found} closes nothing", span, help="delete it, or add the bracket that opens it")
@@ -175,7 +178,7 @@ def _unexpected(stumble: Stumble, line: Line, source: Source) -> Diagnostic:
         hint = "a name starts with a letter, and holds letters, digits and `_`"
         return Diagnostic(f"expected a name, but found {found}", span, help=hint)
     if "," in wanted and token.kind != "SIGN" and token.kind != "_NL" and token.text not in RESERVED:
-        hint = did_you_mean(token.text, wanted & keywords()) or "put a `,` or an operator before it"
+        hint = did_you_mean(token.text[:QUOTED_LENGTH], wanted & keywords()) or "put a `,` or an operator before it"
         return Diagnostic(f"nothing joins {found} to what stands before it", span, help=hint)
     # `in` and `at` can follow almost any value, so they are named only where no operator can.
     choices = [word for word in JOINERS if word in wanted and not ("+" in wanted and word in ("in", "at", "("))]
@@ -183,5 +186,5 @@ def _unexpected(stumble: Stumble, line: Line, source: Source) -> Diagnostic:
         hint = "end the statement before it; a new one goes on its own line, or after `;`"
     else:
         hint = f"expected {listing(choices, 'or')}" if choices else "finish what stands before it"
-    close = did_you_mean(token.text, wanted & keywords()) if token.kind == "NAME" else ""
+    close = did_you_mean(token.text[:QUOTED_LENGTH], wanted & keywords()) if token.kind == "NAME" else ""
     return Diagnostic(f"did not expect {found} here", span, help=close or hint)
