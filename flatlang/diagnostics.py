@@ -116,6 +116,10 @@ class CheckError(FlatError):
     """A name, a type or an effect is wrong. Nothing has run."""
 
 
+class ParamError(FlatError):
+    """A value given for a `param` does not suit the script. Nothing has run."""
+
+
 class RunError(FlatError):
     """The script went wrong as it ran."""
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import dataclass, field
+from types import CodeType
 
 from flatlang.diagnostics import Span
 
@@ -10,6 +12,9 @@ Point = tuple[int, int]
 
 DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 HEX_WAYS = (2, 3, 5, 6, 7, 1)  # clockwise from east
+
+# In a map that `read_pattern` gives, state n is the character FIRST_STATE + n, from Unicode's private area.
+FIRST_STATE, LAST_STATE = 0xE000, 255
 
 # The owner of what the `world` block declares. A reserved word, so no agent kind has this name.
 WORLD = "world"
@@ -66,9 +71,14 @@ class Field:
         return f"{self.owner}.{self.name}"
 
     @property
+    def symbol(self) -> str:
+        """Generated code has `read_SYMBOL(holder)` and `write_SYMBOL(holder, value)`."""
+        return self.key.encode().hex()
+
+    @property
     def bound_names(self) -> tuple[str, str]:
         """Where a world's namespace keeps the ends of its range."""
-        return f"low_{self.key.encode().hex()}", f"high_{self.key.encode().hex()}"
+        return f"low_{self.symbol}", f"high_{self.symbol}"
 
     @property
     def words(self) -> int:
@@ -115,3 +125,25 @@ class Outline:
     @property
     def fields(self) -> list[Field]:
         return [*self.cells.values(), *(field for kind in self.owners for field in kind.fields.values())]
+
+
+@dataclass(frozen=True)
+class Until:
+    """What the engine must know of a run's condition."""
+
+    verdicts: frozenset[str] = frozenset()  # those of `stable`, `repeats` and `highway` that it reads
+    timeless: bool = True  # it depends on the state alone
+    heavy: bool = False  # it has long loops
+
+
+@dataclass
+class Code:
+    """A script's declarations as Python, to be run in a world's namespace beside the kernel."""
+
+    outline: Outline
+    modules: list[CodeType]
+    definitions: dict[str, ast.FunctionDef]
+    constants: dict[str, object]
+    annotations: dict[str, object]  # the Python type of each script variable
+    heavy: set[str]  # the functions that have long loops
+    conditions: dict[str, Until]

@@ -6,7 +6,7 @@ from flatlang.check import ir
 from flatlang.diagnostics import Span
 from flatlang.model import Type
 
-EDITING = ("append", "collect", "pop", "pop_at", "set_item", "put", "take", "shuffle")
+EDITING = ("collect", "append", "pop", "pop_at", "set_item", "put", "take", "shuffle")
 # These make a new container, though its items may be shared.
 COPYING = ("joined", "repeated", "stretch", "tail", "copied", "in_order", "backwards", "shuffled", "values_of")
 

@@ -88,7 +88,6 @@ def _call(
     if function.result == UNKNOWN:
         scope.checker.finish(function)
     if function.result == UNKNOWN:
-        scope.checker.finish(function)  # raises, if a mistake in its body is the cause
         hint = f"say what it gives: `def {definition.children[0].value}(...) -> int:`"
         raise Mistake("this calls itself before its first `return`, so its type is not known", node.span, hint)
     return scope.surviving(ir.Call(node.span, function.result, function, [agent, *arguments] if agent else arguments))

@@ -7,7 +7,7 @@ unless a call needs to know what one returns.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -89,7 +89,7 @@ class Checker:
         roots = [self.main, *events.hooks(self), *setups]
         self._check_uncalled()
         while self._waiting:
-            with self.recovering():
+            with suppress(Mistake, Reported):
                 self.finish(next(iter(self._waiting)))
         self._stop_at_mistakes()
         self.main.body += body
@@ -243,7 +243,6 @@ class Checker:
                 self._mistakes += found
             if function.result == UNKNOWN:
                 self._failures[function] = undeclared[0] if self.live and undeclared else Reported()
-                return
         if function in self._failures:
             raise self._failures[function]
 

@@ -79,8 +79,8 @@ def _own_effects(piece: ir.Piece) -> Iterable[str]:
         case ir.While():
             return [LOOP]
         case ir.For(source=source, body=body):
-            nested = any(isinstance(inner, ir.For) and not _is_short(inner.source) for inner in body)
-            return [LOOP] if nested or not _is_short(source) else []
+            nested = sum(isinstance(inner, ir.For) for inner in ir.walk(body))
+            return [LOOP] if not _is_short(source) or (nested > 1 and isinstance(source, ir.Constant)) else []
         case ir.Suppose():
             return [SUPPOSE]
     return ()
@@ -161,7 +161,9 @@ def refuse_misuse(functions: list[ir.Function], outline: Outline, live: bool) ->
     ticking: dict[str, Span] = {}
     for hook in ("on_tick", "step_agent", "settle_agent", "on_cell"):
         ticking |= by_symbol[hook].effects
-    ticking |= {RANDOM: kind.span for kind in outline.kinds.values() if kind.order == "random" and kind.is_active}
+    for kind in outline.kinds.values():
+        if kind.order == "random" and kind.is_active:
+            ticking[RANDOM] = kind.span
     awaited = set()
     for piece in ir.walk(statement for function in functions for statement in function.body):
         match piece:

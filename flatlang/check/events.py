@@ -33,7 +33,7 @@ def _made(
 ) -> ir.Function:
     """A function of the checker's own making. `body` takes its scope and its parameters."""
     if symbol not in checker.made:
-        function = checker.made[symbol] = ir.Function(symbol, owner.kind.span, result)
+        function = checker.made[symbol] = ir.Function(symbol, owner.kind.span, result, is_dispatcher=True)
         scope = Scope(checker, owner.module, function)
         function.parameters = [scope.temporary(type, owner.kind.span) for type in types]
         checker.defer(scope, lambda: body(scope, *function.parameters))

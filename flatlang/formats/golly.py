@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from flatlang import limits
 from flatlang.diagnostics import printable
+from flatlang.model import FIRST_STATE, LAST_STATE
 from flatlang.subset import Fault
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-# State n is the character FIRST_STATE + n. These are in Unicode's private area, so they are nobody's glyphs.
-FIRST_STATE = 0xE000
 DEAD, LIVE = chr(FIRST_STATE), chr(FIRST_STATE + 1)
-LAST_STATE = 255
 LINE_LENGTH = 70
 
 LETTERS = [".", *(prefix + letter for prefix in ["", *"pqrstuvwxy"] for letter in "ABCDEFGHIJKLMNOPQRSTUVWX")]

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, TypeVar
 from flatlang.subset import LARGEST, Fault, unsigned_shift, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
-    from flatlang.engine.kernel.shared import RANDOM, edited, registers
+    from flatlang.engine.kernel.numbers import range_length
+    from flatlang.engine.kernel.sequences import copied
+    from flatlang.engine.kernel.shared import AROUND, HEX, RANDOM, edited, registers
 
     Item = TypeVar("Item")
 
@@ -40,6 +42,14 @@ def random_below(count: int) -> int:
             return drawn
 
 
+def random_between(low: int, high: int) -> int:
+    return low + random_below(range_length((low, high)))
+
+
+def random_direction() -> int:
+    return AROUND[random_below(6 if HEX else 8)]
+
+
 def random_real() -> float:
     return float(unsigned_shift(random_bits(), 11)) * REAL_STEP
 
@@ -62,7 +72,12 @@ def shuffle_stretch(items: list[Item] | memoryview, start: int, count: int) -> N
         items[other] = held  # type: ignore[assignment]
 
 
-def shuffle(items: list[Item]) -> list[Item]:
+def shuffle(items: list[Item]) -> None:
     edited(items)
     shuffle_stretch(items, 0, len(items))
-    return items
+
+
+def shuffled(items: list[Item]) -> list[Item]:
+    result = copied(items)
+    shuffle_stretch(result, 0, len(result))
+    return result

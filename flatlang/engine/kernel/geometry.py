@@ -7,16 +7,31 @@ from typing import TYPE_CHECKING
 from flatlang.subset import Fault, add, multiply, subtract
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from flatlang.engine.kernel.numbers import absolute, sign
-    from flatlang.engine.kernel.shared import AROUND, BOUNDED, HEX, SIDES, STEP_X, STEP_Y, WRAP, height, width
+    from flatlang.engine.kernel.shared import (
+        AROUND,
+        BOUNDED,
+        HEX,
+        SIDES,
+        STEP_X,
+        STEP_Y,
+        WRAP,
+        direction_named,
+        height,
+        width,
+    )
     from flatlang.model import Point
-
-direction_named: Callable[[str], int]
 
 # Each direction's place in AROUND on hex, where there is no north or south.
 HEX_RANK = (0, 5, 0, 1, 0, 2, 3, 4)
+
+
+def world_width() -> int:
+    return width
+
+
+def world_height() -> int:
+    return height
 
 
 def step_of(way: int) -> Point:
@@ -120,6 +135,10 @@ def turned(way: int, degrees: int) -> int:
     return (way + degrees // unit) & 7
 
 
+def turned_back(way: int, degrees: int) -> int:
+    return turned(way, subtract(0, degrees))
+
+
 def angle(text: str) -> int:
     right = 60 if HEX else 90
     if text == "R" or text == "r":
@@ -152,6 +171,13 @@ def direction(text: str) -> int:
     if HEX and way & 3 == 0:
         raise Fault("{!r} is not a direction on hex, which has no north or south", text)
     return way
+
+
+def direction_of_step(p: Point) -> int:
+    for rank in range(6 if HEX else 8):
+        if step_of(AROUND[rank]) == p:
+            return AROUND[rank]
+    raise Fault("{} is not a step of one cell, so it has no direction", p)
 
 
 def letter_of(way: int) -> str:

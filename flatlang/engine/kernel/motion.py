@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         Y,
         agents,
         letters,
+        unknown_command,
     )
     from flatlang.engine.kernel.time import breathe
     from flatlang.model import Point
@@ -36,8 +37,6 @@ if TYPE_CHECKING:
     MoveEvent = Callable[[int, int], bool]
     # Gives the command at a place in the codes and its length, which is 0 if there is none.
     CommandReader = Callable[[Sequence[int], int, int], tuple[str, int]]
-
-unknown_command: Callable[[int, str], None]
 
 
 def face(agent: int, way: int) -> None:

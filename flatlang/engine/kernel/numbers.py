@@ -15,7 +15,7 @@ from flatlang.subset import (
     wrapping_shift,
 )
 
-BY_ZERO = "division by zero"
+BY_ZERO = "division by zero\ntest the divisor first"
 LARGEST_REAL = 1.7976931348623157e308
 WHOLE_REALS = 9223372036854775808.0
 
@@ -83,6 +83,17 @@ def divide(a: float, b: float) -> float:
     return finite(a / b)
 
 
+def real_quotient(a: float, b: float) -> float:
+    divide(a, b)
+    return a // b
+
+
+def real_remainder(a: float, b: float) -> float:
+    if b == 0.0:
+        raise Fault(BY_ZERO)
+    return a % b
+
+
 def root(real: float) -> float:
     if real < 0.0:
         raise Fault("{} is negative, so it has no square root", real)
@@ -117,5 +128,15 @@ def range_length(bounds: tuple[int, int]) -> int:
 
 def within(value: int, low: int, high: int, name: str) -> int:
     if value < low or value > high:
-        raise Fault("`{}` holds {}..{}, so it cannot be {}", name, low, high, value)
+        raise Fault(
+            "`{}` holds {}..{}, so it cannot be {}\nwiden its range, or keep the value in it with `%`",
+            name,
+            low,
+            high,
+            value,
+        )
     return value
+
+
+def usual_in_range(low: int, high: int) -> int:
+    return 0 if low <= 0 <= high else low

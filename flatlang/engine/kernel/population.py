@@ -242,3 +242,10 @@ def asked(who: list[int], asker: int) -> list[int]:
     if len(order) < len(who):
         order.append(asker)
     return order
+
+
+def remove_everyone() -> None:
+    for kind in range(1, KINDS):
+        while (agent := roster[kind * ROSTER_ROW + FIRST]) != 0:
+            remove(agent)
+    recycle()

@@ -11,13 +11,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from flatlang.engine.kernel.numbers import range_length
-    from flatlang.engine.kernel.shared import edited
+    from flatlang.engine.kernel.shared import edited, make_room
 
     Item = TypeVar("Item")
     Key = TypeVar("Key")
     Joinable = TypeVar("Joinable", str, list[Any])
-
-make_room: Callable[[int], None]
 
 # Asking the host about memory costs more than making a shorter list.
 LONG_COLLECTION = 1_000_000
@@ -35,7 +33,7 @@ def position(index: int, length: int) -> int:
         return index
     if -length <= index < 0:
         return index + length
-    raise Fault("index {} is out of range: the length is {}", index, length)
+    raise Fault("index {} is out of range: the length is {}\nindexes start at 0", index, length)
 
 
 def item_at(items: Sequence[Item], index: int) -> Item:
@@ -63,10 +61,8 @@ def tail(items: Joinable, first: int) -> Joinable:
 
 
 def append(items: list[Item], item: Item) -> None:
-    if len(items) >= COLLECTION_LENGTH:
-        check_length(len(items) + 1)
     edited(items)
-    items.append(item)
+    collect(items, item)
 
 
 def pop(items: list[Item]) -> Item:
@@ -74,6 +70,33 @@ def pop(items: list[Item]) -> Item:
         raise Fault("cannot `pop` from an empty list")
     edited(items)
     return items.pop()
+
+
+def pop_at(items: list[Item], index: int) -> Item:
+    start = position(index, len(items))
+    item = items[start]
+    for at in range(start, len(items) - 1):
+        items[at] = items[at + 1]
+    pop(items)
+    return item
+
+
+def collect(items: list[Item], item: Item) -> None:
+    """`append`, to a list that nothing else holds yet."""
+    if len(items) >= COLLECTION_LENGTH:
+        check_length(len(items) + 1)
+    items.append(item)
+
+
+def copied(items: list[Item]) -> list[Item]:
+    return items[0 : len(items)]
+
+
+def backwards(items: list[Item]) -> list[Item]:
+    result = items[0:0]
+    for at in range(len(items) - 1, -1, -1):
+        result.append(items[at])
+    return result
 
 
 def joined(first: Joinable, second: Joinable) -> Joinable:
@@ -97,15 +120,27 @@ def index_of(items: Sequence[Item], wanted: Item) -> int:
     raise Fault("`index` did not find {!r}", wanted)
 
 
-def present(found: bool, function: str) -> None:
-    if not found:
-        raise Fault("`{}` needs at least one item, and there are none", function)
-
-
 def look_up(table: dict[Key, Item], key: Key) -> Item:
     if key not in table:
-        raise Fault("the dict has no key {!r}", key)
+        raise Fault("the dict has no key {!r}\ntest with `key in table`, or use `table.get(key, default)`", key)
     return table[key]
+
+
+def look_up_or(table: dict[Key, Item], key: Key, default: Item) -> Item:
+    return table[key] if key in table else default  # noqa: SIM401 (the subset has no `get`)
+
+
+def take(table: dict[Key, Item], key: Key) -> Item:
+    item = look_up(table, key)
+    edited(table)
+    del table[key]
+    return item
+
+
+def values_of(table: dict[Key, Item], items: list[Item]) -> list[Item]:
+    for key in table:
+        items.append(table[key])
+    return items
 
 
 def put(table: dict[Key, Item], key: Key, item: Item) -> None:
@@ -169,6 +204,6 @@ def is_less(a: Any, b: Any) -> bool:
 
 
 def in_order(items: list[Item]) -> list[Item]:
-    result = items[0 : len(items)]
+    result = copied(items)
     sort_stretch(result, 0, len(result), is_less)
     return result

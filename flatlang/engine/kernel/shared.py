@@ -19,6 +19,7 @@ JOURNAL_LENGTH = 15
 HISTORY_LENGTH, HISTORY_BASE = 16, 17
 STABLE, REPEATS, HIGHWAY, PERIOD, ONSET, DRIFT_X, DRIFT_Y = 18, 19, 20, 21, 22, 23, 24
 REGISTERS = 64
+LASTING_REGISTERS = (RANDOM, FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 
 # ---- Bits of the WATCHING register
 FOR_STABLE, FOR_REPEATS, FOR_JOURNAL = 1, 2, 4
@@ -93,6 +94,9 @@ seen: memoryview  # a hash table over `history`
 grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
 poll: Callable[[], None]
 edited: Callable[[object], None]
+make_room: Callable[[int], None]
+direction_named: Callable[[str], int]
+unknown_command: Callable[[int, str], None]
 
 # ---- From the script
 on_tick: Callable[[], None]

@@ -18,21 +18,28 @@ if TYPE_CHECKING:
     from flatlang.engine.kernel.shared import (
         ACTIVE,
         DEPTH,
+        DRIFT_X,
+        DRIFT_Y,
         FIRST,
         FUEL,
+        HIGHWAY,
         KINDS,
         LAST,
         LONE_KIND,
         NEXT,
+        ONSET,
         ORDERS,
+        PERIOD,
         PREVIOUS,
         RANDOM_ORDER,
         RECORD,
+        REPEATS,
         ROSTER_ROW,
         SERIAL,
         SERIALS,
         SETTLES,
         SPAWN_ORDER,
+        STABLE,
         TICK,
         UPDATES_CELLS,
         WATCHED,
@@ -68,8 +75,32 @@ def ascend() -> None:
     registers[DEPTH] -= 1
 
 
-def register(place: int) -> int:
-    return registers[place]
+def current_tick() -> int:
+    return registers[TICK]
+
+
+def is_stable() -> bool:
+    return registers[STABLE] != 0
+
+
+def is_repeating() -> bool:
+    return registers[REPEATS] != 0
+
+
+def is_highway() -> bool:
+    return registers[HIGHWAY] != 0
+
+
+def found_period() -> int:
+    return registers[PERIOD]
+
+
+def found_onset() -> int:
+    return registers[ONSET]
+
+
+def found_drift() -> tuple[int, int]:
+    return (registers[DRIFT_X], registers[DRIFT_Y])
 
 
 def line_up(start: int, oldest: int) -> int:

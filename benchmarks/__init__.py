@@ -1,0 +1,1 @@
+"""Speed, measured beside a rival in one run: `python -m benchmarks [ROW...]`."""

@@ -1,0 +1,80 @@
+"""What every benchmark row is made of: a measured side, a compiled rival, and the comparison of the two."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+ROOT = FOLDER.parent
+FLATLANG = [sys.executable, "-m", "flatlang"]
+SCRATCH = tempfile.TemporaryDirectory(prefix="flatlang-benchmarks-")
+
+
+class Unavailable(Exception):
+    """The rival is not on this machine."""
+
+
+@dataclass
+class Side:
+    seconds: float
+    answer: object = None
+    peak: int = 0  # bytes of memory
+
+
+@dataclass
+class Result:
+    """`target` is the least `rival.seconds / ours.seconds` that is aimed for."""
+
+    work: str
+    ours: Side
+    rival_name: str
+    rival: Side
+    target: float
+
+
+ROWS: dict[str, Callable[[], list[Result]]] = {}
+
+
+def row(measure: Callable[[], list[Result]]) -> Callable[[], list[Result]]:
+    ROWS[measure.__name__] = measure
+    return measure
+
+
+def process(command: Sequence[object], input: Path | None = None, repeats: int = 1) -> Side:
+    """The best wall time of a whole process. Its answer is its output."""
+    sides = []
+    for _ in range(repeats):
+        with open(input or os.devnull, "rb") as given, tempfile.TemporaryFile() as output:
+            started = time.perf_counter()
+            child = subprocess.Popen([*map(str, command)], stdin=given, stdout=output, cwd=ROOT)
+            _, status, usage = os.wait4(child.pid, 0)
+            seconds, child.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+            if child.returncode:
+                raise subprocess.CalledProcessError(child.returncode, child.args)
+            output.seek(0)
+            peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+            sides.append(Side(seconds, output.read().decode(), peak))
+    return min(sides, key=lambda side: side.seconds)
+
+
+def scratch(name: str, text: str) -> Path:
+    path = Path(SCRATCH.name) / name
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+@cache
+def compiled(name: str) -> Path:
+    """A C program of `rivals/`."""
+    program = Path(SCRATCH.name) / name
+    try:
+        subprocess.run(["cc", "-O3", "-o", program, FOLDER / "rivals" / f"{name}.c"], check=True)
+    except FileNotFoundError:
+        raise Unavailable("a C compiler") from None
+    return program

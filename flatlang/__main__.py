@@ -1,0 +1,3 @@
+from flatlang.cli.main import main
+
+main()

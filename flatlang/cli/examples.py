@@ -1,0 +1,28 @@
+"""`flatlang examples`."""
+
+from importlib import resources
+
+import click
+
+from flatlang.diagnostics import did_you_mean
+
+
+@click.command("examples")
+@click.argument("name", required=False)
+def command(name: str | None) -> None:
+    """List the shipped examples, or print one. NAME.in prints its input."""
+    files = {
+        file.name: file
+        for file in resources.files("flatlang.examples").iterdir()
+        if file.name.endswith((".flat", ".in"))
+    }
+    scripts = sorted(file.removesuffix(".flat") for file in files if file.endswith(".flat"))
+    if name is None:
+        for script in scripts:
+            summary = files[f"{script}.flat"].read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
+            click.echo(f"{script:{max(map(len, scripts))}}  {summary}")
+    elif file := files.get(name) or files.get(f"{name}.flat"):
+        click.echo(file.read_text(encoding="utf-8"), nl=False)
+    else:
+        hint = did_you_mean(name, scripts) or "`flatlang examples` lists them"
+        raise click.UsageError(f"there is no example `{name}`; {hint}")

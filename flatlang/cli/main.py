@@ -1,0 +1,53 @@
+"""The `flatlang` command. Each subcommand has a module of its own, which is imported only when it is used."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+import flatlang
+from flatlang.diagnostics import FlatError, Interrupted, ParamError
+
+COMMANDS = ("run", "check", "test", "examples")
+
+SCRIPT_ERROR, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+
+
+class Commands(click.Group):
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        if name.endswith(".flat"):
+            context.fail(f"to run a script, write `flatlang run {name}`")
+        return import_module(f"flatlang.cli.{name}").command if name in COMMANDS else None
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(flatlang.__version__, prog_name="flatlang")
+def commands() -> None:
+    """A small language for grid worlds, their agents and the rules they follow."""
+
+
+def complain(error: FlatError) -> None:
+    """In colour on a terminal."""
+    first, _, rest = str(error).partition(":")
+    click.echo(
+        f"{click.style(first, fg='red', bold=True)}:{rest}",
+        err=True,
+        color=False if os.environ.get("NO_COLOR") else None,
+    )
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        commands(prog_name="flatlang")
+    except FlatError as error:
+        complain(error)
+        sys.exit({ParamError: WRONG_USAGE, Interrupted: INTERRUPTED}.get(type(error), SCRIPT_ERROR))
+    except OSError as error:
+        click.echo(f"error: {error.strerror}{f': {error.filename}' if error.filename else ''}", err=True)
+        # Python would otherwise try the same write again as it exits.
+        os._exit(SCRIPT_ERROR)

@@ -1,0 +1,106 @@
+"""Takes a typed program and leaves its code: Python modules for a world's namespace, and the way back to the script."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+
+from flatlang.check import effects, ir
+from flatlang.check.checker import Program
+from flatlang.compile.glue import glue, python_type
+from flatlang.compile.python import Writer
+from flatlang.diagnostics import CheckError, Diagnostic, Span
+from flatlang.model import Code, Type, Until
+
+SCRIPT_FILE = "<flatlang>"
+
+# Not under SCRIPT_FILE, so that an error points at the call that went too deep.
+COUNTING_DEPTH = """
+def {symbol}({parameters}) -> {type}:
+    descend()
+    {keep}{symbol}_inner({parameters})
+    ascend()
+    {give}
+"""
+
+
+@dataclass
+class Sites:
+    """Numbers the places in a script. A place keeps its number from entry to entry, so that machine code is reused."""
+
+    earlier: dict[Span, int] = field(default_factory=dict)
+    numbers: dict[Span, int] = field(default_factory=dict)
+    last: int = 0
+
+    def number(self, span: Span) -> int:
+        if span not in self.numbers:
+            self.last += span not in self.earlier
+            self.numbers[span] = self.earlier.get(span, self.last)
+        return self.numbers[span]
+
+    def span(self, number: int) -> Span | None:
+        return next((span for span, known in self.numbers.items() if known == number), None)
+
+
+@dataclass
+class Script:
+    """Ready to run, any number of times."""
+
+    program: Program
+    code: Code
+    sites: Sites
+    titles: dict[str, str | None]  # how an error's chain names each function; None for a dispatcher
+
+
+def compile_program(program: Program, earlier: Sites | None = None) -> Script:
+    sites = Sites(earlier.numbers, last=earlier.last) if earlier else Sites()
+    outline = program.outline
+    code = Code(outline, [], {}, {}, {}, set(), {})
+    glue_source, definitions, titles = glue(outline, code.constants), [], {}
+    for function in program.functions:
+        symbol = f"{function.symbol}_inner" if function.recursive else function.symbol
+        is_script = function is program.functions[0] or effects.is_script_code(function.effects)
+        writer = Writer(function, sites.number, outline.hex, is_script)
+        definitions.append(writer.definition(symbol))
+        for loop in writer.outlined:
+            symbol_of_loop = loop.function.symbol
+            definitions.append(Writer(loop.function, sites.number, outline.hex, False).definition(symbol_of_loop, loop))
+            code.annotations |= {f"{symbol_of_loop}_{copy.symbol}": _python_object(copy.type) for copy in loop.copied}
+        titles[symbol] = None if function.is_dispatcher else function.title
+        glue_source += _counting_depth(function) if function.recursive else ""
+        _describe(function, code)
+    for filename, tree in (("<glue>", ast.parse(glue_source)), (SCRIPT_FILE, ast.Module([*definitions], []))):
+        code.definitions |= {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        try:
+            code.modules.append(compile(tree, filename, "exec", dont_inherit=True))
+        except SyntaxError as error:
+            title = "loops, `ask` and `suppose` are nested deeper here than the limit of 20"
+            hint = "move the inner ones into a function"
+            raise CheckError(Diagnostic(title, sites.span(error.lineno or 0), help=hint)) from None
+    sites.earlier = {}
+    return Script(program, code, sites, titles)
+
+
+def _counting_depth(function: ir.Function) -> str:
+    type = python_type(function.result)
+    keep, give = ("", "pass") if type == "None" else ("result = ", "return result")
+    parameters = ", ".join(variable.symbol for variable in function.parameters)
+    return COUNTING_DEPTH.format(symbol=function.symbol, parameters=parameters, type=type, keep=keep, give=give)
+
+
+def _describe(function: ir.Function, code: Code) -> None:
+    if effects.LOOP in function.effects:
+        code.heavy.add(function.symbol)
+    for piece in ir.walk(function.body):
+        match piece:
+            case ir.Load(variable=variable) if variable.shared and variable.name:
+                code.annotations[variable.symbol] = _python_object(variable.type)
+            case ir.Primitive(name="run", arguments=[_, ir.Reference(function=condition), *_]):
+                done = condition.effects.keys()
+                timeless = done.isdisjoint([effects.TICK, effects.RANDOM, effects.PRINT, effects.WRITE, effects.ACT])
+                until = Until(frozenset(done & set(effects.VERDICTS)), timeless, effects.LOOP in done)
+                code.conditions[condition.symbol] = until
+
+
+def _python_object(type: Type) -> object:
+    return eval(python_type(type))  # made of our own words, never of the script's

@@ -1,0 +1,103 @@
+"""Takes an outline and leaves the source of its field accessors and command readers.
+
+Only numbers and names of our own go into this text. What a script wrote reaches it as constants.
+"""
+
+from collections.abc import Iterator
+
+from flatlang.model import Field, Kind, Outline, Type
+
+PLAIN_TYPES = {"real": "float", "bool": "bool", "text": "str", "nothing": "None", "plan": "object"}
+
+# A value as the whole numbers that a buffer holds, and back.
+ENCODED = {
+    "bool": ["int(value)"],
+    "real": ["bits_of_real(value + 0.0)"],  # so that -0.0 is blank too
+    "text": ["text_code(value)"],
+    "agent": ["pin(value)"],
+    "point": ["value[0]", "value[1]"],
+}
+DECODED = {
+    "bool": "{} != 0",
+    "real": "real_of_bits({})",
+    "text": "text_of({})",
+    "agent": "held_agent({}, {name})",
+    "point": "({}, {})",
+}
+
+ACCESSORS = """
+def read_{symbol}(holder: int) -> {type}:
+    return {decoded}
+
+def write_{symbol}(holder: int, value: {type}) -> None:
+    {check}
+    {stores}
+"""
+
+CELL_WORD = "{buffer}_{slot}[holder * STRIDE_{slot} + OFFSET_{slot}]"
+
+CELL_STORE = """
+def store_{slot}(holder: int, stored: int) -> None:
+    if WATCHED and registers[WATCHING] != 0:
+        word = (holder * CELL_BYTES + BYTE_{slot}) >> 3
+        before = cell_words[word]
+        {place} = stored
+        note_change(word, before, cell_words[word])
+    else:
+        {place} = stored
+"""
+
+CELL_EXTRAS = """
+def draft_{symbol}(holder: int, value: {type}) -> None:
+    {check}
+    {drafts}
+
+def codes_{symbol}(value):
+    return ({codes},)
+"""
+
+
+def python_type(type: Type) -> str:
+    if type.is_container:
+        return f"{type.name}[{', '.join(map(python_type, type.items))}]"
+    return "tuple[int, int]" if type.name in ("point", "range") else PLAIN_TYPES.get(type.name, "int")
+
+
+def glue(outline: Outline, constants: dict[str, object]) -> str:
+    accessors = [source for field in outline.fields for source in _accessors(field, constants)]
+    return "".join(accessors + [_command_reader(kind, constants) for kind in outline.kinds.values()])
+
+
+def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
+    constants[name := f"NAME_{field.symbol.upper()}"] = field.name
+    slots, codes = range(field.slot, field.slot + field.words), ENCODED.get(field.type.name, ["value"])
+    check = f"within(value, {', '.join(field.bound_names)}, {name})" if field.ranged else "pass"
+    common = {"symbol": field.symbol, "type": python_type(field.type), "check": check}
+    if field.owner == "cell":
+        stored = {slot: f"({code} - LOW_{slot}) ^ MASK_{slot}" for slot, code in zip(slots, codes, strict=True)}
+        words = [f"({CELL_WORD.format(buffer='values', slot=slot)} ^ MASK_{slot}) + LOW_{slot}" for slot in slots]
+        stores = [f"store_{slot}(holder, {stored[slot]})" for slot in slots]
+        drafts = [f"{CELL_WORD.format(buffer='drafts', slot=slot)} = {stored[slot]}" for slot in slots]
+        yield from (CELL_STORE.format(slot=slot, place=CELL_WORD.format(buffer="values", slot=slot)) for slot in slots)
+        yield CELL_EXTRAS.format(**common, drafts="; ".join(drafts), codes=", ".join(codes))
+    else:
+        words = [f"agents[holder * RECORD + FIELDS + {slot}]" for slot in slots]
+        stores = [f"{word} = {code}" for word, code in zip(words, codes, strict=True)]
+    decoded = DECODED.get(field.type.name, "{}").format(*words, name=name)
+    yield ACCESSORS.format(**common, decoded=decoded, stores="; ".join(stores))
+
+
+def _command_reader(kind: Kind, constants: dict[str, object]) -> str:
+    lines = [f"def read_command_{kind.number}(codes, at: int, length: int) -> tuple[str, int]:", "code = codes[at]"]
+    ignores_case = len({command.lower() for command in kind.commands}) == len(kind.commands)
+    for number, command in enumerate(sorted(kind.commands, key=len, reverse=True)):
+        constants[key := f"COMMAND_{kind.number}_{number}"] = command
+        tests = [f"at + {len(command)} <= length"] if len(command) > 1 else []
+        for at, letter in enumerate(command):
+            forms = {letter, letter.lower(), letter.upper()} if ignores_case else {letter}
+            place = f"codes[at + {at}]" if at else "code"
+            tests.append(f"({' or '.join(f'{place} == {ord(form)}' for form in sorted(forms) if len(form) == 1)})")
+        lines.append(f"if {' and '.join(tests)}: return ({key}, {len(command)})")
+    # A kind with only `on command` takes any character.
+    lines.append(f"return (chr(code), {0 if kind.commands else 'int(not is_separator(code))'})")
+    return "\n" + "\n    ".join(lines) + "\n"

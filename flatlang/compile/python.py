@@ -1,0 +1,278 @@
+"""Takes one function of the typed tree and leaves its Python `ast`. A node's line number is its site in the script."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import cache
+from itertools import count
+
+from flatlang.check import effects, ir
+from flatlang.compile.glue import python_type
+from flatlang.compile.outlining import Outlined, edits_anything, is_bulky, is_worth_a_call, outlined, weight
+from flatlang.diagnostics import Span
+from flatlang.model import NOTHING, RANGE, Type
+
+BINARY = {
+    "+": ast.Add, "-": ast.Sub, "*": ast.Mult, "//": ast.FloorDiv, "%": ast.Mod,
+    "&": ast.BitAnd, "|": ast.BitOr, "^": ast.BitXor,
+}  # fmt: skip
+COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE, "in": ast.In}
+
+# What script code calls in place of these: the host picks the path by the size of the job.
+FROM_SCRIPT = {
+    "send_text": "send_from_script",
+    "marked": "marked_from_script",
+    "count_marked": "count_marked_from_script",
+    "in_order": "sorted",
+    "pop_at": "pop_from_script",
+}
+STAND_INS = {"real": 0.0, "bool": False, "text": "", "point": (0, 0), "range": (0, 0), "nothing": None}
+
+
+def name(identifier: str) -> ast.expr:
+    return ast.Name(identifier, ast.Load())
+
+
+def call(function: str | ast.expr, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(name(function) if isinstance(function, str) else function, list(arguments), [])
+
+
+def assign(identifier: str, value: ast.expr) -> ast.stmt:
+    return ast.Assign([ast.Name(identifier, ast.Store())], value)
+
+
+def constant(value: object) -> ast.expr:
+    return ast.Tuple([*map(constant, value)], ast.Load()) if isinstance(value, tuple) else ast.Constant(value)  # type: ignore[arg-type]
+
+
+@cache
+def annotation(written: str) -> ast.expr:
+    return ast.parse(written, mode="eval").body
+
+
+def catching_removal(body: list[ast.stmt]) -> ast.stmt:
+    return ast.Try(body, [ast.ExceptHandler(name("Unwind"), None, [ast.Pass()])], [], [])
+
+
+class Writer:
+    """Writes one function. Script code stays on CPython and calls the rest through `tier`."""
+
+    def __init__(self, function: ir.Function, site: Callable[[Span], int], hexagonal: bool, is_script: bool) -> None:
+        self._function, self._site, self._hexagonal, self._is_script = function, site, hexagonal, is_script
+        self._globals: dict[str, None] = {}
+        self._serials = count()
+        self._agent = function.agent or next((each for each in function.parameters if each.name == "self"), None)
+        # Copying a list to machine code pays only if the next visit finds it unchanged.
+        self._lists_settled = function.symbol == "main"
+        self.outlined: list[Outlined] = []
+
+    def definition(self, symbol: str, loop: Outlined | None = None) -> ast.FunctionDef:
+        function = self._function
+        body = self._block(function.body)
+        result = python_type(function.result)
+        if function.is_method and function.agent and effects.ACT in function.effects:
+            body.insert(0, ast.Expr(call("still", name(function.agent.symbol), constant(0))))
+        if function.agent and (
+            effects.REMOVE in function.effects or effects.ACT in function.effects and function.is_method
+        ):
+            body = [catching_removal(body), ast.Return(self._stand_in(function.result))]
+        if loop:
+            body[:0] = [assign(variable.symbol, name(f"{symbol}_{variable.symbol}")) for variable in loop.copied]
+            results = [*(name(variable.symbol) for variable in loop.changed), constant(0)]
+            body.append(ast.Return(ast.Tuple(results, ast.Load())))
+            result = f"tuple[{', '.join([*(python_type(variable.type) for variable in loop.changed), 'int'])}]"
+        if self._agent or any(isinstance(piece, ir.Ask) for piece in ir.walk(function.body)):
+            body.insert(0, self._own_agent())
+        parameters = [variable.symbol for variable in function.parameters]
+        if shared := [identifier for identifier in self._globals if identifier not in parameters]:
+            body.insert(0, ast.Global(shared))
+        arguments = ast.arguments([], [ast.arg(parameter) for parameter in parameters], None, [], [], None, [])
+        definition = ast.FunctionDef(
+            name=symbol, args=arguments, body=body, decorator_list=[], returns=annotation(result)
+        )
+        self._place(definition, function.span)
+        return ast.fix_missing_locations(definition)
+
+    def _own_agent(self) -> ast.stmt:
+        """An error finds its agent in the local called `self`."""
+        return assign("self", name(self._agent.symbol) if self._agent else constant(0))
+
+    def _stand_in(self, type: Type) -> ast.expr:
+        """What a function gives once its agent is removed."""
+        return call(annotation(python_type(type))) if type.is_container else constant(STAND_INS.get(type.name, 0))
+
+    def _place(self, node: ast.expr | ast.stmt, span: Span) -> None:
+        if not hasattr(node, "lineno"):
+            node.lineno = node.end_lineno = self._site(span)
+            node.col_offset = node.end_col_offset = 0
+
+    # ---- Statements
+
+    def _block(self, statements: list[ir.Statement]) -> list[ast.stmt]:
+        written: list[ast.stmt] = []
+        for statement in statements:
+            for node in self._statement(statement):
+                self._place(node, statement.span)
+                written.append(node)
+        return written or [ast.Pass()]
+
+    def _statement(self, statement: ir.Statement) -> list[ast.stmt]:
+        match statement:
+            case ir.Assign(variable=variable, value=value):
+                return [assign(self._stored(variable), self._value(value))]
+            case ir.WriteField(field=field, holder=holder, value=value, drafted=drafted):
+                accessor = f"{'draft' if drafted else 'write'}_{field.symbol}"
+                return [ast.Expr(call(accessor, self._value(holder), self._value(value)))]
+            case ir.Evaluate(value=value):
+                return self._evaluate(value)
+            case ir.If(condition=condition, then=then, otherwise=otherwise):
+                return [ast.If(self._value(condition), self._block(then), self._block(otherwise) if otherwise else [])]
+            case ir.While() | ir.For():
+                return self._loop(statement)
+            case ir.Break() | ir.Continue():
+                return [ast.Break() if isinstance(statement, ir.Break) else ast.Continue()]
+            case ir.Return(value=value):
+                return [ast.Return(self._value(value) if value else None)]
+            case ir.Fail(template=template, values=values):
+                return [ast.Raise(call("Fault", constant(template), *map(self._value, values)))]
+            case ir.Ask():
+                return self._ask(statement)
+            case ir.Survive(agent=agent, body=body):
+                return self._block(body) + self._survival(agent, body)
+            case ir.Suppose(body=body):
+                return [ast.With([ast.withitem(call("supposing"))], self._block(body))]
+        raise AssertionError(statement)
+
+    def _stored(self, variable: ir.Variable) -> str:
+        if variable.shared:
+            self._globals[variable.symbol] = None
+        return variable.symbol
+
+    def _evaluate(self, value: ir.Expression) -> list[ast.stmt]:
+        if isinstance(value, ir.Still):
+            return self._evaluate(value.value) + self._survival(value.agent, [value.value])
+        return [ast.Expr(self._value(value))]
+
+    def _survival(self, agent: ir.Expression, pieces: list[ir.Statement] | list[ir.Expression]) -> list[ast.stmt]:
+        if effects.REMOVE not in effects.effects_of(pieces):
+            return []
+        return [ast.Expr(call("still", self._value(agent), constant(0)))]
+
+    def _ask(self, ask: ir.Ask) -> list[ast.stmt]:
+        start = assign(ask.variable.symbol, self._value(ask.who))
+        asker, self._agent = self._agent, ask.variable
+        body = [self._own_agent(), *self._block(ask.body)]
+        self._agent = asker
+        if effects.REMOVE in effects.effects_of(ask.body):
+            body = [catching_removal(body)]
+        return [start, ast.If(call("is_alive", name(ask.variable.symbol)), [*body, self._own_agent()], [])]
+
+    def _loop(self, loop: ir.For | ir.While) -> list[ast.stmt]:
+        if not self._is_script:
+            return self._plain_loop(loop)
+        symbol = f"{self._function.symbol}_loop{next(self._serials)}"
+        if found := outlined(loop, symbol, self._lists_settled):
+            self.outlined.append(found)
+            copies = {f"{symbol}_{variable.symbol}": variable for variable in found.copied}
+            self._globals |= dict.fromkeys(copies)
+            entry = call("tier", constant(symbol), self._value(weight(found.function, True)))
+            running = call(entry, *(name(variable.symbol) for variable in found.function.parameters))
+            targets: list[ast.expr] = [ast.Name(each, ast.Store()) for each in [*map(self._stored, found.changed), "_"]]
+            handing = [assign(copy, name(variable.symbol)) for copy, variable in copies.items()]
+            return [*handing, ast.Assign([ast.Tuple(targets, ast.Store())], running)]
+        settled = self._lists_settled
+        self._lists_settled = settled and not edits_anything([loop])
+        written = self._plain_loop(loop)
+        self._lists_settled = settled
+        return written
+
+    def _plain_loop(self, loop: ir.For | ir.While) -> list[ast.stmt]:
+        breath: list[ast.stmt] = [ast.Expr(call("breathe"))]
+        if isinstance(loop, ir.While):
+            return [ast.While(self._value(loop.condition), breath + self._block(loop.body), [])]
+        source, item, helper = loop.source, loop.variable.symbol, f"t{next(self._serials)}"
+        body = self._block(loop.body)
+
+        def walking(variable: str, items: ast.expr, inner: list[ast.stmt]) -> ast.stmt:
+            return ast.For(ast.Name(variable, ast.Store()), items, inner, [])
+
+        match source:
+            case ir.Primitive(name="sides" | "around" as which, arguments=[centre]):
+                way = call("side_way" if which == "sides" else "around_way", name(f"{helper}_rank"))
+                inner = [assign(item, call("beside", name(helper), way)), ast.If(call("inside", name(item)), body, [])]
+                ranks = call("range", constant(6 if self._hexagonal else 4 if which == "sides" else 8))
+                return [assign(helper, self._value(centre)), walking(f"{helper}_rank", ranks, inner)]
+            case ir.Primitive(name="all_cells"):
+                inner = [*breath, assign(item, call("place_in_reading_order", name(helper))), *body]
+                return [walking(helper, call("range", call("cell_total")), inner)]
+            case _ if source.type == RANGE:
+                low, high = (ast.Subscript(name(helper), constant(end), ast.Load()) for end in (0, 1))
+                numbers = call("range", low, call("add", high, constant(1)))
+                return [assign(helper, self._value(source)), walking(item, numbers, breath + body)]
+        return [walking(item, self._value(source), breath + body)]
+
+    # ---- Expressions
+
+    def _value(self, value: ir.Expression) -> ast.expr:
+        node = self._expression(value)
+        self._place(node, value.span)
+        return node
+
+    def _expression(self, expression: ir.Expression) -> ast.expr:
+        match expression:
+            case ir.Constant(value=value):
+                return constant(value)
+            case ir.Load(variable=variable):
+                return name(variable.symbol)
+            case ir.Bind(variable=variable, value=value):
+                return ast.NamedExpr(ast.Name(self._stored(variable), ast.Store()), self._value(value))
+            case ir.Operation():
+                return self._operation(expression)
+            case ir.Primitive(name=primitive, arguments=arguments):
+                primitive = FROM_SCRIPT.get(primitive, primitive) if self._is_script else primitive
+                return call(primitive, *map(self._value, arguments))
+            case ir.Call(arguments=arguments):
+                return call(self._callee(expression), *map(self._value, arguments))
+            case ir.Reference(function=function):
+                return name(function.symbol)
+            case ir.ReadField(field=field, holder=holder):
+                return call(f"read_{field.symbol}", self._value(holder))
+            case ir.Still(agent=agent, value=value):
+                if value.type != NOTHING and effects.REMOVE in effects.effects_of([value]):
+                    return call("still", self._value(agent), self._value(value))
+                return self._value(value)
+        raise AssertionError(expression)
+
+    def _callee(self, calling: ir.Call) -> ast.expr:
+        function = calling.function
+        stays = not self._is_script or effects.is_script_code(function.effects) or any(map(is_bulky, calling.arguments))
+        if (
+            stays
+            or (effects.SCRIPT_LIST in function.effects and not self._lists_settled)
+            or not is_worth_a_call(function)
+        ):
+            return name(function.symbol)
+        is_piece = [getattr(argument, "variable", None) for argument in calling.arguments] == function.parameters
+        return call("tier", constant(function.symbol), self._value(weight(function, is_piece and not function.title)))
+
+    def _operation(self, operation: ir.Operation) -> ast.expr:
+        operator, operands = operation.operator, [*map(self._value, operation.operands)]
+        if operator in BINARY:
+            return ast.BinOp(operands[0], BINARY[operator](), operands[1])
+        if operator in COMPARISONS:
+            return ast.Compare(operands[0], [COMPARISONS[operator]()], operands[1:])
+        match operator:
+            case "and" | "or":
+                return ast.BoolOp(ast.And() if operator == "and" else ast.Or(), operands)
+            case "not":
+                return ast.UnaryOp(ast.Not(), operands[0])
+            case "if":
+                return ast.IfExp(*operands)
+            case "pair":
+                return ast.Tuple(operands, ast.Load())
+            case "item":
+                return ast.Subscript(operands[0], operands[1], ast.Load())
+        if not operands:
+            return self._stand_in(operation.type)
+        return ast.List(operands, ast.Load()) if operator == "list" else ast.Dict([*operands[::2]], operands[1::2])

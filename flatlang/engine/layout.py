@@ -1,0 +1,98 @@
+"""Takes an outline, with its fields' ranges and defaults, and leaves the constants that the kernel is built on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from flatlang.engine.kernel.shared import FIELDS, RANDOM_ORDER, READING_ORDER, SPAWN_ORDER
+from flatlang.model import HEX_WAYS, Field, Outline
+from flatlang.subset import LARGEST, SMALLEST
+
+FORMATS = {1: "B", 4: "I", 8: "q"}
+ORDERS = {"spawn": SPAWN_ORDER, "reading": READING_ORDER, "random": RANDOM_ORDER}
+SQUARE_STEPS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+HEX_STEPS = ((0, 0), (0, 1), (1, 0), (1, -1), (0, 0), (0, -1), (-1, 0), (-1, 1))
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One number of a cell. It is stored as `(code - low) ^ mask`, so that the default is all zeros."""
+
+    size: int
+    byte: int
+    low: int
+    high: int
+    mask: int
+
+    @property
+    def format(self) -> str:
+        return FORMATS[self.size]
+
+    def stored(self, code: int) -> int:
+        return (code - self.low) ^ self.mask
+
+    def code(self, stored: int) -> int:
+        return (stored ^ self.mask) + self.low
+
+
+@dataclass(frozen=True)
+class CellLayout:
+    slots: tuple[Slot, ...]  # by the fields' `slot`
+    size: int
+
+    def constants(self) -> dict[str, object]:
+        found: dict[str, object] = {"CELL_BYTES": self.size}
+        for number, slot in enumerate(self.slots):
+            named = {"STRIDE": self.size // slot.size, "OFFSET": slot.byte // slot.size, "BYTE": slot.byte}
+            found |= {
+                f"{name}_{number}": value for name, value in (named | {"LOW": slot.low, "MASK": slot.mask}).items()
+            }
+        return found
+
+    def views(self, prefix: str) -> dict[str, str]:
+        return {f"{prefix}_{number}": slot.format for number, slot in enumerate(self.slots)}
+
+
+def code_range(field: Field, declared: tuple[int, int]) -> tuple[int, int]:
+    if field.ranged:
+        return declared
+    counts = {"bool": 2, "enum": len(field.type.values), "direction": 8, "text": 2**32}
+    return (0, counts[field.type.name] - 1) if field.type.name in counts else (SMALLEST, LARGEST)
+
+
+def cell_layout(numbers: list[tuple[int, int, int]]) -> CellLayout:
+    """From the lowest code, the highest and the default of each slot."""
+    sizes = [1 if high - low < 2**8 else 4 if high - low < 2**32 else 8 for low, high, _ in numbers]
+    slots, end = {}, 0
+    for at in sorted(range(len(sizes)), key=lambda at: -sizes[at]):
+        low, high, default = numbers[at]
+        low = 0 if sizes[at] == 8 else low
+        slots[at] = Slot(sizes[at], end, low, high, default - low)
+        end += sizes[at]
+    alignment = max(sizes, default=1)
+    return CellLayout(tuple(slots[at] for at in range(len(sizes))), max(-(-end // alignment) * alignment, 1))
+
+
+def outline_constants(outline: Outline) -> dict[str, object]:
+    owners = outline.owners
+    active = [kind for kind in outline.kinds.values() if kind.is_active]
+    steps = HEX_STEPS if outline.hex else SQUARE_STEPS
+    return {
+        "BOUNDED": outline.bounded,
+        "WRAP": outline.wrap,
+        "HEX": outline.hex,
+        "INDEXED": outline.indexed,
+        "WATCHED": outline.watched,
+        "UPDATES_CELLS": "cell" in outline.world.events,
+        "UPDATES_AT_RANDOM": outline.updates_at_random,
+        "SETTLES": any("settle" in kind.events for kind in active),
+        "RECORD": FIELDS + max(sum(field.words for field in kind.fields.values()) for kind in owners),
+        "KINDS": len(owners),
+        "ACTIVE": tuple(int(kind.is_active) for kind in owners),
+        "ORDERS": tuple(ORDERS[kind.order] for kind in owners),
+        "LONE_KIND": active[0].number if len(active) == 1 and active[0].order == "spawn" else 0,
+        "STEP_X": tuple(x for x, _ in steps),
+        "STEP_Y": tuple(y for _, y in steps),
+        "SIDES": HEX_WAYS if outline.hex else (0, 2, 4, 6),
+        "AROUND": HEX_WAYS if outline.hex else tuple(range(8)),
+    }

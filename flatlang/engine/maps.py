@@ -1,0 +1,171 @@
+"""Takes a map, as text or rows, and lays it on a world: its cells first, then its agents and handled glyphs."""
+
+from __future__ import annotations
+
+import re
+import string
+from array import array
+from collections.abc import Iterator, Sequence
+
+from flatlang.diagnostics import listing
+from flatlang.engine.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
+from flatlang.engine.world import Shape, World
+from flatlang.model import FIRST_STATE, HEX_WAYS, LAST_STATE, Field, Kind, Outline, Point
+from flatlang.subset import Fault
+
+SPARE_GLYPHS = string.digits + string.ascii_letters
+
+
+def first_field(outline: Outline) -> Field | None:
+    return next(iter(outline.cells.values()), None)
+
+
+def glyphs_of(field: Field) -> dict[int, str]:
+    """For each code that has a character. A text field's character is its code, and is not listed."""
+    match field.type.name:
+        case "bool":
+            return {0: ".", 1: "#"}
+        case "int":
+            return dict(enumerate(string.digits))
+        case "direction":
+            return dict(zip((0, 2, 4, 6), "^>v<", strict=True))
+        case "enum":
+            count = len(field.type.values)
+            given = field.glyphs or ("",) * count
+            spare = (glyph for glyph in (".#" if count == 2 else "") + SPARE_GLYPHS if glyph not in given)
+            return {code: glyph for code in range(count) if (glyph := given[code] or next(spare, ""))}
+    return {}
+
+
+def agent_glyphs(kind: Kind, hexagonal: bool) -> dict[str, int]:
+    """The heading that each stands for."""
+    ways = HEX_WAYS if hexagonal else range(0, 8, 8 // max(len(kind.glyphs), 1))
+    return dict(reversed(list(zip(kind.glyphs, ways, strict=False))))
+
+
+class Maps:
+    def __init__(self, world: World) -> None:
+        self._world = world
+
+    def make_sized(self, width: int, height: int) -> None:
+        self._world.make(Shape(width, height))
+
+    def make_mapped(self, map: str | list[str]) -> None:
+        rows = self._rows(map)
+        width = max(len(row) for row in ("", *rows))
+        if self._world.outline.bounded and not width:
+            raise Fault("the map is empty\ngive it rows of glyphs; if it comes from input, see that the input has them")
+        self._world.make(Shape(width, len(rows), rows))
+        self._lay(rows, (0, 0))
+
+    def reset(self) -> None:
+        if (shape := self._world.shape) is None:
+            raise NameError(name="width")
+        self._world.make(shape, set_up=False)
+        self._lay(shape.rows, (0, 0))
+
+    def stamp(self, map: str | list[str], corner: Point) -> None:
+        self._lay(self._rows(map), corner)
+
+    def find(self, glyph: str) -> Point:
+        rows = self._world.shape.rows if self._world.shape else ()
+        for number, row in enumerate(rows):
+            if glyph and glyph in row:
+                return (row.index(glyph), len(rows) - 1 - number)
+        raise Fault(
+            "the map has no {!r}" if rows else "`find` looks for {!r} in the map, and this world has none", glyph
+        )
+
+    def _rows(self, map: str | list[str]) -> tuple[str, ...]:
+        field = first_field(self._world.outline)
+        has_space = " " in self._actors() or (field and (field.type.name == "text" or " " in glyphs_of(field).values()))
+        rows = [
+            row.rstrip("\r" if has_space else "\r \t") for row in (map.split("\n") if isinstance(map, str) else map)
+        ]
+        if isinstance(map, str):
+            return tuple("\n".join(rows).strip("\n").split("\n")) if any(rows) else ()
+        return tuple(rows)
+
+    def _actors(self) -> dict[str, list[tuple[Kind, int]]]:
+        """The glyphs that spawn an agent or run a handler, with the kind and the heading."""
+        outline = self._world.outline
+        found: dict[str, list[tuple[Kind, int]]] = {}
+        for kind in outline.kinds.values():
+            for glyph, heading in agent_glyphs(kind, outline.hex).items():
+                found.setdefault(glyph, []).append((kind, heading))
+        for glyph in outline.world.commands:
+            found.setdefault(glyph, []).append((outline.world, 0))
+        return found
+
+    def _stored_values(self, characters: set[str]) -> dict[str, int]:
+        """What a cell holds for each of the characters that the first field knows."""
+        field = first_field(self._world.outline)
+        if field is None:
+            return dict.fromkeys([".", " ", chr(FIRST_STATE)], 0)
+        slot, declared = self._world.layout.slots[field.slot], self._world.declared[field.key]
+        if field.type.name == "text":
+            return {character: slot.stored(ord(character)) for character in characters}
+        lowest = declared.low if field.ranged else 0
+        codes = {glyph: code for code, glyph in glyphs_of(field).items()}
+        if codes:
+            states = (character for character in characters if 0 <= ord(character) - FIRST_STATE <= LAST_STATE)
+            codes |= {state: lowest + ord(state) - FIRST_STATE for state in states}
+        return {glyph: slot.stored(code) for glyph, code in codes.items() if lowest <= code <= slot.high}
+
+    def _lay(self, rows: Sequence[str], corner: Point) -> None:
+        world, actors = self._world, self._actors()
+        characters = set().union(*rows)
+        stored = self._stored_values(characters)
+        if unknown := characters - stored.keys() - actors.keys():
+            raise _unknown_glyph(rows, unknown, [*stored, *actors])
+        special = "".join(re.escape(glyph) for glyph in actors)
+        top = world.names["add"](corner[1], len(rows) - 1)
+        world.names["add"](corner[0], max(map(len, rows), default=0))
+        if field := first_field(world.outline):
+            for number, row in enumerate(rows):
+                for run in re.finditer(f"[^{special}]+" if special else "(?s).+", row):
+                    self._set_run(field, (corner[0] + run.start(), top - number), run.group(), stored)
+                world.watchdog.poll()
+        # No variable can get hold of these agents, so their records may be used again.
+        world.registers[TICKING] = 1
+        for number, row in enumerate(rows if special else ()):
+            for found in re.finditer(f"[{special}]", row):
+                place = (corner[0] + found.start(), top - number)
+                for kind, heading in actors[found.group()]:
+                    if kind.number:
+                        world.call(f"spawn_{kind.number}", 5, place, heading)
+                    else:
+                        world.call("on_glyph", 5, found.group(), world.names["wrapped"](place))
+        world.registers[TICKING] = 0
+
+    def _set_run(self, field: Field, start: Point, glyphs: str, stored: dict[str, int]) -> None:
+        names, slot = self._world.names, self._world.layout.slots[field.slot]
+        stride = self._world.layout.size // slot.size
+        values = array(slot.format, map(stored.__getitem__, glyphs))
+        for first, end in self._stretches(start[0], len(values)):
+            place, part = (start[0] + first, start[1]), values[first:end]
+            if self._world.outline.bounded:
+                names["cell_to_write"]((start[0] + end - 1, start[1]))
+            elif part.count(0) == len(part) and names["cell_to_read"](place) < CHUNK_SIDE * CHUNK_SIDE:
+                continue
+            at = names["cell_to_write"](place) * stride + slot.byte // slot.size
+            names[f"values_{field.slot}"][at : at + (len(part) - 1) * stride + 1 : stride] = part
+
+    def _stretches(self, x: int, length: int) -> Iterator[tuple[int, int]]:
+        """Cuts a run of cells into those that lie side by side in memory."""
+        outline, width, first = self._world.outline, self._world.names["width"], 0
+        while first < length:
+            room = width - (x + first) % width if outline.bounded else CHUNK_SIDE - ((x + first) & CHUNK_MASK)
+            yield first, (first := min(first + room, length))
+
+
+def _unknown_glyph(rows: Sequence[str], unknown: set[str], known: list[str]) -> Fault:
+    number, row = next((number, row) for number, row in enumerate(rows) if not unknown.isdisjoint(row))
+    column = min(row.index(glyph) for glyph in unknown if glyph in row)
+    glyph, place = row[column], f"in row {number + 1}, column {column + 1} (counting from 1)"
+    if 0 <= ord(glyph) - FIRST_STATE <= LAST_STATE:
+        title = "the pattern has state {} {}, and the first cell field has no such value\ngive that field more values"
+        return Fault(title, ord(glyph) - FIRST_STATE, place)
+    usable = listing(each for each in known if ord(each) < FIRST_STATE)
+    hint = "this world knows {}; give a value, an agent or `on glyph` that character"
+    return Fault("the map has {!r} {}, which stands for nothing\n" + hint, glyph, place, usable)

@@ -1,0 +1,42 @@
+"""Gives each world a copy of the kernel of its own, and the translator the kernel's source."""
+
+import ast
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from flatlang.subset import bits_of_real, real_of_bits
+
+USED_BY_GLUE = {"bits_of_real": bits_of_real, "real_of_bits": real_of_bits}
+
+
+def _files() -> list[Path]:
+    return sorted(path for path in (Path(__file__).parent / "kernel").glob("*.py") if path.stem != "__init__")
+
+
+@cache
+def _modules() -> list[CodeType]:
+    loaded = (SourceFileLoader(path.stem, str(path)).get_code(path.stem) for path in _files())
+    return [code for code in loaded if code]
+
+
+def fresh_namespace() -> dict[str, Any]:
+    names: dict[str, Any] = {"__name__": "flatlang.engine.kernel", **USED_BY_GLUE}
+    for code in _modules():
+        exec(code, names)
+    return names
+
+
+@cache
+def _definitions(path: str) -> dict[str, ast.FunctionDef]:
+    tree = ast.parse(Path(path).read_bytes())
+    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+
+
+def kernel_definition(names: dict[str, Any], name: str) -> ast.FunctionDef | None:
+    function = names.get(name)
+    if function is None or getattr(function, "__globals__", None) is not names:
+        return None
+    return _definitions(function.__code__.co_filename).get(name)

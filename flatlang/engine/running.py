@@ -1,0 +1,98 @@
+"""`run`: ticks in slices, so that between two of them a watcher may look and Ctrl-C finds a whole world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from time import perf_counter
+from typing import Protocol
+
+from flatlang.engine.kernel import shared
+from flatlang.engine.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
+from flatlang.engine.tiers import WARM_UP
+from flatlang.engine.world import World
+from flatlang.model import Until
+from flatlang.subset import LARGEST, Fault, add
+
+SLICE_SECONDS = 0.02
+VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
+WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
+TICK_HOOKS = ("on_tick", "step_agent", "settle_agent", "on_cell")
+
+Condition = Callable[[], bool]
+
+
+class Observer(Protocol):
+    def look(self, remaining: int | None) -> int:
+        """Called as a run starts, between slices and as it ends, with the ticks left if that is known.
+
+        It gives the most ticks that may pass before the next look.
+        """
+
+
+class Runner:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.observers: list[Observer] = []
+
+    def run_out(self) -> None:
+        self.run(LARGEST, self._world.names["is_deserted"])
+
+    def run(self, count: int, condition: Condition | None = None, *handed_over: object) -> None:
+        """A count of LARGEST means no end but the condition."""
+        world = self._world
+        if world.shape is None:
+            raise NameError(name="width")
+        if count < 0:
+            raise Fault("cannot run {} ticks\ntime goes only forward; `suppose` puts it back", count)
+        until = world.code.conditions.get(condition.__name__, Until()) if condition else Until()
+        for place in VERDICT_REGISTERS:
+            world.registers[place] = 0
+        world.registers[WATCHING] = sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts)
+        if world.registers[WATCHING]:
+            world.call("start_comparing", world.population)
+        world.registers[TICKING], world.watchdog.patient = 1, True
+        try:
+            self._run_slices(count, condition, until)
+        finally:
+            world.watchdog.patient = False
+        world.registers[TICKING] = world.registers[WATCHING] = 0
+
+    def _run_slices(self, count: int, condition: Condition | None, until: Until) -> None:
+        world, remaining, size = self._world, count, 16
+        is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
+        while True:
+            looks = [
+                observer.look(None if count == LARGEST and remaining else remaining) for observer in self.observers
+            ]
+            if remaining == 0:
+                return
+            world.watchdog.poll()
+            world.watchdog.check()
+            if until.timeless and not until.verdicts and self._is_idle():
+                remaining = self._pass_time(remaining, count == LARGEST, condition)
+                continue
+            ticks, started = min([size, remaining, *looks]), perf_counter()
+            weight = WARM_UP if is_heavy else (ticks if condition else remaining) * self._tick_weight()
+            is_over = world.call("run_ticks", weight, ticks, condition or world.names["never"])
+            remaining = 0 if is_over else remaining - ticks
+            size = ticks * 4 if perf_counter() - started < SLICE_SECONDS / 2 else max(ticks // 2, 1)
+
+    def _active_agents(self) -> int:
+        roster, kinds = self._world.names["roster"], self._world.outline.kinds.values()
+        return sum(roster[kind.number * ROSTER_ROW + COUNT] for kind in kinds if kind.is_active)
+
+    def _tick_weight(self) -> int:
+        names = self._world.names
+        cells: int = names["cell_total"]() if names["UPDATES_CELLS"] else 0
+        return 1 + 2 * self._active_agents() + 4 * cells
+
+    def _is_idle(self) -> bool:
+        return not self._world.outline.world.events and not self._active_agents()
+
+    def _pass_time(self, remaining: int, is_endless: bool, condition: Condition | None) -> int:
+        if condition and condition():
+            return 0
+        if is_endless:
+            raise Fault("this run would never end, because nothing steps\ngive an agent an `on step`, and spawn it")
+        self._world.registers[TICK] = add(self._world.tick, remaining)
+        return 0

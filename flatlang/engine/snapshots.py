@@ -1,0 +1,102 @@
+"""Copies of a world's state, and `suppose`, which puts one back."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from flatlang.engine.kernel.shared import (
+    ALIVE,
+    CHUNK_CELLS,
+    CHUNKS,
+    DYING,
+    FLAGS,
+    FREE,
+    LASTING_REGISTERS,
+    PINNED,
+    RECORDS,
+    SERIALS,
+)
+from flatlang.engine.layout import CellLayout
+from flatlang.engine.watchdog import Stopped
+from flatlang.engine.world import GROUND_BUFFERS, Declared, Shape, World
+from flatlang.subset import Unwind
+
+STATE_BUFFERS = (*GROUND_BUFFERS, "agents", "roster", "registers")
+
+# What making a world fixes: its size, the rules' arguments and the fields' ranges.
+FIXED_AT_MAKING = re.compile(r"(width|height)$|r\d+_\d+_|(low|high)_[0-9a-f]+$")
+
+
+@dataclass
+class Snapshot:
+    buffers: dict[str, tuple[bytes, dict[str, str]]]
+    fixed: dict[str, Any]
+    shape: Shape | None
+    layout: CellLayout
+    declared: dict[str, Declared]
+    declared_by: dict[str, frozenset[str]]
+
+
+def snapshot(world: World) -> Snapshot:
+    names, buffers = world.names, world.buffers
+    used = {"draft_words": 8, "agents": names["roster"][RECORDS] * names["RECORD"] * 8}
+    if not world.outline.bounded:
+        used["cells"] = world.registers[CHUNKS] * CHUNK_CELLS * world.layout.size
+    copies = {
+        name: (buffers.copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in names
+    }
+    fixed = {name: names[name] for name in filter(FIXED_AT_MAKING.match, names)}
+    return Snapshot(copies, fixed, world.shape, world.layout, dict(world.declared), dict(world.declared_by))
+
+
+def restore(world: World, saved: Snapshot) -> None:
+    """The world must have the code that it had then."""
+    for name in STATE_BUFFERS:
+        if name in saved.buffers:
+            world.buffers.load(name, *saved.buffers[name])
+        else:
+            world.buffers.drop(name)
+    if saved.shape is None:
+        world.names.pop("width", None)
+        world.names.pop("height", None)
+    world.names.update(saved.fixed)
+    world.shape, world.declared, world.declared_by = saved.shape, dict(saved.declared), dict(saved.declared_by)
+    world.set_layout(saved.layout)
+
+
+@contextmanager
+def supposing(world: World) -> Iterator[None]:
+    names = world.names
+    record, count = names["RECORD"], names["roster"][RECORDS]
+    # A variable may come to hold any agent of the block, so no record that exists now may be used for another.
+    names["agents"][FLAGS : count * record : record] = array("q", [PINNED]) * count
+    saved = snapshot(world)
+    names["roster"][FREE] = names["roster"][DYING] = 0
+    try:
+        yield
+    except (Unwind, Stopped):
+        _put_back(world, saved, count)
+        raise
+    _put_back(world, saved, count)
+
+
+def _put_back(world: World, saved: Snapshot, count: int) -> None:
+    """Agents spawned since, if a variable may hold them, stay behind as removed ones."""
+    names, record = world.names, world.names["RECORD"]
+    lasting, serials = {place: world.registers[place] for place in LASTING_REGISTERS}, names["roster"][SERIALS]
+    flags = names["agents"][count * record + FLAGS : names["roster"][RECORDS] * record : record].tolist()
+    kept = max((number + 1 for number, bits in enumerate(flags) if bits & PINNED), default=0)
+    records = array("q", names["agents"][count * record : (count + kept) * record].tobytes())
+    records[ALIVE::record] = array("q", [0]) * kept
+    restore(world, saved)
+    world.buffers.grow("agents", (count + kept) * record)
+    names["agents"][count * record : (count + kept) * record] = records
+    names["roster"][RECORDS] = count + kept
+    names["roster"][SERIALS] = serials if kept else names["roster"][SERIALS]
+    for place, value in lasting.items():
+        world.registers[place] = value

@@ -1,0 +1,60 @@
+"""Chooses between CPython and machine code for each call into the engine. Both give the same result."""
+
+import ast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from flatlang.engine.namespace import kernel_definition
+from flatlang.subset import Texts
+
+if TYPE_CHECKING:
+    from flatlang.native.machine import Machine
+
+# Turns of a loop that a function takes on CPython first. By then it has cost about as much as compiling it does.
+WARM_UP = 10_000
+
+
+class Tiers:
+    warm_up = WARM_UP
+
+    def __init__(self, names: dict[str, Any], texts: Texts, jit: bool) -> None:
+        self._names, self._texts, self.jit = names, texts, jit
+        self.definitions: dict[str, ast.FunctionDef] = {}
+        self._machine: Machine | None = None
+        self._entries: dict[str, Callable[..., Any]] = {}
+        self._spent: dict[str, int] = {}
+
+    def choose(self, name: str, weight: int) -> Callable[..., Any]:
+        """The function to call for a job of about this many turns of a loop."""
+        if entry := self._entries.get(name):
+            return entry
+        spent = self._spent[name] = self._spent.get(name, 0) + weight
+        if self.jit and spent >= self.warm_up:
+            entry = self._entries[name] = self.machine.entry(name)
+            return entry
+        function: Callable[..., Any] = self._names[name]
+        return function
+
+    @property
+    def machine(self) -> "Machine":
+        if self._machine is None:
+            from flatlang.native.machine import Machine
+
+            self._machine = Machine(self._names, self._definition, self._texts)
+        return self._machine
+
+    def _definition(self, name: str) -> ast.FunctionDef | None:
+        return self.definitions.get(name) or kernel_definition(self._names, name)
+
+    def forget(self) -> None:
+        """A function or a constant has changed."""
+        self._machine = None
+        self._entries.clear()
+
+    def rebind(self) -> None:
+        if self._machine:
+            self._machine.rebind()
+
+    def edited(self, container: object) -> None:
+        if self._machine:
+            self._machine.edited(container)

@@ -1,0 +1,74 @@
+"""Stops a script at Ctrl-C, at its time limit or at the memory limit. Every loop of the kernel comes by here."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+from flatlang.engine.kernel.shared import FUEL
+from flatlang.engine.memory import Budget
+from flatlang.subset import Fault
+
+POLL_SECONDS = 0.01
+MOST_FUEL = 200_000
+MEMORY_SECONDS = 0.1
+# How long a run may take to reach the end of a tick before it is stopped in the middle of one.
+PATIENCE_SECONDS = 0.4
+
+
+class Stopped(Fault):
+    pass
+
+
+class Watchdog:
+    def __init__(self, names: dict[str, Any], budget: Budget) -> None:
+        self._names, self._budget = names, budget
+        self._fuel = 100
+        self._polled = self._weighed = monotonic()
+        self._reason: tuple[str, float] | None = None
+        self._deadline: tuple[float, float] | None = None
+        self.patient = False  # a run is going on, and will stop by itself between two ticks
+        self.waiting = False  # for input, where no loop comes by
+
+    @contextmanager
+    def guarding(self, timeout: float | None = None) -> Iterator[None]:
+        self._reason, self._weighed = None, monotonic()
+        self._deadline = None if timeout is None else (monotonic() + timeout, timeout)
+        owns_signals = threading.current_thread() is threading.main_thread()
+        takes_over = owns_signals and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if takes_over:
+            signal.signal(signal.SIGINT, lambda *_: self._on_signal())
+        try:
+            yield
+        finally:
+            if takes_over:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def _on_signal(self) -> None:
+        self.stop()
+        if self.waiting:
+            self.check()
+
+    def stop(self, reason: str = "stopped by Ctrl-C") -> None:
+        """May be called from any thread."""
+        self._reason = self._reason or (reason, monotonic())
+        self._names["registers"][FUEL] = 0
+
+    def check(self) -> None:
+        if self._reason:
+            raise Stopped(self._reason[0])
+
+    def poll(self) -> None:
+        now = monotonic()
+        self._fuel = min(self._fuel * 2, MOST_FUEL) if now - self._polled < POLL_SECONDS else self._fuel // 4 + 1
+        self._names["registers"][FUEL], self._polled = self._fuel, now
+        if self._deadline and now > self._deadline[0]:
+            self.stop(f"stopped at the time limit of {self._deadline[1]:g} s")
+            self._deadline = None
+        if self._reason and not (self.patient and now - self._reason[1] < PATIENCE_SECONDS):
+            self.check()
+        if now - self._weighed > MEMORY_SECONDS:
+            self._weighed = now
+            self._budget.check()

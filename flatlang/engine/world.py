@@ -1,0 +1,219 @@
+"""A world: a namespace that holds the kernel, a script's code and the buffers, and the making of all three."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from flatlang import limits
+from flatlang.engine.buffers import Buffers
+from flatlang.engine.kernel import shared
+from flatlang.engine.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
+from flatlang.engine.layout import CellLayout, cell_layout, code_range, outline_constants
+from flatlang.engine.memory import Budget
+from flatlang.engine.namespace import fresh_namespace
+from flatlang.engine.tiers import Tiers
+from flatlang.engine.watchdog import Watchdog
+from flatlang.model import Code, Field, Kind, Outline
+from flatlang.subset import SMALLEST, Fault, Texts
+
+GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
+SCRATCH_BUFFERS = {"queue": "q", "letters": "I", "journal": "q", "history": "q", "seen": "q"}
+CLASH = "the cell field `{}` is declared twice, with {}\ngive both the same, or rename one"
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How a world was last made. An unbounded one has the size of its map, or 0 by 0."""
+
+    width: int
+    height: int
+    rows: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a field's declaration came to. Only a cell field's default is fixed."""
+
+    low: int
+    high: int
+    default: tuple[int, ...] = ()
+
+
+class World:
+    code: Code
+
+    def __init__(self, seed: int = 0, jit: bool = True, max_memory: int | None = None) -> None:
+        self.names = names = fresh_namespace()
+        self.texts = Texts()
+        self.budget = Budget(max_memory)
+        self.tiers = Tiers(names, self.texts, jit)
+        self.watchdog = Watchdog(names, self.budget)
+        self.buffers = Buffers(names, self.budget, self.tiers.rebind)
+        self.shape: Shape | None = None
+        self.layout = CellLayout((), 1)
+        self.declared: dict[str, Declared] = {}  # by the field's key
+        self.declared_by: dict[str, frozenset[str]] = {}  # the owners that declare each
+        self._declaring = ""
+        self._is_repeat = False
+        names.update(
+            grow=self.buffers.grow,
+            poll=self.watchdog.poll,
+            edited=self.tiers.edited,
+            tier=self.tiers.choose,
+            reserve=self.budget.reserve,
+            make_room=self._make_room,
+            text_code=self.texts.code,
+            text_of=self.texts.text,
+            set_range=self._set_range,
+            set_default=self._set_default,
+        )
+        self.buffers.define("registers", "q", REGISTERS)
+        self.buffers.define("roster", "q", ROSTER_ROW)
+        self.buffers.define("agents", "q", FIELDS)
+        for name, format in SCRATCH_BUFFERS.items():
+            self.buffers.define(name, format, 64)
+        names["roster"][RECORDS] = 1
+        self.registers[shared.RANDOM] = names["mix"]((seed - SMALLEST) % 2**64 + SMALLEST)
+
+    @property
+    def outline(self) -> Outline:
+        return self.code.outline
+
+    @property
+    def registers(self) -> memoryview:
+        view: memoryview = self.names["registers"]
+        return view
+
+    @property
+    def tick(self) -> int:
+        return self.registers[shared.TICK]
+
+    @property
+    def population(self) -> int:
+        return sum(
+            self.names["roster"][kind.number * ROSTER_ROW + shared.COUNT] for kind in self.outline.kinds.values()
+        )
+
+    def call(self, name: str, weight: int, *arguments: object) -> Any:
+        """A kernel or script function, on the path that suits a job of `weight` turns of a loop."""
+        return self.tiers.choose(name, weight)(*arguments)
+
+    def read(self, field: Field, holder: int) -> Any:
+        return self.names[f"read_{field.symbol}"](holder)
+
+    def _make_room(self, items: int) -> None:
+        # A pointer, and the number or the point that it points to.
+        self.budget.reserve(items * 40)
+
+    # ---- Code
+
+    def load(self, code: Code) -> None:
+        """Takes on a script's code. The agents' records must already have the width that its outline gives."""
+        for name in self.tiers.definitions:
+            self.names.pop(name, None)
+        self.code = code
+        self.names.update(outline_constants(code.outline), **code.constants)
+        self.names["__annotations__"].update(code.annotations)
+        for module in code.modules:
+            exec(module, self.names)
+        self.tiers.definitions = code.definitions
+        self.tiers.forget()
+        self.buffers.grow("roster", len(code.outline.owners) * ROSTER_ROW)
+        self.buffers.grow("agents", self.names["roster"][RECORDS] * self.names["RECORD"])
+
+    def set_up(self, owners: list[Kind]) -> None:
+        """Works out the rule arguments, ranges and cell defaults of these owners."""
+        again = {kind.name for kind in owners}
+        self.declared_by = {key: names - again for key, names in self.declared_by.items()}
+        for kind in owners:
+            self._declaring = kind.name
+            self.names[f"setup_{kind.number}"]()
+
+    def _field(self, key: str) -> Field:
+        return next(field for field in self.outline.fields if field.key == key)
+
+    def _set_range(self, key: str, low: int, high: int) -> None:
+        field = self._field(key)
+        if high < low:
+            raise Fault("`{}` holds {}..{}, which is no value at all\nput the lower end first", field.name, low, high)
+        self._is_repeat = bool(self.declared_by.get(key))
+        if not self._is_repeat:
+            self.declared[key] = Declared(low, high)
+        elif (self.declared[key].low, self.declared[key].high) != (low, high):
+            raise Fault(CLASH, field.name, "two ranges")
+        self.declared_by[key] = self.declared_by.get(key, frozenset()) | {self._declaring}
+        self.names.update(zip(field.bound_names, (low, high), strict=True))
+
+    def _set_default(self, key: str, value: object) -> None:
+        field, declared = self._field(key), self.declared[key]
+        if field.ranged:
+            self.names["within"](value, declared.low, declared.high, field.name)
+        codes = self.names[f"codes_{field.symbol}"](value)
+        if self._is_repeat and codes != declared.default:
+            raise Fault(CLASH, field.name, "two defaults")
+        self.declared[key] = replace(declared, default=codes)
+
+    def wanted_layout(self) -> CellLayout:
+        numbers = []
+        for field in self.outline.cells.values():
+            declared = self.declared[field.key]
+            low, high = code_range(field, (declared.low, declared.high))
+            numbers += [(low, high, code) for code in declared.default]
+        return cell_layout(numbers)
+
+    def set_layout(self, layout: CellLayout) -> None:
+        constants = layout.constants()
+        if any(self.names.get(name) != value for name, value in constants.items()):
+            self.names.update(constants)
+            self.tiers.forget()
+        self.layout = layout
+
+    # ---- Making
+
+    def discard(self) -> None:
+        """Leaves no world. Variables that hold its agents can still read them."""
+        if self.shape and "cells" in self.names:
+            self.call("remove_everyone", self.population)
+        for name in GROUND_BUFFERS:
+            self.buffers.drop(name)
+        self.shape = None
+        for name in ("width", "height"):
+            self.names.pop(name, None)
+
+    def make(self, shape: Shape, set_up: bool = True) -> None:
+        """A blank world at tick 0. The caller lays its map."""
+        bounded, width, height = self.outline.bounded, shape.width, shape.height
+        if bounded and min(width, height) < 1:
+            raise Fault("a world cannot be {} by {}\nits width and height are at least 1", width, height)
+        if bounded and width * height > limits.WORLD_CELLS:
+            title = "{} by {} is more than the limit of {:,} cells\nan unbounded world keeps only the cells it touches"
+            raise Fault(title, width, height, limits.WORLD_CELLS)
+        self.discard()
+        self.names.update(width=width, height=height)
+        if set_up:
+            self.set_up(self.outline.owners)
+            self.set_layout(self.wanted_layout())
+        self.shape = shape
+        self.define_cells(width * height + 1 if bounded else 2 * CHUNK_CELLS)
+        self.buffers.define("chunk_places", "q", 16)
+        self.buffers.define("directory", "q", 16)
+        registers = self.registers
+        for place in range(REGISTERS):
+            registers[place] = registers[place] if place in shared.LASTING_REGISTERS else 0
+        registers[shared.CHUNKS] = 1
+        self.names["start_world"]()
+
+    def define_cells(self, count: int) -> None:
+        self.buffers.define("cells", "B", count * self.layout.size, cell_words="q", **self.layout.views("values"))
+        self.buffers.define("draft_words", "q", 1, **self.layout.views("drafts"))
+        self.buffers.define("occupants", "I", count if self.outline.indexed else 1)
+
+    def calm_down(self) -> None:
+        """Clears what an error or Ctrl-C leaves set in the middle of a tick."""
+        for place in (shared.TICKING, shared.DEPTH, shared.UPDATING, shared.WATCHING):
+            self.registers[place] = 0
+        agents, record = self.names["agents"], self.names["RECORD"]
+        if any("move" in kind.events for kind in self.outline.kinds.values()):
+            for at in range(FLAGS, self.names["roster"][RECORDS] * record, record):
+                agents[at] &= ~MOVING

@@ -1,0 +1,85 @@
+"""`print`, `report` and interpolation. Generated code names a form by its number and passes the values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, Protocol
+
+from flatlang.engine.kernel.shared import SERIAL
+from flatlang.engine.world import World
+from flatlang.model import Type
+from flatlang.runtime.values import exported, writer
+
+PRINTED_AS_IS = ("int", "real", "text", "point")
+
+
+class Output(Protocol):
+    def write(self, text: str, /) -> object: ...
+
+    def flush(self) -> object: ...
+
+
+class Report(NamedTuple):
+    value: Any  # as Python takes it
+    text: str  # as a script prints it
+
+
+class Console:
+    def __init__(self, world: World, output: Output) -> None:
+        self._world, self.output = world, output
+        self.reports: dict[str, Report] = {}
+        self.prints_reports = True
+        self.on_report: list[Callable[[dict[str, Report]], None]] = []
+        self.muted = False  # while the planner tries commands out
+        self.use([])
+
+    def use(self, forms: list[list[str | Type]]) -> None:
+        self._forms = forms
+        self._fillers = cache(self._filler)
+
+    def name_of(self, agent: int) -> str:
+        names = self._world.names
+        kind = self._world.outline.owners[names["kind_of"](agent)]
+        return f"{kind.name} {names['agents'][agent * names['RECORD'] + SERIAL] + 1}"
+
+    def text_of(self, value: Any, type: Type) -> str:
+        return writer(type, self.name_of)(value)
+
+    def _filler(self, number: int) -> Callable[..., str]:
+        form = self._forms[number]
+        braced = ("{}" if isinstance(part, Type) else part.replace("{", "{{").replace("}", "}}") for part in form)
+        fill, types = "".join(braced).format, [part for part in form if isinstance(part, Type)]
+        if all(type.name in PRINTED_AS_IS for type in types):
+            return fill
+        writers = [writer(type, self.name_of) for type in types]
+        return lambda *values: fill(*[write(value) for write, value in zip(writers, values, strict=True)])
+
+    def formatted(self, number: int, *values: Any) -> str:
+        text = self._fillers(number)(*values)
+        self._world.names["check_length"](len(text))
+        return text
+
+    def write(self, number: int, *values: Any) -> None:
+        if not self.muted:
+            self.output.write(self._fillers(number)(*values))
+
+    def join(self, number: int, items: list[Any], separator: str = "") -> str:
+        (type,) = self._forms[number]
+        assert isinstance(type, Type)
+        texts = [*map(writer(type.items[0], self.name_of), items)]
+        self._world.names["check_length"](sum(map(len, texts)) + len(separator) * len(texts))
+        return separator.join(texts)
+
+    def report(self, number: int, *values: Any) -> None:
+        if self.muted:
+            return
+        form, fresh = self._forms[number], {}
+        for name, type, value in zip(form[::2], form[1::2], values, strict=True):
+            assert isinstance(name, str) and isinstance(type, Type)
+            fresh[name] = Report(exported(value, type, self.name_of), self.text_of(value, type))
+            if self.prints_reports:
+                self.output.write(f"{name} = {fresh[name].text}\n")
+        self.reports.update(fresh)
+        for listener in self.on_report:
+            listener(fresh)

@@ -1,0 +1,77 @@
+"""Takes what went wrong as a script ran, and leaves a diagnostic: the place, the tick, the agent and the chain."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Callable
+from itertools import groupby
+
+from flatlang.compile.compiler import Script
+from flatlang.diagnostics import Diagnostic, Interrupted, RunError, Span, printable
+from flatlang.engine.kernel.shared import TICKING
+from flatlang.engine.watchdog import Stopped
+from flatlang.engine.world import World
+from flatlang.native.frames import frames_of
+from flatlang.subset import Fault
+
+LONGEST_QUOTE = 60
+LONGEST_CHAIN = 8
+
+
+class _Words(string.Formatter):
+    def convert_field(self, value: object, conversion: str | None) -> object:
+        if isinstance(value, bool):
+            return str(value).lower()
+        if conversion and isinstance(value, str):
+            return f'"{printable(value[:LONGEST_QUOTE])}{"..." * (len(value) > LONGEST_QUOTE)}"'
+        return value
+
+
+def run_error(error: BaseException, script: Script, world: World, name_of: Callable[[int], str], read: str) -> RunError:
+    frames = frames_of(error)
+    places = [(script.titles.get(frame.function, ""), script.sites.span(frame.line)) for frame in frames[-200:]]
+    while len(places) > 1 and places[-1][0] is None:
+        places.pop()
+    span = places[-1][1] if places else None
+    title, hint = _words(error, span, world)
+    notes = []
+    if not isinstance(error, Stopped):
+        when = f"at tick {world.tick}" if world.shape and (world.tick or world.registers[TICKING]) else ""
+        agent = next((frame.agent for frame in reversed(frames) if frame.agent), 0)
+        who = f"for {name_of(agent)} at {world.names['place_of'](agent)}" if agent else ""
+        notes += [f"this happened {', '.join(filter(None, [when, who]))}"] if when or who else []
+        notes += _chain(places)
+    elif world.shape:
+        notes.append(f"the world is at tick {world.tick}")
+    diagnostic = Diagnostic(title, span, "", notes + ([read] if read else []), hint)
+    return Interrupted(diagnostic) if isinstance(error, Stopped) else RunError(diagnostic)
+
+
+def _words(error: BaseException, span: Span | None, world: World) -> tuple[str, str]:
+    if isinstance(error, Fault):
+        title, _, hint = error.template.partition("\n")
+        words = _Words().format(f"{title}\0{hint}", *error.values)
+        title, _, hint = words.rpartition("\0")
+        return title, hint
+    if isinstance(error, MemoryError):
+        return "the machine has no more memory for this", ""
+    if isinstance(error, RecursionError):
+        return "this is nested too deeply", ""
+    assert isinstance(error, NameError)
+    if (error.name or "").lstrip("v").startswith("_") and span:
+        hint = "rule arguments and ranges are fixed at the `world` line, so put it above that"
+        return f"`{span.text}` is used before it is given a value", "move its `let` up" if world.shape else hint
+    if world.shape is None:
+        return "there is no world yet", "make one first, as in `world 10 by 10`"
+    return f"`{span.text if span else error.name}` has no value yet", "declare it above its first use"
+
+
+def _chain(places: list[tuple[str | None, Span | None]]) -> list[str]:
+    """Innermost first. Each names a handler or a function, and the place in the user's code that called it."""
+    links = []
+    for at in range(len(places) - 1, 0, -1):
+        (title, _), (_, caller) = places[at], places[at - 1]
+        if title:
+            links.append(f"in {title}, from {caller}")
+    links = [link + (f" ({count} times)" if (count := len([*same])) > 1 else "") for link, same in groupby(links)]
+    return links if len(links) <= LONGEST_CHAIN else [*links[:LONGEST_CHAIN], "and so on"]

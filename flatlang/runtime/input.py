@@ -1,0 +1,171 @@
+"""A script's input, by tokens and by lines. It is buffered, but a read never waits for more than it needs."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import re
+from collections.abc import Callable
+
+from flatlang import limits
+from flatlang.diagnostics import QUOTED_WIDTH, printable
+from flatlang.subset import LARGEST, SMALLEST, Fault
+
+CHUNK_BYTES = 1 << 16
+SPACE = re.compile(r"\s*")
+WHOLE_NUMBER = re.compile(r"\s*([+-]?[0-9]*)")
+WORD = re.compile(r"\s*(\S*)")
+LETTERS = re.compile(r"\s*([^\W\d_]*)")
+REST_IF_BLANK = re.compile(r"[^\S\n]*")
+ENDED = "the input ended where {} was expected\nsee that it is complete, or test `has_input()` first"
+
+
+class Input:
+    """`fetch` gives the next bytes as soon as there are any, and none at the end.
+
+    With `rewindable`, what has been read is kept, so that `position` can be set back.
+    """
+
+    def __init__(self, fetch: Callable[[int], bytes], rewindable: bool = False) -> None:
+        self._fetch, self._rewindable = fetch, rewindable
+        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("replace"), True)
+        self._text, self._ended, self._lines_dropped = "", False, 0
+        self._at = 0
+        self._last = -1  # where the latest read began
+        self._after_token = False
+
+    @property
+    def position(self) -> tuple[int, int, bool]:
+        return self._at, self._last, self._after_token
+
+    @position.setter
+    def position(self, position: tuple[int, int, bool]) -> None:
+        self._at, self._last, self._after_token = position
+
+    def _more(self, until: str | None = "") -> bool:
+        """Reads on, until this text has come or, for None, to the end. False if nothing was left."""
+        if self._ended:
+            return False
+        cut = 0 if self._rewindable else max(min(self._at, self._last if self._last >= 0 else 0) - QUOTED_WIDTH, 0)
+        self._lines_dropped += self._text.count("\n", 0, cut)
+        pieces, size = [self._text[cut:]], len(self._text) - self._at
+        self._at, self._last = self._at - cut, self._last - cut
+        try:
+            while not self._ended and (len(pieces) == 1 or until is None or until not in pieces[-1]):
+                data = self._fetch(max(CHUNK_BYTES, size))
+                self._ended = not data
+                pieces.append(self._decoder.decode(data, self._ended))
+                if (size := size + len(data)) > limits.COLLECTION_LENGTH:
+                    raise Fault("this reads more than the limit of {:,} characters at once", limits.COLLECTION_LENGTH)
+        finally:
+            self._text = "".join(pieces)
+        return True
+
+    def _match(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        """Every pattern here matches anywhere. One that reaches the end of the buffer may go on in the next bytes."""
+        while True:
+            found = pattern.match(self._text, self._at)
+            assert found
+            if found.end() < len(self._text) or not self._more():
+                return found
+
+    def _token(self, pattern: re.Pattern[str]) -> str:
+        found = pattern.match(self._text, self._at)
+        if not found or found.end() == len(self._text):
+            found = self._match(pattern)
+        if token := found[1]:
+            self._last, self._at = found.span(1)
+            self._after_token = True
+        return token
+
+    def has_input(self) -> bool:
+        return self._match(SPACE).end() < len(self._text)
+
+    def read_int(self) -> int:
+        token = self._token(WHOLE_NUMBER)
+        if token in ("", "+", "-"):
+            word = token + (self._token(WORD) if not token or self._text[self._at : self._at + 1].strip() else "")
+            if not word:
+                raise Fault(ENDED, "a whole number")
+            raise Fault("expected a whole number, but the input has {!r}\nmend the input, or read it as a word", word)
+        return whole_number(token)
+
+    def read_word(self) -> str:
+        if word := self._token(WORD):
+            return word
+        raise Fault(ENDED, "a word")
+
+    def read_letters(self) -> str:
+        return self._token(LETTERS)
+
+    def _start_lines(self) -> None:
+        if self._after_token:
+            end = self._match(REST_IF_BLANK).end()
+            if self._text[end : end + 1] in ("\n", ""):
+                self._at = min(end + 1, len(self._text))
+        self._after_token = False
+
+    def _line(self) -> str | None:
+        self._start_lines()
+        if (end := self._text.find("\n", self._at)) < 0:
+            self._more("\n")
+            end = self._text.find("\n", self._at) % (len(self._text) + 1)
+        if self._at == len(self._text):
+            return None
+        self._last, self._at = self._at, min(end + 1, len(self._text))
+        return self._text[self._last : end]
+
+    def read_line(self) -> str:
+        if (line := self._line()) is None:
+            raise Fault(ENDED, "a line")
+        return line
+
+    def read_lines(self, count: int) -> list[str]:
+        if count < 0:
+            raise Fault("cannot read {} lines", count)
+        return [self.read_line() for _ in range(count)]
+
+    def read_block(self) -> str:
+        lines: list[str] = []
+        last = self._last
+        while (line := self._line()) is not None and (line.strip() or not lines):
+            if line.strip():
+                lines.append(line)
+                last = self._last - self._at
+        if lines and line is not None:
+            self._last = max(self._last + last, 0)
+        return "\n".join(lines)
+
+    def read_all(self) -> str:
+        self._start_lines()
+        self._more(None)
+        start, self._at = self._at, len(self._text)
+        self._last = max(start, len(self._text.rstrip()) - 1) if start < self._at else self._last
+        return self._text[start:]
+
+    def read_pattern(self) -> list[str]:
+        from flatlang.formats.golly import read_pattern
+
+        text = self.read_all()
+        self._last = -1  # its own errors name their line
+        return read_pattern(text)
+
+    def last_line(self) -> str:
+        """Words for an error's note, or none if nothing has been read."""
+        if self._last < 0:
+            return ""
+        text, at = self._text, self._last
+        start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
+        first, last = max(start, at - QUOTED_WIDTH // 2), min(end, at + QUOTED_WIDTH // 2)
+        quoted = "..." * (first > start) + printable(text[first:last]) + "..." * (last < end)
+        number = self._lines_dropped + text.count("\n", 0, at) + 1
+        return f"the input was last read on line {number}: {quoted}".rstrip()
+
+
+def whole_number(digits: str) -> int:
+    if len(digits) < 19:
+        return int(digits)
+    significant = digits.lstrip("+-").lstrip("0")[:21] or "0"
+    if SMALLEST <= (number := -int(significant) if digits[0] == "-" else int(significant)) <= LARGEST:
+        return number
+    raise Fault("{!r} is too large for a whole number", digits)

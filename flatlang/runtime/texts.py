@@ -1,0 +1,106 @@
+"""The built-in functions that CPython does on both paths. They are called by name from generated code."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Any
+
+from flatlang.model import DIRECTIONS
+from flatlang.runtime.input import whole_number
+from flatlang.subset import Fault
+
+
+def upper(text: str) -> str:
+    return text.upper()
+
+
+def lower(text: str) -> str:
+    return text.lower()
+
+
+def stripped(text: str) -> str:
+    return text.strip()
+
+
+def split_words(text: str) -> list[str]:
+    return text.split()
+
+
+def split_at(text: str, separator: str) -> list[str]:
+    return text.split(separator) if separator else list(text)
+
+
+def ints(text: str) -> list[int]:
+    return [*map(whole_number, re.findall(r"-?[0-9]+", text))]
+
+
+def index_in_text(text: str, part: str) -> int:
+    if (at := text.find(part)) < 0:
+        raise Fault("`index` did not find {!r}", part)
+    return at
+
+
+def int_of_text(text: str) -> int:
+    if not re.fullmatch(r"\s*[+-]?[0-9]+\s*", text):
+        raise Fault("{!r} is not a whole number\n`ints` finds the numbers in any text", text)
+    return whole_number(text.strip())
+
+
+def real_of_text(text: str) -> float:
+    if not re.fullmatch(r"\s*[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?\s*", text) or math.isinf(float(text)):
+        raise Fault("{!r} is not a real number", text)
+    return float(text)
+
+
+def real_power(base: float, exponent: float) -> float:
+    try:
+        return math.pow(base, exponent)
+    except OverflowError:
+        raise Fault("the result is too large for a real") from None
+    except ValueError:
+        raise Fault("{} cannot be raised to {}", base, exponent) from None
+
+
+def rounded_to(real: float, digits: int) -> float:
+    try:
+        return round(real, max(min(digits, 400), -400))
+    except OverflowError:
+        raise Fault("the result is too large for a real") from None
+
+
+def direction_named(text: str) -> int:
+    short = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
+    named = {"up": 0, "right": 2, "down": 4, "left": 6} | {w: n % 8 for n, w in enumerate(short + DIRECTIONS)}
+    return named.get(text.lower(), -1)
+
+
+def fail(message: str) -> None:
+    raise Fault("{}", message)
+
+
+PLAIN: list[Callable[..., Any]] = [
+    *(upper, lower, stripped, split_words, split_at, ints, index_in_text, int_of_text, real_of_text),
+    *(real_power, rounded_to, direction_named, fail),
+]
+
+
+class Sized:
+    """Those that need the world: its lattice, or its limit on memory."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self._names = names
+
+    def _check(self, length: int) -> None:
+        self._names["check_length"](length)
+
+    def repeated_text(self, text: str, times: int) -> str:
+        self._check(len(text) * times)
+        return text * times if text else ""
+
+    def replaced(self, text: str, old: str, new: str) -> str:
+        self._check(len(text) + text.count(old) * (len(new) - len(old)))
+        return text.replace(old, new)
+
+    def angles(self, text: str) -> list[int]:
+        turns = re.findall(r"(?i)([LR])([12])|([^\s,])", text)
+        return [self._names["angle"](letter or other) * int(times or 1) for letter, times, other in turns]

@@ -1,0 +1,25 @@
+import os
+import tempfile
+
+import pytest
+
+from flatlang.engine import tiers
+
+
+def pytest_configure(config):
+    # Workers and child processes inherit it, so they share one cache and leave the user's alone.
+    if "FLATLANG_CACHE" not in os.environ:
+        folder = tempfile.TemporaryDirectory(prefix="flatlang-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["FLATLANG_CACHE"] = folder.name
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Small jobs go to machine code too, where they would otherwise stay on CPython."""
+    monkeypatch.setattr(tiers.Tiers, "warm_up", 0)
+
+
+@pytest.fixture(params=[True, False], ids=["native", "cpython"])
+def jit(request, eager):
+    return request.param
