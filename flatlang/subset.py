@@ -8,7 +8,7 @@ import struct
 
 LARGEST = 2**63 - 1
 SMALLEST = -(2**63)
-OVERFLOW = "the result is too large for a whole number"
+OVERFLOW = "the result is too large for a whole number\nthey go up to about 9.2e18; reals go further, but are not exact"
 
 # A text of one character is coded as its code point. Other texts are numbered from here.
 FIRST_LONG_TEXT = 0x110000

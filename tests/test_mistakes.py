@@ -4,6 +4,7 @@ A case is `=== title`, a script, `---` and the message. To add one, write its ti
 `REFRESH_SNAPSHOTS=1 pytest tests/test_mistakes.py -k snapshots` and read the difference.
 """
 
+import io
 import os
 import re
 from pathlib import Path
@@ -11,15 +12,14 @@ from pathlib import Path
 import pytest
 
 from flatlang.diagnostics import FlatError
-from flatlang.syntax.parser import parse
+from flatlang.interpreter import Interpreter, prepare
 from flatlang.syntax.sources import source_of
 
 FILES = sorted((Path(__file__).parent / "mistakes").glob("*.txt"))
 
 
-def attempt(script):
-    """Takes the script as far as it goes."""
-    parse(source_of(script, "mistake.flat"))
+def attempt(script, jit):
+    Interpreter(output=io.StringIO(), jit=jit).run(prepare(source_of(script, "mistake.flat"), Path()))
 
 
 def cases(path):
@@ -28,15 +28,15 @@ def cases(path):
         yield title, rest.partition("\n---\n")[0].rstrip("\n") + "\n"
 
 
-def error_of(script):
+def error_of(script, jit=False):
     with pytest.raises(FlatError) as caught:
-        attempt(script)
+        attempt(script, jit)
     return caught.value
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_snapshots(path):
-    snapshot = "\n".join(f"=== {title}\n{script}---\n{error_of(script)}\n" for title, script in cases(path))
+def test_snapshots(path, jit):
+    snapshot = "\n".join(f"=== {title}\n{script}---\n{error_of(script, jit)}\n" for title, script in cases(path))
     if os.environ.get("REFRESH_SNAPSHOTS"):
         path.write_text(snapshot, encoding="utf-8")
     assert snapshot == path.read_text(encoding="utf-8")

@@ -77,7 +77,7 @@ def numbers(a, b):
     roundings = (rounded(real), rounded_up(real), rounded_down(root(real)))
     return whole, roundings, in_range(real, (a, b)), within(a, 0, 9, "a")
 def sequences(a, b):
-    items, table = shuffle(range_items((0, a))), dict[int, str]()
+    items, table = shuffled(range_items((0, a))), dict[int, str]()
     put(table, a, joined("ab", character_of(97 + b)))
     append(items, choose(items))
     set_item(items, b, pop(items))

@@ -175,6 +175,9 @@ class Checker:
                 except Mistake as mistake:
                     self._mistakes += [] if self.live and isinstance(mistake, Undeclared) else [mistake]
 
+    def walk(self) -> Iterator[Node]:
+        return (inner for node in self.nodes for inner in node.walk())
+
     def enums(self, module: Module) -> list[Type]:
         """Those whose values the module's code may name bare."""
         if module not in self._enums:

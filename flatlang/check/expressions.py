@@ -12,6 +12,7 @@ from flatlang.model import BOOL, INT, POINT, RANGE, REAL, TEXT, UNKNOWN, Type, l
 from flatlang.subset import LARGEST
 from flatlang.syntax.tree import Node
 
+NOT_A_POINT = "`(a, b)` is a point, of two whole numbers; a list is written `[a, b]`"
 LITERAL_TYPES = {"INT": INT, "REAL": REAL, "TEXT": TEXT}
 
 
@@ -35,7 +36,7 @@ def group(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
 @enters(EXPRESSIONS, "point", "range")
 def pair(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     is_point = node.kind == "point"
-    hint = "`(a, b)` is a point, of two whole numbers; a list is written `[a, b]`" if is_point else ""
+    hint = NOT_A_POINT if is_point else ""
     first, second = (scope.typed(child, INT, hint) for child in node.children)
     type = POINT if is_point else RANGE
     if isinstance(first, ir.Constant) and isinstance(second, ir.Constant):

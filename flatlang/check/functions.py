@@ -52,6 +52,7 @@ SIGNATURES: dict[str, list[tuple[list[Type], Type, str]]] = {
     "read_lines": [([INT], TEXTS, "read_lines")],
     "read_block": [([], TEXT, "read_block")],
     "read_all": [([], TEXT, "read_all")],
+    "pattern": [([TEXT], TEXTS, "pattern_rows")],
     "read_pattern": [([], TEXTS, "read_pattern")],
 }
 SQUARE_ONLY = ("rowcol", "stamp", "find")

@@ -189,6 +189,8 @@ def unknown(scope: Scope, node: Node, expected: Type | None = None, called: bool
         hint = f"a `{fielded[0]}` has it: write `SOMEONE.{word}`"
     elif called and word in checker.owners:
         hint = f"make one with `spawn {word} at (0, 0)`"
+    elif not called and any(inner.kind == "let" and inner.children[0].value == word for inner in checker.walk()):
+        hint = "a `let` lasts to the end of its block: declare it above, in a block that holds this line too"
     elif word in standard_rules():
         hint = f"add `use {word}` at the top, and `follows {word}` to an agent or the world"
     else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from flatlang import limits
 from flatlang.check import ir
 from flatlang.check.calls import returned
-from flatlang.check.expressions import formatted, indexed, item
+from flatlang.check.expressions import NOT_A_POINT, formatted, indexed, item
 from flatlang.check.functions import editable
 from flatlang.check.mistakes import Mistake, Undeclared, described
 from flatlang.check.modules import declared_twice
@@ -14,7 +14,7 @@ from flatlang.check.owners import bounds_of, within
 from flatlang.check.scopes import STATEMENTS, Scope, enters
 from flatlang.check.types import as_source, fit, fit_item
 from flatlang.diagnostics import Span
-from flatlang.model import BOOL, INT, NOTHING, RANGE, TEXT, Type
+from flatlang.model import BOOL, INT, NOTHING, RANGE, REAL, TEXT, Type
 from flatlang.syntax.tree import Node
 
 Statements = list[ir.Statement]
@@ -115,7 +115,9 @@ def assign(scope: Scope, node: Node) -> Statements:
     def new_value(old: ir.Expression) -> ir.Expression:
         if not symbol:
             return scope.typed(value_node, old.type)
-        return fit(arithmetic(symbol, old, right_operand(scope, old, value_node), span), old.type)
+        result = arithmetic(symbol, old, right_operand(scope, old, value_node), span)
+        hint = "start it as a real, as in `0.0`, or divide with `//`" if result.type == REAL else ""
+        return fit(result, old.type, hint)
 
     if target_node.kind == "index":
         collection, position = indexed(scope, target_node)
@@ -283,7 +285,12 @@ def usual_result(scope: Scope, span: Span) -> ir.Expression | None:
 @enters(STATEMENTS, "print")
 def print_statement(scope: Scope, node: Node) -> Statements:
     space, newline = ir.Constant(node.span, TEXT, " "), ir.Constant(node.span, TEXT, "\n")
-    values = [piece for child in node.children for piece in (space, scope.value(child))]
+    try:
+        values = [piece for child in node.children for piece in (space, scope.value(child))]
+    except Mistake as mistake:
+        if node.text.startswith("print(") and mistake.diagnostic.help == NOT_A_POINT:
+            mistake.diagnostic.help = f"`print` takes no brackets: `print {node.text[6:].removesuffix(')')}`"
+        raise
     call = formatted(scope, "write", node.span, [*values[1:], newline])
     call.type = NOTHING
     return [ir.Evaluate(node.span, call)]

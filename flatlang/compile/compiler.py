@@ -38,8 +38,8 @@ class Sites:
             self.numbers[span] = self.earlier.get(span, self.last)
         return self.numbers[span]
 
-    def span(self, number: int) -> Span | None:
-        return next((span for span, known in self.numbers.items() if known == number), None)
+    def spans(self) -> dict[int, Span]:
+        return {number: span for span, number in self.numbers.items()}
 
 
 @dataclass
@@ -76,7 +76,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
         except SyntaxError as error:
             title = "loops, `ask` and `suppose` are nested deeper here than the limit of 20"
             hint = "move the inner ones into a function"
-            raise CheckError(Diagnostic(title, sites.span(error.lineno or 0), help=hint)) from None
+            raise CheckError(Diagnostic(title, sites.spans().get(error.lineno or 0), help=hint)) from None
     sites.earlier = {}
     return Script(program, code, sites, titles)
 

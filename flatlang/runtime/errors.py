@@ -16,6 +16,8 @@ from flatlang.subset import Fault
 
 LONGEST_QUOTE = 60
 LONGEST_CHAIN = 8
+# A dispatcher stands at the `follows` that brought a handler in, or else at the owner's own member.
+OWN_MEMBERS = ("on ", "var ", "hidden ")
 
 
 class _Words(string.Formatter):
@@ -29,7 +31,8 @@ class _Words(string.Formatter):
 
 def run_error(error: BaseException, script: Script, world: World, name_of: Callable[[int], str], read: str) -> RunError:
     frames = frames_of(error)
-    places = [(script.titles.get(frame.function, ""), script.sites.span(frame.line)) for frame in frames[-200:]]
+    spans = script.sites.spans()
+    places = [(script.titles.get(frame.function, ""), spans.get(frame.line)) for frame in frames]
     while len(places) > 1 and places[-1][0] is None:
         places.pop()
     span = places[-1][1] if places else None
@@ -67,11 +70,20 @@ def _words(error: BaseException, span: Span | None, world: World) -> tuple[str, 
 
 
 def _chain(places: list[tuple[str | None, Span | None]]) -> list[str]:
-    """Innermost first. Each names a handler or a function, and the place in the user's code that called it."""
-    links = []
-    for at in range(len(places) - 1, 0, -1):
-        (title, _), (_, caller) = places[at], places[at - 1]
+    """Innermost first. Each names a handler or a function, where the user follows its rule, and what called it."""
+    links, caller, dispatcher = [], None, None
+    for title, span in places:
         if title:
-            links.append(f"in {title}, from {caller}")
-    links = [link + (f" ({count} times)" if (count := len([*same])) > 1 else "") for link, same in groupby(links)]
-    return links if len(links) <= LONGEST_CHAIN else [*links[:LONGEST_CHAIN], "and so on"]
+            links.append(
+                (title, dispatcher if dispatcher and not dispatcher.text.startswith(OWN_MEMBERS) else None, caller)
+            )
+        caller, dispatcher = (caller, span) if title is None else (span, None)
+    lines = []
+    for (title, followed, caller), same in groupby(reversed(links)):
+        if len(lines) == LONGEST_CHAIN:
+            return [*lines, "and so on"]
+        times = f" ({count:,} times)" if (count := len([*same])) > 1 else ""
+        lines.append(
+            f"in {title}{f' (followed at {followed})' if followed else ''}{f', from {caller}' if caller else ''}{times}"
+        )
+    return lines

@@ -129,7 +129,9 @@ def distance(p: Point, q: Point) -> int:
 def turned(way: int, degrees: int) -> int:
     unit = 60 if HEX else 45
     if degrees % unit != 0:
-        raise Fault("cannot turn by {} degrees: an angle is a multiple of {}", degrees, unit)
+        raise Fault(
+            "cannot turn by {} degrees: an angle is a multiple of {}\nuse `left`, `right` or `back`", degrees, unit
+        )
     if HEX:
         return AROUND[(HEX_RANK[way] + degrees // unit) % 6]
     return (way + degrees // unit) & 7
@@ -149,7 +151,7 @@ def angle(text: str) -> int:
         return 0
     if text == "U" or text == "u":
         return 180
-    raise Fault("{!r} is not a turn: `angle` reads L, R, N and U", text)
+    raise Fault("{!r} is not a turn\nthe turns are L, R, N (none) and U (back)", text)
 
 
 def direction(text: str) -> int:
@@ -167,7 +169,7 @@ def direction(text: str) -> int:
     else:
         way = direction_named(text)
     if way < 0:
-        raise Fault("{!r} is not a direction: `direction` reads N E S W, U R D L, ^ > v < and full names", text)
+        raise Fault("{!r} is not a direction\n`direction` reads N E S W, U R D L, ^ > v < and full names", text)
     if HEX and way & 3 == 0:
         raise Fault("{!r} is not a direction on hex, which has no north or south", text)
     return way

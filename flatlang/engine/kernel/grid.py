@@ -104,7 +104,11 @@ def cell_to_read(p: Point) -> int:
 def cell_to_write(p: Point) -> int:
     if BOUNDED:
         if not inside(p):
-            raise Fault("{} is off the world, which goes from (0, 0) to {}", p, (width - 1, height - 1))
+            raise Fault(
+                "{} is off the world, which goes from (0, 0) to {}\ntest a place with `.inside`",
+                p,
+                (width - 1, height - 1),
+            )
         x, y = wrapped(p)
         return y * width + x
     return cell_in_chunk(claim_chunk(p[0] >> CHUNK_SHIFT, p[1] >> CHUNK_SHIFT), p)

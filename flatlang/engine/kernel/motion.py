@@ -91,7 +91,7 @@ def move(agent: int, way: int, on_edge: MoveEvent, on_enter: MoveEvent) -> bool:
 
 def move_if_allowed(agent: int, way: int, on_move: MoveEvent, on_edge: MoveEvent, on_enter: MoveEvent) -> bool:
     if agents[agent * RECORD + FLAGS] & MOVING != 0:
-        raise Fault("an agent cannot move while its own `on move` is running")
+        raise Fault("an agent cannot move while its own `on move` is running\nmove it in `on enter`, or `jump`")
     moves = moves_of(agent)
     agents[agent * RECORD + FLAGS] |= MOVING
     allowed = on_move(agent, way)

@@ -92,7 +92,10 @@ def handed_out(agent: int) -> int:
 
 def held_agent(agent: int, name: str) -> int:
     if agent == 0:
-        raise Fault("`{}` has not been given an agent yet", name)
+        raise Fault(
+            "`{}` has not been given an agent yet\ngive it one in `spawn`, or keep a bool that says whether it has one",
+            name,
+        )
     return agent
 
 

@@ -67,7 +67,9 @@ def breathe() -> None:
 def descend() -> None:
     registers[DEPTH] += 1
     if registers[DEPTH] > CALL_DEPTH:
-        raise Fault("calls and moves are nested deeper than the limit of {:,}", CALL_DEPTH)
+        raise Fault(
+            "calls and moves are nested deeper than the limit of {:,}\nsee that they come to an end", CALL_DEPTH
+        )
     breathe()
 
 
