@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from flatlang import limits
 from flatlang.check.checker import check
-from flatlang.check.modules import Declarations
+from flatlang.check.modules import Declarations, Folder
 from flatlang.compile.compiler import Script, compile_program
 from flatlang.diagnostics import Diagnostic, ParamError, Source, did_you_mean, listing
 from flatlang.engine.bulk import Bulk
@@ -44,7 +44,7 @@ def _deep_recursion() -> Iterator[None]:
         sys.setrecursionlimit(before)
 
 
-def prepare(source: Source, folder: Path, earlier: Script | None = None, live: bool = False) -> Script:
+def prepare(source: Source, folder: Folder, earlier: Script | None = None, live: bool = False) -> Script:
     """Parses, checks and compiles. `use` looks for files in the folder."""
     with _deep_recursion():
         declared = earlier.program.declarations if earlier else Declarations()
@@ -100,7 +100,7 @@ class Interpreter:
         )
         self._offer(texts.Sized(world.names), "repeated_text replaced angles")
         self._offer(self.runner, "run run_out")
-        self._offer(self.console, "formatted write join report")
+        self._offer(self.console, "formatted write join show report")
         self.set_input(input)
 
     def _offer(self, host: object, methods: str) -> None:

@@ -147,3 +147,4 @@ class Code:
     annotations: dict[str, object]  # the Python type of each script variable
     heavy: set[str]  # the functions that have long loops
     conditions: dict[str, Until]
+    spent: dict[str, int] = field(default_factory=dict, kw_only=True)  # turns of each function's loops, in all runs

@@ -10,12 +10,11 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from flatlang.check import calls, effects, events, ir, owners, statements, verbs  # noqa: F401 (verbs fills the tables)
 from flatlang.check.aliases import Edits
 from flatlang.check.mistakes import Mistake, Reported, Undeclared
-from flatlang.check.modules import Declarations, Loader, Module, declared_twice
+from flatlang.check.modules import Declarations, Folder, Loader, Module, declared_twice
 from flatlang.check.scopes import Owner, Part, Scope
 from flatlang.diagnostics import CheckError, Source, Span, did_you_mean
 from flatlang.model import NOTHING, UNKNOWN, WORLD, Field, Kind, Outline, Type, agent_of
@@ -39,7 +38,7 @@ class Program:
     redeclared: list[Kind]  # those whose rule arguments a live world must work out again
 
 
-def check(source: Source, nodes: list[Node], earlier: Declarations, folder: Path, live: bool = False) -> Program:
+def check(source: Source, nodes: list[Node], earlier: Declarations, folder: Folder, live: bool = False) -> Program:
     """In `live` mode the last bare expression is the program's value, and bodies may use names yet to come."""
     return Checker(Span(source, 0, 0), nodes, earlier, live).program(folder)
 
@@ -78,7 +77,7 @@ class Checker:
         self._prelude = Scope(self, self.script, self.main)
         self._enums: dict[Module, list[Type]] = {}
 
-    def program(self, folder: Path) -> Program:
+    def program(self, folder: Folder) -> Program:
         Loader(folder, self._mistakes.append).declare(self.script, self.nodes)
         self._gather()
         self._stop_at_mistakes()

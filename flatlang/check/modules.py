@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from flatlang.check.ir import Variable, mangled
 from flatlang.check.mistakes import Mistake
-from flatlang.diagnostics import did_you_mean, listing
+from flatlang.diagnostics import Source, did_you_mean, listing
 from flatlang.model import Field
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import read_source, standard_rules, standard_source
 from flatlang.syntax.tree import Node
 
 DECLARATIONS = ("function", "agent", "rule")
+
+# Where `use` looks: a folder on the disk, or its files by the names that `use` gives them.
+Folder = Path | Mapping[str, Source]
 
 
 @dataclass(eq=False)
@@ -25,6 +28,7 @@ class Module:
     name: str = ""
     declarations: dict[str, Node] = field(default_factory=dict)
     uses: dict[str, Module] = field(default_factory=dict)
+    source: Source | None = None  # of a used file
 
     @property
     def is_script(self) -> bool:
@@ -57,7 +61,7 @@ class Declarations:
 
 
 class Loader:
-    def __init__(self, folder: Path, report: Callable[[Mistake], None]) -> None:
+    def __init__(self, folder: Folder, report: Callable[[Mistake], None]) -> None:
         self._folder, self._report = folder, report
         self._loaded: dict[str, Module] = {}
 
@@ -81,15 +85,20 @@ class Loader:
                 self._report(mistake)
 
     def _load(self, name: Node) -> Module:
-        path = self._folder / f"{name.value}.flat"
-        statements = parse(read_source(path)) if os.path.isfile(path) else None
+        path = Path(f"{name.value}.flat")
+        if isinstance(self._folder, Path):
+            path = self._folder / path
+            source = read_source(path) if os.path.isfile(path) else None
+        else:
+            source = self._folder.get(name.value)
+        statements = parse(source) if source else None
         # A changed copy of a standard rule wins. A script that is merely named after one does not.
         if name.value in standard_rules() and not any(_is_rule(node, name.value) for node in statements or []):
-            statements = parse(standard_source(name.value))
+            statements = parse(source := standard_source(name.value))
         if statements is None:
             hint = did_you_mean(name.value, standard_rules()) or f"the standard rules are {listing(standard_rules())}"
             raise Mistake(f"there is no standard rule `{name.value}`, and no file {path}", name.span, hint)
-        module = self._loaded[name.value] = Module(name.value)
+        module = self._loaded[name.value] = Module(name.value, source=source)
         self.declare(module, statements)
         return module
 

@@ -10,6 +10,7 @@ from flatlang.subset import Fault
 # Asking the system costs more than a smaller block does.
 WORTH_ASKING = 1 << 20
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+PAST_THE_LIMIT = "this needs more memory than the limit of "
 ADVICE = "\nif the machine has more, allow it with `--max-memory`"
 
 
@@ -43,4 +44,4 @@ class Budget:
 
     def check(self, size: int = 0) -> None:
         if not self.allows(size):
-            raise Fault("this needs more memory than the limit of {:,} MB" + ADVICE, self.limit >> 20)
+            raise Fault(PAST_THE_LIMIT + "{:,} MB" + ADVICE, self.limit >> 20)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 # Turns of a loop that a function takes on CPython first. By then it has cost about as much as compiling it does.
 WARM_UP = 10_000
+# The same, for machine code that earlier runs of the script have paid for. It need only be tied to this world.
+TYING = 150
 
 
 class Tiers:
@@ -23,13 +25,15 @@ class Tiers:
         self._machine: Machine | None = None
         self._entries: dict[str, Callable[..., Any]] = {}
         self._spent: dict[str, int] = {}
+        self.spent_by_all_runs: dict[str, int] = {}
 
     def choose(self, name: str, weight: int) -> Callable[..., Any]:
         """The function to call for a job of about this many turns of a loop."""
         if entry := self._entries.get(name):
             return entry
         spent = self._spent[name] = self._spent.get(name, 0) + weight
-        if self.jit and spent >= self.warm_up:
+        by_all = self.spent_by_all_runs[name] = self.spent_by_all_runs.get(name, 0) + weight
+        if self.jit and (spent >= self.warm_up or (spent >= TYING and by_all >= self.warm_up)):
             entry = self._entries[name] = self.machine.entry(name)
             return entry
         function: Callable[..., Any] = self._names[name]

@@ -117,7 +117,7 @@ class World:
         self.names["__annotations__"].update(code.annotations)
         for module in code.modules:
             exec(module, self.names)
-        self.tiers.definitions = code.definitions
+        self.tiers.definitions, self.tiers.spent_by_all_runs = code.definitions, code.spent
         self.tiers.forget()
         self.buffers.grow("roster", len(code.outline.owners) * ROSTER_ROW)
         self.buffers.grow("agents", self.names["roster"][RECORDS] * self.names["RECORD"])

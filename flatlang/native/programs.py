@@ -1,6 +1,7 @@
 """Takes an entry and its argument types and leaves code, shared by all machines whose globals mean the same."""
 
 from collections import deque
+from time import monotonic
 from typing import Any
 
 from flatlang.native.scope import MISSING, Meaning, Scope
@@ -12,7 +13,10 @@ KEPT_PROGRAMS = 96
 
 
 class Program:
+    seconds_compiling = 0.0  # in this process so far
+
     def __init__(self, scope: Scope, name: str, types: tuple[Type, ...]) -> None:
+        started = monotonic()
         self.key = (name, types)
         source, self.layout, self.arguments, self.result, self.meanings, _ = translate(scope, name, types)
         self.alias_groups = scope.alias_groups(list(self.layout.buffers))
@@ -22,6 +26,7 @@ class Program:
             from flatlang.native.linker import Code
 
             self.code = Code(source)
+        Program.seconds_compiling += monotonic() - started
 
     def suits(self, scope: Scope, looked_up: dict[str, Meaning]) -> bool:
         for name, meaning in self.meanings.items():
