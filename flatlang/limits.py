@@ -27,5 +27,8 @@ HIDDEN_SETTINGS = 4096
 # Items of one list, and characters of one text.
 COLLECTION_LENGTH = 200_000_000
 
+# Cells of a picture that spells each one out: a piped `show`, .txt and .cells.
+SPELLED_CELLS = 50_000_000
+
 # The default of --max-memory, as a share of the machine's memory.
 MEMORY_SHARE = 0.5

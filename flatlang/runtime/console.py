@@ -1,4 +1,4 @@
-"""`print`, `report` and interpolation. Generated code names a form by its number and passes the values."""
+"""`print`, `show`, `report` and interpolation. Generated code names a form by its number and passes the values."""
 
 from __future__ import annotations
 
@@ -70,6 +70,14 @@ class Console:
         texts = [*map(writer(type.items[0], self.name_of), items)]
         self._world.names["check_length"](sum(map(len, texts)) + len(separator) * len(texts))
         return separator.join(texts)
+
+    def show(self) -> None:
+        from flatlang.pictures.plain import plain_text
+
+        if self._world.shape is None:
+            raise NameError(name="width")
+        if not self.muted:
+            self.output.write(plain_text(self._world))
 
     def report(self, number: int, *values: Any) -> None:
         if self.muted:

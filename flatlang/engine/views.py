@@ -1,0 +1,250 @@
+"""Takes a world and leaves it in bulk, for pictures, files and Python: its box, its cells and its agents.
+
+Arrays are copies, top row first. Cells are found through `_reach` and `_marked_cells` alone, so the cost follows what
+the world stores and never the size of its box. A `staggered` view is for hex: its x is `x + y // 2`, the column that a
+cell has on the page when each odd row is drawn half a cell to the right.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from flatlang.engine.kernel import shared
+from flatlang.engine.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNKS, ROSTER_ROW
+from flatlang.engine.world import World
+from flatlang.model import Field, Kind, Point
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array = NDArray[Any]
+
+# Cells looked at in one go, which bounds the memory that a view takes.
+BATCH = 1 << 20
+# A zoomed-out view looks at one cell in so many of a crowded batch. Primes do not fall in step with a pattern.
+PACES = (1, 3, 7, 13, 29, 61, 127, 251)
+SAMPLES_IN_A_BLOCK = 32
+
+
+class Box(NamedTuple):
+    left: int
+    bottom: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width - 1
+
+    @property
+    def top(self) -> int:
+        return self.bottom + self.height - 1
+
+    def joined(self, other: Box) -> Box:
+        left, bottom = min(self.left, other.left), min(self.bottom, other.bottom)
+        return Box(left, bottom, max(self.right, other.right) - left + 1, max(self.top, other.top) - bottom + 1)
+
+    def blocks(self, step: int) -> tuple[int, int]:
+        """The rows and columns of a view that has `step` by `step` cells to a block."""
+        return -(-self.height // step), -(-self.width // step)
+
+
+class Patch(NamedTuple):
+    """Cells that differ from a field's default, by the block that they lie in. Each stands for `weight` cells."""
+
+    rows: Array
+    columns: Array
+    values: Array
+    weight: int
+
+
+class Agent(NamedTuple):
+    record: int  # the holder, for `World.read`
+    kind: Kind
+    place: Point
+    heading: int
+
+
+class Crowd(NamedTuple):
+    """Agents as columns, in spawn order."""
+
+    records: Array
+    kinds: Array
+    xs: Array
+    ys: Array
+    headings: Array
+
+
+# ---- Agents
+
+
+def living(world: World) -> Iterator[Agent]:
+    """Kind by kind, in spawn order. It needs no NumPy; `crowd` is quicker for many."""
+    names = world.names
+    for kind in world.outline.kinds.values():
+        record = names["roster"][kind.number * ROSTER_ROW + shared.FIRST]
+        while record:
+            yield Agent(record, kind, names["place_of"](record), names["heading_of"](record))
+            record = names["agents"][record * names["RECORD"] + shared.NEXT]
+
+
+def crowd(world: World) -> Crowd:
+    import numpy
+
+    count, words = world.names["roster"][shared.RECORDS], world.names["RECORD"]
+    table = numpy.asarray(world.names["agents"])[: count * words].reshape(count, words)
+    records = numpy.flatnonzero(table[:, shared.ALIVE])
+    records = records[numpy.argsort(table[records, shared.SERIAL], kind="stable")]
+    return Crowd(records, *(table[records, word] for word in (shared.KIND, shared.X, shared.Y, shared.HEADING)))
+
+
+# ---- The box
+
+
+def bounding_box(world: World, staggered: bool = False, with_agents: bool = True) -> Box:
+    """A bounded world whole; an unbounded one by its marked cells and agents, or by (0, 0) if it has none."""
+    assert world.shape
+    if world.outline.bounded:
+        return Box(0, 0, world.shape.width + staggered * ((world.shape.height - 1) // 2), world.shape.height)
+    ways = [(-2, -staggered), (2, +staggered), (0, -1), (0, 1)]
+    reaches = _reach(world, ways)
+    if with_agents and world.population:
+        agents = crowd(world)
+        reaches.append([_farthest(agents.xs, agents.ys, *way) for way in ways])
+    west, east, south, north = map(max, zip(*reaches or [[0] * 4], strict=True))
+    return Box(-west // 2, -south, east // 2 - -west // 2 + 1, north + south + 1)
+
+
+def _reach(world: World, ways: list[Point]) -> list[list[int]]:
+    """For each part of an unbounded world that has marked cells, the greatest `a * x + b * y` for each way (a, b)."""
+    import numpy
+
+    count = world.registers[CHUNKS]
+    words = numpy.asarray(world.names["cell_words"])[: count * CHUNK_CELLS * world.layout.size // 8].reshape(count, -1)
+    used = numpy.flatnonzero(numpy.bitwise_or.reduce(words, axis=1))
+    if not len(used):
+        return []
+    places, reach = _chunk_places(world), []
+    for a, b in ways:
+        along = places[used] @ (a, b)
+        outermost = used[along > along.max() - abs(a) - abs(b)]
+        found = []
+        for chunks in _batches(outermost, BATCH // CHUNK_CELLS):
+            marked = words[chunks].view(numpy.uint8).reshape(-1, world.layout.size).any(axis=1)
+            found.append(_farthest(*_places_in(places[chunks], numpy.flatnonzero(marked)), a, b))
+        reach.append(max(found))
+    return [reach]
+
+
+def _farthest(xs: Array, ys: Array, a: int, b: int) -> int:
+    if max(-int(xs.min()), int(xs.max()), -int(ys.min()), int(ys.max())) > 2**60:
+        xs, ys = xs.astype(object), ys.astype(object)
+    return int((a * xs + b * ys).max())
+
+
+# ---- Cells
+
+
+def window(world: World, field: Field, box: Box | None = None, step: int = 1, staggered: bool = False) -> Array:
+    """A field's values in a box, by default the bounding box. The caller sees to it that the array is not too large.
+
+    Bools, ints and reals are themselves, a point is a pair along a third axis, and the rest are their codes.
+    With a `step`, each block of `step` by `step` cells gives one value: a marked cell's, if it has one.
+    """
+    import numpy
+
+    box = box or bounding_box(world, staggered)
+    planes = []
+    for word in range(field.words):
+        planes.append(plane := numpy.full(box.blocks(step), default_of(world, field, word)))
+        for patch in patches(world, field, box, step, staggered, word):
+            plane[patch.rows, patch.columns] = patch.values
+    return planes[0] if field.words == 1 else numpy.stack(planes, axis=-1)
+
+
+def default_of(world: World, field: Field, word: int = 0) -> Any:
+    """As `window` gives it."""
+    import numpy
+
+    return _decoded(world, field, word, numpy.zeros(1, numpy.int64))[0]
+
+
+def patches(
+    world: World, field: Field, box: Box, step: int = 1, staggered: bool = False, word: int = 0
+) -> Iterator[Patch]:
+    """The cells of a box that differ from the default: all of them if `step` is 1, and otherwise a fair sample."""
+    slant = (box.bottom // 2, box.top // 2) if staggered else (0, 0)
+    searched = Box(box.left - slant[1], box.bottom, box.width + slant[1] - slant[0], box.height)
+    for xs, ys, stored, weight in _marked_cells(world, field.slot + word, searched, step):
+        rows, columns, inside = blocks_of(xs, ys, box, step, staggered)
+        yield Patch(rows, columns, _decoded(world, field, word, stored[inside]), weight)
+
+
+def blocks_of(xs: Array, ys: Array, box: Box, step: int, staggered: bool) -> tuple[Array, Array, Array]:
+    """The row and column of each place that lies in the box, and which places those are."""
+    import numpy
+
+    # Unsigned, because two places can be further apart than the largest int.
+    down = numpy.uint64(box.top % 2**64) - ys.view(numpy.uint64)
+    across = (xs + (ys >> 1) if staggered else xs).view(numpy.uint64) - numpy.uint64(box.left % 2**64)
+    inside = (down <= numpy.uint64(min(box.height, 2**64) - 1)) & (across <= numpy.uint64(min(box.width, 2**64) - 1))
+    rows, columns = ((offsets[inside] // numpy.uint64(step)).view(numpy.int64) for offsets in (down, across))
+    return rows, columns, inside
+
+
+def _decoded(world: World, field: Field, word: int, stored: Array) -> Array:
+    slot = world.layout.slots[field.slot + word]
+    codes: Array = (stored.astype("int64") ^ slot.mask) + slot.low
+    return codes.view("float64") if field.type.name == "real" else codes != 0 if field.type.name == "bool" else codes
+
+
+def _marked_cells(world: World, number: int, box: Box, step: int) -> Iterator[tuple[Array, Array, Array, int]]:
+    """Batches of x, y, stored value and weight, for one slot. They may hold cells from just outside the box."""
+    import numpy
+
+    assert world.shape
+    slot = world.layout.slots[number]
+    values = numpy.asarray(world.names[f"values_{number}"])[slot.byte // slot.size :: world.layout.size // slot.size]
+    values = values[: world.names["cell_total"]()]
+    if world.outline.bounded:
+        left, bottom = max(box.left, 0), max(box.bottom, 0)
+        part = values.reshape(-1, world.shape.width)[bottom : max(box.top + 1, 0), left : max(box.right + 1, 0)]
+        for band in _batches(part, max(BATCH // part.shape[1], 1)) if part.size else ():
+            cells, stored, weight = _sample(band.ravel(), step)
+            rows, columns = numpy.divmod(cells, band.shape[1])
+            yield columns + left, rows + bottom, stored, weight
+            bottom += len(band)
+        return
+    places = _chunk_places(world)
+    corners = numpy.array([[end >> CHUNK_SHIFT for end in corner] for corner in (box[:2], (box.right, box.top))])
+    touched = numpy.flatnonzero(((corners[0] <= places) & (places <= corners[1])).all(axis=1))
+    for chunks in _batches(touched, BATCH // CHUNK_CELLS):
+        cells, stored, weight = _sample(values.reshape(-1, CHUNK_CELLS)[chunks].ravel(), step)
+        yield *_places_in(places[chunks], cells), stored, weight
+
+
+def _sample(stored: Array, step: int) -> tuple[Array, Array, int]:
+    """Where the marked ones are, what they hold, and the pace. A sparse batch is taken whole, so thin lines show."""
+    import numpy
+
+    is_crowded = step > 1 and numpy.count_nonzero(stored) > len(stored) // SAMPLES_IN_A_BLOCK
+    pace = max(pace for pace in PACES if pace == 1 or (is_crowded and pace * SAMPLES_IN_A_BLOCK <= step * step))
+    cells = numpy.flatnonzero(stored[::pace] != 0) * pace
+    return cells, stored[cells], pace
+
+
+def _chunk_places(world: World) -> Array:
+    import numpy
+
+    return numpy.array(world.names["chunk_places"][: 2 * world.registers[CHUNKS]]).reshape(-1, 2)
+
+
+def _places_in(chunk_places: Array, cells: Array) -> tuple[Array, Array]:
+    """The x and y of cells that are numbered through these chunks."""
+    chunks, corners = cells >> 2 * CHUNK_SHIFT, chunk_places.T << CHUNK_SHIFT
+    return corners[0][chunks] + (cells & CHUNK_MASK), corners[1][chunks] + (cells >> CHUNK_SHIFT & CHUNK_MASK)
+
+
+def _batches(items: Array, size: int) -> Iterator[Array]:
+    return (items[start : start + size] for start in range(0, len(items), size))
