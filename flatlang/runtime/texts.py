@@ -74,13 +74,19 @@ def direction_named(text: str) -> int:
     return named.get(text.lower(), -1)
 
 
+def pattern_rows(text: str) -> list[str]:
+    from flatlang.formats.golly import read_pattern
+
+    return read_pattern(text)
+
+
 def fail(message: str) -> None:
     raise Fault("{}", message)
 
 
 PLAIN: list[Callable[..., Any]] = [
     *(upper, lower, stripped, split_words, split_at, ints, index_in_text, int_of_text, real_of_text),
-    *(real_power, rounded_to, direction_named, fail),
+    *(real_power, rounded_to, direction_named, pattern_rows, fail),
 ]
 
 
@@ -91,7 +97,7 @@ class Sized:
         self._names = names
 
     def _check(self, length: int) -> None:
-        self._names["check_length"](length)
+        self._names["check_length"](length, 1)
 
     def repeated_text(self, text: str, times: int) -> str:
         self._check(len(text) * times)
