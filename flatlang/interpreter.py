@@ -21,6 +21,7 @@ from flatlang.engine.maps import Maps
 from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
+from flatlang.model import Type
 from flatlang.runtime import texts
 from flatlang.runtime.console import Console, Output
 from flatlang.runtime.errors import run_error
@@ -56,18 +57,23 @@ def prepare_file(path: Path) -> Script:
     return prepare(read_source(path), path.parent)
 
 
+def param_type(script: Script, name: str) -> Type:
+    declared = script.program.params
+    if name not in declared:
+        hint = did_you_mean(name, declared) or (f"it has {listing(declared)}" if declared else "")
+        raise ParamError(Diagnostic(f"the script has no param `{name}`", help=hint))
+    return declared[name]
+
+
 def given_params(script: Script, params: Mapping[str, object], strict: bool = True) -> dict[str, Any]:
     """Each as the type that the script declares it with."""
-    declared, values = script.program.params, {}
+    values = {}
     for name, given in params.items():
-        if name in declared:
+        if strict or name in script.program.params:
             try:
-                values[name] = imported(given, declared[name], script.code.outline.hex)
+                values[name] = imported(given, param_type(script, name), script.code.outline.hex)
             except ValueError as error:
                 raise ParamError(Diagnostic(f"the param `{name}` takes {error}, not `{given}`")) from None
-        elif strict:
-            hint = did_you_mean(name, declared) or (f"it has {listing(declared)}" if declared else "")
-            raise ParamError(Diagnostic(f"the script has no param `{name}`", help=hint))
     return values
 
 

@@ -30,5 +30,25 @@ COLLECTION_LENGTH = 200_000_000
 # Cells of a picture that spells each one out: a piped `show`, .txt and .cells.
 SPELLED_CELLS = 50_000_000
 
+# Marked cells of a world that is written as .rle. They are sorted in memory.
+PATTERN_CELLS = 50_000_000
+
+# Cells along a side of its box. Golly edits no pattern that is wider.
+PATTERN_SIDE = 10**9
+
+# Pixels along a side of a .png, and of a .gif. A larger world is zoomed out.
+PICTURE_SIDE = 2048
+ANIMATION_SIDE = 560
+
+# Frames of a .gif. A long run has at least half as many.
+ANIMATION_FRAMES = 120
+
+# Values of one `--vary` that are kept in memory: those of a list or a file. A lone range or pattern is not kept.
+LISTED_VALUES = 1_000_000
+
+# Characters of a `--vary` pattern with its repeats written out, and steps in making its automaton.
+PATTERN_PLACES = 2000
+PATTERN_WORK = 500_000
+
 # The default of --max-memory, as a share of the machine's memory.
 MEMORY_SHARE = 0.5
