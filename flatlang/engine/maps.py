@@ -14,6 +14,8 @@ from flatlang.model import FIRST_STATE, HEX_WAYS, LAST_STATE, Field, Kind, Outli
 from flatlang.subset import Fault
 
 SPARE_GLYPHS = string.digits + string.ascii_letters
+# In a text field, a pattern's state n is the character n ^ SPACE, which makes state 0 the blank one.
+SPACE = ord(" ")
 
 
 def first_field(outline: Outline) -> Field | None:
@@ -104,7 +106,8 @@ class Maps:
             return dict.fromkeys([".", " ", chr(FIRST_STATE)], 0)
         slot, declared = self._world.layout.slots[field.slot], self._world.declared[field.key]
         if field.type.name == "text":
-            return {character: slot.stored(ord(character)) for character in characters}
+            spelled = {chr(FIRST_STATE + state): state ^ SPACE for state in range(LAST_STATE + 1)}
+            return {character: slot.stored(spelled.get(character, ord(character))) for character in characters}
         lowest = declared.low if field.ranged else 0
         codes = {glyph: code for code, glyph in glyphs_of(field).items()}
         if codes:

@@ -133,13 +133,20 @@ def _read_plaintext(text: str, start: int) -> list[str]:
 
 def rle_text(states: NDArray[Any], rule: str = "") -> str:
     """The RLE of an array of states, top row first. Its header keeps the array's size."""
+    rows, columns = states.nonzero()
+    return sparse_rle_text(states.shape, rows, columns, states[rows, columns], rule)
+
+
+def sparse_rle_text(
+    shape: tuple[int, ...], rows: NDArray[Any], columns: NDArray[Any], states: NDArray[Any], rule: str = ""
+) -> str:
+    """The RLE of these cells, given in reading order. The others have state 0."""
     import numpy
 
     _check_states(states, LAST_STATE, "RLE holds states from 0 to 255, but a cell here has {}")
-    height, width = states.shape
-    header = f"x = {width}, y = {height}" + (f", rule = {rule}" if rule else "")
+    header = f"x = {shape[1]}, y = {shape[0]}" + (f", rule = {rule}" if rule else "")
     letters = [*(LETTERS[: LAST_STATE + 1] if states.max(initial=0) > 1 else "bo"), "$"]
-    counts, codes = _runs(states, len(letters) - 1)
+    counts, codes = _runs(rows, columns, states.astype(numpy.int16), len(letters) - 1)
     # Few runs differ, so each is spelled once.
     distinct, which = numpy.unique(counts * len(letters) + codes, return_inverse=True)
     runs = (divmod(run, len(letters)) for run in distinct.tolist())
@@ -148,20 +155,16 @@ def rle_text(states: NDArray[Any], rule: str = "") -> str:
     return "\n".join([header, *lines, ""])
 
 
-def _runs(states: NDArray[Any], row_end: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The count and state of each run, with `row_end` standing for `$`, and without the dead ends of rows."""
+def _runs(rows: NDArray[Any], columns: NDArray[Any], states: NDArray[Any], row_end: int) -> tuple[Any, Any]:
+    """The count and state of each run, with `row_end` standing for `$`."""
     import numpy
 
-    opens_run = numpy.ones(states.shape, dtype=bool)
-    numpy.not_equal(states[:, 1:], states[:, :-1], out=opens_run[:, 1:])
-    starts = numpy.flatnonzero(opens_run)
-    counts = numpy.diff(starts, append=states.size)
-    codes = states[opens_run].astype(numpy.int64)
-    rows, columns = numpy.divmod(starts, states.shape[1])
-    kept = (codes != 0) | (columns + counts < states.shape[1])
-    drops = numpy.diff(rows[kept], prepend=0)
-    breaks = numpy.flatnonzero(drops)
-    return numpy.insert(counts[kept], breaks, drops[breaks]), numpy.insert(codes[kept], breaks, row_end)
+    drops = numpy.diff(rows, prepend=0)
+    gaps = numpy.where(drops, columns, numpy.diff(columns, prepend=-1) - 1)
+    starts = numpy.flatnonzero(drops | gaps | numpy.diff(states, prepend=-1))
+    counts = numpy.stack([drops[starts], gaps[starts], numpy.diff(starts, append=len(states))], axis=1)
+    codes = numpy.stack(numpy.broadcast_arrays(row_end, 0, states[starts]), axis=1)
+    return counts[counts > 0], codes[counts > 0]
 
 
 def plaintext(states: NDArray[Any]) -> str:

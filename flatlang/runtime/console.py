@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, Protocol
 from flatlang.engine.kernel.shared import SERIAL
 from flatlang.engine.world import World
 from flatlang.model import Type
-from flatlang.runtime.values import exported, writer
+from flatlang.runtime.values import exported, limited_join, writer
 
 PRINTED_AS_IS = ("int", "real", "text", "point")
+# `show` leaves room for the prompt that follows it.
+PROMPT_ROWS = 2
 
 
 class Output(Protocol):
@@ -30,6 +32,7 @@ class Console:
         self._world, self.output = world, output
         self.reports: dict[str, Report] = {}
         self.prints_reports = True
+        self.is_terminal: bool = getattr(output, "isatty", bool)()
         self.on_report: list[Callable[[dict[str, Report]], None]] = []
         self.muted = False  # while the planner tries commands out
         self.use([])
@@ -57,7 +60,7 @@ class Console:
 
     def formatted(self, number: int, *values: Any) -> str:
         text = self._fillers(number)(*values)
-        self._world.names["check_length"](len(text))
+        self._world.names["check_length"](len(text), 0)
         return text
 
     def write(self, number: int, *values: Any) -> None:
@@ -67,16 +70,24 @@ class Console:
     def join(self, number: int, items: list[Any], separator: str = "") -> str:
         (type,) = self._forms[number]
         assert isinstance(type, Type)
-        texts = [*map(writer(type.items[0], self.name_of), items)]
-        self._world.names["check_length"](sum(map(len, texts)) + len(separator) * len(texts))
-        return separator.join(texts)
+        self._world.names["check_length"](len(separator) * len(items), 1)
+        return limited_join(separator, map(writer(type.items[0], self.name_of), items))
 
     def show(self) -> None:
-        from flatlang.pictures.plain import plain_text
-
         if self._world.shape is None:
             raise NameError(name="width")
-        if not self.muted:
+        if self.muted:
+            return
+        if self.is_terminal:
+            from shutil import get_terminal_size
+
+            from flatlang.pictures.terminal import terminal_text
+
+            columns, rows = get_terminal_size()
+            self.output.write(terminal_text(self._world, columns, rows - PROMPT_ROWS))
+        else:
+            from flatlang.pictures.plain import plain_text
+
             self.output.write(plain_text(self._world))
 
     def report(self, number: int, *values: Any) -> None:
@@ -85,9 +96,10 @@ class Console:
         form, fresh = self._forms[number], {}
         for name, type, value in zip(form[::2], form[1::2], values, strict=True):
             assert isinstance(name, str) and isinstance(type, Type)
-            fresh[name] = Report(exported(value, type, self.name_of), self.text_of(value, type))
+            text = self.text_of(value, type)
+            fresh[name] = Report(exported(value, type, self.name_of), text)
             if self.prints_reports:
-                self.output.write(f"{name} = {fresh[name].text}\n")
+                self.output.write(f"{name} = {text}\n")
         self.reports.update(fresh)
         for listener in self.on_report:
             listener(fresh)

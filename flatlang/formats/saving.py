@@ -1,0 +1,63 @@
+"""Takes a world and a path, and writes the file that the path's extension asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from flatlang.diagnostics import Diagnostic, RunError, listing
+from flatlang.engine.world import World
+from flatlang.formats.atomic import write_whole
+from flatlang.subset import Fault
+
+STILL_EXTENSIONS = (".png", ".txt", ".rle", ".cells")
+
+
+def save_world(world: World, path: Path) -> None:
+    """The file is replaced whole or not at all. What cannot be written is a RunError."""
+    with writing(path):
+        if problem := path_problem(path, STILL_EXTENSIONS):
+            raise Fault("{}", problem)
+        check_made(world)
+        write_whole(path, _contents(world, path.suffix.lower()))
+
+
+def path_problem(path: Path, extensions: Collection[str]) -> str:
+    """Why nothing could be written there, as far as that is known beforehand."""
+    if path.suffix.lower() not in extensions:
+        return f"its name must end in {listing(extensions, 'or')}"
+    if not path.parent.is_dir():
+        return f"there is no folder `{path.parent}`"
+    if path.exists() and not path.is_file():
+        return "it is a folder" if path.is_dir() else "it is not a plain file"
+    return ""
+
+
+def check_made(world: World) -> None:
+    if world.shape is None:
+        raise Fault("there is no world\nmake one, as in `world 10 by 10`")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a refusal into an error that names the file."""
+    try:
+        yield
+    except Fault as fault:
+        title, _, hint = fault.template.partition("\n")
+        raise RunError(Diagnostic(f"cannot write `{path}`: {title.format(*fault.values)}", help=hint)) from None
+
+
+def _contents(world: World, extension: str) -> str | bytes:
+    if extension == ".png":
+        from flatlang.pictures.image import png_bytes
+
+        return png_bytes(world)
+    if extension == ".txt":
+        from flatlang.pictures.plain import plain_text
+
+        return plain_text(world)
+    from flatlang.formats.patterns import plaintext_of, rle_of
+
+    return rle_of(world) if extension == ".rle" else plaintext_of(world)

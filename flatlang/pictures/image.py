@@ -1,0 +1,129 @@
+"""Takes a world, or a scene of one, and leaves a Pillow image of bounded size."""
+
+from __future__ import annotations
+
+import io
+import math
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy
+from PIL import Image, ImageDraw
+
+from flatlang import limits
+from flatlang.engine.views import Box
+from flatlang.engine.world import World
+from flatlang.pictures import palette
+from flatlang.pictures.scene import Scene, scene_of, whole_box
+
+if TYPE_CHECKING:
+    from flatlang.engine.views import Array
+
+# Sizes in pixels.
+USUAL_SIDE = 960
+LARGEST_CELL = 48
+SMALLEST_HEXAGON = 4
+SMALLEST_LINED_CELL = 8
+SMALLEST_ARROW = 7
+# On smaller cells, this many agents get an arrow that is larger than a cell. More are a dot each.
+FEW_AGENTS, MARKER = 12, 15
+
+HEX_PITCH = math.sqrt(3) / 2
+HEX_DEGREES = (0, 30, 90, 150, 0, 210, 270, 330)
+# Pointing up, in half cells from the centre.
+ARROW = ((0, -0.8), (0.66, 0.68), (0, 0.32), (-0.66, 0.68))
+OVERSAMPLING = 4
+LINE_STRENGTH = 0.22
+
+
+def image_of(world: World, side: int | None = None) -> Image.Image:
+    """No wider or taller than `side`. By default a cell keeps a pixel of its own for as long as the limit allows."""
+    box = whole_box(world)
+    side = side or min(max(USUAL_SIDE, box.width, box.height), limits.PICTURE_SIDE)
+    return drawn(scene_of(world, box, step_to_fit(box, side)), side)
+
+
+def png_bytes(world: World, side: int | None = None) -> bytes:
+    image_of(world, side).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
+
+
+def step_to_fit(box: Box, side: int) -> int:
+    return -(-max(box.width, box.height) // side)
+
+
+def drawn(scene: Scene, side: int) -> Image.Image:
+    rows, columns, _ = scene.colors.shape
+    size = min(side // max(rows, columns), LARGEST_CELL)
+    hexagon = min(int(side / max(columns + 0.5, (rows + 0.5) * HEX_PITCH + 0.5 * rows / size)), LARGEST_CELL) // 2 * 2
+    has_hexagons = scene.hex and scene.step == 1 and hexagon >= SMALLEST_HEXAGON
+    size = hexagon if has_hexagons else size
+    colors = scene.colors if size >= SMALLEST_ARROW else scene.colors_with_agents()
+    down, across = (blocks + 0.5 for blocks in scene.agent_blocks())
+    if has_hexagons:
+        image = _hexagons(colors, scene, size)
+        xs, ys = (across + scene.agents.ys % 2 / 2) * size, (down + 1 / 6) * _pitch(size)
+    else:
+        image = _squares(colors, size, lined=scene.step == 1 and size >= SMALLEST_LINED_CELL)
+        if scene.hex:
+            image = image.resize((image.width, math.ceil(image.height * HEX_PITCH)), Image.Resampling.BOX)
+        xs, ys = across * size, down * image.height / rows
+    if len(xs) <= FEW_AGENTS:
+        size = max(size, min(MARKER, side // 16))
+    if size >= SMALLEST_ARROW:
+        agents = zip(xs.tolist(), ys.tolist(), scene.agents.kinds.tolist(), scene.agents.headings.tolist(), strict=True)
+        for x, y, kind, heading in agents:
+            arrow = _arrow(size, kind, HEX_DEGREES[heading] if scene.hex else 45 * heading)
+            image.paste(arrow, (round(x - size / 2), round(y - size / 2)), arrow)
+    return image
+
+
+def _squares(colors: Array, size: int, lined: bool) -> Image.Image:
+    pixels = colors.repeat(size, axis=1).repeat(size, axis=0)
+    if lined:
+        lines = _line_colors(colors)
+        pixels[size - 1 :: size] = lines.repeat(size, axis=1)
+        pixels[:, size - 1 :: size] = lines.repeat(size, axis=0)
+    return Image.fromarray(pixels)
+
+
+def _line_colors(colors: Array) -> Array:
+    """Darker than the cell, unless that is too dark to show."""
+    lines: Array = numpy.where(colors.max(axis=-1, keepdims=True) < 64, colors + 10, colors * (1 - LINE_STRENGTH))
+    lines[(colors == palette.OFF_WORLD).all(axis=-1)] = palette.OFF_WORLD
+    return lines.astype(numpy.uint8)
+
+
+def _pitch(size: int) -> int:
+    return round(size * HEX_PITCH)
+
+
+def _hexagons(colors: Array, scene: Scene, size: int) -> Image.Image:
+    """Each pixel takes the colour of the nearest centre. The pattern repeats every cell across and two rows down."""
+    rows, columns, _ = colors.shape
+    pitch = _pitch(size)
+    near = numpy.array([(row, column) for row in range(-1, 3) for column in range(-1, 2)])
+    centre_xs = (near[:, 1] + 0.5 + (scene.box.top % 2 + near[:, 0]) % 2 / 2) * size
+    ys, xs = numpy.ogrid[: 2 * pitch, :size]
+    distances = numpy.hypot(xs[..., None] + 0.5 - centre_xs, ys[..., None] + 0.5 - (near[:, 0] + 2 / 3) * pitch)
+    nearest, ordered = near[distances.argmin(axis=-1)], numpy.sort(distances, axis=-1)
+    on_line = numpy.clip(1.7 - (ordered[..., 1] - ordered[..., 0]), 0, 1) * (size >= SMALLEST_LINED_CELL)
+
+    tiles_down, ys = numpy.divmod(numpy.arange(rows * pitch + pitch // 3)[:, None], 2 * pitch)
+    tiles_across, xs = numpy.divmod(numpy.arange(columns * size + size // 2), size)
+    framed = numpy.full((rows + 2, columns + 2, 3), scene.ground, numpy.uint8)
+    framed[1:-1, 1:-1] = colors
+    cells = (nearest @ (columns + 2, 1))[ys, xs] + (2 * tiles_down + 1) * (columns + 2) + tiles_across + 1
+    faces, lines = (Image.fromarray(each.reshape(-1, 3).take(cells, axis=0)) for each in (framed, _line_colors(framed)))
+    return Image.composite(lines, faces, Image.fromarray((on_line * 255).astype(numpy.uint8)[ys, xs]))
+
+
+@lru_cache(maxsize=256)
+def _arrow(size: int, kind: int, degrees: int) -> Image.Image:
+    half = size * OVERSAMPLING // 2
+    arrow = Image.new("RGBA", (2 * half, 2 * half))
+    corners = [(half * (1 + x), half * (1 + y)) for x, y in ARROW]
+    pen = ImageDraw.Draw(arrow)
+    pen.line([*corners, *corners[:2]], palette.INK, width=max(half // 5, 2 * OVERSAMPLING), joint="curve")
+    pen.polygon(corners, tuple(palette.kind_colors(numpy.array(kind)).tolist()))
+    return arrow.rotate(-degrees, Image.Resampling.BILINEAR).reduce(OVERSAMPLING)

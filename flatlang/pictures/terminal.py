@@ -1,0 +1,159 @@
+"""Takes a world and the size of a window, and leaves lines of coloured characters.
+
+Close up, a cell is two characters wide. Further out, a character is two blocks of cells, one above the other.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy
+
+from flatlang.engine import views
+from flatlang.engine.maps import first_field
+from flatlang.engine.views import Box
+from flatlang.engine.world import World
+from flatlang.pictures import palette
+from flatlang.pictures.palette import Color
+from flatlang.pictures.plain import BLANK, agent_glyph, speller
+from flatlang.pictures.scene import Scene, on_world, scene_of, whole_box
+
+CLOSE_UP = 0
+POINTERS = "▲◥▶◢▼◣◀◤"
+HEXAGON = "⬢"
+HALVES = " ▄▀█"
+# Zoomed out, this many agents show their headings. More are a dot each.
+FEW_AGENTS = 40
+
+
+class Piece(NamedTuple):
+    text: str
+    ink: Color | None = None
+    paper: Color | None = None
+
+
+class Camera(NamedTuple):
+    """`zoom` is CLOSE_UP, or the cells along the side of a block. On hex the box is staggered."""
+
+    box: Box
+    zoom: int
+
+
+def cells_in_view(zoom: int, columns: int, rows: int, hexagonal: bool) -> tuple[int, int]:
+    if zoom == CLOSE_UP:
+        return max((columns - hexagonal) // 2, 1), max(rows, 1)
+    return max(columns, 1) * zoom, max(rows, 1) * 2 * zoom
+
+
+def zoom_to_fit(box: Box, columns: int, rows: int, hexagonal: bool) -> int:
+    width, height = cells_in_view(CLOSE_UP, columns, rows, hexagonal)
+    if box.width <= width and box.height <= height:
+        return CLOSE_UP
+    width, height = cells_in_view(1, columns, rows, hexagonal)
+    return max(-(-box.width // width), -(-box.height // height))
+
+
+def terminal_text(world: World, columns: int, rows: int) -> str:
+    """The whole world in a window of this size, in the colours that the terminal has, or in none under NO_COLOR."""
+    from rich.color import Color as RichColor
+    from rich.console import COLOR_SYSTEMS, Console
+
+    console, box = Console(force_terminal=True), whole_box(world)
+    system = None if console.no_color else COLOR_SYSTEMS.get(console.color_system or "")
+
+    @cache
+    def codes(color: Color | None, is_ink: bool) -> tuple[str, ...]:
+        return RichColor.from_rgb(*color).downgrade(system).get_ansi_codes(is_ink) if color and system else ()
+
+    def styled(piece: Piece) -> str:
+        style = ";".join(codes(piece.ink, True) + codes(piece.paper, False))
+        return f"\x1b[{style}m{piece.text}\x1b[0m" if style else piece.text
+
+    camera = Camera(box, zoom_to_fit(box, columns, rows, world.outline.hex))
+    return "".join("".join(map(styled, line)) + "\n" for line in lines_of(world, camera, colored=bool(system)))
+
+
+def lines_of(world: World, camera: Camera, colored: bool) -> Iterator[list[Piece]]:
+    scene = scene_of(world, camera.box, max(camera.zoom, 1))
+    for line in (_close_up if camera.zoom == CLOSE_UP else _far_out)(world, scene, colored):
+        alike = groupby(line, lambda piece: piece[1:] if colored else (None, None))
+        yield [Piece("".join(piece.text for piece in pieces), *colors) for colors, pieces in alike]
+
+
+def _agents(world: World, scene: Scene, colored: bool) -> Iterator[tuple[int, int, str, Color]]:
+    """The row, column, glyph and colour of each."""
+    kinds, agents = world.outline.owners, scene.agents
+    columns = (*scene.agent_blocks(), agents.kinds, agents.headings, palette.kind_colors(agents.kinds))
+    for row, column, kind, heading, color in zip(*(each.tolist() for each in columns), strict=True):
+        glyph = agent_glyph(kinds[kind], heading, scene.hex)
+        if colored and (not kinds[kind].glyphs or glyph in "^>v<"):
+            glyph = POINTERS[heading]
+        yield row, column, glyph, tuple(color)
+
+
+def _close_up(world: World, scene: Scene, colored: bool) -> Iterator[list[Piece]]:
+    @cache
+    def cell(glyph: str, color: Color) -> Piece:
+        if scene.hex and colored:
+            shown = palette.WALL if color == palette.GROUND and glyph.strip() else color
+            return Piece(_two_wide(glyph.strip() or HEXAGON), _lifted(shown), palette.OFF_WORLD)
+        return Piece(_two_wide(glyph), palette.INK if palette.is_light(color) else palette.PAPER, color)
+
+    lines = [
+        [cell(glyph, tuple(color)) for glyph, color in zip(glyphs, colors, strict=True)]
+        for glyphs, colors in zip(_glyphs(world, scene, colored), scene.colors.tolist(), strict=True)
+    ]
+    gap = Piece(" ", None, palette.OFF_WORLD)
+    for row, column in numpy.argwhere(~on_world(world, scene.box, 1)).tolist() if world.outline.bounded else ():
+        lines[row][column] = gap._replace(text="  ")
+    for row, column, glyph, color in _agents(world, scene, colored):
+        lines[row][column] = _standing(_two_wide(glyph), color, lines[row][column].paper)
+    for row, line in enumerate(lines):
+        yield ([gap, *line] if (scene.box.top - row) % 2 else [*line, gap]) if scene.hex else line
+
+
+def _lifted(color: Color) -> Color:
+    """A blank hexagon must stand out from the gaps around it."""
+    return (color[0] + 20, color[1] + 22, color[2] + 28) if max(color) < 64 else color
+
+
+def _standing(text: str, color: Color, paper: Color | None) -> Piece:
+    """Agents' colours are light, so on a light cell the agent's colour goes behind its glyph."""
+    return Piece(text, palette.INK, color) if paper and max(paper) > 128 else Piece(text, color, paper)
+
+
+def _two_wide(glyph: str) -> str:
+    return glyph if unicodedata.east_asian_width(glyph) in "WF" else glyph + " "
+
+
+def _glyphs(world: World, scene: Scene, colored: bool) -> list[list[str]]:
+    """In colour, only those that the script chose, less the two that mean no more than empty and full."""
+    field, (rows, columns) = first_field(world.outline), scene.box.blocks(1)
+    if field is None or (colored and field.type.name not in ("text", "direction") and not any(field.glyphs)):
+        return [[BLANK if field is None else " "] * columns] * rows
+    spell, values = speller(world, field), views.window(world, field, scene.box, staggered=scene.hex)
+    glyphs = [[*map(spell, row)] for row in values.reshape(rows, columns, -1)[..., 0].tolist()]
+    hidden = {".", "#", *(spell(code) for code, given in enumerate(field.glyphs) if not given)} if colored else ()
+    return [[" " if glyph in hidden else glyph for glyph in row] for row in glyphs]
+
+
+def _far_out(world: World, scene: Scene, colored: bool) -> list[list[Piece]]:
+    colors = [[*map(tuple, row)] for row in scene.colors_with_agents().tolist()]
+    colors += [[scene.ground] * len(colors[0])] * (len(colors) % 2)
+    blank = (scene.ground, scene.blank)
+
+    def halves(upper: Color, lower: Color) -> Piece:
+        if not colored:
+            return Piece(HALVES[2 * (upper not in blank) + (lower not in blank)])
+        return Piece(" " if upper == lower else "▀", upper, lower)
+
+    lines = [[*map(halves, upper, lower)] for upper, lower in zip(colors[::2], colors[1::2], strict=True)]
+    if len(scene.agents.xs) <= FEW_AGENTS:
+        for row, column, glyph, color in _agents(world, scene, colored):
+            narrow = glyph if len(_two_wide(glyph)) == 2 else "@"
+            lines[row // 2][column] = _standing(narrow, color, tuple(scene.colors[row, column].tolist()))
+    return lines
