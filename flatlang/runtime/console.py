@@ -35,9 +35,9 @@ class Console:
         self.is_terminal: bool = getattr(output, "isatty", bool)()
         self.on_report: list[Callable[[dict[str, Report]], None]] = []
         self.muted = False  # while the planner tries commands out
-        self.use([])
+        self.use({})
 
-    def use(self, forms: list[list[str | Type]]) -> None:
+    def use(self, forms: dict[int, list[str | Type]]) -> None:
         self._forms = forms
         self._fillers = cache(self._filler)
 
@@ -88,7 +88,7 @@ class Console:
         else:
             from flatlang.pictures.plain import plain_text
 
-            self.output.write(plain_text(self._world))
+            self.output.write("\n".join(row.rstrip(" ") for row in plain_text(self._world).split("\n")))
 
     def report(self, number: int, *values: Any) -> None:
         if self.muted:
