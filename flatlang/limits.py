@@ -21,8 +21,18 @@ AGENTS = 50_000_000
 # States that one `plan` may visit.
 PLAN_STATES = 30_000_000
 
+# New cells of an unbounded world that one `plan` may reach.
+PLAN_CELLS = 100_000_000
+
+# Cells of an unbounded world, beyond those already touched, that one `plan` may spread over.
+PLAN_CELLS = 2**23
+
 # Combinations of `hidden` values that the planner keeps apart.
 HIDDEN_SETTINGS = 4096
+
+# How far from `here` the fast path of `on cell` reads, and how far from (0, 0) it tells places apart.
+STENCIL_REACH = 8
+STENCIL_EDGE = 2**30
 
 # Items of one list, and characters of one text.
 COLLECTION_LENGTH = 200_000_000
@@ -49,6 +59,10 @@ LISTED_VALUES = 1_000_000
 # Characters of a `--vary` pattern with its repeats written out, and steps in making its automaton.
 PATTERN_PLACES = 2000
 PATTERN_WORK = 500_000
+
+# Entries that `:undo` and `:back` remember, and the bytes that they may keep beyond one copy of the world.
+UNDO_ENTRIES = 100
+UNDO_BYTES = 256 * 2**20
 
 # The default of --max-memory, as a share of the machine's memory.
 MEMORY_SHARE = 0.5

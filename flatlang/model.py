@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import CodeType
+from typing import Any, Protocol
 
 from flatlang.diagnostics import Span
+from flatlang.subset import LARGEST, SMALLEST
 
 Point = tuple[int, int]
 
@@ -85,6 +88,13 @@ class Field:
         return 2 if self.type == POINT else 1
 
 
+def code_range(field: Field, declared: tuple[int, int]) -> tuple[int, int]:
+    if field.ranged:
+        return declared
+    counts = {"bool": 2, "enum": len(field.type.values), "direction": 8, "text": 2**32}
+    return (0, counts[field.type.name] - 1) if field.type.name in counts else (SMALLEST, LARGEST)
+
+
 @dataclass(eq=False)
 class Kind:
     """An agent kind, or the world, with the fields of the rules it follows."""
@@ -116,6 +126,7 @@ class Outline:
     hex: bool = False
     indexed: bool = False  # whether any code asks who is on a cell
     watched: bool = False  # whether any code compares states
+    hiding: bool = False  # whether a plan may come to depend on what has been seen of hidden fields
     updates_at_random: bool = False  # whether `on cell` draws random numbers
 
     @property
@@ -137,6 +148,58 @@ class Until:
 
 
 @dataclass
+class Reach:
+    """What the planner must know of a function and all that it calls. Kinds go by name."""
+
+    changed: set[str] = field(default_factory=set)  # the owners of what it may change, "cell" and WORLD among them
+    ordered: set[str] = field(default_factory=set)  # the kinds whose spawn order may matter to it
+    named: set[str] = field(default_factory=set)  # the kinds that it reaches through fields
+    holders: dict[str, Type] = field(default_factory=dict)  # the script variables it reads that hold agents
+    hidden_read: set[Field] = field(default_factory=set)
+    hidden_written: set[Field] = field(default_factory=set)
+    is_random: bool = False
+
+    def joined(self, other: Reach) -> Reach:
+        return Reach(**{name: value | getattr(other, name) for name, value in vars(self).items()})
+
+
+# (agent, 0) is an agent's pose and (agent, 1 + slot) a word of its fields. (-1 - slot, cell) is a number of a cell.
+Address = tuple[int, int]
+
+# One way that the world may be: the hidden fields that it gives, and whatever else differs from the true world.
+Setting = dict[Address, int]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """The settings that fit all that has been seen, and the true world when they were kept. It is never changed."""
+
+    settings: list[Setting]
+    truth: Setting
+    outline: Outline
+    layout: object
+
+
+@dataclass(eq=False)
+class Stencil:
+    """`on cell` as straight code over a row of cells."""
+
+    module: CodeType
+    definitions: dict[str, ast.FunctionDef]
+    reach: int  # how far from `here` it reads
+    inputs: int  # how many numbers it reads that may change between ticks
+    may_stick: bool  # whether it may leave a tick to the plain engine
+
+
+class StencilMaker(Protocol):
+    """Each method takes a world's namespace."""
+
+    def known(self, names: Mapping[str, Any]) -> object: ...
+
+    def stencil(self, names: Mapping[str, Any]) -> Stencil | None: ...
+
+
+@dataclass
 class Code:
     """A script's declarations as Python, to be run in a world's namespace beside the kernel."""
 
@@ -147,4 +210,6 @@ class Code:
     annotations: dict[str, object]  # the Python type of each script variable
     heavy: set[str]  # the functions that have long loops
     conditions: dict[str, Until]
+    reaches: dict[str, Reach] = field(default_factory=dict)
+    cell_rule: StencilMaker | None = field(default=None, kw_only=True)
     spent: dict[str, int] = field(default_factory=dict, kw_only=True)  # turns of each function's loops, in all runs

@@ -13,6 +13,9 @@ OVERFLOW = "the result is too large for a whole number\nthey go up to about 9.2e
 # A text of one character is coded as its code point. Other texts are numbered from here.
 FIRST_LONG_TEXT = 0x110000
 
+# Each draw of a cell in `on cell` has this many random bits, so that it fits a vector lane of 32.
+DRAW_BITS = 31
+
 
 class Fault(Exception):
     """`raise Fault("{} is off the world", point)`: a mistake of the script, found as it runs."""
@@ -83,6 +86,11 @@ def wrapping_shift(a: int, places: int) -> int:
 def unsigned_shift(a: int, places: int) -> int:
     """`a >> places`, for 1 to 63 places, with zeros coming in."""
     return a % 2**64 >> places
+
+
+def narrowed(a: int, bits: int) -> int:
+    """For a number that fits in this many bits, sign included. Saying so lets machine code use narrow vector lanes."""
+    return a
 
 
 def bits_of_real(real: float) -> int:

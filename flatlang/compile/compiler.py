@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from flatlang.check import effects, ir
 from flatlang.check.checker import Program
+from flatlang.check.reach import reaches
 from flatlang.compile.glue import glue, python_type
 from flatlang.compile.python import Writer
 from flatlang.diagnostics import CheckError, Diagnostic, Span
@@ -18,7 +19,7 @@ SCRIPT_FILE = "<flatlang>"
 COUNTING_DEPTH = """
 def {symbol}({parameters}) -> {type}:
     descend()
-    {keep}{symbol}_inner({parameters})
+    {keep}inner_{symbol}({parameters})
     ascend()
     {give}
 """
@@ -56,16 +57,20 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     sites = Sites(earlier.numbers, last=earlier.last) if earlier else Sites()
     outline = program.outline
     code = Code(outline, [], {}, {}, {}, set(), {})
+    code.reaches = reaches(program.functions, outline)
     glue_source, definitions, titles = glue(outline, code.constants), [], {}
     for function in program.functions:
-        symbol = f"{function.symbol}_inner" if function.recursive else function.symbol
+        symbol = f"inner_{function.symbol}" if function.recursive else function.symbol
         is_script = function is program.functions[0] or effects.is_script_code(function.effects)
         writer = Writer(function, sites.number, outline.hex, is_script)
         definitions.append(writer.definition(symbol))
         for loop in writer.outlined:
-            symbol_of_loop = loop.function.symbol
-            definitions.append(Writer(loop.function, sites.number, outline.hex, False).definition(symbol_of_loop, loop))
-            code.annotations |= {f"{symbol_of_loop}_{copy.symbol}": _python_object(copy.type) for copy in loop.copied}
+            loop_writer, loop_symbol = Writer(loop.function, sites.number, outline.hex, False), loop.function.symbol
+            definitions.append(loop_writer.definition(loop_symbol, loop))
+            writer.tables |= loop_writer.tables
+            code.annotations |= {f"{loop_symbol}_{copy.symbol}": _python_object(copy.type) for copy in loop.copied}
+        for table, (value, type) in writer.tables.items():
+            code.constants[table], code.annotations[table] = value, _python_object(type)
         titles[symbol] = None if function.is_dispatcher else function.title
         glue_source += _counting_depth(function) if function.recursive else ""
         _describe(function, code)
@@ -77,6 +82,10 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
             title = "loops, `ask` and `suppose` are nested deeper here than the limit of 20"
             hint = "move the inner ones into a function"
             raise CheckError(Diagnostic(title, sites.spans().get(error.lineno or 0), help=hint)) from None
+    if "cell" in outline.world.events:
+        from flatlang.compile.stencil.rule import CellRule
+
+        code.cell_rule = CellRule(program)
     sites.earlier = {}
     return Script(program, code, sites, titles)
 

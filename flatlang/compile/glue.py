@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from flatlang.model import Field, Kind, Outline, Type
 
+# Python's parser takes no more than 200 brackets. A deeper list stays on CPython.
+DEEPEST_TYPE = 20
 PLAIN_TYPES = {"real": "float", "bool": "bool", "text": "str", "nothing": "None", "plan": "object"}
 
 # A value as the whole numbers that a buffer holds, and back.
@@ -38,6 +40,8 @@ CELL_WORD = "{buffer}_{slot}[holder * STRIDE_{slot} + OFFSET_{slot}]"
 
 CELL_STORE = """
 def store_{slot}(holder: int, stored: int) -> None:
+    if STENCILLED and registers[TICKING] != 0:
+        note_written(holder)
     if WATCHED and registers[WATCHING] != 0:
         word = (holder * CELL_BYTES + BYTE_{slot}) >> 3
         before = cell_words[word]
@@ -57,9 +61,10 @@ def codes_{symbol}(value):
 """
 
 
-def python_type(type: Type) -> str:
+def python_type(type: Type, depth: int = 0) -> str:
     if type.is_container:
-        return f"{type.name}[{', '.join(map(python_type, type.items))}]"
+        items = [python_type(item, depth + 1) if depth < DEEPEST_TYPE else "object" for item in type.items]
+        return f"{type.name}[{', '.join(items)}]"
     return "tuple[int, int]" if type.name in ("point", "range") else PLAIN_TYPES.get(type.name, "int")
 
 
@@ -83,6 +88,8 @@ def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
     else:
         words = [f"agents[holder * RECORD + FIELDS + {slot}]" for slot in slots]
         stores = [f"{word} = {code}" for word, code in zip(words, codes, strict=True)]
+        if field.hidden:
+            words = [f"hidden_word(holder, {field.slot})"]
     decoded = DECODED.get(field.type.name, "{}").format(*words, name=name)
     yield ACCESSORS.format(**common, decoded=decoded, stores="; ".join(stores))
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from flatlang.engine.kernel.shared import FIELDS, RANDOM_ORDER, READING_ORDER, SPAWN_ORDER
-from flatlang.model import HEX_WAYS, Field, Outline
-from flatlang.subset import LARGEST, SMALLEST
+from flatlang.model import HEX_WAYS, Outline
 
 FORMATS = {1: "B", 4: "I", 8: "q"}
 ORDERS = {"spawn": SPAWN_ORDER, "reading": READING_ORDER, "random": RANDOM_ORDER}
@@ -53,13 +52,6 @@ class CellLayout:
         return {f"{prefix}_{number}": slot.format for number, slot in enumerate(self.slots)}
 
 
-def code_range(field: Field, declared: tuple[int, int]) -> tuple[int, int]:
-    if field.ranged:
-        return declared
-    counts = {"bool": 2, "enum": len(field.type.values), "direction": 8, "text": 2**32}
-    return (0, counts[field.type.name] - 1) if field.type.name in counts else (SMALLEST, LARGEST)
-
-
 def cell_layout(numbers: list[tuple[int, int, int]]) -> CellLayout:
     """From the lowest code, the highest and the default of each slot."""
     sizes = [1 if high - low < 2**8 else 4 if high - low < 2**32 else 8 for low, high, _ in numbers]
@@ -83,7 +75,9 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "HEX": outline.hex,
         "INDEXED": outline.indexed,
         "WATCHED": outline.watched,
+        "HIDING": outline.hiding,
         "UPDATES_CELLS": "cell" in outline.world.events,
+        "STENCILLED": False,
         "UPDATES_AT_RANDOM": outline.updates_at_random,
         "SETTLES": any("settle" in kind.events for kind in active),
         "RECORD": FIELDS + max(sum(field.words for field in kind.fields.values()) for kind in owners),

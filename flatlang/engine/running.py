@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import perf_counter
 from typing import Protocol
 
 from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
+from flatlang.engine.stencils import Stencils
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.world import World
 from flatlang.model import Until
@@ -32,7 +34,28 @@ class Observer(Protocol):
 class Runner:
     def __init__(self, world: World) -> None:
         self._world = world
+        self.stencils = Stencils(world)
         self.observers: list[Observer] = []
+        self.may_end_early = False  # whether the run that is going on has a condition
+        self._hearers: list[Callable[[int], None]] = []
+        world.names.update(COMMANDS_HEARD=False, tell_commands=self._tell_commands)
+
+    @contextmanager
+    def hearing_commands(self, hearer: Callable[[int], None]) -> Iterator[None]:
+        """It is called with 0 as a `send` starts, and with 1 after each command."""
+        self._set_hearers([*self._hearers, hearer])
+        try:
+            yield
+        finally:
+            self._set_hearers(self._hearers[:-1])
+
+    def _set_hearers(self, hearers: list[Callable[[int], None]]) -> None:
+        self._hearers, self._world.names["COMMANDS_HEARD"] = hearers, bool(hearers)
+        self._world.tiers.forget()
+
+    def _tell_commands(self, count: int) -> None:
+        for hearer in self._hearers:
+            hearer(count)
 
     def run_out(self) -> None:
         self.run(LARGEST, self._world.names["is_deserted"])
@@ -45,11 +68,13 @@ class Runner:
         if count < 0:
             raise Fault("cannot run {} ticks\ntime goes only forward; `suppose` puts it back", count)
         until = world.code.conditions.get(condition.__name__, Until()) if condition else Until()
+        self.may_end_early = condition is not None
         for place in VERDICT_REGISTERS:
             world.registers[place] = 0
         world.registers[WATCHING] = sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts)
         if world.registers[WATCHING]:
             world.call("start_comparing", world.population)
+        self.stencils.start_run()
         world.registers[TICKING], world.watchdog.patient = 1, True
         try:
             self._run_slices(count, condition, until)
@@ -72,6 +97,7 @@ class Runner:
                 remaining = self._pass_time(remaining, count == LARGEST, condition)
                 continue
             ticks, started = min([size, remaining, *looks]), perf_counter()
+            self.stencils.expect(ticks if condition else remaining)
             weight = WARM_UP if is_heavy else (ticks if condition else remaining) * self._tick_weight()
             is_over = world.call("run_ticks", weight, ticks, condition or world.names["never"])
             remaining = 0 if is_over else remaining - ticks

@@ -9,12 +9,12 @@ from flatlang import limits
 from flatlang.engine.buffers import Buffers
 from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
-from flatlang.engine.layout import CellLayout, cell_layout, code_range, outline_constants
+from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import fresh_namespace
 from flatlang.engine.tiers import Tiers
 from flatlang.engine.watchdog import Watchdog
-from flatlang.model import Code, Field, Kind, Outline
+from flatlang.model import Code, Field, Kind, Knowledge, Outline, code_range
 from flatlang.subset import SMALLEST, Fault, Texts
 
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
@@ -54,6 +54,7 @@ class World:
         self.layout = CellLayout((), 1)
         self.declared: dict[str, Declared] = {}  # by the field's key
         self.declared_by: dict[str, frozenset[str]] = {}  # the owners that declare each
+        self.knowledge: Knowledge | None = None
         self._declaring = ""
         self._is_repeat = False
         names.update(
@@ -62,7 +63,6 @@ class World:
             edited=self.tiers.edited,
             tier=self.tiers.choose,
             reserve=self.budget.reserve,
-            make_room=self._make_room,
             text_code=self.texts.code,
             text_of=self.texts.text,
             set_range=self._set_range,
@@ -101,10 +101,6 @@ class World:
 
     def read(self, field: Field, holder: int) -> Any:
         return self.names[f"read_{field.symbol}"](holder)
-
-    def _make_room(self, items: int) -> None:
-        # A pointer, and the number or the point that it points to.
-        self.budget.reserve(items * 40)
 
     # ---- Code
 
@@ -177,7 +173,7 @@ class World:
             self.call("remove_everyone", self.population)
         for name in GROUND_BUFFERS:
             self.buffers.drop(name)
-        self.shape = None
+        self.shape = self.knowledge = None
         for name in ("width", "height"):
             self.names.pop(name, None)
 
@@ -206,7 +202,7 @@ class World:
 
     def define_cells(self, count: int) -> None:
         self.buffers.define("cells", "B", count * self.layout.size, cell_words="q", **self.layout.views("values"))
-        self.buffers.define("draft_words", "q", 1, **self.layout.views("drafts"))
+        self.buffers.define("draft_words", "q", 1, draft_bytes="B", **self.layout.views("drafts"))
         self.buffers.define("occupants", "I", count if self.outline.indexed else 1)
 
     def calm_down(self) -> None:

@@ -36,6 +36,11 @@ def checked(name: str, code: Operators, a: Value, b: Value) -> Value:
     return code.compute(INT, f"extractvalue {{i64, i1}} {outcome}, 0")
 
 
+def narrowed(code: Operators, value: Value, bits: Value) -> Value:
+    lane = code.emit(f"trunc i64 {code.integer(value)} to i{bits.constant}")
+    return code.compute(INT, f"sext i{bits.constant} {lane} to i64")
+
+
 def whole_real(name: str, code: Operators, value: Value) -> Value:
     rounded = code.emit(f"call double @llvm.{name}.f64(double {code.real(value)})")
     # Python goes by way of an int, which has no negative zero.
@@ -92,6 +97,7 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.wrapping_multiply: instruction(INT, "mul i64 {}, {}", INT, INT),
     subset.wrapping_shift: instruction(INT, "shl i64 {}, {}", INT, INT),
     subset.unsigned_shift: instruction(INT, "lshr i64 {}, {}", INT, INT),
+    subset.narrowed: narrowed,
     subset.bits_of_real: instruction(INT, "bitcast double {} to i64", FLOAT),
     subset.real_of_bits: instruction(FLOAT, "bitcast i64 {} to double", INT),
     subset.square_root: instruction(FLOAT, "call double @llvm.sqrt.f64(double {})", FLOAT),

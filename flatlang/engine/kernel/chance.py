@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeVar
 
-from flatlang.subset import LARGEST, Fault, unsigned_shift, wrapping_add, wrapping_multiply
+from flatlang.subset import DRAW_BITS, LARGEST, Fault, unsigned_shift, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
     from flatlang.engine.kernel.numbers import range_length
     from flatlang.engine.kernel.sequences import copied
-    from flatlang.engine.kernel.shared import AROUND, HEX, RANDOM, edited, registers
+    from flatlang.engine.kernel.shared import (
+        AROUND,
+        DRAWS,
+        HEX,
+        RANDOM,
+        ROW_KEY,
+        UPDATES_AT_RANDOM,
+        UPDATING,
+        UPDATING_X,
+        edited,
+        registers,
+    )
 
     Item = TypeVar("Item")
 
@@ -17,6 +28,7 @@ GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 MIX_FIRST = 0xBF58476D1CE4E5B9 - 2**64
 MIX_SECOND = 0x94D049BB133111EB - 2**64
 REAL_STEP = 2.0**-53
+HALF = 0xFFFFFFFF
 
 
 def mix(bits: int) -> int:
@@ -31,9 +43,36 @@ def random_bits() -> int:
     return mix(state)
 
 
+def row_key(seed: int, y: int) -> int:
+    return mix(wrapping_add(seed, wrapping_multiply(y, GOLDEN)))
+
+
+def cell_draw(key: int, x: int, number: int) -> int:
+    """What `on cell` draws from. It multiplies only 32-bit numbers, which vector lanes can do."""
+    bits = ((x & HALF) + (number & HALF) * 0x61C88647 + (key & HALF)) & HALF
+    bits = ((bits ^ (bits >> 16)) * 0x21F0AAAD & HALF) ^ unsigned_shift(key, 32)
+    bits = (bits ^ (bits >> 15)) * 0x735A2D97 & HALF
+    return (bits ^ (bits >> 15)) >> (32 - DRAW_BITS)
+
+
+def next_draw() -> int:
+    registers[DRAWS] += 1
+    return cell_draw(registers[ROW_KEY], registers[UPDATING_X], registers[DRAWS] - 1)
+
+
+def real_of_draws(high: int, low: int) -> float:
+    return (float(high) * 2.0 ** (53 - DRAW_BITS) + float(low >> (2 * DRAW_BITS - 53))) * REAL_STEP
+
+
+def below_of_draws(high: int, low: int, count: int) -> int:
+    return (high * count + (low * count >> DRAW_BITS)) >> DRAW_BITS
+
+
 def random_below(count: int) -> int:
     if count <= 0:
         raise Fault("`random({})` has no number to choose from", count)
+    if UPDATES_AT_RANDOM and registers[UPDATING] != 0 and count <= 1 << DRAW_BITS:
+        return below_of_draws(next_draw(), next_draw(), count)
     while True:
         bits = unsigned_shift(random_bits(), 1)
         drawn = bits % count
@@ -51,6 +90,8 @@ def random_direction() -> int:
 
 
 def random_real() -> float:
+    if UPDATES_AT_RANDOM and registers[UPDATING] != 0:
+        return real_of_draws(next_draw(), next_draw())
     return float(unsigned_shift(random_bits(), 11)) * REAL_STEP
 
 

@@ -18,6 +18,10 @@ CELLS_PRINT_A, CELLS_PRINT_B = 13, 14
 JOURNAL_LENGTH = 15
 HISTORY_LENGTH, HISTORY_BASE = 16, 17
 STABLE, REPEATS, HIGHWAY, PERIOD, ONSET, DRIFT_X, DRIFT_Y = 18, 19, 20, 21, 22, 23, 24
+TRYING = 62  # the host is following what happens, for the planner
+ORDER_SEEN = 63  # a bit for each kind of which two on one cell have been put in order
+ROW_KEY, DRAWS = 57, 58  # of the cell that `on cell` is at: its row's random key, and how many draws it has made
+CHUNKS_KEPT = 59  # when blank ones were last dropped
 REGISTERS = 64
 LASTING_REGISTERS = (RANDOM, FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 
@@ -34,6 +38,9 @@ ABOVE, BELOW = 9, 10  # on its cell
 MOVES = 11  # changes whenever it moves or is removed
 FLAGS = 12
 FIELDS = 13
+
+# What a hidden field holds on trial until its setting gives it a value.
+UNSEEN = -(2**63)
 
 # ---- Bits of FLAGS
 PINNED = 1  # a variable or a field may hold it, so its record is never used again
@@ -57,9 +64,12 @@ WRAP: bool
 HEX: bool
 INDEXED: bool  # whether `occupants` is kept
 WATCHED: bool  # whether any code needs to know which cells change
+HIDING: bool  # whether what is seen of hidden fields must be kept
 UPDATES_CELLS: bool
 UPDATES_AT_RANDOM: bool
+STENCILLED: bool  # whether `on cell` takes the fast path
 SETTLES: bool
+COMMANDS_HEARD: bool  # whether an animation follows each command
 CELL_BYTES: int
 RECORD: int  # words in an agent's record
 KINDS: int  # one more than the last kind's number
@@ -79,6 +89,7 @@ registers: memoryview
 cells: memoryview  # bytes; each cell has CELL_BYTES of them, all zero while it is blank
 cell_words: memoryview  # the same, eight at a time
 draft_words: memoryview  # what `on cell` writes, laid out as the cells are
+draft_bytes: memoryview
 occupants: memoryview  # for each cell, the agent that came last
 chunk_places: memoryview  # for each chunk, its column and row
 directory: memoryview  # a hash table of chunk numbers
@@ -86,17 +97,39 @@ agents: memoryview
 roster: memoryview
 queue: memoryview  # the agents of this tick, in order
 letters: memoryview  # the text of a `send`
-journal: memoryview  # for each write, the number of its word and what that held
+journal: memoryview  # for each write, the number of its word and the bits that changed
 history: memoryview  # the fingerprint of each state of this run
 seen: memoryview  # a hash table over `history`
+
+# ---- Buffers that are there only while the planner is at work
+trial: memoryview
+cast: memoryview  # the agent that each member is
+cast_tags: memoryview  # for each old member, 0 if any other of its kind could stand in for it
+castings: memoryview
+worn: memoryview  # the number of members and their rows, as last noticed
+stored: memoryview
+cell_marks: memoryview  # all zero between uses
+visits: memoryview
+visit_table: memoryview  # a hash table: the high half of a fingerprint's first word, and a visit's number plus one
+plan_keys: memoryview  # the code of each command's text
+tallies: memoryview
+beliefs: memoryview
+believed: memoryview  # pairs of a visit and its lead
+choices: memoryview
+outcomes: memoryview
 
 # ---- From the host
 grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
 poll: Callable[[], None]
 edited: Callable[[object], None]
-make_room: Callable[[int], None]
+reserve: Callable[[int], None]  # raises if this many more bytes would pass the limit
 direction_named: Callable[[str], int]
 unknown_command: Callable[[int, str], None]
+tell_commands: Callable[[int], None]
+text_of: Callable[[int], str]
+read_unseen: Callable[[int, int], None]
+obey_observed: Callable[[int, str, Callable[[int, str], None]], None]
+tick_observed: Callable[[], None]
 
 # ---- From the script
 on_tick: Callable[[], None]

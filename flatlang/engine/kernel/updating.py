@@ -7,19 +7,24 @@ from typing import TYPE_CHECKING
 from flatlang.subset import Fault, copy_items, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
-    from flatlang.engine.kernel.chance import GOLDEN, MIX_FIRST, mix, random_bits
+    from flatlang.engine.kernel.chance import MIX_FIRST, random_bits, row_key
     from flatlang.engine.kernel.changes import note_change
-    from flatlang.engine.kernel.grid import cell_total, claim_chunk, is_marked, place_of_cell, word_total
+    from flatlang.engine.kernel.geometry import is_read_before
+    from flatlang.engine.kernel.grid import cell_to_read, find_chunk, is_marked, place_of_cell, word_total
+    from flatlang.engine.kernel.margins import claim_margins, drop_blank_chunks, has_many_chunks, is_in_use
+    from flatlang.engine.kernel.sequences import sort_stretch
     from flatlang.engine.kernel.shared import (
         BOUNDED,
         CELL_BYTES,
         CHUNK_CELLS,
-        CHUNK_MASK,
         CHUNK_SHIFT,
         CHUNK_SIDE,
         CHUNKS,
-        INDEXED,
+        DRAWS,
+        FOR_REPEATS,
         RANDOM,
+        ROW_KEY,
+        STENCILLED,
         UPDATES_AT_RANDOM,
         UPDATING,
         UPDATING_X,
@@ -27,73 +32,80 @@ if TYPE_CHECKING:
         WATCHED,
         WATCHING,
         cell_words,
+        draft_bytes,
         draft_words,
         grow,
         height,
-        occupants,
         on_cell,
         registers,
         width,
     )
+    from flatlang.engine.kernel.stencils import STENCIL_MAY_STICK, lose_track, update_by_stencil
     from flatlang.engine.kernel.time import breathe
     from flatlang.model import Point
 
-# A place that no script reaches by stepping, where `on cell` is tried on empty space.
-FAR_AWAY = 2**62 + 2**61 + 12345
-
-
-def stream_at(seed: int, p: Point) -> int:
-    """Each cell draws from a stream of its own, so the order in which cells are updated never shows."""
-    return mix(wrapping_add(seed, wrapping_add(wrapping_multiply(p[0], GOLDEN), wrapping_multiply(p[1], MIX_FIRST))))
+# `on cell` is tried on empty space in the first chunk from this column and row on that is not there.
+FAR_AWAY = 12345
+FILLS_SPACE = (
+    "this `on cell` changes empty space, and an unbounded world has no end of it\n"
+    "give the world a size, or change only cells that are beside a marked one"
+)
 
 
 def update_cell(p: Point, cell: int, seed: int) -> None:
+    """Each cell draws from a stream of its own, so the order in which cells are updated never shows."""
     if UPDATES_AT_RANDOM:
-        registers[RANDOM] = stream_at(seed, p)
-    if not BOUNDED:
-        registers[UPDATING_X] = p[0]
-        registers[UPDATING_Y] = p[1]
+        registers[ROW_KEY], registers[DRAWS] = row_key(seed, p[1]), 0
+        registers[RANDOM] = wrapping_add(registers[ROW_KEY], wrapping_multiply(p[0], MIX_FIRST))
+    if UPDATES_AT_RANDOM or not BOUNDED:
+        registers[UPDATING_X], registers[UPDATING_Y] = p
     on_cell(p, cell)
     breathe()
 
 
-def claim_around(cell: int) -> None:
-    if is_marked(cell) or (INDEXED and occupants[cell] != 0):
-        x, y = place_of_cell(cell)
-        for row in range((y - 1) >> CHUNK_SHIFT, ((y + 1) >> CHUNK_SHIFT) + 1):
-            for column in range((x - 1) >> CHUNK_SHIFT, ((x + 1) >> CHUNK_SHIFT) + 1):
-                claim_chunk(column, row)
-
-
-def claim_margins() -> None:
-    """Makes sure that every cell next to a marked or occupied one has a chunk."""
-    for chunk in range(1, registers[CHUNKS]):
-        first = chunk * CHUNK_CELLS
-        for along in range(CHUNK_SIDE):
-            claim_around(first + along)
-            claim_around(first + CHUNK_MASK * CHUNK_SIDE + along)
-            claim_around(first + along * CHUNK_SIDE)
-            claim_around(first + along * CHUNK_SIDE + CHUNK_MASK)
+def is_drafted(cell: int) -> bool:
+    bits = 0
+    for offset in range(CELL_BYTES):
+        bits |= draft_bytes[cell * CELL_BYTES + offset]
+    return bits != 0
 
 
 def check_empty_space(seed: int) -> None:
-    update_cell((FAR_AWAY, FAR_AWAY), 0, seed)
-    for word in range((CELL_BYTES + 7) // 8):
-        if draft_words[word] != 0:
-            raise Fault("this `on cell` changes empty space, and an unbounded world has no end of it")
+    column = FAR_AWAY
+    while find_chunk(column, FAR_AWAY) != 0:
+        column += 1
+    copy_items(draft_bytes, 0, cells, 0, CELL_BYTES)
+    update_cell(((column << CHUNK_SHIFT) + CHUNK_SIDE // 2, (FAR_AWAY << CHUNK_SHIFT) + CHUNK_SIDE // 2), 0, seed)
+    if is_drafted(0):
+        raise Fault(FILLS_SPACE)
 
 
-def adopt_draft(first_word: int, count: int) -> None:
-    if WATCHED and registers[WATCHING] != 0:
-        for word in range(first_word, first_word + count):
-            if cell_words[word] != draft_words[word]:
-                note_change(word, cell_words[word], draft_words[word])
-    copy_items(cell_words, first_word, draft_words, first_word, count)
+def check_birth(p: Point) -> None:
+    """A handler that goes by chance or by place may change some of empty space and not all."""
+    for y in range(p[1] - 1, p[1] + 2):
+        for x in range(p[0] - 1, p[0] + 2):
+            if is_in_use(cell_to_read((x, y))):
+                return
+    raise Fault(FILLS_SPACE)
 
 
-def update_cells() -> None:
-    seed = random_bits() if UPDATES_AT_RANDOM else 0
-    stream = registers[RANDOM]
+def update_chunks(seed: int) -> None:
+    """By their places, so that which error comes first does not depend on how they came to be."""
+    corners = list[tuple[int, int]]()
+    for chunk in range(1, registers[CHUNKS]):
+        corners.append(place_of_cell(chunk * CHUNK_CELLS))
+    sort_stretch(corners, 0, len(corners), is_read_before)
+    for left, bottom in corners:
+        first = find_chunk(left >> CHUNK_SHIFT, bottom >> CHUNK_SHIFT) * CHUNK_CELLS
+        for row in range(CHUNK_SIDE - 1, -1, -1):
+            for column in range(CHUNK_SIDE):
+                p, cell = (left + column, bottom + row), first + row * CHUNK_SIDE + column
+                update_cell(p, cell, seed)
+                if is_drafted(cell) and not is_marked(cell):
+                    check_birth(p)
+
+
+def update_each_cell(seed: int) -> None:
     if not BOUNDED:
         claim_margins()
     if len(draft_words) < word_total():
@@ -104,10 +116,30 @@ def update_cells() -> None:
             for x in range(width):
                 update_cell((x, y), y * width + x, seed)
     else:
+        update_chunks(seed)
+    if WATCHED and registers[WATCHING] != 0:
+        for word in range(word_total()):
+            if cell_words[word] != draft_words[word]:
+                note_change(word, cell_words[word], draft_words[word])
+    copy_items(cell_words, 0, draft_words, 0, word_total())
+
+
+def update_cells() -> None:
+    seed = random_bits() if UPDATES_AT_RANDOM else 0
+    stream = registers[RANDOM]
+    if not BOUNDED and (not STENCILLED or STENCIL_MAY_STICK):
         registers[UPDATING] = 1
         check_empty_space(seed)
-        for cell in range(CHUNK_CELLS, cell_total()):
-            update_cell(place_of_cell(cell), cell, seed)
+        registers[UPDATING] = 0
+    if STENCILLED and not STENCIL_MAY_STICK:
+        update_by_stencil(seed)
+    elif not (STENCILLED and update_by_stencil(seed)):
+        registers[UPDATING] = 1
+        update_each_cell(seed)
         registers[UPDATING] = 0
     registers[RANDOM] = stream
-    adopt_draft(0, word_total())
+    # Fingerprints go by the cells' numbers, so these must stay as they are while states are remembered.
+    if not BOUNDED and has_many_chunks() and registers[WATCHING] & FOR_REPEATS == 0:
+        drop_blank_chunks()
+        if STENCILLED:
+            lose_track()

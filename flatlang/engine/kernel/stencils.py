@@ -1,0 +1,302 @@
+"""`on cell` by its stencil: a row of cells at a time, and only the rows that are near a change.
+
+The world is cut into blocks; in an unbounded world they are its chunks. A block's cells, with a margin of its
+neighbours', are spread into one plane for each slot, where every neighbour lies at a constant offset.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flatlang.limits import STENCIL_EDGE
+from flatlang.subset import add, clear_items, copy_items, subtract
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from flatlang.engine.kernel.chance import row_key
+    from flatlang.engine.kernel.changes import note_change
+    from flatlang.engine.kernel.grid import cell_to_read, claim_chunk, place_of_cell
+    from flatlang.engine.kernel.margins import claim_margins
+    from flatlang.engine.kernel.shared import (
+        BOUNDED,
+        CELL_BYTES,
+        CELLS_PRINT_A,
+        CHUNK_CELLS,
+        CHUNK_MASK,
+        CHUNK_SHIFT,
+        CHUNK_SIDE,
+        CHUNKS,
+        FOR_STABLE,
+        UPDATES_AT_RANDOM,
+        WATCHED,
+        WATCHING,
+        WRAP,
+        cell_words,
+        cells,
+        chunk_places,
+        draft_bytes,
+        grow,
+        height,
+        registers,
+        width,
+    )
+    from flatlang.engine.kernel.time import breathe
+    from flatlang.model import Point
+
+# ---- A block's record in `blocks`. Rows and columns count from its corner, and an end of 0 means none.
+STALE_ROW, STALE_END, NEXT_STALE = 0, 1, 2  # the rows to work out in this tick
+CHANGED_ROW, CHANGED_END, NEXT_CHANGED = 3, 4, 5  # the rows that changed since the last
+CHANGED_LEFT, CHANGED_RIGHT = 6, 7  # whether the next block on that side can see it
+DRAFTED = 8  # where its new rows wait, in cells
+BLOCK_RECORD = 9
+# Record 0 is no block. It starts the two lists, and has these.
+IS_FOLLOWING = 0  # whether every change since the last tick is on the list
+WAS_WRITTEN = 1  # whether any is from a handler other than `on cell`
+
+# ---- From engine/stencils.py
+STENCIL_MAY_STICK: bool
+REACH: int
+BLOCK_SHIFT: int
+PLANE_PITCH: int
+blocks: memoryview
+stencil_inputs: memoryview
+old_words: memoryview
+
+# ---- From compile/stencil/rows.py
+stencil_row: Callable[[int, int, int, int, int, int], tuple[bool, bool]]
+spread_cell: Callable[[int, int], None]
+take_inputs: Callable[[], bool]
+
+
+def take_input(number: int, value: int) -> bool:
+    differs = stencil_inputs[number] != value
+    stencil_inputs[number] = value
+    return differs
+
+
+# ---- Blocks
+
+
+def blocks_across() -> int:
+    return ((width - 1) >> BLOCK_SHIFT) + 1
+
+
+def block_total() -> int:
+    return blocks_across() * (((height - 1) >> CHUNK_SHIFT) + 1) + 1 if BOUNDED else registers[CHUNKS]
+
+
+def block_at(x: int, y: int) -> int:
+    if BOUNDED:
+        return (y >> CHUNK_SHIFT) * blocks_across() + (x >> BLOCK_SHIFT) + 1
+    return claim_chunk(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT)
+
+
+def corner_of(block: int) -> Point:
+    if BOUNDED:
+        return (((block - 1) % blocks_across()) << BLOCK_SHIFT, ((block - 1) // blocks_across()) << CHUNK_SHIFT)
+    return (chunk_places[2 * block] << CHUNK_SHIFT, chunk_places[2 * block + 1] << CHUNK_SHIFT)
+
+
+def first_cell(block: int, x: int, y: int) -> int:
+    return y * width + x if BOUNDED else block * CHUNK_CELLS
+
+
+def row_pitch() -> int:
+    return width if BOUNDED else CHUNK_SIDE
+
+
+def columns_from(x: int) -> int:
+    return min(1 << BLOCK_SHIFT, width - x) if BOUNDED else CHUNK_SIDE
+
+
+def stretch_at(place: int, side: int, shift: int) -> tuple[int, int]:
+    """Along one axis: the place that this stands for, and how many of a block's cells start there. Off the world, 0."""
+    place = place % side if WRAP and not 0 <= place < side else place
+    count = (1 << shift) - (place & ((1 << shift) - 1))
+    if BOUNDED:
+        return (place, min(count, side - place) if 0 <= place < side else 0)
+    return (place, count)
+
+
+def widen(block: int, part: int, row: int, end: int) -> None:
+    """Adds these rows to a block's stale or changed ones, and the block to that list."""
+    at = block * BLOCK_RECORD + part
+    if len(blocks) < (block + 1) * BLOCK_RECORD:
+        grow("blocks", (block + 1) * BLOCK_RECORD)
+    if blocks[at + 1] == 0:
+        blocks[at] = row
+        blocks[at + 2] = blocks[part + 2]
+        blocks[part + 2] = block
+    blocks[at] = min(blocks[at], row)
+    blocks[at + 1] = max(blocks[at + 1], end)
+
+
+def note_written(cell: int) -> None:
+    """A handler other than `on cell` has written this cell."""
+    x, y = place_of_cell(cell)
+    block = block_at(x, y) if BOUNDED else cell // CHUNK_CELLS
+    widen(block, CHANGED_ROW, y & CHUNK_MASK, (y & CHUNK_MASK) + 1)
+    column = x & ((1 << BLOCK_SHIFT) - 1)
+    blocks[block * BLOCK_RECORD + CHANGED_LEFT] |= int(column < REACH)
+    blocks[block * BLOCK_RECORD + CHANGED_RIGHT] |= int(column >= columns_from(x - column) - REACH)
+    blocks[WAS_WRITTEN] = 1
+
+
+# ---- Finding the stale rows
+
+
+def wake(left: int, right: int, bottom: int, top: int) -> None:
+    """The cells of this box are stale. Its right and top are just past it."""
+    while bottom < top:
+        y, rows = stretch_at(bottom, height, CHUNK_SHIFT)
+        along = left
+        while rows != 0 and along < right:
+            x, columns = stretch_at(along, width, BLOCK_SHIFT)
+            if columns != 0:
+                widen(block_at(x, y), STALE_ROW, y & CHUNK_MASK, (y & CHUNK_MASK) + min(rows, top - bottom))
+            along += max(columns, 1)
+        bottom += max(rows, 1)
+
+
+def wake_near_changes() -> None:
+    block = blocks[NEXT_CHANGED]
+    blocks[NEXT_CHANGED] = 0
+    while block != 0:
+        at = block * BLOCK_RECORD
+        x, y = corner_of(block)
+        left, right = x - REACH * blocks[at + CHANGED_LEFT], x + columns_from(x) + REACH * blocks[at + CHANGED_RIGHT]
+        wake(left, right, y + blocks[at + CHANGED_ROW] - REACH, y + blocks[at + CHANGED_END] + REACH)
+        blocks[at + CHANGED_END] = blocks[at + CHANGED_LEFT] = blocks[at + CHANGED_RIGHT] = 0
+        block = blocks[at + NEXT_CHANGED]
+
+
+def wake_everything() -> None:
+    clear_items(blocks, 0, len(blocks))
+    if not BOUNDED:
+        claim_margins()
+    for block in range(block_total() - 1, 0, -1):
+        widen(block, STALE_ROW, 0, min(CHUNK_SIDE, height - corner_of(block)[1]) if BOUNDED else CHUNK_SIDE)
+
+
+# ---- Working them out
+
+
+def spread_row(cell: int, at: int, count: int) -> None:
+    for along in range(count if BOUNDED else CHUNK_SIDE):
+        spread_cell(cell + along, at + along)
+
+
+def spread_block(x: int, bottom: int, top: int, count: int) -> None:
+    """Lays these rows, and the margins to their left and right, in the planes."""
+    at = REACH
+    while bottom < top:
+        y, rows = stretch_at(bottom, height, CHUNK_SHIFT)
+        rows = min(rows, top - bottom)
+        if rows == 0:
+            for along in range(-REACH, count + REACH):
+                spread_cell(width * height, at + along)
+        cell = cell_to_read((x, y))
+        for row in range(rows):
+            spread_row(cell + row * row_pitch(), at + row * PLANE_PITCH, count)
+        for rank in range(2 * REACH):
+            along = rank - REACH if rank < REACH else count + rank - REACH
+            cell = cell_to_read((x + along, y))
+            pitch = 0 if BOUNDED and cell == width * height else row_pitch()
+            for row in range(rows):
+                spread_cell(cell + row * pitch, at + along + row * PLANE_PITCH)
+        at += max(rows, 1) * PLANE_PITCH
+        bottom += max(rows, 1)
+
+
+def differ(cell: int, draft: int, count: int) -> int:
+    bits = 0
+    for byte in range(REACH * CELL_BYTES):
+        if byte < count * CELL_BYTES:
+            bits |= cells[cell * CELL_BYTES + byte] ^ draft_bytes[draft * CELL_BYTES + byte]
+    return int(bits != 0)
+
+
+def draft_block(block: int, draft: int, seed: int) -> int:
+    """Leaves its changed rows in the drafts from here on, and gives their end. It is -1 if the stencil cannot tell."""
+    at = block * BLOCK_RECORD
+    x, y = corner_of(block)
+    if not BOUNDED:
+        # The cells of the very last chunk have neighbours whose places overflow.
+        nearest, farthest = subtract(min(x, y), 1), add(max(x, y), CHUNK_SIDE)
+        if STENCIL_MAY_STICK and not (-STENCIL_EDGE < nearest and farthest < STENCIL_EDGE):
+            return -1
+    start, end, count = blocks[at + STALE_ROW], blocks[at + STALE_END], columns_from(x)
+    if len(draft_bytes) < (draft + CHUNK_SIDE * count) * CELL_BYTES:
+        grow("draft_words", (draft + CHUNK_SIDE * count) * CELL_BYTES // 8 + 1)
+    spread_block(x, y + start - REACH, y + end + REACH, count)
+    first, last, left, right, margin = -1, -1, 0, 0, min(REACH, count)
+    for row in range(start, end):
+        target = draft + (row - first) * count if first >= 0 else draft
+        key = row_key(seed, y + row) if UPDATES_AT_RANDOM else 0
+        changed, stuck = stencil_row((row - start + REACH) * PLANE_PITCH + REACH, target, count, x, y + row, key)
+        if stuck:
+            return -1
+        if changed:
+            first, last = first if first >= 0 else row, row
+            cell = first_cell(block, x, y) + row * row_pitch()
+            left |= differ(cell, target, margin)
+            right |= differ(cell + count - margin, target + count - margin, margin)
+    blocks[at + STALE_END] = 0
+    if first < 0:
+        return draft
+    widen(block, CHANGED_ROW, first, last + 1)
+    blocks[at + CHANGED_LEFT], blocks[at + CHANGED_RIGHT], blocks[at + DRAFTED] = left, right, draft
+    return draft + (last + 1 - first) * count
+
+
+def adopt_row(byte: int, source: int, size: int, is_noted: bool) -> None:
+    first, end = byte >> 3, (byte + size + 7) >> 3
+    if WATCHED and is_noted:
+        copy_items(old_words, 0, cell_words, first, end - first)
+    copy_items(cells, byte, draft_bytes, source, size)
+    if WATCHED and is_noted:
+        for word in range(first, end):
+            if old_words[word - first] != cell_words[word]:
+                note_change(word, old_words[word - first], cell_words[word])
+
+
+def adopt_blocks(is_noted: bool) -> None:
+    block = blocks[NEXT_CHANGED]
+    while block != 0:
+        at = block * BLOCK_RECORD
+        x, y = corner_of(block)
+        size, source = columns_from(x) * CELL_BYTES, blocks[at + DRAFTED] * CELL_BYTES
+        for row in range(blocks[at + CHANGED_ROW], blocks[at + CHANGED_END]):
+            adopt_row((first_cell(block, x, y) + row * row_pitch()) * CELL_BYTES, source, size, is_noted)
+            source += size
+        block = blocks[at + NEXT_CHANGED]
+
+
+def lose_track() -> None:
+    """Cells have changed or moved without a note."""
+    blocks[IS_FOLLOWING] = 0
+
+
+def update_by_stencil(seed: int) -> bool:
+    """Gives false, and leaves the cells as they were, if only the plain engine can do this tick."""
+    # Changes that nothing else in the tick could undo need no fingerprint to show that the world is not stable.
+    is_alone = blocks[IS_FOLLOWING] != 0 and blocks[WAS_WRITTEN] == 0
+    if take_inputs() or UPDATES_AT_RANDOM or blocks[IS_FOLLOWING] == 0:
+        wake_everything()
+    else:
+        wake_near_changes()
+    block, draft = blocks[NEXT_STALE], 0
+    blocks[NEXT_STALE] = blocks[IS_FOLLOWING] = blocks[WAS_WRITTEN] = 0
+    while block != 0:
+        draft = draft_block(block, draft, seed)
+        if draft < 0:
+            return False
+        block = blocks[block * BLOCK_RECORD + NEXT_STALE]
+        breathe()
+    is_enough = is_alone and registers[WATCHING] == FOR_STABLE
+    if WATCHED and is_enough:
+        registers[CELLS_PRINT_A] ^= int(draft != 0)
+    adopt_blocks(registers[WATCHING] != 0 and not is_enough)
+    blocks[IS_FOLLOWING] = 1
+    return True
