@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,6 +30,8 @@ def path_problem(path: Path, extensions: Collection[str]) -> str:
         return f"its name must end in {listing(extensions, 'or')}"
     if not path.parent.is_dir():
         return f"there is no folder `{path.parent}`"
+    if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        return "you have no permission to write there"
     if path.exists() and not path.is_file():
         return "it is a folder" if path.is_dir() else "it is not a plain file"
     return ""

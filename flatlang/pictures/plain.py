@@ -33,7 +33,7 @@ def plain_text(world: World) -> str:
         for column, glyph in standing.get(number, {}).items():
             glyphs[column] = glyph
         rows.append(" " * (box.height - 1 - number) + " ".join(glyphs) if world.outline.hex else "".join(glyphs))
-    return "\n".join(rows) + "\n"
+    return "".join(row.rstrip(" ") + "\n" for row in rows)
 
 
 def check_spelled_size(width: int, height: int) -> None:

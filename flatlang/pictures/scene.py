@@ -53,7 +53,7 @@ def whole_box(world: World) -> Box:
 
 def scene_of(world: World, box: Box, step: int) -> Scene:
     hexagonal, field = world.outline.hex, first_field(world.outline)
-    colors, blank = _cell_colors(world, field, box, step) if field else (_filled(box, step), palette.GROUND)
+    colors, blank = _cell_colors(world, field, box, step) if field else (filled(box, step), palette.GROUND)
     ground = palette.OFF_WORLD if world.outline.bounded else blank
     if world.outline.bounded:
         colors[~on_world(world, box, step)] = ground
@@ -70,11 +70,11 @@ def on_world(world: World, box: Box, step: int) -> Array:
     rows, columns = box.blocks(step)
     ys, xs = box.top - step * numpy.arange(rows)[:, None], box.left + step * numpy.arange(columns)
     starts = ys // 2 * world.outline.hex
-    found: Array = (0 <= ys) & (ys - step + 1 < world.shape.height) & (starts < xs + step)
+    found: Array = (ys >= 0) & (ys - step + 1 < world.shape.height) & (starts < xs + step)
     return found & (xs < starts + world.shape.width)
 
 
-def _filled(box: Box, step: int, color: palette.Color = palette.GROUND) -> Array:
+def filled(box: Box, step: int, color: palette.Color = palette.GROUND) -> Array:
     rows, columns = box.blocks(step)
     return numpy.tile(numpy.array(color, numpy.uint8), (rows, columns, 1))
 
@@ -83,7 +83,7 @@ def _cell_colors(world: World, field: Field, box: Box, step: int) -> tuple[Array
     hexagonal = world.outline.hex
     paint = palette.painter(world, field, (patch.values for patch in views.patches(world, field, box, step, hexagonal)))
     ground: palette.Color = tuple(paint(numpy.array([views.default_of(world, field)]))[0].tolist())
-    colors = _filled(box, step, ground)
+    colors = filled(box, step, ground)
     blocks = colors.reshape(-1, 3)
     # For each block, the sums of its marked cells' channels, and their count.
     sums = numpy.zeros((4, len(blocks) * (step > 1)), numpy.float32)

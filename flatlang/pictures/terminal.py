@@ -12,6 +12,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy
+from rich.color import Color as RichColor
+from rich.console import COLOR_SYSTEMS, Console
 
 from flatlang.engine import views
 from flatlang.engine.maps import first_field
@@ -57,13 +59,15 @@ def zoom_to_fit(box: Box, columns: int, rows: int, hexagonal: bool) -> int:
     return max(-(-box.width // width), -(-box.height // height))
 
 
-def terminal_text(world: World, columns: int, rows: int) -> str:
-    """The whole world in a window of this size, in the colours that the terminal has, or in none under NO_COLOR."""
-    from rich.color import Color as RichColor
-    from rich.console import COLOR_SYSTEMS, Console
+def color_system() -> str:
+    """Rich's name for the colours that the terminal has, or "" for none, as under NO_COLOR."""
+    console = Console(force_terminal=True)
+    return "" if console.no_color else console.color_system or ""
 
-    console, box = Console(force_terminal=True), whole_box(world)
-    system = None if console.no_color else COLOR_SYSTEMS.get(console.color_system or "")
+
+def terminal_text(world: World, columns: int, rows: int) -> str:
+    """The whole world in a window of this size, with the escape codes for its colours."""
+    box, system = whole_box(world), COLOR_SYSTEMS.get(color_system())
 
     @cache
     def codes(color: Color | None, is_ink: bool) -> tuple[str, ...]:

@@ -88,7 +88,7 @@ class Console:
         else:
             from flatlang.pictures.plain import plain_text
 
-            self.output.write("\n".join(row.rstrip(" ") for row in plain_text(self._world).split("\n")))
+            self.output.write(plain_text(self._world))
 
     def report(self, number: int, *values: Any) -> None:
         if self.muted:

@@ -17,17 +17,24 @@ if TYPE_CHECKING:
         CELL,
         CHUNK_SHIFT,
         CHUNK_SIDE,
+        COMMANDS_HEARD,
         FLAGS,
         HEADING,
+        HIDING,
         MOVES,
         MOVING,
         RECORD,
         STEP_X,
         STEP_Y,
+        TICKING,
+        TRYING,
         X,
         Y,
         agents,
         letters,
+        obey_observed,
+        registers,
+        tell_commands,
         unknown_command,
     )
     from flatlang.engine.kernel.time import breathe
@@ -115,10 +122,16 @@ def send(agent: int, codes: Sequence[int], length: int, read: CommandReader, obe
             unknown_command(agent, chr(codes[at]))
         at += max(size, 1)
     at = 0
+    if COMMANDS_HEARD and registers[TICKING] == 0:
+        tell_commands(0)
     while at < length and is_alive(agent):
         key, size = read(codes, at, length)
-        if size > 0:
+        if HIDING and size > 0 and registers[TRYING] | registers[TICKING] == 0:
+            obey_observed(agent, key, obey)
+        elif size > 0:
             obey(agent, key)
+            if COMMANDS_HEARD and registers[TICKING] == 0:
+                tell_commands(1)
         at += max(size, 1)
         breathe()
 

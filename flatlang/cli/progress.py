@@ -1,0 +1,64 @@
+"""A line on standard error that says how far a long run has come."""
+
+from time import monotonic
+
+import click
+
+from flatlang.engine.world import World
+from flatlang.runtime.console import Output
+from flatlang.subset import LARGEST
+
+QUIET_SECONDS = 1.0
+REFRESH_SECONDS = 0.2
+ERASE = "\r\x1b[K"
+
+
+class Progress:
+    """Observes runs, and stands before the script's output so that it can take its line away first."""
+
+    def __init__(self, world: World, output: Output, shares_terminal: bool) -> None:
+        self._world, self._output, self._shares_terminal = world, output, shares_terminal
+        self._due = monotonic() + QUIET_SECONDS
+        self._start: tuple[float, int] | None = None  # of this run: the time and the tick
+        self._is_shown = False
+
+    def look(self, remaining: int | None) -> int:
+        now = monotonic()
+        started, first_tick = self._start or (now, self._world.tick)
+        self._start = None if remaining == 0 else (started, first_tick)
+        if now >= self._due and remaining != 0:
+            self._due, self._is_shown = now + REFRESH_SECONDS, True
+            line = _words(self._world.tick, self._world.tick - first_tick, remaining, now - started)
+            click.echo(ERASE + line, err=True, nl=False)
+        return LARGEST
+
+    def write(self, text: str) -> None:
+        if self._shares_terminal:
+            self.erase()
+            self._due = monotonic() + QUIET_SECONDS
+        self._output.write(text)
+
+    def flush(self) -> None:
+        self.erase()
+        self._output.flush()
+
+    def erase(self) -> None:
+        if self._is_shown:
+            self._is_shown = False
+            click.echo(ERASE, err=True, nl=False)
+
+
+def _words(tick: int, done: int, remaining: int | None, seconds: float) -> str:
+    words = [f"tick {tick:,}"]
+    if done > 0 and seconds > REFRESH_SECONDS:
+        words.append(f"{done / seconds:,.0f}/s")
+        if remaining:
+            words += [f"{100 * done // (done + remaining)}%", f"{_duration(remaining * seconds / done)} left"]
+    return "  ".join(words)
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in ("years", 31_557_600), ("days", 86_400), ("h", 3600), ("min", 60):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} s"
