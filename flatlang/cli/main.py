@@ -9,7 +9,7 @@ import click
 import flatlang
 from flatlang.diagnostics import FlatError, Interrupted, ParamError
 
-COMMANDS = ("run", "check", "test", "examples")
+COMMANDS = ("run", "sweep", "check", "test", "examples")
 
 SCRIPT_ERROR, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -51,3 +51,9 @@ def main() -> None:
         click.echo(f"error: {error.strerror}{f': {error.filename}' if error.filename else ''}", err=True)
         # Python would otherwise try the same write again as it exits.
         os._exit(SCRIPT_ERROR)
+    except Exception as error:
+        if os.environ.get("FLATLANG_TRACEBACK"):
+            raise
+        click.echo(f"error: flatlang itself went wrong ({type(error).__name__}: {error})", err=True)
+        click.echo("  = help: please report this with the script; FLATLANG_TRACEBACK=1 shows where", err=True)
+        sys.exit(SCRIPT_ERROR)

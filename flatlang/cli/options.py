@@ -10,7 +10,7 @@ SIZE_UNITS = {"K": 10, "M": 20, "G": 30, "T": 40}
 SCRIPT = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-def _settings(context: click.Context, option: click.Parameter, written: tuple[str, ...]) -> dict[str, str]:
+def named_values(context: click.Context, option: click.Parameter, written: tuple[str, ...]) -> dict[str, str]:
     for setting in written:
         if "=" not in setting:
             raise click.BadParameter(f"write NAME=VALUE, not `{setting}`")
@@ -27,7 +27,7 @@ def _size(context: click.Context, option: click.Parameter, written: str | None) 
 
 
 settings = click.option(
-    "--set", "params", multiple=True, metavar="NAME=VALUE", callback=_settings, help="Give a `param` a value."
+    "--set", "params", multiple=True, metavar="NAME=VALUE", callback=named_values, help="Give a `param` a value."
 )
 seed = click.option("--seed", type=int, default=0, metavar="N", help="Start the random stream here (default 0).")
 input_file = click.option("--input", type=click.File("rb"), metavar="FILE", help="What the script reads.")

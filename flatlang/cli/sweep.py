@@ -1,0 +1,84 @@
+"""`flatlang sweep`."""
+
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from flatlang.cli import options
+from flatlang.cli.main import INTERRUPTED
+from flatlang.sweeps.dispatch import Finished
+from flatlang.sweeps.plan import Plan
+from flatlang.sweeps.rows import Columns, Csv
+from flatlang.sweeps.sweeping import carry_out
+
+AT_LEAST_ONE = click.IntRange(min=1)
+
+
+def _varied(context: click.Context, option: click.Parameter, written: tuple[str, ...]) -> dict[str, str]:
+    varied = options.named_values(context, option, written)
+    if len(varied) < len(written):
+        raise click.BadParameter("a name is given twice; put all its values in one list, as in a,b,c")
+    return varied
+
+
+class Printer:
+    """The header comes with the first rows, so that a sweep that is refused prints nothing."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._csv = Csv(Columns(plan))
+        self._header = self._csv.header
+
+    def __call__(self, finished: Finished) -> None:
+        if finished:
+            sys.stdout.write(self._header + "".join(self._csv.row(job, outcome) for job, outcome in finished))
+            sys.stdout.flush()
+            self._header = ""
+
+
+@click.command("sweep")
+@click.argument("file", type=options.SCRIPT)
+@click.option("--vary", multiple=True, metavar="NAME=VALUES", callback=_varied, help="Try each value of a `param`.")
+@click.option("--seeds", type=AT_LEAST_ONE, default=1, metavar="N", help="Run each variant with N seeds in a row.")
+@options.seed
+@options.settings
+@options.input_file
+@click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a run that takes longer.")
+@click.option("-j", "--jobs", type=AT_LEAST_ONE, metavar="N", help="Make N runs at once (default: one for each core).")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a .csv or .jsonl file.")
+@click.option("--pictures", type=click.Path(file_okay=False, path_type=Path), help="Save each final world here.")
+@click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+@options.jit
+@options.max_memory
+def command(
+    file: Path,
+    vary: dict[str, str],
+    seeds: int,
+    seed: int,
+    params: dict[str, str],
+    input: BinaryIO | None,
+    timeout: float | None,
+    jobs: int | None,
+    output: Path | None,
+    pictures: Path | None,
+    cluster: str | None,
+    jit: bool,
+    max_memory: int | None,
+) -> None:
+    """Run many variants of a script, with one row of results for each.
+
+    VALUES is a list (a,b,c), a range (1..9, 0.1..0.9, '0..100 by 5'), a file with one value to a line (@FILE), or a
+    pattern ('[LR]{2,8}'). Several --vary give every combination. With -o, the same command resumes a stopped sweep.
+    """
+    given = input.read() if input else b""
+    plan = Plan(file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None)
+    try:
+        tally = carry_out(plan, output or Printer(plan), pictures, jobs, cluster, sys.stderr.isatty())
+    except KeyboardInterrupt:
+        click.echo(f"stopped by Ctrl-C{'; the same command resumes the sweep' if output else ''}", err=True)
+        sys.exit(INTERRUPTED)
+    if tally.earlier:
+        click.echo(f"{tally.earlier:,} of {plan.size:,} runs were done before", err=True)
+    if tally.failed:
+        click.echo(f"{tally.failed:,} of {tally.made:,} runs failed; the column `error` says why", err=True)

@@ -1,0 +1,1 @@
+"""Many runs of one script, with one row of results for each."""

@@ -1,0 +1,77 @@
+"""`--pictures`: a folder with each run's final world, and a page that shows them all."""
+
+import re
+from html import escape
+from pathlib import Path
+
+from flatlang.formats.atomic import replacing, write_whole
+from flatlang.formats.results import csv_cell
+from flatlang.sweeps.dispatch import Finished
+from flatlang.sweeps.jobs import Job, Outcome
+from flatlang.sweeps.ledger import Ledger
+from flatlang.sweeps.plan import Plan
+from flatlang.sweeps.rows import Columns
+
+LEDGER, SHEET = ".sweep", "index.html"
+LONGEST_NAME = 100
+LONGEST_CAPTION = 200
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<title>{title}</title>
+<style>
+body {{ font: 13px sans-serif; margin: 1.5em }}
+main {{ display: grid; grid-template-columns: repeat(auto-fill, 200px); gap: 1.5em }}
+figure {{ margin: 0; overflow-wrap: anywhere }}
+img {{ width: 200px; height: 200px; object-fit: contain; background: #eee }}
+</style>
+<h1>{title}</h1>
+<main>
+"""
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else csv_cell(value)
+
+
+class Gallery:
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        self._folder, self._plan, self._columns = folder, plan, Columns(plan)
+        folder.mkdir(parents=True, exist_ok=True)
+        # The rows may be written to the same folder.
+        has_pictures = (folder / SHEET).exists() or any(folder.glob("[0-9]*.png"))
+        self._ledger = Ledger(folder / LEDGER, folder, has_pictures, plan.identity())
+        self.done = {number for number, figure in self._ledger.notes() if self._is_complete(figure.decode())}
+
+    def _is_complete(self, figure: str) -> bool:
+        return all((self._folder / name).exists() for name in re.findall(r'<img src="([^"]*)"', figure))
+
+    def _name(self, job: Job) -> str:
+        """The number keeps names apart. The rest is only a help, so it may lose characters."""
+        varied = [_text(job.params[name]) for name in self._plan.axes]
+        words = "-".join([*varied, f"seed{job.seed}"] if self._plan.seeds[1:] else varied)
+        number = str(job.number + 1).zfill(min(len(str(self._plan.size)), 12))
+        return f"{number}-{re.sub('[^A-Za-z0-9.-]+', '_', words)}"[:LONGEST_NAME].rstrip("-._") + ".png"
+
+    def _figure(self, job: Job, outcome: Outcome) -> bytes:
+        link = ""
+        if outcome.picture:
+            name = self._name(job)
+            write_whole(self._folder / name, outcome.picture)
+            link = f'<a href="{name}"><img src="{name}" alt="run {job.number + 1}" loading="lazy"></a>'
+        cells = self._columns.values(job, outcome).items()
+        lines = [escape(f"{name} = {_text(cell)[:LONGEST_CAPTION]}") for name, cell in cells if cell is not None]
+        return f"<figure>{link}<figcaption>{'<br>'.join(lines)}</figcaption></figure>\n".encode(errors="replace")
+
+    def add(self, finished: Finished) -> None:
+        self._ledger.add([(job.number, self._figure(job, outcome)) for job, outcome in finished])
+
+    def close(self) -> None:
+        try:
+            with replacing(self._folder / SHEET) as page:
+                page.write(PAGE.format(title=escape(Path(self._plan.recipe.source.name).name)).encode(errors="replace"))
+                page.writelines(figure for _, figure in self._ledger.notes())
+                page.write(b"</main>\n")
+        finally:
+            self._ledger.close()

@@ -1,0 +1,45 @@
+"""What passes between a sweep and its workers: a recipe once, then batches of jobs one way and outcomes the other."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import flatlang
+from flatlang.diagnostics import Source
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that the runs have in common. A worker needs no file beside it."""
+
+    source: Source
+    used: dict[str, Source]
+    input: bytes = b""
+    timeout: float | None = None
+    jit: bool = True
+    draws: bool = False
+    version: str = flatlang.__version__
+
+
+class Job(NamedTuple):
+    number: int  # its place among the rows
+    params: dict[str, Any]
+    seed: int
+
+
+@dataclass
+class Outcome:
+    reports: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    picture: bytes | None = None  # a PNG file
+    lacked_memory: bool = False
+
+
+class Answer(NamedTuple):
+    """The outcomes of the first jobs of a batch, and the time they took. The other jobs are handed back."""
+
+    outcomes: list[Outcome]
+    seconds: float
+
+
+class WorkerDied(Exception):
+    pass

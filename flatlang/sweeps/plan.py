@@ -1,0 +1,75 @@
+"""Takes a script and a sweep's settings, and leaves its recipe, its jobs and what tells it from any other sweep."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from flatlang.diagnostics import Diagnostic, ParamError
+from flatlang.interpreter import prepare
+from flatlang.sweeps.jobs import Job, Recipe
+from flatlang.sweeps.values import axis_of, value_of
+from flatlang.syntax.sources import read_source
+
+
+def _digest(thing: object) -> str:
+    return hashlib.sha256(ascii(thing).encode()).hexdigest()
+
+
+class Plan:
+    def __init__(
+        self,
+        file: Path,
+        vary: Mapping[str, object],
+        params: Mapping[str, object],
+        seeds: range,
+        input: bytes,
+        timeout: float | None,
+        max_memory: int | None,
+        jit: bool,
+        draws: bool,
+    ) -> None:
+        if not seeds or (timeout is not None and not timeout > 0):
+            raise ParamError(Diagnostic(f"the {'timeout' if seeds else 'number of seeds'} must be more than 0"))
+        for name in vary.keys() & params.keys():
+            raise ParamError(Diagnostic(f"`{name}` is both set and varied", help="keep one of the two"))
+        source = read_source(file)
+        script = prepare(source, file.parent)
+        modules = script.program.declarations.script.visible()
+        used = {module.name: module.source for module in modules if module.source}
+        self.recipe = Recipe(source, used, input, timeout, jit, draws)
+        self.axes = {name: axis_of(script, name, given) for name, given in vary.items()}
+        self.fixed = {name: value_of(script, name, params[name]) for name in sorted(params)}
+        self.seeds, self.max_memory = seeds, max_memory
+        self.reports = script.program.reports
+        self.size = math.prod(axis.size for axis in self.axes.values()) * (seeds.stop - seeds.start)
+
+    def identity(self) -> dict[str, str]:
+        """A digest of each thing that decides the rows, under the words that name it to a user."""
+        recipe = self.recipe
+        parts = {
+            "version of flatlang": recipe.version,
+            "script": recipe.source.text,
+            "used file": sorted((name, source.text) for name, source in recipe.used.items()),
+            "--input": hashlib.sha256(recipe.input).digest(),
+            "--set": self.fixed,
+            "--vary": {name: axis.identity for name, axis in self.axes.items()},
+            "--seed or --seeds": self.seeds,
+            "--timeout": recipe.timeout and float(recipe.timeout),
+            "--max-memory": self.max_memory,
+        }
+        return {words: _digest(part) for words, part in parts.items()}
+
+    def jobs(self) -> Iterator[Job]:
+        """The first axis changes slowest, and the seed fastest."""
+        runs = ((params, seed) for params in self._combinations([*self.axes]) for seed in self.seeds)
+        return (Job(number, params, seed) for number, (params, seed) in enumerate(runs))
+
+    def _combinations(self, names: list[str]) -> Iterator[dict[str, object]]:
+        # `itertools.product` would list each axis first.
+        if not names:
+            yield self.fixed
+            return
+        for value in self.axes[names[0]].values():
+            for others in self._combinations(names[1:]):
+                yield {names[0]: value, **others}

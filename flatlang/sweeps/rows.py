@@ -1,0 +1,63 @@
+"""Takes a job and its outcome and leaves a row: as a dict, as CSV or as JSON."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from flatlang.formats.results import csv_line, json_line
+from flatlang.sweeps.jobs import Job, Outcome
+from flatlang.sweeps.plan import Plan
+
+OWN_COLUMNS = ("seed", "error")
+
+
+class Columns:
+    """Params, seed, reports and error. A name that is taken gets a prefix, which no name in a script can have."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._params, self._reports = [*plan.axes, *plan.fixed], plan.reports
+        params = [f"param.{name}" if name in OWN_COLUMNS else name for name in self._params]
+        reports = [f"report.{name}" if name in (*OWN_COLUMNS, *params) else name for name in self._reports]
+        self.names = [*params, "seed", *reports, "error"]
+
+    def values(self, job: Job, outcome: Outcome) -> dict[str, Any]:
+        cells = [*map(job.params.get, self._params), job.seed, *map(outcome.reports.get, self._reports), outcome.error]
+        return dict(zip(self.names, cells, strict=True))
+
+
+class Csv:
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self.header = csv_line(columns.names)
+        self.opening = ""
+
+    def row(self, job: Job, outcome: Outcome) -> str:
+        return csv_line(self._columns.values(job, outcome).values())
+
+    def records(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+        """Each row of a file, and whether it is whole. A line break inside quotes does not end one."""
+        parts, quotes = [], 0
+        for line in lines:
+            parts.append(line)
+            quotes += line.count(b'"')
+            if quotes % 2 == 0:
+                yield b"".join(parts), line.endswith(b"\n")
+                parts.clear()
+        if parts:
+            yield b"".join(parts), False
+
+
+class JsonLines:
+    def __init__(self, columns: Columns) -> None:
+        self._columns = columns
+        self.header = ""
+        self.opening = "{" + json.dumps(columns.names[0], ensure_ascii=False)  # of every row
+
+    def row(self, job: Job, outcome: Outcome) -> str:
+        return json_line(self._columns.values(job, outcome)) + "\n"
+
+    def records(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+        return ((line, line.endswith(b"\n")) for line in lines)
+
+
+FORMATS: dict[str, type[Csv | JsonLines]] = {".csv": Csv, ".jsonl": JsonLines}

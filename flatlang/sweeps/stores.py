@@ -1,0 +1,125 @@
+"""Where rows go: to a listener in their order, or to a file that a later sweep can go on with."""
+
+import hashlib
+import os
+from array import array
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from typing import Protocol
+
+from flatlang.diagnostics import Diagnostic, FlatError, ParamError
+from flatlang.formats.atomic import replacing
+from flatlang.formats.saving import path_problem
+from flatlang.sweeps.dispatch import Finished
+from flatlang.sweeps.jobs import Job, Outcome
+from flatlang.sweeps.ledger import AFRESH, Ledger, not_ours
+from flatlang.sweeps.plan import Plan
+from flatlang.sweeps.rows import FORMATS, Columns
+
+
+class Store(Protocol):
+    done: set[int]  # the jobs that it had before this sweep began
+
+    def add(self, finished: Finished) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class InOrder:
+    """A row waits for those before it. If the sweep is stopped, it is passed on without them."""
+
+    def __init__(self, listener: Callable[[Finished], object]) -> None:
+        self.done: set[int] = set()
+        self._listener, self._next = listener, 0
+        self._waiting: dict[int, tuple[Job, Outcome]] = {}
+
+    def add(self, finished: Finished) -> None:
+        self._waiting |= {job.number: (job, Outcome(outcome.reports, outcome.error)) for job, outcome in finished}
+        ready = []
+        while self._next in self._waiting:
+            ready.append(self._waiting.pop(self._next))
+            self._next += 1
+        self._listener(ready)
+
+    def close(self) -> None:
+        self._listener([self._waiting[number] for number in sorted(self._waiting)])
+
+
+def _digest(row: bytes) -> bytes:
+    return hashlib.blake2b(row, digest_size=12).digest()
+
+
+class RowFile:
+    """Rows are added as they finish, and sorted when the last is in.
+
+    The ledger learns a row's digest before the file gets the row. So each whole row of the file can be traced to its
+    job whenever the sweep is killed, and a job is done only if its row is there.
+    """
+
+    def __init__(self, path: Path, plan: Plan) -> None:
+        if problem := path_problem(path, FORMATS):
+            raise ParamError(Diagnostic(f"cannot write `{path}`: {problem}"))
+        self._format = FORMATS[path.suffix.lower()](Columns(plan))
+        self._header, self._size = self._format.header.encode(), plan.size
+        self._path = path = path.resolve() if path.is_symlink() else path
+        self._ledger = Ledger(path.with_name(f"{path.name}.sweep"), path, path.exists(), plan.identity())
+        # For each row in the file, its job. For each place between rows, its offset.
+        self._numbers, self._offsets = array("q"), array("q", [len(self._header)])
+        self.done: set[int] = set()
+        try:
+            if path.exists():
+                self._read()
+            self._file = path.open("ab")
+            if self._file.tell() < len(self._header):
+                self._append(self._header[self._file.tell() :])
+        except BaseException:
+            self._ledger.close()
+            raise
+
+    def _read(self) -> None:
+        numbers = {digest: number for number, digest in self._ledger.notes()}
+        opening = self._format.opening.encode()
+        with self._path.open("rb") as file:
+            if not self._header.startswith(file.read(len(self._header))):
+                raise not_ours(self._path)
+            for count, (row, is_whole) in enumerate(self._format.records(file), 1):
+                if not is_whole and opening.startswith(row[: len(opening)]):
+                    os.truncate(self._path, self._offsets[-1])
+                elif (number := numbers.pop(_digest(row), None)) is not None:
+                    self._note(number, row)
+                else:
+                    raise FlatError(
+                        Diagnostic(f"row {count} of {self._path} is not as the sweep wrote it", help=AFRESH)
+                    )
+        self.done = set(self._numbers)
+
+    def _note(self, number: int, row: bytes) -> None:
+        self._numbers.append(number)
+        self._offsets.append(self._offsets[-1] + len(row))
+
+    def _append(self, contents: bytes) -> None:
+        self._file.write(contents)
+        self._file.flush()
+
+    def add(self, finished: Finished) -> None:
+        rows = {job.number: self._format.row(job, outcome).encode(errors="replace") for job, outcome in finished}
+        self._ledger.add((number, _digest(row)) for number, row in rows.items())
+        self._append(b"".join(rows.values()))
+        for number, row in rows.items():
+            self._note(number, row)
+
+    def close(self) -> None:
+        try:
+            self._file.close()
+            if len(self._numbers) == self._size and any(one > other for one, other in pairwise(self._numbers)):
+                self._sort()
+        finally:
+            self._ledger.close()
+
+    def _sort(self) -> None:
+        with replacing(self._path) as tidy, self._path.open("rb") as untidy:
+            tidy.write(self._header)
+            for place in sorted(range(self._size), key=self._numbers.__getitem__):
+                untidy.seek(self._offsets[place])
+                tidy.write(untidy.read(self._offsets[place + 1] - self._offsets[place]))

@@ -1,0 +1,97 @@
+"""Takes a plan, and carries it out: from jobs, through a pool, to the places where results are kept."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from flatlang.diagnostics import Diagnostic, ParamError
+from flatlang.sweeps.cluster import ClusterPool
+from flatlang.sweeps.dispatch import Dispatcher, Finished, Pool
+from flatlang.sweeps.gallery import Gallery
+from flatlang.sweeps.local import LocalPool
+from flatlang.sweeps.plan import Plan
+from flatlang.sweeps.progress import progress_bar
+from flatlang.sweeps.rows import Columns
+from flatlang.sweeps.stores import InOrder, RowFile, Store
+
+
+class Tally(NamedTuple):
+    earlier: int
+    made: int
+    failed: int
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _pool(plan: Plan, workers: int | None, cluster: str | None) -> Pool:
+    if cluster is not None:
+        return ClusterPool(plan.recipe, cluster, plan.max_memory)
+    return LocalPool(plan.recipe, min(workers or _cores(), plan.size), plan.max_memory)
+
+
+def carry_out(
+    plan: Plan,
+    rows: Path | Callable[[Finished], object],
+    pictures: Path | None,
+    workers: int | None,
+    cluster: str | None,
+    progress: bool,
+) -> Tally:
+    with ExitStack() as stack:
+        pool = stack.enter_context(closing(_pool(plan, workers, cluster)))
+        stores: list[Store] = []
+        stores.append(stack.enter_context(closing(RowFile(rows, plan) if isinstance(rows, Path) else InOrder(rows))))
+        if pictures:
+            stores.append(stack.enter_context(closing(Gallery(pictures, plan))))
+        done, made, failed = set.intersection(*(store.done for store in stores)), 0, 0
+        show = stack.enter_context(progress_bar(plan.size, len(done))) if progress else None
+        for finished in Dispatcher(pool, (job for job in plan.jobs() if job.number not in done)):
+            for store in stores:
+                store.add([(job, outcome) for job, outcome in finished if job.number not in store.done])
+            made += len(finished)
+            failed += sum(outcome.error is not None for _, outcome in finished)
+            if show:
+                show(made)
+    return Tally(len(done), made, failed)
+
+
+def sweep(
+    file: str | os.PathLike[str],
+    vary: Mapping[str, object] | None = None,
+    *,
+    params: Mapping[str, object] | None = None,
+    seeds: int = 1,
+    seed: int = 0,
+    input: str | bytes = b"",
+    timeout: float | None = None,
+    workers: int | None = None,
+    output: str | os.PathLike[str] | None = None,
+    pictures: str | os.PathLike[str] | None = None,
+    cluster: str | None = None,
+    max_memory: int | None = None,
+    jit: bool = True,
+    progress: bool = False,
+) -> list[dict[str, Any]] | None:
+    """Runs a script once for each seed and each combination of the values in `vary`, as `flatlang sweep` does.
+
+    Values are a list, a range, or a text as `--vary` takes it. The rows are returned as dicts, unless `output` names
+    a .csv or .jsonl file: then they are written there, and the same call resumes a sweep that was stopped.
+    """
+    if workers is not None and workers < 1:
+        raise ParamError(Diagnostic("a sweep needs at least one worker"))
+    given = input.encode() if isinstance(input, str) else input
+    all_seeds = range(seed, seed + seeds)
+    plan = Plan(Path(file), vary or {}, params or {}, all_seeds, given, timeout, max_memory, jit, pictures is not None)
+    columns = Columns(plan)
+    rows: list[dict[str, Any]] = []
+
+    def keep(finished: Finished) -> None:
+        rows.extend(columns.values(job, outcome) for job, outcome in finished)
+
+    folder = None if pictures is None else Path(pictures)
+    carry_out(plan, keep if output is None else Path(output), folder, workers, cluster, progress)
+    return rows if output is None else None

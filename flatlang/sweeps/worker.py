@@ -1,0 +1,41 @@
+"""A worker process on this machine. It reads a recipe and then batches, and writes an answer to each, all pickled."""
+
+import gc
+import os
+import pickle
+import sys
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from flatlang.sweeps.runs import Runs
+
+
+def _listen(messages: SimpleQueue[Any]) -> None:
+    """The input ends when the sweep does, however that ends, and so no run goes on as an orphan."""
+    try:
+        with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
+            while True:
+                messages.put(pickle.load(pipe))
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    sys.tracebacklimit = 0
+    messages: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=[messages], daemon=True).start()
+    runs = Runs(messages.get())
+    # The collector then has only the latest worlds to look through.
+    gc.freeze()
+    while True:
+        answer = runs.batch(*messages.get())
+        try:
+            sys.stdout.buffer.write(pickle.dumps(answer))
+            sys.stdout.buffer.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
