@@ -1,1 +1,38 @@
+"""flatlang from Python. Each name is imported when first used, so that the command starts quickly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from flatlang.diagnostics import CheckError, Diagnostic, FlatError, Interrupted, ParamError, ParseError, RunError
+    from flatlang.interpreter import Interpreter, run
+    from flatlang.live.exports import Agent
+    from flatlang.sweeps.sweeping import sweep
+
 __version__ = "0.1.0"
+__all__ = [
+    "Agent",
+    "CheckError",
+    "Diagnostic",
+    "FlatError",
+    "Interpreter",
+    "Interrupted",
+    "ParamError",
+    "ParseError",
+    "RunError",
+    "run",
+    "sweep",
+]
+
+_HOMES = {"Interpreter": "interpreter", "run": "interpreter", "Agent": "live.exports", "sweep": "sweeps.sweeping"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'flatlang' has no attribute {name!r}")
+        return getattr(import_module(f"flatlang.{_HOMES.get(name, 'diagnostics')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

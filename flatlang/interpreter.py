@@ -4,20 +4,37 @@ from __future__ import annotations
 
 import io
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
-from functools import partial
+from functools import cached_property, partial
+from itertools import count
+from numbers import Integral
+from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
+from threading import RLock
+from types import NoneType
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
-from flatlang import limits
 from flatlang.check.checker import check
 from flatlang.check.modules import Declarations, Folder
 from flatlang.compile.compiler import Script, compile_program
-from flatlang.diagnostics import Diagnostic, ParamError, Source, did_you_mean, listing
+from flatlang.diagnostics import (
+    Diagnostic,
+    FlatError,
+    ParamError,
+    ParseError,
+    RunError,
+    Source,
+    Span,
+    did_you_mean,
+    listing,
+)
 from flatlang.engine.bulk import Bulk
+from flatlang.engine.knowledge import Witness
 from flatlang.engine.maps import Maps
+from flatlang.engine.planner import PLAN_FUNCTIONS, Planner
 from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
@@ -26,31 +43,38 @@ from flatlang.runtime import texts
 from flatlang.runtime.console import Console, Output
 from flatlang.runtime.errors import run_error
 from flatlang.runtime.input import Input
-from flatlang.runtime.values import imported
+from flatlang.runtime.recursion import deep_recursion
+from flatlang.runtime.restoring import Restorer
+from flatlang.runtime.values import exported, imported
 from flatlang.subset import Fault
 from flatlang.syntax.parser import parse
-from flatlang.syntax.sources import read_source
+from flatlang.syntax.sources import read_source, source_of
 
-# A level of a script's recursion is several Python frames. They take no room on the machine's stack.
-PYTHON_FRAMES = 20 * limits.CALL_DEPTH
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from flatlang.engine.views import Box
+    from flatlang.live.exports import Agent
+    from flatlang.live.history import History
+
+Value = TypeVar("Value")
+
+# Pixels along the longer side of a world that a notebook draws.
+NOTEBOOK_SIDE = 600
 
 
-@contextmanager
-def _deep_recursion() -> Iterator[None]:
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, PYTHON_FRAMES))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(before)
+def of_type(argument: str, value: Value, *types: type) -> Value:
+    """Checks an argument that comes from a user's Python."""
+    if not isinstance(value, types) or isinstance(value, bool):
+        wanted = " or ".join({Integral: "int", NoneType: "None"}.get(each, each.__name__) for each in types)
+        raise TypeError(f"`{argument}` must be {wanted}, not {type(value).__name__}")
+    return value
 
 
-def prepare(source: Source, folder: Folder, earlier: Script | None = None, live: bool = False) -> Script:
+def prepare(source: Source, folder: Folder) -> Script:
     """Parses, checks and compiles. `use` looks for files in the folder."""
-    with _deep_recursion():
-        declared = earlier.program.declarations if earlier else Declarations()
-        program = check(source, parse(source), declared, folder, live)
-        return compile_program(program, earlier.sites if earlier else None)
+    with deep_recursion():
+        return compile_program(check(source, parse(source), Declarations(), folder))
 
 
 def prepare_file(path: Path) -> Script:
@@ -80,6 +104,8 @@ def given_params(script: Script, params: Mapping[str, object], strict: bool = Tr
 class Interpreter:
     """`input` is what the script reads, and `output` where it prints; by default nothing, and standard output."""
 
+    script: Script  # the latest
+
     def __init__(
         self,
         *,
@@ -90,11 +116,15 @@ class Interpreter:
         jit: bool = True,
         max_memory: int | None = None,
     ) -> None:
-        self.world = world = World(seed, jit, max_memory)
+        of_type("params", params, Mapping, NoneType)
+        of_type("max_memory", max_memory, int, NoneType)
+        if output is not None and not (hasattr(output, "write") and hasattr(output, "flush")):
+            raise TypeError(f"`output` must be an open text file or a StringIO, not {type(output).__name__}")
+        self.world = world = World(int(of_type("seed", seed, Integral)), jit, max_memory)
         self.runner = Runner(world)
         self.console = Console(world, output or sys.stdout)
         self.params = dict(params or {})
-        self.script: Script | None = None
+        self._lock, self._serials = RLock(), count(1)
         self._given: dict[str, Any] = {}
         world.names.update({function.__name__: function for function in texts.PLAIN})
         world.names.update(
@@ -107,16 +137,28 @@ class Interpreter:
         self._offer(texts.Sized(world.names), "repeated_text replaced angles")
         self._offer(self.runner, "run run_out")
         self._offer(self.console, "formatted write join show report")
+        witness = Witness(world, self.console)
+        self._offer(witness, "send_seen obey_observed tick_observed read_unseen")
+        self._offer(Planner(witness), "plan")
+        world.names.update({function.__name__: function for function in PLAN_FUNCTIONS})
+        self._offer(
+            Restorer(world), "restore_tick restore_random restore_map restore_agents restore_cells agent_numbered"
+        )
         self.set_input(input)
 
     def _offer(self, host: object, methods: str) -> None:
         """Lets generated code call these methods by name."""
         self.world.names.update({method: getattr(host, method) for method in methods.split()})
 
-    def set_input(self, input: str | bytes | BinaryIO, rewindable: bool = False) -> None:
+    def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):
             input = io.BytesIO(input.encode() if isinstance(input, str) else input)
-        self.input = Input(partial(self._fetch, getattr(input, "read1", input.read)), rewindable)
+        if isinstance(input, io.TextIOBase) or not hasattr(input, "read"):
+            raise TypeError(f"`input` must be a str, bytes or a file opened with 'rb', not {type(input).__name__}")
+        self.read_from(Input(partial(self._fetch, getattr(input, "read1", input.read))))
+
+    def read_from(self, input: Input) -> None:
+        self.input = input
         self._offer(self.input, "has_input read_int read_word read_letters read_line read_lines")
         self._offer(self.input, "read_block read_all read_pattern")
 
@@ -136,28 +178,199 @@ class Interpreter:
     def _given_param(self, name: str) -> Any:
         return deepcopy(self._given[name])
 
+    # ---- Running
+
+    def run(self, script: Script, timeout: float | None = None) -> None:
+        """Runs a whole script in a fresh interpreter, and keeps no way back."""
+        given_params(script, self.params)
+        self.adopt(script)
+        self.world.load(script.code)
+        with self._guarding(timeout), self.explaining():
+            self.world.names["main"]()
+
+    def adopt(self, script: Script) -> None:
+        """Makes this the script that prints, errors and params go by."""
+        self._given = given_params(script, self.params, strict=False)
+        self.script = script
+        self.console.use(script.program.forms)
+
+    @contextmanager
+    def _guarding(self, timeout: float | None = None) -> Iterator[None]:
+        with self._lock, self.world.watchdog.guarding(timeout), deep_recursion():
+            yield
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turns what goes wrong inside into a RunError."""
+        try:
+            yield
+        except (Fault, NameError, MemoryError, RecursionError) as error:
+            failure = run_error(error, self.script, self.world, self.console.name_of, self.input.last_line())
+            self.world.calm_down()
+            raise failure from None
+        finally:
+            self.console.output.flush()
+
+    def stop(self) -> None:
+        """Does what Ctrl-C does, from any thread."""
+        self.world.watchdog.stop("stopped from Python")
+
+    # ---- Entries
+
+    @cached_property
+    def history(self) -> History:
+        from flatlang.live.history import History
+
+        self.begin()
+        return History(self)
+
+    def begin(self) -> None:
+        """Gives an interpreter that has run nothing the empty script. A sweep's interpreters never pay for that."""
+        if not hasattr(self, "script"):
+            self.adopt(prepare(source_of(""), Path()))
+            self.world.load(self.script.code)
+
+    def execute(self, source: str, *, timeout: float | None = None) -> None:
+        """Runs one statement or many on the live world. If that fails, nothing has changed."""
+        self.enter(self._source(source, "source"), timeout=timeout)
+
+    def evaluate(self, expression: str, *, timeout: float | None = None) -> Any:
+        from flatlang.live.exports import agent_in
+
+        source = self._source(expression, "expression")
+        with self._lock, deep_recursion():
+            if [node.kind for node in parse(source)] != ["evaluate"]:
+                hint = "statements go to `execute`"
+                raise ParseError(Diagnostic("this is not one expression", Span(source, 0, len(source.text)), help=hint))
+            return exported(*self.enter(source, timeout=timeout), partial(agent_in, self))
+
+    def _source(self, text: str, argument: str) -> Source:
+        return source_of(textwrap.dedent(of_type(argument, text, str)), f"<{argument} {next(self._serials)}>")
+
+    def load(self, path: str | PathLike[str], *, timeout: float | None = None) -> None:
+        """Runs a file as one entry. If it makes a world, the earlier kinds of agent are forgotten."""
+        file = Path(of_type("path", path, str, PathLike))
+        self.enter(read_source(file), file.parent, timeout)
+
+    def enter(self, source: Source, folder: Folder | None = None, timeout: float | None = None) -> tuple[Any, Type]:
+        """Gives the value of a last bare expression, and its type. Only a file has a `folder`."""
+        from flatlang.live.stages import stages_of
+
+        with self._guarding(of_type("timeout", timeout, float, int, NoneType)):
+            history, self.input.rewindable = self.history, True
+            stages = stages_of(source, folder, self.script)
+            with self.explaining():
+                self.world.watchdog.check()
+            value = history.perform(source.name if folder else source.text.strip(), stages)
+            return value, stages[-1].script.program.functions[0].result
+
+    def undo(self) -> str:
+        """Takes back the last entry that changed anything, and gives its text."""
+        with self._guarding():
+            return self.history.undo()
+
+    def back(self, ticks: int = 1) -> list[str]:
+        """Puts the world and the random stream back. It gives the variables that held agents not yet spawned."""
+        if of_type("ticks", ticks, Integral) < 1:
+            raise ValueError(f"`ticks` must be 1 or more, not {ticks}")
+        with self._guarding():
+            return self.history.back(int(ticks))
+
+    # ---- Looking
+
     @property
     def reports(self) -> dict[str, Any]:
         """The last value of each name that `report` has given."""
         return {name: report.value for name, report in self.console.reports.items()}
 
-    def run(self, script: Script, timeout: float | None = None) -> Any:
-        """Runs a whole script in a fresh interpreter."""
-        self._given = given_params(script, self.params)
-        self.script = script
-        self.world.load(script.code)
-        self.console.use(script.program.forms)
-        with self._running(script, timeout):
-            return self.world.names["main"]()
+    @property
+    def tick(self) -> int:
+        return self.world.tick
+
+    @property
+    def box(self) -> Box:
+        """The part of the world that `cells` gives."""
+        from flatlang.engine.views import bounding_box
+
+        with self._looking():
+            return bounding_box(self.world)
+
+    def agents(self, kind: str | None = None) -> list[Agent]:
+        """The living ones, in spawn order."""
+        from flatlang.live.exports import agents_in
+
+        with self._lock:
+            self.begin()
+            return agents_in(self, of_type("kind", kind, str, NoneType))
+
+    def cells(self, field: str | None = None) -> NDArray[Any]:
+        """A copy of a cell field, by default the first, as `[row, column]`. Row 0 is the top one."""
+        from flatlang.live.exports import array_of
+
+        of_type("field", field, str, NoneType)
+        with self._looking():
+            return array_of(self.world, field)
 
     @contextmanager
-    def _running(self, script: Script, timeout: float | None = None) -> Iterator[None]:
-        try:
-            with self.world.watchdog.guarding(timeout), _deep_recursion():
-                yield
-        except (Fault, NameError, MemoryError, RecursionError) as error:
-            failure = run_error(error, script, self.world, self.console.name_of, self.input.last_line())
-            self.world.calm_down()
-            raise failure from None
-        finally:
-            self.console.output.flush()
+    def _looking(self) -> Iterator[None]:
+        if self.world.shape is None:
+            raise RunError(Diagnostic("there is no world yet", help="make one first, as in `world 10 by 10`"))
+        with self._lock, self.explaining():
+            yield
+
+    def picture(self, path: str | PathLike[str]) -> None:
+        """Writes the world as `.png`, `.txt`, `.rle` or `.cells`."""
+        from flatlang.formats.saving import save_world
+
+        with self._lock:
+            save_world(self.world, Path(of_type("path", path, str, PathLike)))
+
+    def save(self, path: str | PathLike[str]) -> str:
+        """Writes a script that gives this state again. It gives the error, if any, that running it would meet."""
+        from flatlang.formats.atomic import write_whole
+        from flatlang.formats.saving import path_problem
+        from flatlang.live.saving import saved_script
+
+        file = Path(of_type("path", path, str, PathLike))
+        if problem := path_problem(file, [".flat"]):
+            raise RunError(Diagnostic(f"cannot write `{file}`: {problem}"))
+        with self._guarding():
+            self.begin()
+            with self.explaining():
+                source = source_of(saved_script(self), str(file))
+                self.world.watchdog.check()
+            write_whole(file, source.text)
+            try:
+                check(source, parse(source), Declarations(), file.parent)
+            except FlatError as error:
+                return str(error)
+            return ""
+
+    def _repr_png_(self) -> bytes | None:
+        from flatlang.pictures.image import png_bytes
+
+        with self._lock:
+            return png_bytes(self.world, NOTEBOOK_SIDE) if self.world.shape else None
+
+    def __repr__(self) -> str:
+        state = f"tick {self.tick}, agents {self.world.population}" if self.world.shape else "no world"
+        return f"<flatlang.Interpreter: {state}>"
+
+
+def run(
+    path: str | PathLike[str],
+    *,
+    input: str | bytes | BinaryIO = b"",
+    params: Mapping[str, object] | None = None,
+    seed: int = 0,
+    output: Output | None = None,
+    timeout: float | None = None,
+) -> Interpreter:
+    """Runs a script, and gives its interpreter to go on with."""
+    interpreter = Interpreter(input=input, output=output, params=params, seed=seed)
+    file = Path(of_type("path", path, str, PathLike))
+    source = read_source(file)
+    # A file is held to more than an entry is: every name must be declared, and every param known.
+    given_params(prepare(source, file.parent), interpreter.params)
+    interpreter.enter(source, file.parent, timeout)
+    return interpreter

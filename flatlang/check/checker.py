@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import count
 
 from flatlang.check import calls, effects, events, ir, owners, statements, verbs  # noqa: F401 (verbs fills the tables)
 from flatlang.check.aliases import Edits
@@ -22,6 +23,9 @@ from flatlang.syntax.tree import Node
 
 Body = Callable[[], list[ir.Statement]]
 
+# Nobody reads more, and each hint costs a search.
+MOST_MISTAKES = 30
+
 
 @dataclass
 class Program:
@@ -30,7 +34,7 @@ class Program:
     outline: Outline
     functions: list[ir.Function]
     edits: Edits
-    forms: list[list[str | Type]]  # of each `print`, `report` and interpolation
+    forms: dict[int, list[str | Type]]  # of each `print`, `report` and interpolation
     params: dict[str, Type]
     reports: list[str]
     declarations: Declarations
@@ -61,7 +65,9 @@ class Checker:
         self.fresh: dict[str, Node] = {}
         self.params: dict[str, Type] = {}
         self.reports: dict[str, Span] = {}
-        self.forms: list[list[str | Type]] = []
+        self.forms: dict[int, list[str | Type]] = {}
+        self._form_numbers = count(max(earlier.forms, default=-1) + 1)
+        self._earlier_forms = {repr(form): number for number, form in earlier.forms.items() if _is_settled(form)}
         self.field_nodes: dict[Field, tuple[Part, Node]] = {}
         self.cell_fields: dict[tuple[Part, Span], Field] = {}
         self.setup_scopes: dict[Part, Scope] = {}
@@ -73,7 +79,7 @@ class Checker:
         self._failures: dict[Hashable, Exception] = {}
         self._underway: set[Hashable] = set()
         self._waiting: dict[ir.Function, tuple[Scope, Body, list[Type]]] = {}
-        self._used_constants: dict[Span, ir.Variable] = {}
+        self._used_constants = dict(earlier.constants)
         self._prelude = Scope(self, self.script, self.main)
         self._enums: dict[Module, list[Type]] = {}
 
@@ -99,6 +105,7 @@ class Checker:
         self._complete_outline(functions)
         variables = {name: variable for name, variable in self.variables.items() if variable}
         declared = Declarations(self.script, self.world_node, variables, list(self.owners), self.outline.cells)
+        declared.forms, declared.constants = self.forms, self._used_constants
         makes_world = self.world_node is not self.earlier.world
         return Program(
             self.outline,
@@ -191,6 +198,13 @@ class Checker:
             self._enums[module] = [Type("enum", values=each) for each in dict.fromkeys(values) if each]
         return self._enums[module]
 
+    def form_number(self, form: list[str | Type]) -> int:
+        """A form keeps its number from entry to entry, so that machine code is reused."""
+        known = self._earlier_forms.get(repr(form)) if self._earlier_forms else None
+        number = next(self._form_numbers) if known is None else known
+        self.forms[number] = form
+        return number
+
     def used_constant(self, module: Module, node: Node) -> ir.Variable:
         """A used file's `let` or `param`, which is worked out before the script starts."""
         if node.span not in self._used_constants:
@@ -259,6 +273,9 @@ class Checker:
         everything = {effect for function in functions for effect in function.effects}
         self.outline.indexed = effects.OCCUPANCY in everything
         self.outline.watched = not everything.isdisjoint([effects.STABLE, effects.REPEATS, effects.PLAN, effects.SEEN])
+        may_plan = self.live or not everything.isdisjoint([effects.PLAN, effects.SEEN])
+        self.outline.hiding = may_plan and any(field.hidden for field in self.outline.fields)
+        self.outline.watched |= self.outline.hiding
         self.outline.updates_at_random = effects.RANDOM in self.made["on_cell"].effects
         for fields in (self.outline.cells, *(kind.fields for kind in self.outline.owners)):
             slot = 0
@@ -279,6 +296,8 @@ class Checker:
             if part and part.followed and span and span.source is not part.followed.span.source:
                 mistake.diagnostic.notes.append(f"`{part.followed.text}` is followed at {part.followed.span}")
             self._mistakes.append(mistake)
+            if len(self._mistakes) >= MOST_MISTAKES and not self.live:
+                self._stop_at_mistakes()
 
     @contextmanager
     def working_out(self, key: Hashable, name: Node) -> Iterator[None]:
@@ -295,6 +314,10 @@ class Checker:
         found = {(mistake.diagnostic.span, mistake.diagnostic.title): mistake.diagnostic for mistake in self._mistakes}
         if found:
             raise CheckError(*sorted(found.values(), key=lambda each: each.span.start if each.span else 0))
+
+
+def _is_settled(form: list[str | Type]) -> bool:
+    return not any(isinstance(part, Type) and UNKNOWN.name in str(part) for part in form)
 
 
 def _is_plain_param(node: Node) -> bool:

@@ -64,8 +64,7 @@ def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expressi
         else:
             arguments.append(without_plan(value))
             form.append(arguments[-1].type)
-    scope.checker.forms.append(form)
-    return ir.Primitive(span, TEXT, primitive, [ir.Constant(span, INT, len(scope.checker.forms) - 1), *arguments])
+    return ir.Primitive(span, TEXT, primitive, [ir.Constant(span, INT, scope.checker.form_number(form)), *arguments])
 
 
 def alike(scope: Scope, nodes: list[Node], expected: Type | None) -> list[ir.Expression]:

@@ -7,9 +7,10 @@ from flatlang.check.calls import count_arguments
 from flatlang.check.expressions import formatted
 from flatlang.check.folds import check_order
 from flatlang.check.mistakes import Mistake, described
+from flatlang.check.names import kind
 from flatlang.check.scopes import FUNCTIONS, METHODS, Scope, enters
 from flatlang.check.types import as_list, converted, fit, fit_item, item_type
-from flatlang.model import BOOL, DIRECTION, INT, NOTHING, POINT, REAL, TEXT, Type, list_of
+from flatlang.model import BOOL, DIRECTION, INT, NOTHING, POINT, REAL, TEXT, Type, agent_of, list_of
 from flatlang.syntax.tree import Node
 
 TEXTS, INTS = list_of(TEXT), list_of(INT)
@@ -44,6 +45,11 @@ SIGNATURES: dict[str, list[tuple[list[Type], Type, str]]] = {
     "find": [([TEXT], POINT, "find")],
     "stamp": [([TEXT, POINT], NOTHING, "stamp"), ([TEXTS, POINT], NOTHING, "stamp")],
     "fail": [([TEXT], NOTHING, "fail")],
+    "restore_tick": [([INT], NOTHING, "restore_tick")],
+    "restore_random": [([INT], NOTHING, "restore_random")],
+    "restore_map": [([TEXT], NOTHING, "restore_map")],
+    "restore_agents": [([TEXT, INT], NOTHING, "restore_agents")],
+    "restore_cells": [([TEXT, TEXT], NOTHING, "restore_cells")],
     "has_input": [([], BOOL, "has_input")],
     "read_int": [([], INT, "read_int")],
     "read_word": [([], TEXT, "read_word")],
@@ -121,6 +127,16 @@ def index(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
         return ir.Primitive(node.span, INT, "index_in_text", [items, scope.typed(written[1], TEXT)])
     items = as_list(items)
     return ir.Primitive(node.span, INT, "index_of", [items, scope.typed(written[1], item_type(items))])
+
+
+@enters(FUNCTIONS, "numbered")
+def numbered(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
+    count_arguments(node, written, 2, form="Kind, number")
+    if written[0].kind != "NAME":
+        raise Mistake("expected a kind of agent", written[0].span, "write such as `numbered(Ant, 1)`")
+    named = kind(scope, written[0]).kind
+    arguments = [ir.Constant(node.span, INT, named.number), scope.typed(written[1], INT)]
+    return ir.Primitive(node.span, agent_of(named.name), "agent_numbered", arguments)
 
 
 @enters(METHODS, "list.append")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from flatlang.check.ir import Variable, mangled
 from flatlang.check.mistakes import Mistake
-from flatlang.diagnostics import Source, did_you_mean, listing
-from flatlang.model import Field
+from flatlang.diagnostics import Source, Span, did_you_mean, listing
+from flatlang.model import Field, Type
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import read_source, standard_rules, standard_source
 from flatlang.syntax.tree import Node
@@ -58,6 +58,8 @@ class Declarations:
     variables: dict[str, Variable] = field(default_factory=dict)
     kinds: list[str] = field(default_factory=list)  # in the order of their numbers
     cells: dict[str, Field] = field(default_factory=dict)
+    forms: dict[int, list[str | Type]] = field(default_factory=dict)
+    constants: dict[Span, Variable] = field(default_factory=dict)  # of used files, once worked out
 
 
 class Loader:

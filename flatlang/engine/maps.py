@@ -127,7 +127,7 @@ class Maps:
         if field := first_field(world.outline):
             for number, row in enumerate(rows):
                 for run in re.finditer(f"[^{special}]+" if special else "(?s).+", row):
-                    self._set_run(field, (corner[0] + run.start(), top - number), run.group(), stored)
+                    self.set_run(field, (corner[0] + run.start(), top - number), run.group(), stored)
                 world.watchdog.poll()
         # No variable can get hold of these agents, so their records may be used again.
         world.registers[TICKING] = 1
@@ -141,7 +141,7 @@ class Maps:
                         world.call("on_glyph", 5, found.group(), world.names["wrapped"](place))
         world.registers[TICKING] = 0
 
-    def _set_run(self, field: Field, start: Point, glyphs: str, stored: dict[str, int]) -> None:
+    def set_run(self, field: Field, start: Point, glyphs: Sequence[str], stored: dict[str, int]) -> None:
         names, slot = self._world.names, self._world.layout.slots[field.slot]
         stride = self._world.layout.size // slot.size
         values = array(slot.format, map(stored.__getitem__, glyphs))

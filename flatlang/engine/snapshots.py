@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +24,7 @@ from flatlang.engine.kernel.shared import (
 from flatlang.engine.layout import CellLayout
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import GROUND_BUFFERS, Declared, Shape, World
+from flatlang.model import Knowledge
 from flatlang.subset import Unwind
 
 STATE_BUFFERS = (*GROUND_BUFFERS, "agents", "roster", "registers")
@@ -40,25 +41,27 @@ class Snapshot:
     layout: CellLayout
     declared: dict[str, Declared]
     declared_by: dict[str, frozenset[str]]
+    knowledge: Knowledge | None
 
 
-def snapshot(world: World) -> Snapshot:
-    names, buffers = world.names, world.buffers
+def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None) -> Snapshot:
+    """With a `copy` in place of that of the buffers, `restore` needs the `load` that goes with it."""
+    names, buffers, copy = world.names, world.buffers, copy or world.buffers.copy
     used = {"draft_words": 8, "agents": names["roster"][RECORDS] * names["RECORD"] * 8}
     if not world.outline.bounded:
         used["cells"] = world.registers[CHUNKS] * CHUNK_CELLS * world.layout.size
-    copies = {
-        name: (buffers.copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in names
-    }
+    copies = {name: (copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in names}
     fixed = {name: names[name] for name in filter(FIXED_AT_MAKING.match, names)}
-    return Snapshot(copies, fixed, world.shape, world.layout, dict(world.declared), dict(world.declared_by))
+    return Snapshot(
+        copies, fixed, world.shape, world.layout, dict(world.declared), dict(world.declared_by), world.knowledge
+    )
 
 
-def restore(world: World, saved: Snapshot) -> None:
+def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, str]], None] | None = None) -> None:
     """The world must have the code that it had then."""
     for name in STATE_BUFFERS:
         if name in saved.buffers:
-            world.buffers.load(name, *saved.buffers[name])
+            (load or world.buffers.load)(name, *saved.buffers[name])
         else:
             world.buffers.drop(name)
     if saved.shape is None:
@@ -66,6 +69,7 @@ def restore(world: World, saved: Snapshot) -> None:
         world.names.pop("height", None)
     world.names.update(saved.fixed)
     world.shape, world.declared, world.declared_by = saved.shape, dict(saved.declared), dict(saved.declared_by)
+    world.knowledge = saved.knowledge
     world.set_layout(saved.layout)
 
 

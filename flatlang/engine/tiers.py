@@ -54,6 +54,7 @@ class Tiers:
         """A function or a constant has changed."""
         self._machine = None
         self._entries.clear()
+        self._spent.clear()
 
     def rebind(self) -> None:
         if self._machine:

@@ -1,6 +1,7 @@
 """Takes an entry and its argument types and leaves code, shared by all machines whose globals mean the same."""
 
 from collections import deque
+from threading import Lock
 from time import monotonic
 from typing import Any
 
@@ -44,15 +45,17 @@ class Program:
 
 
 _recent: deque[Program] = deque(maxlen=KEPT_PROGRAMS)
+_lock = Lock()  # interpreters in different threads share the programs
 
 
 def program_for(scope: Scope, name: str, types: tuple[Type, ...]) -> Program:
     looked_up: dict[str, Meaning] = {}
-    for program in _recent:
-        if program.key == (name, types) and program.suits(scope, looked_up):
-            _recent.remove(program)
-            break
-    else:
-        program = Program(scope, name, types)
-    _recent.appendleft(program)
+    with _lock:
+        for program in _recent:
+            if program.key == (name, types) and program.suits(scope, looked_up):
+                _recent.remove(program)
+                break
+        else:
+            program = Program(scope, name, types)
+        _recent.appendleft(program)
     return program

@@ -23,11 +23,11 @@ ENDED = "the input ended where {} was expected\nsee that it is complete, or test
 class Input:
     """`fetch` gives the next bytes as soon as there are any, and none at the end.
 
-    With `rewindable`, what has been read is kept, so that `position` can be set back.
+    Once it is made `rewindable`, what has been read is kept, so that `position` can be set back.
     """
 
-    def __init__(self, fetch: Callable[[int], bytes], rewindable: bool = False) -> None:
-        self._fetch, self._rewindable = fetch, rewindable
+    def __init__(self, fetch: Callable[[int], bytes]) -> None:
+        self._fetch, self.rewindable = fetch, False
         self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("replace"), True)
         self._text, self._ended, self._lines_dropped = "", False, 0
         self._at = 0
@@ -46,7 +46,7 @@ class Input:
         """Reads on, until this text has come or, for None, to the end. False if nothing was left."""
         if self._ended:
             return False
-        cut = 0 if self._rewindable else max(min(self._at, self._last if self._last >= 0 else 0) - QUOTED_WIDTH, 0)
+        cut = 0 if self.rewindable else max(min(self._at, self._last if self._last >= 0 else 0) - QUOTED_WIDTH, 0)
         self._lines_dropped += self._text.count("\n", 0, cut)
         pieces, size = [self._text[cut:]], len(self._text) - self._at
         self._at, self._last = self._at - cut, self._last - cut

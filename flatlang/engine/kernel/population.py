@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         LAST,
         MOVES,
         NEXT,
+        ORDER_SEEN,
         PINNED,
         PREVIOUS,
         RECORD,
@@ -40,6 +41,8 @@ if TYPE_CHECKING:
         SERIAL,
         SERIALS,
         TICKING,
+        TRYING,
+        WATCHED,
         X,
         Y,
         agents,
@@ -121,6 +124,13 @@ def vacate(agent: int) -> None:
             agents[below * RECORD + ABOVE] = above
 
 
+def index_everyone() -> None:
+    """Fills an empty `occupants`."""
+    for agent in range(1, roster[RECORDS]):
+        if is_alive(agent):
+            occupy(agent, cell_of(agent))
+
+
 def blank_record() -> int:
     agent = roster[FREE]
     if agent != 0:
@@ -136,18 +146,10 @@ def blank_record() -> int:
     return agent
 
 
-def create(kind: int, p: Point, heading: int) -> int:
-    cell = cell_to_write(p)
-    agent = blank_record()
-    record, row = agent * RECORD, kind * ROSTER_ROW
-    x, y = wrapped(p)
-    agents[record + KIND] = kind
-    agents[record + X] = x
-    agents[record + Y] = y
-    agents[record + HEADING] = heading
-    agents[record + ALIVE] = 1
-    agents[record + SERIAL] = roster[SERIALS]
-    roster[SERIALS] += 1
+def enlist(agent: int) -> None:
+    """As the youngest of its kind."""
+    record, row = agent * RECORD, kind_of(agent) * ROSTER_ROW
+    agents[record + NEXT] = 0
     last = roster[row + LAST]
     agents[record + PREVIOUS] = last
     if last != 0:
@@ -156,6 +158,21 @@ def create(kind: int, p: Point, heading: int) -> int:
         roster[row + FIRST] = agent
     roster[row + LAST] = agent
     roster[row + COUNT] += 1
+
+
+def create(kind: int, p: Point, heading: int) -> int:
+    cell = cell_to_write(p)
+    agent = blank_record()
+    record = agent * RECORD
+    x, y = wrapped(p)
+    agents[record + KIND] = kind
+    agents[record + X] = x
+    agents[record + Y] = y
+    agents[record + HEADING] = heading
+    agents[record + ALIVE] = 1
+    agents[record + SERIAL] = roster[SERIALS]
+    roster[SERIALS] += 1
+    enlist(agent)
     occupy(agent, cell)
     return handed_out(agent)
 
@@ -182,6 +199,8 @@ def remove(agent: int) -> None:
 
 
 def recycle() -> None:
+    if WATCHED and registers[TRYING] != 0:
+        return
     while (agent := roster[DYING]) != 0:
         roster[DYING] = agents[agent * RECORD + PREVIOUS]
         if agents[agent * RECORD + FLAGS] & PINNED == 0:
@@ -232,6 +251,7 @@ def agents_at(kind: int, p: Point) -> list[int]:
             found.append(handed_out(agent))
         agent = agents[agent * RECORD + BELOW]
     if len(found) > 1:
+        registers[ORDER_SEEN] |= 1 << (kind % 63)
         sort_stretch(found, 0, len(found), is_older)
     return found
 

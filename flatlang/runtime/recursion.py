@@ -1,0 +1,27 @@
+"""Raises Python's recursion limit while any script is being read or run, in whatever thread."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
+
+from flatlang import limits
+
+# A level of a script's recursion is several Python frames. They take no room on the machine's stack.
+PYTHON_FRAMES = 20 * limits.CALL_DEPTH
+
+_lock = Lock()
+# What each user found, oldest first. The limit is the whole process's, so only the last to leave gets back to the first.
+_found: list[int] = []
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    with _lock:
+        _found.append(sys.getrecursionlimit())
+        sys.setrecursionlimit(max(_found[-1], PYTHON_FRAMES))
+    try:
+        yield
+    finally:
+        with _lock:
+            sys.setrecursionlimit(_found.pop())
