@@ -26,7 +26,16 @@ FORMS = {
     "int": [
         *(f"(<int> {sign} <int>)" for sign in "+-*&|^+-"),
         *["(<int> // (<int> | 1))", "(<int> % (<int> | 1))", "(<int> // 3)", "(<int> % 4)", "(<int> >> (<int> & 127))"],
-        *["(<int> << (<int> & 7))", "(<int> ** (<int> & 3))", "(-<int>)", "(~<int>)", "abs(<int>)", "sign(<real>)"],
+        *[
+            "(<int> << (<int> & 7))",
+            "(9 // <int>)",
+            "<list[int]>[<int> % 3]",
+            "(<int> ** (<int> & 3))",
+            "(-<int>)",
+            "(~<int>)",
+            "abs(<int>)",
+            "sign(<real>)",
+        ],
         *["min(<int>, <int>)", "max(<int>, <int>)", "round(<real>)", "int(<real>)", "int(<bool>)", "int(<tone>)"],
         *["len(<text>)", "len(<list[int]>)", "len(<dict[int, text]>)", "<point>.x", "<point>.row", "<point>.level"],
         *["<list[int]>[0]", "<list[int]>[-1]", "distance(<point>, <point>)", "count(Ant at <point>)", "count(Bug)"],
@@ -90,7 +99,7 @@ class Generator:
         if depth > 0 and random.random() < 0.7:
             form = random.choice(FORMS[type] + [f"(<{type}> if <bool> else <{type}>)"])
             return self.fill(form, scope, depth - 1)
-        if random.random() < 0.01 and type in EXTREMES:
+        if random.random() < 0.04 and type in EXTREMES:
             return f"({random.choice(EXTREMES[type])})"
         named = [name for name, known in scope.items() if known == type]
         named += AGENT_FORMS.get(type, []) if "self" in scope else []

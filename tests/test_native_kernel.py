@@ -24,14 +24,14 @@ def ant_world(bounded=False, source=ANT, **changes):
     def poll() -> None:
         names["registers"][names["FUEL"]] = 1_000_000
 
-    def make_room(length) -> None:
+    def reserve(size) -> None:
         pass
 
     settings = {"BOUNDED": bounded, "WRAP": bounded, "CELL_BYTES": 1, "KINDS": 2, "LONE_KIND": 1, "RECORD": 16}
     settings |= dict.fromkeys(["HEX", "INDEXED", "WATCHED", "UPDATES_CELLS", "UPDATES_AT_RANDOM", "SETTLES"], False)
     settings |= {"ACTIVE": (0, 1), "ORDERS": (0, 0), "SIDES": (0, 2, 4, 6), "AROUND": tuple(range(8))}
     settings |= {"STEP_X": (0, 1, 1, 1, 0, -1, -1, -1), "STEP_Y": (1, 1, 0, -1, -1, -1, 0, 1)}
-    settings |= {"width": 16 * bounded, "height": 16 * bounded, "poll": poll, "make_room": make_room}
+    settings |= {"width": 16 * bounded, "height": 16 * bounded, "poll": poll, "reserve": reserve}
     world = World(source, with_kernel=True, **settings | changes)
     names = world.names
     for name, annotation in names["__annotations__"].items():

@@ -114,7 +114,7 @@ def version(home: Scope, definition: Node, types: list[Type]) -> ir.Function:
         raise Mistake(f"`{name.value}` is called with ever more types", name.span, "give its parameters types")
     gives_value = any(inner.kind == "return" and inner.children[0] for inner in block.walk())
     result = home.type(written_result) if written_result else UNKNOWN if gives_value else NOTHING
-    symbol = f"f{len(versions)}_{part.symbol if part else home.module.prefix}_{ir.mangled(name.value)}"
+    symbol = f"f{len(versions)}_{f'o{part.symbol}' if part else home.module.prefix}_{ir.mangled(name.value)}"
     function = versions[key] = ir.Function(symbol, name.span, result, f"`{name.value}`")
     function.is_method = part is not None and part.owner.kind.name != WORLD
     scope = checker.scope_of(part, function, function.is_method) if part else Scope(checker, home.module, function)

@@ -9,7 +9,7 @@ from flatlang.check.calls import count_arguments
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.operators import arithmetic, has_order
 from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Scope, enters
-from flatlang.check.types import as_source, blank, common, fit
+from flatlang.check.types import as_list, as_source, blank, common, fit
 from flatlang.diagnostics import Span
 from flatlang.model import BOOL, INT, NOTHING, POINT, RANGE, REAL, TEXT, Type, list_of
 from flatlang.syntax.tree import Node
@@ -82,7 +82,7 @@ def length(value: ir.Expression, span: Span) -> ir.Expression:
         return ir.Primitive(span, INT, COUNTERS[value.name], value.arguments)
     if value.type == RANGE:
         return ir.Primitive(span, INT, "range_length", [value])
-    return ir.Primitive(span, INT, "len", [value if value.type.name == "dict" else as_source(value)[0]])
+    return ir.Primitive(span, INT, "len", [value if value.type.name in ("dict", "text") else as_list(value)])
 
 
 @enters(FUNCTIONS, "len")

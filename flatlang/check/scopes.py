@@ -166,7 +166,7 @@ class Scope:
 
     def outlined(self, span: Span, result: Type, body: list[ir.Statement]) -> ir.Function:
         """A function of its own for part of this code."""
-        function = ir.Function(f"{self.function.symbol}_p{next(self.serials)}", span, result, body=body)
+        function = ir.Function(f"piece{next(self.serials)}_{self.function.symbol}", span, result, body=body)
         function.parameters = ir.free_variables(body)
         return function
 

@@ -46,6 +46,8 @@ def outlined(statement: ir.Statement, symbol: str, lists_settled: bool) -> Outli
     found = effects.effects_of([statement])
     if effects.LOOP not in found or effects.is_script_code({k: v for k, v in found.items() if k != effects.ASSIGN}):
         return None
+    if effects.GROWS_TEXT in found:
+        return None
     pieces = list(ir.walk([statement]))
     callees = ir.reachable(*(piece.function for piece in pieces if isinstance(piece, ir.Call | ir.Reference)))
     if any(isinstance(piece, ir.Return) for piece in pieces) or any(effects.ASSIGN in f.effects for f in callees):
@@ -78,10 +80,14 @@ def _is_declared_in(variable: ir.Variable, statement: ir.Statement) -> bool:
 
 
 def is_worth_a_call(function: ir.Function) -> bool:
-    size = 0
-    for piece in ir.walk(statement for callee in ir.reachable(function) for statement in callee.body):
-        size += WORTH_A_CALL if isinstance(piece, ir.Primitive) and piece.name in COSTLY_PRIMITIVES else 1
-    return size > WORTH_A_CALL or effects.LOOP in function.effects
+    if effects.GROWS_TEXT in function.effects or effects.LOOP in function.effects:
+        return effects.GROWS_TEXT not in function.effects
+    size, waiting = 0, [function]
+    while waiting and size <= WORTH_A_CALL:
+        for piece in ir.walk(waiting.pop().body):
+            size += WORTH_A_CALL if isinstance(piece, ir.Primitive) and piece.name in COSTLY_PRIMITIVES else 1
+            waiting += [piece.function] if isinstance(piece, ir.Call) else []
+    return size > WORTH_A_CALL
 
 
 def weight(function: ir.Function, sees_callers_names: bool) -> ir.Expression:

@@ -27,6 +27,9 @@ FROM_SCRIPT = {
     "in_order": "sorted",
     "pop_at": "pop_from_script",
 }
+# These only read their first argument.
+LOOKING_UP = ("item_at", "look_up", "look_up_or", "index_of", "choose", "len")
+SHORTEST_TABLE = 9
 STAND_INS = {"real": 0.0, "bool": False, "text": "", "point": (0, 0), "range": (0, 0), "nothing": None}
 
 
@@ -66,6 +69,7 @@ class Writer:
         # Copying a list to machine code pays only if the next visit finds it unchanged.
         self._lists_settled = function.symbol == "main"
         self.outlined: list[Outlined] = []
+        self.tables: dict[str, tuple[object, Type]] = {}  # constant lists and dicts, made once
 
     def definition(self, symbol: str, loop: Outlined | None = None) -> ast.FunctionDef:
         function = self._function
@@ -171,7 +175,7 @@ class Writer:
     def _loop(self, loop: ir.For | ir.While) -> list[ast.stmt]:
         if not self._is_script:
             return self._plain_loop(loop)
-        symbol = f"{self._function.symbol}_loop{next(self._serials)}"
+        symbol = f"loop{next(self._serials)}_{self._function.symbol}"
         if found := outlined(loop, symbol, self._lists_settled):
             self.outlined.append(found)
             copies = {f"{symbol}_{variable.symbol}": variable for variable in found.copied}
@@ -210,7 +214,7 @@ class Writer:
                 low, high = (ast.Subscript(name(helper), constant(end), ast.Load()) for end in (0, 1))
                 numbers = call("range", low, call("add", high, constant(1)))
                 return [assign(helper, self._value(source)), walking(item, numbers, breath + body)]
-        return [walking(item, self._value(source), breath + body)]
+        return [walking(item, self._read_only(source), breath + body)]
 
     # ---- Expressions
 
@@ -231,6 +235,8 @@ class Writer:
                 return self._operation(expression)
             case ir.Primitive(name=primitive, arguments=arguments):
                 primitive = FROM_SCRIPT.get(primitive, primitive) if self._is_script else primitive
+                if primitive in LOOKING_UP:
+                    return call(primitive, self._read_only(arguments[0]), *map(self._value, arguments[1:]))
                 return call(primitive, *map(self._value, arguments))
             case ir.Call(arguments=arguments):
                 return call(self._callee(expression), *map(self._value, arguments))
@@ -256,8 +262,26 @@ class Writer:
         is_piece = [getattr(argument, "variable", None) for argument in calling.arguments] == function.parameters
         return call("tier", constant(function.symbol), self._value(weight(function, is_piece and not function.title)))
 
+    def _read_only(self, value: ir.Expression) -> ast.expr:
+        return self._table(value) or self._value(value)
+
+    def _table(self, value: ir.Expression) -> ast.expr | None:
+        if not isinstance(value, ir.Operation) or value.operator not in ("list", "dict"):
+            return None
+        items = [operand.value for operand in value.operands if isinstance(operand, ir.Constant)]
+        if len(items) < max(len(value.operands), SHORTEST_TABLE if value.operator == "list" else 1):
+            return None
+        symbol = f"table{len(self.tables)}_{self._function.symbol}"
+        table = items if value.operator == "list" else dict(zip(items[::2], items[1::2], strict=True))
+        self.tables[symbol] = table, value.type
+        return name(symbol)
+
     def _operation(self, operation: ir.Operation) -> ast.expr:
-        operator, operands = operation.operator, [*map(self._value, operation.operands)]
+        operator = operation.operator
+        if operator == "list" and (table := self._table(operation)):
+            return call("copied", table)
+        last = self._read_only if operator == "in" else self._value
+        operands = [*map(self._value, operation.operands[:-1]), *map(last, operation.operands[-1:])]
         if operator in BINARY:
             return ast.BinOp(operands[0], BINARY[operator](), operands[1])
         if operator in COMPARISONS:

@@ -36,7 +36,7 @@ class Code:
 
     def __init__(self, source: Source) -> None:
         recipe = Path(__file__).read_text(encoding="utf-8")
-        key = "\n".join([*source, *_processor(), str(llvm.llvm_version_info), recipe])
+        key = "\n".join([*map(str, source), *_processor(), str(llvm.llvm_version_info), recipe])
         object_code = cached(key, lambda: _compile(source))
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
@@ -54,24 +54,30 @@ def _processor() -> tuple[str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
-def _target_machine() -> Any:
+def _target_machine(level: int = 1) -> Any:
     triple, name, features = _processor()
-    return llvm.Target.from_triple(triple).create_target_machine(cpu=name, features=features, opt=1, jit=True)
+    return llvm.Target.from_triple(triple).create_target_machine(cpu=name, features=features, opt=level, jit=True)
 
 
 def _compile(source: Source) -> bytes:
     # A context of its own takes the module's types and constants with it when it goes.
-    with llvm.create_context() as context, _target_machine() as machine, ExitStack() as modules:
-        main = modules.enter_context(_optimised(source.main, context, machine, in_full=False))
+    with llvm.create_context() as context, _target_machine(int(not source.is_huge)) as machine, ExitStack() as modules:
+        main = modules.enter_context(_parsed(source.main, context, machine))
+        if not source.is_huge:
+            _optimised(main, machine, in_full=False)
         if source.vector_loops:
-            main.link_in(_optimised(source.vector_loops, context, machine, in_full=True))
+            main.link_in(_optimised(_parsed(source.vector_loops, context, machine), machine, in_full=True))
         return bytes(machine.emit_object(main))
 
 
-def _optimised(text: str, context: Any, machine: Any, *, in_full: bool) -> Any:
+def _parsed(text: str, context: Any, machine: Any) -> Any:
     module = llvm.parse_assembly(text, context)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
+    return module
+
+
+def _optimised(module: Any, machine: Any, *, in_full: bool) -> Any:
     options = llvm.create_pipeline_tuning_options(speed_level=2)
     options.loop_vectorization = True
     with llvm.create_pass_builder(machine, options) as builder:

@@ -17,11 +17,14 @@ INLINING_ALLOWANCE = 200
 CALL_SIZE = 8
 # LLVM takes more than linear time over a huge function.
 LARGEST_INLINED = 2000
+# Past this many instructions in one function, optimising takes seconds and gigabytes, so it is left out.
+LARGEST_OPTIMISED = 12_000
 
 
 class Source(NamedTuple):
     main: str
     vector_loops: str  # functions for LLVM's full pipeline, which is too slow to use on all
+    is_huge: bool
 
 
 class Translation(NamedTuple):
@@ -98,7 +101,10 @@ def _source(unit: Unit, function: Instance, entry: str) -> Source:
         for instance in _callees_first([function], into_vector_loops=False)
     ]
     vector_loops = list(map(defined, _callees_first(instance for instance in everything if instance.wants_vectors)))
-    return Source("\n".join([entry, *main, shared]), "\n".join([*vector_loops, shared]) if vector_loops else "")
+    is_huge = any(instance.size > LARGEST_OPTIMISED for instance in everything)
+    return Source(
+        "\n".join([entry, *main, shared]), "\n".join([*vector_loops, shared]) if vector_loops else "", is_huge
+    )
 
 
 def _shared_text(unit: Unit) -> str:

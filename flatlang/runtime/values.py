@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from flatlang import limits
 from flatlang.diagnostics import listing
 from flatlang.model import DIRECTIONS, HEX_WAYS, Type
-from flatlang.subset import LARGEST, SMALLEST
+from flatlang.subset import LARGEST, SMALLEST, Fault
 
 Writer = Callable[[Any], str]
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "{": "{{", "}": "}}"})
@@ -18,6 +19,16 @@ ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "{": "{{", "}": 
 def quoted(text: str) -> str:
     """As a script would write it."""
     return f'"{text.translate(ESCAPES)}"'
+
+
+def limited_join(separator: str, parts: Iterable[str]) -> str:
+    """A list that holds one long list many times is small, and its text is not."""
+    kept, length = [], 0
+    for part in parts:
+        if (length := length + len(part)) > limits.COLLECTION_LENGTH:
+            raise Fault("this text would be longer than the limit of {:,} characters", limits.COLLECTION_LENGTH)
+        kept.append(part)
+    return separator.join(kept)
 
 
 def writer(type: Type, agent: Writer, is_item: bool = False) -> Writer:
@@ -34,10 +45,10 @@ def writer(type: Type, agent: Writer, is_item: bool = False) -> Writer:
             return agent
         case "list":
             item = writer(type.items[0], agent, True)
-            return lambda items: f"[{', '.join(map(item, items))}]"
+            return lambda items: f"[{limited_join(', ', map(item, items))}]"
         case "dict":
             key, value = (writer(each, agent, True) for each in type.items)
-            return lambda table: "{" + ", ".join(f"{key(k)}: {value(v)}" for k, v in table.items()) + "}"
+            return lambda table: "{" + limited_join(", ", (f"{key(k)}: {value(v)}" for k, v in table.items())) + "}"
         case "plan":
             return lambda plan: f"[{', '.join(map(quoted, plan.commands))}]" if plan.found else "no plan"
     return str

@@ -12,7 +12,7 @@ from flatlang.subset import Fault, clear_items, unsigned_shift, wrapping_add, wr
 if TYPE_CHECKING:
     from flatlang.engine.kernel.chance import GOLDEN, MIX_FIRST
     from flatlang.engine.kernel.geometry import inside, is_read_before, wrapped
-    from flatlang.engine.kernel.sequences import check_length, sort_stretch
+    from flatlang.engine.kernel.sequences import POINT_BYTES, check_length, sort_stretch
     from flatlang.engine.kernel.shared import (
         BOUNDED,
         CELL_BYTES,
@@ -135,7 +135,7 @@ def place_in_reading_order(rank: int) -> Point:
 
 
 def all_cells() -> list[Point]:
-    check_length(width * height)
+    check_length(width * height, POINT_BYTES)
     found = list[tuple[int, int]]()
     for rank in range(width * height):
         found.append(place_in_reading_order(rank))
@@ -165,7 +165,7 @@ def count_marked() -> int:
 
 
 def marked() -> list[Point]:
-    check_length(count_marked())
+    check_length(count_marked(), POINT_BYTES)
     found = list[tuple[int, int]]()
     if BOUNDED:
         for y in range(height - 1, -1, -1):

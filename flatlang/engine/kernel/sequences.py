@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from flatlang.engine.kernel.numbers import range_length
-    from flatlang.engine.kernel.shared import edited, make_room
+    from flatlang.engine.kernel.shared import FUEL, edited, registers, reserve
+    from flatlang.engine.kernel.time import breathe
 
     Item = TypeVar("Item")
     Key = TypeVar("Key")
@@ -19,13 +20,24 @@ if TYPE_CHECKING:
 
 # Asking the host about memory costs more than making a shorter list.
 LONG_COLLECTION = 1_000_000
+SHORT_COLLECTION = 1000
+
+# What CPython needs for an item that exists already, for a new number and for a new point.
+SHARED_BYTES, NUMBER_BYTES, POINT_BYTES = 8, 40, 128
 
 
-def check_length(length: int) -> None:
+def check_length(length: int, item_bytes: int) -> None:
+    """Before a collection is made. It counts as a stretch of loop, so that many large ones do not pass unseen."""
+    if length > SHORT_COLLECTION:
+        registers[FUEL] -= min(length, COLLECTION_LENGTH) >> 3
+        breathe()
     if length > LONG_COLLECTION:
         if length > COLLECTION_LENGTH:
-            raise Fault("this would hold more than the limit of {:,} items", COLLECTION_LENGTH)
-        make_room(length)
+            raise Fault(
+                "this would hold more than the limit of {:,} items\nwalk a range with `for`, which makes no list",
+                COLLECTION_LENGTH,
+            )
+        reserve(length * item_bytes)
 
 
 def position(index: int, length: int) -> int:
@@ -52,11 +64,14 @@ def stretch(items: Joinable, bounds: tuple[int, int]) -> Joinable:
         return items[0:0]
     if last < 0 and first == last + 1:
         return items[0:0]
-    return items[position(first, len(items)) : position(last, len(items)) + 1]
+    start, end = position(first, len(items)), position(last, len(items)) + 1
+    check_length(end - start, SHARED_BYTES)
+    return items[start:end]
 
 
 def tail(items: Joinable, first: int) -> Joinable:
     length = len(items)
+    check_length(length - first if first >= 0 else 0, SHARED_BYTES)
     return items[length if first == length else position(first, length) : length]
 
 
@@ -84,15 +99,17 @@ def pop_at(items: list[Item], index: int) -> Item:
 def collect(items: list[Item], item: Item) -> None:
     """`append`, to a list that nothing else holds yet."""
     if len(items) >= COLLECTION_LENGTH:
-        check_length(len(items) + 1)
+        check_length(len(items) + 1, SHARED_BYTES)
     items.append(item)
 
 
 def copied(items: list[Item]) -> list[Item]:
+    check_length(len(items), SHARED_BYTES)
     return items[0 : len(items)]
 
 
 def backwards(items: list[Item]) -> list[Item]:
+    check_length(len(items), SHARED_BYTES)
     result = items[0:0]
     for at in range(len(items) - 1, -1, -1):
         result.append(items[at])
@@ -100,17 +117,14 @@ def backwards(items: list[Item]) -> list[Item]:
 
 
 def joined(first: Joinable, second: Joinable) -> Joinable:
-    check_length(len(first) + len(second))
+    check_length(len(first) + len(second), SHARED_BYTES)
     return first + second
 
 
 def repeated(items: list[Item], times: int) -> list[Item]:
-    check_length(min(times, COLLECTION_LENGTH + 1) * len(items) if times > 0 else 0)
-    result = items[0:0]
-    for _ in range(times if len(items) > 0 else 0):
-        for item in items:
-            result.append(item)
-    return result
+    times = max(min(times, COLLECTION_LENGTH + 1), 0) if len(items) > 0 else 0
+    check_length(times * len(items), SHARED_BYTES)
+    return items * times
 
 
 def index_of(items: Sequence[Item], wanted: Item) -> int:
@@ -150,6 +164,7 @@ def put(table: dict[Key, Item], key: Key, item: Item) -> None:
 
 def gathered(source: Sequence[Item] | dict[Item, Any], items: list[Item]) -> list[Item]:
     """The characters of a text or the keys of a dict, added to an empty list."""
+    check_length(len(source), SHARED_BYTES)
     for item in source:
         items.append(item)
     return items
@@ -157,7 +172,7 @@ def gathered(source: Sequence[Item] | dict[Item, Any], items: list[Item]) -> lis
 
 def range_items(bounds: tuple[int, int]) -> list[int]:
     length = range_length(bounds)
-    check_length(length)
+    check_length(length, NUMBER_BYTES)
     items = list[int]()
     for offset in range(length):
         items.append(bounds[0] + offset)
@@ -185,6 +200,7 @@ def sort_stretch(items: Any, start: int, count: int, before: Callable[[Any, Any]
         items[start] = items[start + end]
         items[start + end] = largest
         sift(items, start, 0, end, before)
+        breathe()
 
 
 def sift(items: Any, start: int, parent: int, count: int, before: Callable[[Any, Any], bool]) -> None:
