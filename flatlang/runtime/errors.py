@@ -42,7 +42,8 @@ def run_error(error: BaseException, script: Script, world: World, name_of: Calla
         when = f"at tick {world.tick}" if world.shape and (world.tick or world.registers[TICKING]) else ""
         agent = next((frame.agent for frame in reversed(frames) if frame.agent), 0)
         who = f"for {name_of(agent)} at {world.names['place_of'](agent)}" if agent else ""
-        notes += [f"this happened {', '.join(filter(None, [when, who]))}"] if when or who else []
+        circumstances = [f"this happened {', '.join(filter(None, [when, who]))}"] if when or who else []
+        notes += getattr(error, "__notes__", circumstances)
         notes += _chain(places)
     elif world.shape:
         notes.append(f"the world is at tick {world.tick}")

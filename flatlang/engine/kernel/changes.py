@@ -70,11 +70,12 @@ def note_change(word: int, old: int, new: int) -> None:
     registers[CELLS_PRINT_B] = wrapping_add(registers[CELLS_PRINT_B], wrapping_subtract(after[1], before[1]))
     if registers[WATCHING] & FOR_JOURNAL != 0:
         end = registers[JOURNAL_LENGTH]
-        if len(journal) < end + 2:
-            grow("journal", end + 2)
         journal[end] = word
-        journal[end + 1] = old
+        journal[end + 1] = old ^ new
         registers[JOURNAL_LENGTH] = end + 2
+        # Afterwards, so that the write can be undone even if there is no more memory.
+        if len(journal) < end + 4:
+            grow("journal", end + 4)
 
 
 def plus_record(total: Fingerprint, agent: int, rank: int) -> Fingerprint:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         DRIFT_Y,
         FIRST,
         FUEL,
+        HIDING,
         HIGHWAY,
         KINDS,
         LAST,
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
         roster,
         settle_agent,
         step_agent,
+        tick_observed,
     )
     from flatlang.engine.kernel.updating import update_cells
 
@@ -183,6 +185,8 @@ def run_tick() -> None:
         visit_lone_kind(serials, step_agent)
         if SETTLES:
             visit_lone_kind(roster[SERIALS], settle_agent)
+    elif KINDS == 1:
+        on_tick()
     else:
         end = line_up(0, 0)
         for kind in range(1, KINDS):
@@ -207,7 +211,10 @@ def run_ticks(count: int, condition: Callable[[], bool]) -> bool:
     for _ in range(count):
         if condition():
             return True
-        run_tick()
+        if HIDING:
+            tick_observed()
+        else:
+            run_tick()
         if WATCHED and registers[WATCHING] != 0:
             compare_state()
         breathe()
