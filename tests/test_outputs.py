@@ -108,6 +108,16 @@ def test_a_failure_leaves_the_old_file(run, tmp_path, script, name, words):
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {name: "old", "script.flat": script}
 
 
+def test_one_refused_file_does_not_cost_the_others(run, tmp_path):
+    assert "a.rle" in str(run("world 2 by 1:\n    cell r: real", "-o", "a.rle", "-o", "a.txt").exception)
+    assert (tmp_path / "a.txt").read_text() == "..\n"
+
+
+def test_stamping_a_pattern_clears_its_long_gaps():
+    script = "world 42 by 1:\n    cell b: bool\nfor p in cells: p.b = true\nstamp(read_pattern(), (0, 0))\nprint marked"
+    assert printed(script, input="o40bo!") == "[(0, 0), (41, 0)]\n"
+
+
 def test_replacing_keeps_links_and_permissions(tmp_path):
     (target := tmp_path / "target").touch(0o600)
     (tmp_path / "link").symlink_to(target)

@@ -77,7 +77,7 @@ def test_an_image_has_north_up_and_the_scripts_colours():
         ("int", "p.x * 1000 - 5000", 12, 20),
         ("real", "p.x / 1000", 12, 20),
         ("text", '"#.*SEO@ab~"[p.x]', 10, 20),
-        ('a | b "#1a1e2b" | c "#3d7fc4" | d', "[a, b, c, d][p.x]", 4, 60),
+        ('a | b "#1d1f26" | c "#3d7fc4" | d', "[a, b, c, d][p.x]", 4, 60),
     ],
 )
 def test_default_colours_tell_values_apart(declared, value, count, apart):

@@ -1,15 +1,19 @@
 """The files of `flatlang run -o`: checked before the run, and written when it has ended well."""
 
 import os
+import shutil
 import stat
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import click
 
-from flatlang.formats.atomic import replacing
+from flatlang.diagnostics import Diagnostic, RunError
+from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.results import csv_line
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing
 from flatlang.interpreter import Interpreter
@@ -36,41 +40,54 @@ def check_outputs(paths: Sequence[Path], script: Path, input: BinaryIO | None, r
 
 @contextmanager
 def outputs_written(paths: Sequence[Path], interpreter: Interpreter, reports: list[str]) -> Iterator[None]:
-    """Around the run."""
+    """Around the run. One file that cannot be written does not cost the others."""
+    refusals: list[Diagnostic] = []
     with ExitStack() as stack:
-        for path in reversed(paths):
-            match path.suffix.lower():
-                case ".csv":
-                    stack.enter_context(_series(path, interpreter, reports))
-                case ".gif":
-                    stack.enter_context(_animation(path, interpreter))
+        writers = [_writer(path, interpreter, reports, stack) for path in paths]
         yield
-    for path in paths:
-        if path.suffix.lower() in STILL_EXTENSIONS:
-            save_world(interpreter.world, path)
+        for write in writers:
+            try:
+                write()
+            except RunError as error:
+                refusals += error.diagnostics
+    if refusals:
+        raise RunError(*refusals)
 
 
-@contextmanager
-def _series(path: Path, interpreter: Interpreter, reports: list[str]) -> Iterator[None]:
+def _writer(path: Path, interpreter: Interpreter, reports: list[str], stack: ExitStack) -> Callable[[], None]:
+    """Starts to gather what the file needs from the run, and gives the function that writes it."""
+    match path.suffix.lower():
+        case ".csv":
+            rows = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))
+            _gather_rows(rows, interpreter, reports)
+            return partial(_write_series, path, rows)
+        case ".gif":
+            from flatlang.pictures.animation import Recorder
+
+            recorder = Recorder(interpreter)
+            stack.enter_context(recorder.following())
+            return partial(_write_animation, path, interpreter, recorder.gif_bytes)
+    return partial(save_world, interpreter.world, path)
+
+
+def _gather_rows(rows: IO[bytes], interpreter: Interpreter, reports: list[str]) -> None:
     columns = [*dict.fromkeys(["tick", *reports])]
 
     def add_row(fresh: dict[str, Report]) -> None:
         row = {"tick": interpreter.world.tick} | {name: report.value for name, report in fresh.items()}
-        file.write(csv_line(map(row.get, columns)).encode(errors="replace"))
+        rows.write(csv_line(map(row.get, columns)).encode(errors="replace"))
 
+    rows.write(csv_line(columns).encode())
+    interpreter.console.on_report.append(add_row)
+
+
+def _write_series(path: Path, rows: IO[bytes]) -> None:
+    rows.seek(0)
     with replacing(path) as file:
-        file.write(csv_line(columns).encode())
-        interpreter.console.on_report.append(add_row)
-        yield
+        shutil.copyfileobj(rows, file)
 
 
-@contextmanager
-def _animation(path: Path, interpreter: Interpreter) -> Iterator[None]:
-    from flatlang.pictures.animation import Recorder
-
-    recorder = Recorder(interpreter)
-    with recorder.following():
-        yield
-    with writing(path), replacing(path) as file:
+def _write_animation(path: Path, interpreter: Interpreter, gif_bytes: Callable[[], bytes]) -> None:
+    with writing(path):
         check_made(interpreter.world)
-        file.write(recorder.gif_bytes())
+        write_whole(path, gif_bytes())

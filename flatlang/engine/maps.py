@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 import string
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from flatlang.diagnostics import listing
 from flatlang.engine.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
@@ -13,9 +14,13 @@ from flatlang.engine.world import Shape, World
 from flatlang.model import FIRST_STATE, HEX_WAYS, LAST_STATE, Field, Kind, Outline, Point
 from flatlang.subset import Fault
 
+FEW_GLYPHS = 40
 SPARE_GLYPHS = string.digits + string.ascii_letters
 # In a text field, a pattern's state n is the character n ^ SPACE, which makes state 0 the blank one.
 SPACE = ord(" ")
+# Most of a sparse pattern is long runs of state 0, which are passed over whole.
+STATE_ZERO = chr(FIRST_STATE)
+LONG_GAP = STATE_ZERO * 16 + "+"
 
 
 def first_field(outline: Outline) -> Field | None:
@@ -58,13 +63,13 @@ class Maps:
         if self._world.outline.bounded and not width:
             raise Fault("the map is empty\ngive it rows of glyphs; if it comes from input, see that the input has them")
         self._world.make(Shape(width, len(rows), rows))
-        self._lay(rows, (0, 0))
+        self._lay(rows, (0, 0), is_blank=True)
 
     def reset(self) -> None:
         if (shape := self._world.shape) is None:
             raise NameError(name="width")
         self._world.make(shape, set_up=False)
-        self._lay(shape.rows, (0, 0))
+        self._lay(shape.rows, (0, 0), is_blank=True)
 
     def stamp(self, map: str | list[str], corner: Point) -> None:
         self._lay(self._rows(map), corner)
@@ -115,9 +120,9 @@ class Maps:
             codes |= {state: lowest + ord(state) - FIRST_STATE for state in states}
         return {glyph: slot.stored(code) for glyph, code in codes.items() if lowest <= code <= slot.high}
 
-    def _lay(self, rows: Sequence[str], corner: Point) -> None:
+    def _lay(self, rows: Sequence[str], corner: Point, is_blank: bool = False) -> None:
         world, actors = self._world, self._actors()
-        characters = set().union(*rows)
+        characters = _characters_of(rows)
         stored = self._stored_values(characters)
         if unknown := characters - stored.keys() - actors.keys():
             raise _unknown_glyph(rows, unknown, [*stored, *actors])
@@ -125,9 +130,13 @@ class Maps:
         top = world.names["add"](corner[1], len(rows) - 1)
         world.names["add"](corner[0], max(map(len, rows), default=0))
         if field := first_field(world.outline):
+            skipped = [f"[{special}]+"] * bool(special) + [LONG_GAP] * (is_blank and stored.get(STATE_ZERO) == 0)
             for number, row in enumerate(rows):
-                for run in re.finditer(f"[^{special}]+" if special else "(?s).+", row):
-                    self.set_run(field, (corner[0] + run.start(), top - number), run.group(), stored)
+                start = 0
+                for gap in re.finditer("|".join(skipped), row) if skipped else ():
+                    self.set_run(field, (corner[0] + start, top - number), row[start : gap.start()], stored)
+                    start = gap.end()
+                self.set_run(field, (corner[0] + start, top - number), row[start:], stored)
                 world.watchdog.poll()
         # No variable can get hold of these agents, so their records may be used again.
         world.registers[TICKING] = 1
@@ -144,7 +153,7 @@ class Maps:
     def set_run(self, field: Field, start: Point, glyphs: Sequence[str], stored: dict[str, int]) -> None:
         names, slot = self._world.names, self._world.layout.slots[field.slot]
         stride = self._world.layout.size // slot.size
-        values = array(slot.format, map(stored.__getitem__, glyphs))
+        values = array(slot.format, _looked_up(glyphs, stored, slot.size))
         for first, end in self._stretches(start[0], len(values)):
             place, part = (start[0] + first, start[1]), values[first:end]
             if self._world.outline.bounded:
@@ -160,6 +169,22 @@ class Maps:
         while first < length:
             room = width - (x + first) % width if outline.bounded else CHUNK_SIDE - ((x + first) & CHUNK_MASK)
             yield first, (first := min(first + room, length))
+
+
+def _characters_of(rows: Sequence[str]) -> set[str]:
+    found: set[str] = set()
+    for row in rows:
+        # Most rows have nothing new, and a pattern sees that much sooner than a set does.
+        if not 0 < len(found) < FEW_GLYPHS or not re.fullmatch(f"[{re.escape(''.join(sorted(found)))}]*+", row):
+            found.update(row)
+    return found
+
+
+def _looked_up(glyphs: Sequence[str], stored: dict[str, int], size: int) -> Iterable[int]:
+    if size > 1 or not isinstance(glyphs, str) or not len(stored) < FEW_GLYPHS < len(glyphs):
+        return map(stored.__getitem__, glyphs)
+    ranks, _ = codecs.charmap_encode(glyphs, "strict", codecs.charmap_build("\0" + "".join(stored)))
+    return ranks.translate(bytes([stored.get("\0", 0), *stored.values()]).ljust(256))
 
 
 def _unknown_glyph(rows: Sequence[str], unknown: set[str], known: list[str]) -> Fault:

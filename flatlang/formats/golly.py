@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -80,7 +81,29 @@ def _read_headed_rle(text: str, start: int) -> list[str]:
     return rows
 
 
+def _read_usual_rle(text: str, start: int) -> list[str] | None:
+    """The quick way, for a pattern of modest size that has no mistake, no comment and no state of two letters."""
+    cells = "".join(text[start:].partition("!")[0].split())
+    if not re.fullmatch(r"[0-9bo.A-X$]*+(?<![0-9])", cells):
+        return None
+    pieces = re.split(r"([0-9][0-9]++|0)(.)", cells)
+    counts = [_number(digits) for digits in pieces[1::3]]
+    if 0 in counts or sum(counts) + 9 * len(cells) > limits.COLLECTION_LENGTH:
+        return None
+    pieces[1::3] = [""] * len(counts)
+    pieces[2::3] = map(str.__mul__, pieces[2::3], counts)
+    cells = "".join(pieces)
+    for letter in [letter for letter in [*STATES, "$"] if len(letter) == 1 and letter in cells]:
+        for count in range(1, 10):
+            cells = cells.replace(f"{count}{letter}", letter * count)
+    states = "".join(STATES.get(chr(code), chr(code)) for code in range(256))
+    rows = codecs.charmap_decode(cells.rstrip("$").encode(), "strict", states)[0].split("$")
+    return rows if rows != [""] and len(rows) * max(map(len, rows)) <= limits.WORLD_CELLS else None
+
+
 def _read_rle(text: str, start: int) -> list[str]:
+    if usual := _read_usual_rle(text, start):
+        return usual
     rows: list[list[str]] = []
     row_numbers: list[int] = []
     x = y = width = spelled_out = 0

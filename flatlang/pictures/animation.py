@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 
-import numpy
 from PIL import Image
 
 from flatlang import limits
@@ -15,7 +13,7 @@ from flatlang.engine.views import Box
 from flatlang.interpreter import Interpreter
 from flatlang.pictures.following import Follower
 from flatlang.pictures.image import drawn, step_to_fit
-from flatlang.pictures.scene import Scene, filled, scene_of, whole_box
+from flatlang.pictures.scene import Scene, scene_of, whole_box
 
 # In milliseconds. An animation of few frames shows each for longer.
 USUAL_LENGTH, SHORTEST_FRAME, LONGEST_FRAME, LAST_FRAME = 5000, 60, 400, 1500
@@ -57,15 +55,5 @@ def _frames(scenes: list[Scene]) -> Iterator[Image.Image]:
     box = reduce(Box.joined, (scene.box for scene in scenes))
     step = step_to_fit(box, limits.ANIMATION_SIDE)
     for scene in scenes:
-        image = drawn(_reframed(scene, box, step), limits.ANIMATION_SIDE)
+        image = drawn(scene.reframed(box, step), limits.ANIMATION_SIDE)
         yield image.quantize(dither=Image.Dither.NONE)
-
-
-def _reframed(scene: Scene, box: Box, step: int) -> Scene:
-    """The scene as it looks in a box that holds its own, with blocks that are no smaller."""
-    colors, own = filled(box, step, scene.ground), scene.box
-    top, left = (box.top - own.top) // step, (own.left - box.left) // step
-    rows, columns = own.blocks(step)
-    part = Image.fromarray(scene.colors).resize((columns, rows), Image.Resampling.BOX)
-    colors[top : top + rows, left : left + columns] = numpy.asarray(part)
-    return replace(scene, box=box, step=step, colors=colors)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import io
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from flatlang import limits
 from flatlang.engine.views import Box
@@ -19,11 +20,14 @@ from flatlang.pictures.scene import Scene, scene_of, whole_box
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
 
+Centre = Callable[[int, int], tuple[float, float]]  # of a row and column, in pixels
+
 # Sizes in pixels.
 USUAL_SIDE = 960
 LARGEST_CELL = 48
 SMALLEST_HEXAGON = 4
 SMALLEST_LINED_CELL = 8
+SMALLEST_LETTERED_CELL = 14
 SMALLEST_ARROW = 7
 # On smaller cells, this many agents get an arrow that is larger than a cell. More are a dot each.
 FEW_AGENTS, MARKER = 12, 15
@@ -59,23 +63,43 @@ def drawn(scene: Scene, side: int) -> Image.Image:
     has_hexagons = scene.hex and scene.step == 1 and hexagon >= SMALLEST_HEXAGON
     size = hexagon if has_hexagons else size
     colors = scene.colors if size >= SMALLEST_ARROW else scene.colors_with_agents()
-    down, across = (blocks + 0.5 for blocks in scene.agent_blocks())
     if has_hexagons:
         image = _hexagons(colors, scene, size)
-        xs, ys = (across + scene.agents.ys % 2 / 2) * size, (down + 1 / 6) * _pitch(size)
     else:
         image = _squares(colors, size, lined=scene.step == 1 and size >= SMALLEST_LINED_CELL)
         if scene.hex:
             image = image.resize((image.width, math.ceil(image.height * HEX_PITCH)), Image.Resampling.BOX)
-        xs, ys = across * size, down * image.height / rows
-    if len(xs) <= FEW_AGENTS:
-        size = max(size, min(MARKER, side // 16))
-    if size >= SMALLEST_ARROW:
-        agents = zip(xs.tolist(), ys.tolist(), scene.agents.kinds.tolist(), scene.agents.headings.tolist(), strict=True)
-        for x, y, kind, heading in agents:
-            arrow = _arrow(size, kind, HEX_DEGREES[heading] if scene.hex else 45 * heading)
-            image.paste(arrow, (round(x - size / 2), round(y - size / 2)), arrow)
+
+    def centre(row: int, column: int) -> tuple[float, float]:
+        if has_hexagons:
+            return (column + 0.5 + (scene.box.top - row) % 2 / 2) * size, (row + 2 / 3) * _pitch(size)
+        return (column + 0.5) * size, (row + 0.5) * image.height / rows
+
+    if scene.letters and size >= SMALLEST_LETTERED_CELL:
+        _write_letters(image, scene, size, centre)
+    _paste_arrows(
+        image, scene, size if len(scene.agents.xs) > FEW_AGENTS else max(size, min(MARKER, side // 16)), centre
+    )
     return image
+
+
+def _write_letters(image: Image.Image, scene: Scene, size: int, centre: Centre) -> None:
+    pen, font = ImageDraw.Draw(image), ImageFont.load_default(size * 0.62)
+    for x, y, letter in scene.letters:
+        row, column = scene.box.top - y, x - scene.box.left
+        # Pillow's own font has little else.
+        if letter.isascii():
+            pen.text(centre(row, column), letter, palette.ink_on(scene.colors[row, column].tolist()), font, "mm")
+
+
+def _paste_arrows(image: Image.Image, scene: Scene, size: int, centre: Centre) -> None:
+    if size < SMALLEST_ARROW:
+        return
+    columns = (*scene.agent_blocks(), scene.agents.kinds, scene.agents.headings)
+    for row, column, kind, heading in zip(*(each.tolist() for each in columns), strict=True):
+        arrow = _arrow(size, kind, HEX_DEGREES[heading] if scene.hex else 45 * heading)
+        x, y = centre(row, column)
+        image.paste(arrow, (round(x - size / 2), round(y - size / 2)), arrow)
 
 
 def _squares(colors: Array, size: int, lined: bool) -> Image.Image:

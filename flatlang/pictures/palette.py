@@ -27,7 +27,8 @@ def _table(written: str) -> Array:
     return numpy.array([*map(rgb, written.split())], numpy.uint8)
 
 
-GROUND, OFF_WORLD, INK, PAPER = map(rgb, ["#1a1e2b", "#0d0f16", "#0d0f16", "#f4f1e8"])
+# The dark ones are grey enough to stay apart on a terminal of 256 colours.
+GROUND, OFF_WORLD, INK, PAPER = map(rgb, ["#1d1f26", "#0e0f12", "#0e0f12", "#f4f1e8"])
 # The other value, where there are two.
 MARK = rgb("#8fd3e8")
 # For a few values. Neighbours differ in lightness as well as in hue, and the first ones differ most.
@@ -65,8 +66,8 @@ def kind_colors(numbers: Array) -> Array:
     return colors
 
 
-def is_light(color: Color) -> bool:
-    return 3 * color[0] + 6 * color[1] + color[2] > 1400
+def ink_on(color: Color) -> Color:
+    return INK if 3 * color[0] + 6 * color[1] + color[2] > 1400 else PAPER
 
 
 def painter(world: World, field: Field, seen: Iterable[Array]) -> Callable[[Array], Array]:

@@ -22,11 +22,11 @@ from flatlang.engine.world import World
 from flatlang.pictures import palette
 from flatlang.pictures.palette import Color
 from flatlang.pictures.plain import BLANK, agent_glyph, speller
-from flatlang.pictures.scene import Scene, on_world, scene_of, whole_box
+from flatlang.pictures.scene import SELF_EVIDENT, Scene, on_world, scene_of, whole_box
 
 CLOSE_UP = 0
-POINTERS = "▲◥▶◢▼◣◀◤"
-HEXAGON = "⬢"
+POINTERS = "▲↗▶↘▼↙◀↖"
+HEXAGON, DOT = "⬢", "·"
 HALVES = " ▄▀█"
 # Zoomed out, this many agents show their headings. More are a dot each.
 FEW_AGENTS = 40
@@ -105,7 +105,9 @@ def _close_up(world: World, scene: Scene, colored: bool) -> Iterator[list[Piece]
         if scene.hex and colored:
             shown = palette.WALL if color == palette.GROUND and glyph.strip() else color
             return Piece(_two_wide(glyph.strip() or HEXAGON), _lifted(shown), palette.OFF_WORLD)
-        return Piece(_two_wide(glyph), palette.INK if palette.is_light(color) else palette.PAPER, color)
+        if colored and glyph == " " and color == palette.GROUND:
+            return Piece(_two_wide(DOT), _lifted(color), color)
+        return Piece(_two_wide(glyph), palette.ink_on(color), color)
 
     lines = [
         [cell(glyph, tuple(color)) for glyph, color in zip(glyphs, colors, strict=True)]
@@ -121,8 +123,8 @@ def _close_up(world: World, scene: Scene, colored: bool) -> Iterator[list[Piece]
 
 
 def _lifted(color: Color) -> Color:
-    """A blank hexagon must stand out from the gaps around it."""
-    return (color[0] + 20, color[1] + 22, color[2] + 28) if max(color) < 64 else color
+    """A dark colour made light enough to be seen as ink."""
+    return (color[0] + 26, color[1] + 26, color[2] + 28) if max(color) < 64 else color
 
 
 def _standing(text: str, color: Color, paper: Color | None) -> Piece:
@@ -135,13 +137,13 @@ def _two_wide(glyph: str) -> str:
 
 
 def _glyphs(world: World, scene: Scene, colored: bool) -> list[list[str]]:
-    """In colour, only those that the script chose, less the two that mean no more than empty and full."""
+    """In colour, only those that the script chose, and that tell more than the colour does."""
     field, (rows, columns) = first_field(world.outline), scene.box.blocks(1)
     if field is None or (colored and field.type.name not in ("text", "direction") and not any(field.glyphs)):
-        return [[BLANK if field is None else " "] * columns] * rows
+        return [[" " if colored else BLANK] * columns] * rows
     spell, values = speller(world, field), views.window(world, field, scene.box, staggered=scene.hex)
     glyphs = [[*map(spell, row)] for row in values.reshape(rows, columns, -1)[..., 0].tolist()]
-    hidden = {".", "#", *(spell(code) for code, given in enumerate(field.glyphs) if not given)} if colored else ()
+    hidden = {*SELF_EVIDENT, *(spell(code) for code, given in enumerate(field.glyphs) if not given)} if colored else ()
     return [[" " if glyph in hidden else glyph for glyph in row] for row in glyphs]
 
 

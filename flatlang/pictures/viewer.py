@@ -134,14 +134,13 @@ class Viewer(Follower):
 
     def _obey(self, wait: float, own_keys: Mapping[str, Callable[[], object]]) -> bool:
         """Whether a key came."""
+        was_pressed = False
         with suppress(Empty):
-            key = self._screen.keys.get(timeout=wait)
-            if action := own_keys.get(key) or (self._actions.get(key) if self.world.shape else None):
-                action()
-            if not self._screen.keys.empty() and not self.has_quit:
-                self._obey(0, own_keys)
-            return True
-        return False
+            while True:
+                key, was_pressed = self._screen.keys.get(not was_pressed, wait), True
+                if action := own_keys.get(key) or (self._actions.get(key) if self.world.shape else None):
+                    action()
+        return was_pressed
 
     def _quit(self) -> None:
         self.has_quit = True
