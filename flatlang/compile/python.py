@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from itertools import count
 
@@ -176,6 +177,10 @@ class Writer:
         if not self._is_script:
             return self._plain_loop(loop)
         symbol = f"loop{next(self._serials)}_{self._function.symbol}"
+        if isinstance(loop, ir.For) and effects.is_script_code(effects.effects_of([loop.source])):
+            # Read the input here, so that the loop itself can still go to machine code.
+            source = ir.Variable("source", loop.source.type, loop.span, f"source_{symbol}")
+            return self._block([ir.Assign(loop.span, source, loop.source), replace(loop, source=ir.load(source))])
         if found := outlined(loop, symbol, self._lists_settled):
             self.outlined.append(found)
             copies = {f"{symbol}_{variable.symbol}": variable for variable in found.copied}
