@@ -159,7 +159,8 @@ class Input:
         first, last = max(start, at - QUOTED_WIDTH // 2), min(end, at + QUOTED_WIDTH // 2)
         quoted = "..." * (first > start) + printable(text[first:last]) + "..." * (last < end)
         number = self._lines_dropped + text.count("\n", 0, at) + 1
-        return f"the input was last read on line {number}: {quoted}".rstrip()
+        cause = "; it is not all UTF-8 text" if "\ufffd" in text[start:end] else ""
+        return f"the input was last read on line {number}: {quoted}".rstrip() + cause
 
 
 def whole_number(digits: str) -> int:

@@ -1,0 +1,69 @@
+"""Input and maps as people really save them give the clean file's result."""
+
+import io
+
+import pytest
+from running import EXAMPLES, printed
+
+from flatlang.diagnostics import RunError
+
+FORMS = {
+    "clean": lambda text: text,
+    "CRLF": lambda text: text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "BOM": lambda text: "\ufeff" + text,
+    "no final newline": lambda text: text.rstrip("\n"),
+    "trailing spaces": lambda text: text.replace("\n", " \t\n"),
+    "tabs": lambda text: text.replace(" ", "\t"),
+    "lower case": str.lower,
+    "blank lines around": lambda text: f"\n\n{text}\n\n",
+    "blank lines between": lambda text: text.replace("\n\n", "\n\n\n\n"),
+}
+forms = pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+
+# The first robot leaves its scent on (2, 1), which saves the second.
+ROBOTS, FATES = "2 1\n\n1 1 E\nFFL\n\n2 0 N\nFFLF\n", "2 1 E LOST\n1 1 W\n"
+
+WAREHOUSE = """
+use arrows
+let limit = read_int()
+world from read_block():
+    cell wall: bool
+agent Robot "@" follows arrows
+send read_all() to Robot
+print limit, width, height, marked, first(Robot).here
+"""
+
+
+class Trickle(io.BytesIO):
+    """As a slow pipe gives it: a byte at a time."""
+
+    def read1(self, size=-1):
+        return self.read(1)
+
+
+@forms
+@pytest.mark.parametrize("stream", [io.BytesIO, Trickle])
+def test_tokens(form, stream):
+    assert printed(EXAMPLES / "martian_robots.flat", input=stream(form(ROBOTS).encode())) == FATES
+
+
+@forms
+@pytest.mark.parametrize("stream", [io.BytesIO, Trickle])
+def test_a_map_and_commands(form, stream):
+    given = stream(form("7\n#..\n@.\n\nRR\nU\n").encode())
+    assert printed(WAREHOUSE, input=given) == "7 3 2 [(0, 1)] (2, 1)\n"
+
+
+def test_characters_cut_between_reads_come_whole():
+    assert printed("print read_word(), len(read_line())", input=Trickle("naïve\n名前\n".encode())) == "naïve 2\n"
+
+
+def test_an_error_far_into_the_input_names_its_line():
+    with pytest.raises(RunError, match="line 50001: 1 oops"):
+        printed("while true: read_int()", input="1 22 333\n" * 50_000 + "1 oops\n")
+
+
+def test_input_in_another_encoding_is_named():
+    with pytest.raises(RunError, match="UTF-8"):
+        printed(EXAMPLES / "martian_robots.flat", input=ROBOTS.encode("utf-16"))
