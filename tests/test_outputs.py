@@ -169,12 +169,14 @@ def test_published_patterns(name, population):
         ("13 by 8, wrap", "B3/S23", "B3/S23:T13,8"),
         ("13 by 8", "23/36", "B36/S23:P13,8"),
         ("14 by 9", "s23b3", "B3/S23:P14,9"),
+        ("11 by 7", "B3/S23", "B3/S23:P11,7"),
         ("unbounded", "B3/S23", "B3/S23"),
         ("14 by 9, wrap, hex", "B2/S34", "B2/S34H:T14,9"),
     ],
 )
 def test_golly_evolves_life_to_the_same_population(tmp_path, shape, spec, rule):
-    script = f'use life\nworld {shape} follows life("{spec}")\nrepeat 50: (random(11), random(7)).live = true\n'
+    script = f'use life\nworld {shape} follows life("{spec}"):\n    cell first: int\n'
+    script += "repeat 50: (random(11), random(7)).live = true\n"
     save_world(finished(script).world, path := tmp_path / "a.rle")
     assert path.read_text().splitlines()[0].endswith(f"rule = {rule}")
     golly = subprocess.run(["bgolly", "-m", "25", "-i", "1", path], capture_output=True, text=True, check=True).stdout

@@ -58,7 +58,7 @@ def _writer(path: Path, interpreter: Interpreter, reports: list[str], stack: Exi
     """Starts to gather what the file needs from the run, and gives the function that writes it."""
     match path.suffix.lower():
         case ".csv":
-            rows = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))
+            rows = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))  # noqa: SIM115
             _gather_rows(rows, interpreter, reports)
             return partial(_write_series, path, rows)
         case ".gif":

@@ -86,15 +86,20 @@ def _read_usual_rle(text: str, start: int) -> list[str] | None:
     cells = "".join(text[start:].partition("!")[0].split())
     if not re.fullmatch(r"[0-9bo.A-X$]*+(?<![0-9])", cells):
         return None
-    pieces = re.split(r"([0-9][0-9]++|0)(.)", cells)
-    counts = [_number(digits) for digits in pieces[1::3]]
-    if 0 in counts or sum(counts) + 9 * len(cells) > limits.COLLECTION_LENGTH:
+    # Rare counts are spelled out one by one, and the common ones all at once.
+    pieces = re.split(r"([0-9](?:[0-9]{1,9}+|(?<![2-4])|(?=\$)))(.)", cells)
+    counts = list(map(int, pieces[1::3]))
+    if (
+        0 in counts
+        or re.search("[0-9]", "".join(pieces[2::3]))
+        or sum(counts) + 4 * len(cells) > limits.COLLECTION_LENGTH
+    ):
         return None
     pieces[1::3] = [""] * len(counts)
     pieces[2::3] = map(str.__mul__, pieces[2::3], counts)
     cells = "".join(pieces)
-    for letter in [letter for letter in [*STATES, "$"] if len(letter) == 1 and letter in cells]:
-        for count in range(1, 10):
+    for letter in [letter for letter in STATES if len(letter) == 1 and letter in cells]:
+        for count in (4, 3, 2):
             cells = cells.replace(f"{count}{letter}", letter * count)
     states = "".join(STATES.get(chr(code), chr(code)) for code in range(256))
     rows = codecs.charmap_decode(cells.rstrip("$").encode(), "strict", states)[0].split("$")

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 # Where the namespace keeps the two constants that the rule `life` derives from its argument.
 LIFE_COUNTS = r"r0_\d+_(born|survives)"
+# Memory that sorting and spelling take at their peak.
+BYTES_FOR_A_CELL = 120
 
 
 def rle_of(world: World) -> str:
@@ -54,25 +56,29 @@ def golly_rule(world: World) -> str:
 
 def _cells(world: World, box: Box) -> tuple[Array, Array, Array]:
     """The row, column and state of each cell that must be written, in reading order."""
-    field, found = first_field(world.outline), [(numpy.zeros(0, numpy.int64),) * 3]
-    if field and _states(world, field, numpy.array([views.default_of(world, field)]))[0]:
+    nothing = numpy.zeros(0, numpy.int64)
+    field = world.outline.cells.get("live") if golly_rule(world) else first_field(world.outline)
+    if field is None:
+        return nothing, nothing, nothing
+    if _states(world, field, numpy.array([views.default_of(world, field)]))[0]:
         # A map pads a short row with the default, so cells of state 0 are written out too.
-        _check_count(box.width * box.height)
+        _check_count(world, box.width * box.height)
         rows, columns = numpy.indices(box.blocks(1)).reshape(2, -1)
         return rows, columns, _states(world, field, views.window(world, field, box).ravel())
-    for patch in views.patches(world, field, box) if field else ():
-        assert field
+    found = [(nothing, nothing, nothing)]
+    for patch in views.patches(world, field, box):
         found.append((patch.rows, patch.columns, _states(world, field, patch.values)))
-        _check_count(sum(len(rows) for rows, _, _ in found))
+        _check_count(world, sum(len(rows) for rows, _, _ in found))
     rows, columns, states = map(numpy.concatenate, zip(*found, strict=True))
     order = numpy.lexsort((columns, rows))
     return rows[order], columns[order], states[order]
 
 
-def _check_count(count: int) -> None:
+def _check_count(world: World, count: int) -> None:
     if count > limits.PATTERN_CELLS:
         title = "the pattern would have more than the limit of {:,} cells\nwrite a .png, which zooms out"
         raise Fault(title, limits.PATTERN_CELLS)
+    world.budget.reserve(count * BYTES_FOR_A_CELL)
 
 
 def _states(world: World, field: Field, values: Array) -> Array:
