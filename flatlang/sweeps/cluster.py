@@ -73,7 +73,6 @@ class ClusterPool:
             raise FlatError(Diagnostic(title, notes=[str(error)], help=hint)) from None
         # A task, unlike scattered data, is made again if the worker that holds it dies.
         self._recipe = self._client.submit(bytes, pickle.dumps(recipe), pure=False)
-        self._tasks: set[Any] = set()  # Dask cancels a task that nobody holds
         self._size, self._counted = 1, 0.0
 
     def size(self) -> int:
@@ -90,8 +89,8 @@ class ClusterPool:
             task = self._client.submit(run_batch, self._recipe, pickle.dumps(jobs), self._max_memory, pure=False)
         except Exception as error:
             raise self._failure(error) from None
-        self._tasks.add(task)
-        task.add_done_callback(lambda _: self._settle(task, future))
+        # A thread each, because Dask waits a minute for the result of a worker that has just died.
+        Thread(target=self._settle, args=[task, future], daemon=True).start()
         return future
 
     def _settle(self, task: Any, future: Future[Answer]) -> None:
@@ -101,7 +100,6 @@ class ClusterPool:
             future.set_exception(WorkerDied("the worker process died"))
         except BaseException as error:  # a cancellation is not an Exception
             future.set_exception(self._failure(error))
-        self._tasks.discard(task)
 
     def _failure(self, error: BaseException) -> FlatError:
         hint = "its scheduler and workers must be running, with this version of flatlang"

@@ -76,7 +76,7 @@ class Dispatcher:
     def _collect(self, future: Future[Answer]) -> Finished:
         batch, alone = self._running.pop(future)
         try:
-            outcomes, seconds = future.result()
+            outcomes, seconds, next_is_long = future.result()
         except WorkerDied as death:
             # A worker may have been killed from outside, so a job is blamed only for its second.
             if len(batch) == 1 and batch[0].number in self._suspects:
@@ -84,9 +84,11 @@ class Dispatcher:
             self._suspects.update(job.number for job in batch)
             (self._hungry if alone else self._singly).extend(batch)
             return []
-        self._handed_back.extendleft(reversed(batch[len(outcomes) :]))
-        kept = (1 - RECENCY) ** len(outcomes) if self._seconds_each else 0
-        self._seconds_each = kept * (self._seconds_each or 0) + (1 - kept) * seconds / len(outcomes)
+        tried = len(outcomes) + next_is_long
+        self._singly.extend(batch[len(outcomes) : tried])
+        self._handed_back.extendleft(reversed(batch[tried:]))
+        kept = (1 - RECENCY) ** tried if self._seconds_each else 0
+        self._seconds_each = kept * (self._seconds_each or 0) + (1 - kept) * seconds / tried
         finished = []
         for job, outcome in zip(batch, outcomes, strict=False):
             if outcome.lacked_memory and self._pool.shares_memory and not alone:

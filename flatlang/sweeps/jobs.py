@@ -39,6 +39,7 @@ class Answer(NamedTuple):
 
     outcomes: list[Outcome]
     seconds: float
+    next_is_long: bool = False  # the first job that is handed back needs a batch of its own
 
 
 class WorkerDied(Exception):

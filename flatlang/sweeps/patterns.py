@@ -90,8 +90,8 @@ class Pattern:
         self._connect()
         self._lengths: dict[int, int] = {}  # a bit for each length of the ways from a state to an end
         counts: dict[int, int] = {}
-        # Every move goes to later places, so a state comes after all that it leads to.
-        for state in sorted(self._moves, reverse=True):
+        # Every move goes to later places, so a state comes here after all that it leads to.
+        for state in sorted(self._moves, key=lambda state: next(_members(state)), reverse=True):
             counts[state] = self._lengths[state] = int(bool(state & self._ends))
             for target, ways in Counter(self._moves[state].values()).items():
                 counts[state] += ways * counts[target]

@@ -13,8 +13,8 @@ from flatlang.sweeps.jobs import Answer, Job, Outcome, Recipe
 
 # Long enough to hide the cost of passing a batch to a worker.
 BATCH_SECONDS = 0.05
-# A longer run is given up, and later starts a batch of its own, so that it holds back no finished rows.
-FOLLOWER_SECONDS = 0.2
+# A longer run is given up, and starts again in a batch of its own, so that it holds up no others.
+SHORT_SECONDS = 0.2
 # After this long a run may have left a lot of memory behind, and collecting it costs little in comparison.
 COLLECT_SECONDS = 1.0
 # A run that passes its time limit starts again if more than this share of the time went on compiling.
@@ -37,17 +37,17 @@ class Runs:
         self._world: World | None = None
 
     def batch(self, jobs: list[Job], memory: int) -> Answer:
-        """Runs the first job, and as many more as fit in a short time."""
-        started, timeout = monotonic(), self._recipe.timeout
-        follower_timeout = min(timeout or FOLLOWER_SECONDS, FOLLOWER_SECONDS)
-        outcomes = [self._in_full(jobs[0], memory)]
-        for job in jobs[1:]:
+        """Runs a lone job in full, or as many of several as fit in a short time."""
+        started, outcomes = monotonic(), []
+        if len(jobs) == 1:
+            return Answer([self._in_full(jobs[0], memory)], monotonic() - started)
+        for job in jobs:
+            outcome, was_stopped = self._run(job, memory, min(self._recipe.timeout or SHORT_SECONDS, SHORT_SECONDS))
+            if was_stopped:
+                return Answer(outcomes, monotonic() - started, next_is_long=True)
+            outcomes.append(outcome)
             if monotonic() - started > 2 * BATCH_SECONDS:
                 break
-            outcome, was_stopped = self._run(job, memory, follower_timeout)
-            if was_stopped:
-                break
-            outcomes.append(outcome)
         return Answer(outcomes, monotonic() - started)
 
     def abandon(self) -> None:

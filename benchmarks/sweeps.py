@@ -1,0 +1,48 @@
+"""Sweeps as whole commands: chaotic ants beside C, two cores beside one, and the cost of a tiny run."""
+
+import csv
+
+from benchmarks.measure import FLATLANG, Result, Side, compiled, process, row, scratch
+
+# None of them builds a highway this early, and each stays inside the rival's array.
+CHAOTIC = ["RLR", "LLRR", "RLLR", "RRLR", "RLRR", "RLLLR", "RLRRR", "RLLRR"]
+STEPS = "5e8"
+TINY_RUNS = 10_000
+ANT = """use turmite
+param table = "RL"
+param steps = 0
+world unbounded
+agent Ant follows turmite(table)
+spawn Ant at (0, 0)
+run steps
+report population = count(marked)
+"""
+
+
+def sweep(script: object, column: str, *options: object) -> Side:
+    side = process([*FLATLANG, "sweep", script, *options])
+    side.answer = [line[column] for line in csv.DictReader(str(side.answer).splitlines())]
+    return side
+
+
+@row
+def sweep_ants() -> list[Result]:
+    options = ["--vary", f"table={','.join(CHAOTIC)}", "--set", f"steps={STEPS}"]
+    one, two = (sweep(scratch("ants.flat", ANT), "population", *options, "-j", cores) for cores in (1, 2))
+    rivals = [process([compiled("ant"), "table", table, STEPS]) for table in CHAOTIC]
+    answers = [str(side.answer).strip() for side in rivals]
+    rival = Side(sum(side.seconds for side in rivals), answers, max(side.peak for side in rivals))
+    work = f"sweep of {len(CHAOTIC)} chaotic ants, {STEPS} steps each"
+    return [
+        Result(f"{work}, one core", one, "ant.c table", rival, 2),
+        Result(f"{work}, two cores", two, "one core", one, 1.8),
+    ]
+
+
+@row
+def sweep_tiny_runs() -> list[Result]:
+    options = ["--seeds", TINY_RUNS, "--set", "steps=100", "-j", 1]
+    ours = sweep("examples/langtons_ant.flat", "black_cells", *options)
+    expected = str(process([compiled("ant"), "table", "RL", 100]).answer).strip()
+    allowance = Side(TINY_RUNS / 1000, [expected] * TINY_RUNS)
+    return [Result(f"sweep of {TINY_RUNS:,} runs of 100 steps, one core", ours, "1 ms each", allowance, 1)]
