@@ -124,6 +124,7 @@ class Interpreter:
         self.runner = Runner(world)
         self.console = Console(world, output or sys.stdout)
         self.params = dict(params or {})
+        self.unused_params = set(self.params)  # no `param` has asked for these yet
         self._lock, self._serials = RLock(), count(1)
         self._given: dict[str, Any] = {}
         world.names.update({function.__name__: function for function in texts.PLAIN})
@@ -141,9 +142,8 @@ class Interpreter:
         self._offer(witness, "send_seen obey_observed tick_observed read_unseen")
         self._offer(Planner(witness), "plan")
         world.names.update({function.__name__: function for function in PLAN_FUNCTIONS})
-        self._offer(
-            Restorer(world), "restore_tick restore_random restore_map restore_agents restore_cells agent_numbered"
-        )
+        self._offer(restorer := Restorer(world), "restore_tick restore_random restore_map restore_agents restore_cells")
+        self._offer(restorer, "agent_numbered restored_plan")
         self.set_input(input)
 
     def _offer(self, host: object, methods: str) -> None:
@@ -191,6 +191,7 @@ class Interpreter:
     def adopt(self, script: Script) -> None:
         """Makes this the script that prints, errors and params go by."""
         self._given = given_params(script, self.params, strict=False)
+        self.unused_params -= self._given.keys()
         self.script = script
         self.console.use(script.program.forms)
 
@@ -325,7 +326,7 @@ class Interpreter:
         with self._lock:
             save_world(self.world, Path(of_type("path", path, str, PathLike)))
 
-    def save(self, path: str | PathLike[str]) -> str:
+    def save(self, path: str | PathLike[str]) -> Diagnostic | None:
         """Writes a script that gives this state again. It gives the error, if any, that running it would meet."""
         from flatlang.formats.atomic import write_whole
         from flatlang.formats.saving import path_problem
@@ -343,8 +344,8 @@ class Interpreter:
             try:
                 check(source, parse(source), Declarations(), file.parent)
             except FlatError as error:
-                return str(error)
-            return ""
+                return error.diagnostic
+            return None
 
     def _repr_png_(self) -> bytes | None:
         from flatlang.pictures.image import png_bytes

@@ -10,7 +10,7 @@ from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import kind
 from flatlang.check.scopes import FUNCTIONS, METHODS, Scope, enters
 from flatlang.check.types import as_list, converted, fit, fit_item, item_type
-from flatlang.model import BOOL, DIRECTION, INT, NOTHING, POINT, REAL, TEXT, Type, agent_of, list_of
+from flatlang.model import BOOL, DIRECTION, INT, NOTHING, PLAN, POINT, REAL, TEXT, Type, agent_of, list_of
 from flatlang.syntax.tree import Node
 
 TEXTS, INTS = list_of(TEXT), list_of(INT)
@@ -50,6 +50,7 @@ SIGNATURES: dict[str, list[tuple[list[Type], Type, str]]] = {
     "restore_map": [([TEXT], NOTHING, "restore_map")],
     "restore_agents": [([TEXT, INT], NOTHING, "restore_agents")],
     "restore_cells": [([TEXT, TEXT], NOTHING, "restore_cells")],
+    "restored_plan": [([], PLAN, "restored_plan"), ([TEXTS, INT], PLAN, "restored_plan")],
     "has_input": [([], BOOL, "has_input")],
     "read_int": [([], INT, "read_int")],
     "read_word": [([], TEXT, "read_word")],

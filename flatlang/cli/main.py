@@ -9,7 +9,8 @@ import click
 import flatlang
 from flatlang.diagnostics import FlatError, Interrupted, ParamError
 
-COMMANDS = ("run", "sweep", "check", "test", "examples")
+COMMANDS = ("run", "repl", "sweep", "check", "test", "examples")
+OWN_OPTIONS = ("-h", "--help", "--version")
 
 SCRIPT_ERROR, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -17,6 +18,10 @@ SCRIPT_ERROR, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 class Commands(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        is_for_repl = not arguments or (arguments[0].startswith("-") and arguments[0] not in OWN_OPTIONS)
+        return super().parse_args(context, ["repl", *arguments] if is_for_repl else arguments)
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name.endswith(".flat"):
@@ -27,16 +32,16 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(flatlang.__version__, prog_name="flatlang")
 def commands() -> None:
-    """A small language for grid worlds, their agents and the rules they follow."""
+    """A small language for grid worlds, their agents and the rules they follow. With no command, it starts `repl`."""
 
 
-def complain(error: FlatError) -> None:
+def complain(error: FlatError, is_plain: bool = False) -> None:
     """In colour on a terminal."""
     first, _, rest = str(error).partition(":")
     click.echo(
         f"{click.style(first, fg='red', bold=True)}:{rest}",
         err=True,
-        color=False if os.environ.get("NO_COLOR") else None,
+        color=False if is_plain or os.environ.get("NO_COLOR") else None,
     )
 
 

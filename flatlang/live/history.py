@@ -15,12 +15,13 @@ from flatlang.check.ir import Variable, mangled
 from flatlang.diagnostics import Diagnostic, Interrupted, RunError
 from flatlang.engine.kernel.shared import RECORDS, SERIAL, TICK
 from flatlang.engine.migration import forget_agents, migrate
+from flatlang.engine.stage import agents_in
 from flatlang.engine.views import living
 from flatlang.engine.watchdog import PATIENCE_SECONDS
 from flatlang.live.checkpoints import VARIABLE, Checkpoint, Checkpoints
 from flatlang.live.stages import Stage, holds_agents
 from flatlang.live.timeline import Arrived, Timeline
-from flatlang.model import WORLD, Field, Type
+from flatlang.model import WORLD, Field
 from flatlang.subset import Fault
 
 if TYPE_CHECKING:
@@ -178,9 +179,13 @@ class History:
 
     # ---- Going back
 
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._records)
+
     def undo(self) -> str:
         """Gives the title of the entry that it took back."""
-        if not self._records:
+        if not self.can_undo:
             raise RunError(Diagnostic("there is nothing to undo"))
         record = self._records.pop()
         self._checkpoints.put_back(record.before)
@@ -193,7 +198,7 @@ class History:
         present = self._checkpoint(with_world=True)
         assert present.world
         variables = present.script.program.declarations.variables
-        held = {name: self._serials(self._names[each.symbol], each.type) for name, each in variables.items()}
+        held = {name: self._serials(each) for name, each in variables.items()}
 
         def set_up(saved: Any = present.world) -> None:
             self._names.update(saved.fixed)
@@ -244,18 +249,11 @@ class History:
         # Where nothing steps, a run passes all its ticks at once.
         self._world.registers[TICK] = tick
 
-    def _serials(self, value: Any, type: Type) -> dict[int, int]:
-        """For the record of each agent in a value."""
-        if type.name == "agent":
-            return {value: self._names["agents"][value * self._names["RECORD"] + SERIAL]}
-        found: dict[int, int] = {}
-        if holds_agents(type):
-            for items, item_type in zip(
-                (value, value.values()) if type.name == "dict" else [value], type.items, strict=True
-            ):
-                for item in items:
-                    found |= self._serials(item, item_type)
-        return found
+    def _serials(self, variable: Variable) -> dict[int, int]:
+        """For the record of each agent that it holds."""
+        names = self._names
+        held = agents_in(names[variable.symbol], variable.type) if holds_agents(variable.type) else ()
+        return {record: names["agents"][record * names["RECORD"] + SERIAL] for record in held}
 
     def _has_all(self, serials: dict[int, int]) -> bool:
         names = self._names

@@ -21,7 +21,8 @@ def text_literal(text: str) -> str:
     """A character that has no place in a file is written by its number."""
     parts: list[str] = []
     for is_plain, run in groupby(text, lambda character: character.isprintable() or character == "\n"):
-        parts += [quoted("".join(run))] if is_plain else [f"chr({ord(character)})" for character in run]
+        part = "".join(run)
+        parts += [quoted(part)] if is_plain else [f"chr({ord(character)})" for character in part]
     return " + ".join(parts) or '""' if len(parts) < 10 else f"join([{', '.join(parts)}])"
 
 

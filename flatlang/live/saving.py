@@ -111,7 +111,7 @@ class _Saver:
     def _source(self, node: Node, *replaced: tuple[Span, str]) -> str:
         """A declaration as it was written, with what it came to in place of anything fickle."""
         whole, pieces = node.span, []
-        settled = [(span, *literals) for span, literals in self._settled.items() if len(literals) == 1]
+        settled = [(span, min(literals)) for span, literals in self._settled.items() if len(literals) == 1]
         inside = [each for each in (*replaced, *settled) if each[0].source is whole.source]
         at = whole.start
         for span, literal in sorted(inside, key=lambda each: each[0].start):
@@ -134,9 +134,9 @@ class _Saver:
                 self._literals.declare(name, self._names[constant.symbol], constant.type)
             elif node.kind != "agent" and name not in self._declared.variables:
                 yield self._source(node)
-        if (node := self._declared.world) and (shape := self._world.shape):
+        if (line := self._declared.world) and (shape := self._world.shape):
             size = f"{shape.width} by {shape.height}" if self._world.outline.bounded else "unbounded"
-            yield self._source(node, (node.children[0].span, size))
+            yield self._source(line, (line.children[0].span, size))
         yield from (self._source(nodes[name]) for name in self._declared.kinds)
         yield self._leftovers() if self._world.shape else ""
 

@@ -13,10 +13,11 @@ from flatlang.check.checker import check
 from flatlang.check.modules import Declarations, Folder, Module
 from flatlang.compile.compiler import Script, compile_program
 from flatlang.compile.outlining import edits_anything
-from flatlang.diagnostics import CheckError, Source
+from flatlang.diagnostics import CheckError, FlatError, Source
 from flatlang.engine.migration import reshapes
 from flatlang.model import Code, Type
 from flatlang.syntax.parser import parse
+from flatlang.syntax.sources import source_of
 from flatlang.syntax.tree import Node
 
 # Any other effect is taken to change the world.
@@ -74,6 +75,17 @@ def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[St
     with suppress(CheckError):
         return [stage(nodes, earlier, _without_agents(earlier.program.declarations), afresh=True)]
     return [stage(nodes, earlier, Declarations(), afresh=True)]
+
+
+def type_of(expression: str, earlier: Script) -> Type | None:
+    """Nothing runs. It gives none if the text is not a sound expression."""
+    source = source_of(expression)
+    try:
+        nodes = parse(source)
+        program = check(source, nodes, earlier.program.declarations, Path(), live=True)
+    except (FlatError, RecursionError):
+        return None
+    return program.functions[0].result if [node.kind for node in nodes] == ["evaluate"] else None
 
 
 def _parts(nodes: list[Node]) -> list[list[Node]]:

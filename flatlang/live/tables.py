@@ -78,12 +78,13 @@ def cell_lines(world: World, field: Field) -> Iterator[str]:
             plane.setdefault((x - x % LINE_CELLS, y), {})[x % LINE_CELLS] = value
     defaults = [views.default_of(world, field, word).item() for word in range(field.words)]
     starts = sorted({start for plane in planes for start in plane}, key=lambda start: (start[0], -start[1]))
-    margin, glyphs = max((len(str(start)) for start in starts), default=0), glyphs_of(field)
+    margin = max((len(str(start)) for start in starts), default=0)
+    glyphs: dict[Any, str] = glyphs_of(field)
     for start in starts:
         rows = [plane.get(start, {}) for plane in planes]
         length = max(max(row, default=0) for row in rows) + 1
         words = [[row.get(at, default) for at in range(length)] for row, default in zip(rows, defaults, strict=True)]
-        values = list(zip(*words, strict=True)) if field.type == POINT else words[0]
+        values: list[Any] = list(zip(*words, strict=True)) if field.type == POINT else words[0]
         if field.type == TEXT:
             values = [*map(world.texts.text, values)]
             glyphs = {text: text for text in values if len(text) == 1}

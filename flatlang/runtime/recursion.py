@@ -11,7 +11,7 @@ from flatlang import limits
 PYTHON_FRAMES = 20 * limits.CALL_DEPTH
 
 _lock = Lock()
-# What each user found, oldest first. The limit is the whole process's, so only the last to leave gets back to the first.
+# The limit that each user found. It is the whole process's, so only the last to leave puts back the first.
 _found: list[int] = []
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from flatlang.engine.kernel.shared import FIELDS, FLAGS, PINNED, RANDOM, RECORDS, SERIAL, SERIALS, TICK, X, Y
 from flatlang.engine.maps import Maps, glyphs_of
+from flatlang.engine.planner import Plan
 from flatlang.engine.world import World
 from flatlang.model import DIRECTION, INT, POINT, TEXT, WORLD, Field, Kind, Type
 from flatlang.runtime.values import imported
@@ -50,6 +51,9 @@ class Restorer:
 
     def restore_random(self, state: int) -> None:
         self._world.registers[RANDOM] = state
+
+    def restored_plan(self, commands: list[str] | None = None, cost: int = 0) -> Plan:
+        return Plan(tuple(commands or ()), cost, commands is not None)
 
     def restore_map(self, table: str) -> None:
         """Only for `find`, `reset` and the size. The cells stay as they are."""
@@ -96,12 +100,13 @@ class Restorer:
     def restore_agents(self, table: str, spawned: int) -> None:
         """Fields are filled once every agent is there, since they may hold one another."""
         self._check_made()
-        example, waiting = "Ant 1 (3, 4) north energy=5", []
+        example, waiting = "Ant 1 (3, 4) north energy=5", list[tuple[str, Kind, int, list[str]]]()
         for line in _lines(table):
             with _reading(line, example):
                 name, *words = WORD.findall(line)
                 kind = self._world.outline.world if name == WORLD else self._world.outline.kinds[name]
-                waiting.append((line, kind, *((0, words) if name == WORLD else self._create(kind, words))))
+                record, words = (0, words) if name == WORLD else self._create(kind, words)
+                waiting.append((line, kind, record, words))
             self._names["breathe"]()
         for line, kind, record, words in waiting:
             with _reading(line, example):
@@ -162,7 +167,7 @@ class Restorer:
 
     def _stored(self, field: Field, word: str, is_glyph: bool) -> int:
         if is_glyph and field.type != TEXT:
-            value = {glyph: code for code, glyph in glyphs_of(field).items()}[word]
+            value: Any = {glyph: code for code, glyph in glyphs_of(field).items()}[word]
         else:
             value = word if is_glyph else self._value(word, field.type)
         if field.ranged:

@@ -1,0 +1,51 @@
+"""`flatlang repl`, which is also what `flatlang` alone starts."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from flatlang.cli import options
+from flatlang.cli.main import SCRIPT_ERROR, complain
+from flatlang.diagnostics import Diagnostic, ParamError, listing
+from flatlang.interpreter import Interpreter
+from flatlang.repl.shell import Shell
+
+
+@click.command("repl")
+@click.argument("file", type=options.SCRIPT, required=False)
+@options.settings
+@options.seed
+@options.input_file
+@options.jit
+@options.max_memory
+def command(
+    file: Path | None, params: dict[str, str], seed: int, input: BinaryIO | None, jit: bool, max_memory: int | None
+) -> None:
+    """Explore a world at a prompt, after running FILE if one is given. Entries may also be piped in."""
+    is_typed = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    interpreter = Interpreter(input=input or b"", params=params, seed=seed, jit=jit, max_memory=max_memory)
+    interpreter.console.is_terminal = is_typed
+    shell = Shell(interpreter, partial(complain, is_plain=not is_typed), is_typed)
+    if is_typed and sys.stderr.isatty():
+        from flatlang.cli.progress import Progress
+
+        interpreter.console.output = progress = Progress(interpreter.world, interpreter.console.output, True)
+        interpreter.runner.observers.append(progress)
+    if file:
+        shell.attempt(partial(interpreter.load, file))
+    if is_typed:
+        from flatlang.repl.prompt import converse
+
+        if file and interpreter.unused_params:
+            shell.commands.tell(f"{file} has no param {listing(interpreter.unused_params, 'or')}")
+        converse(shell)
+        return
+    rows = (row.decode(errors="replace") for row in sys.stdin.buffer) if sys.stdin else ()
+    shell.feed(rows, "<stdin>")
+    if shell.has_failed:
+        sys.exit(SCRIPT_ERROR)
+    if interpreter.unused_params:
+        raise ParamError(Diagnostic(f"no entry has the param {listing(interpreter.unused_params, 'or')}"))

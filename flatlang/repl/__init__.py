@@ -1,0 +1,1 @@
+"""The prompt: entries and `:` commands, typed, pasted or piped."""

@@ -1,0 +1,134 @@
+"""The commands that start with a colon. Each takes the rest of its line."""
+
+from __future__ import annotations
+
+from os.path import expanduser
+from pathlib import Path
+
+from flatlang.diagnostics import Diagnostic, RunError, did_you_mean, printable
+from flatlang.interpreter import Interpreter
+from flatlang.model import INT
+from flatlang.runtime.values import imported
+from flatlang.syntax.sources import source_of
+
+# What each takes. Brackets mean that it may be left out.
+USAGES = {
+    "help": "[TOPIC]",
+    "load": "FILE",
+    "input": "FILE",
+    "save": "FILE",
+    "picture": "FILE",
+    "undo": "",
+    "back": "[N]",
+    "watch": "[N or STATEMENT]",
+    "drive": "AGENT",
+    "quit": "",
+}
+LONGEST_TITLE = 60
+
+
+def refusal(title: str, hint: str = "") -> RunError:
+    return RunError(Diagnostic(printable(title), help=hint))
+
+
+def _path(written: str) -> Path:
+    is_quoted = len(written) > 1 and written[0] == written[-1] and written[0] in "\"'"
+    if "\0" in written:
+        raise refusal("a file's name cannot hold that character")
+    return Path(expanduser(written[1:-1] if is_quoted else written))
+
+
+class Commands:
+    def __init__(self, interpreter: Interpreter, is_typed: bool) -> None:
+        self._interpreter, self._is_typed = interpreter, is_typed
+        self.has_quit = False
+
+    def obey(self, line: str) -> None:
+        name, *rest = line[1:].partition(" #")[0].split(None, 1) or [""]
+        name, argument = (
+            {"q": "quit", "exit": "quit", "h": "help"}.get(name.lower(), name.lower()),
+            "".join(rest).strip(),
+        )
+        if name not in USAGES:
+            hint = did_you_mean(f":{name}", [f":{each}" for each in USAGES]) or "`:help` lists them"
+            raise refusal(f"there is no command `:{name}`", hint)
+        usage = USAGES[name]
+        if bool(argument) != bool(usage) and not usage.startswith("["):
+            raise refusal(f"`:{name}` takes {usage or 'nothing'}", f"write `{f':{name} {usage}'.strip()}`")
+        getattr(self, f"_{name}")(*[argument] * bool(usage))
+
+    def tell(self, words: str) -> None:
+        """For a person only: piped output is what the entries print."""
+        if self._is_typed:
+            self._write(words)
+
+    def _write(self, text: str) -> None:
+        self._interpreter.console.output.write(text + "\n")
+        self._interpreter.console.output.flush()
+
+    def _help(self, topic: str) -> None:
+        from flatlang.repl.topics import explained
+
+        self._write(explained(topic, self._interpreter))
+
+    def _load(self, file: str) -> None:
+        self._interpreter.load(_path(file))
+
+    def _input(self, file: str) -> None:
+        self._interpreter.set_input(_path(file).open("rb"))
+
+    def _save(self, file: str) -> None:
+        if problem := self._interpreter.save(_path(file)):
+            raise refusal(f"`{file}` is saved, but will not run until this is mended: {problem.title}", problem.help)
+        self.tell(f"saved {printable(file)}")
+
+    def _picture(self, file: str) -> None:
+        self._interpreter.picture(_path(file))
+        self.tell(f"wrote {printable(file)}")
+
+    def _undo(self) -> None:
+        title = self._interpreter.undo()
+        first = title.partition("\n")[0][:LONGEST_TITLE]
+        self.tell(f"undid `{printable(first)}{' ...' * (first != title)}`")
+
+    def _back(self, written: str) -> None:
+        ticks = _count(written or "1")
+        if ticks is None or ticks < 1:
+            raise refusal(f"cannot go back `{written}` ticks", "write a whole number from 1, as in `:back 10`")
+        for name in self._interpreter.back(ticks):
+            self.tell(f"`{name}` is forgotten: it held an agent that is not yet spawned")
+        self.tell(f"back at tick {self._interpreter.tick}")
+
+    def _watch(self, written: str) -> None:
+        from flatlang.pictures.viewer import Viewer
+
+        self._check_terminal("watch")
+        endless = "run until false" if self._interpreter.world.outline.world.events else "run"
+        statement = written if _count(written) is None else f"run {written}"
+        viewer = Viewer(self._interpreter)
+        with viewer.opened():
+            self._interpreter.enter(source_of(statement or endless, "<watch>"))
+            viewer.linger()
+
+    def _drive(self, agent: str) -> None:
+        from flatlang.repl.driving import drive
+
+        self._check_terminal("drive")
+        drive(self._interpreter, agent)
+
+    def _check_terminal(self, name: str) -> None:
+        if not self._is_typed:
+            raise refusal(f"`:{name}` needs a terminal", "`run` and `send` do the same without one")
+        if self._interpreter.world.shape is None:
+            raise refusal("there is no world yet", "make one first, as in `world 10 by 10`")
+
+    def _quit(self) -> None:
+        self.has_quit = True
+
+
+def _count(written: str) -> int | None:
+    try:
+        count: int = imported(written, INT, False)
+    except ValueError:
+        return None
+    return count

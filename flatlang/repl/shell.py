@@ -1,0 +1,115 @@
+"""Takes rows of text, from a keyboard or a pipe, and carries out each entry on a live interpreter."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+from flatlang.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
+from flatlang.interpreter import Interpreter
+from flatlang.model import NOTHING
+from flatlang.repl.commands import Commands
+from flatlang.syntax.cutting import Entry
+from flatlang.syntax.entries import entries
+from flatlang.syntax.sources import source_of
+from flatlang.syntax.tokens import declares
+
+
+def _words(entry: Entry) -> list[str]:
+    return [token.text for token in entry.lines[0].tokens]
+
+
+def _is_declaration(entry: Entry) -> bool:
+    first, *rest = entry.lines[0].tokens
+    return first.text in ("world", "def") or (bool(rest) and first.text != "param" and declares(first, rest[0]))
+
+
+def _source(run: list[Entry], name: str) -> Source:
+    """Each entry stands on the line where it was written, so that an error names that line."""
+    text = ""
+    for entry in run:
+        text += "\n" * (entry.line - 1 - text.count("\n")) + entry.text
+    return source_of(text, name)
+
+
+class Shell:
+    """`complain` shows an error. `is_typed` says whether there is a person, and a terminal, to talk to."""
+
+    def __init__(self, interpreter: Interpreter, complain: Callable[[FlatError], None], is_typed: bool) -> None:
+        interpreter.begin()
+        self.interpreter, self._complain, self._is_typed = interpreter, complain, is_typed
+        self.commands = Commands(interpreter, is_typed)
+        self.has_failed = False
+
+    def feed(self, rows: Iterable[str], name: str) -> None:
+        """Piped entries go on after an error. Pasted ones stop, since the user can mend it first."""
+        coming, waiting = entries(rows), deque[Entry]()
+        while not self.commands.has_quit and (entry := waiting.popleft() if waiting else next(coming, None)):
+            if not self.attempt(lambda: self._take(entry, waiting, coming, name)) and self._is_typed:
+                if following := waiting[0] if waiting else next(coming, None):
+                    self.commands.tell(f"the rest, from line {following.line}, was not run")
+                return
+
+    def attempt(self, action: Callable[[], object]) -> bool:
+        try:
+            action()
+        except Interrupted as error:
+            if not self._is_typed:
+                raise
+            self.commands.tell("\r" + "; ".join([error.diagnostic.title, *error.diagnostic.notes[:1]]))
+        except FlatError as error:
+            self._fail(error)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            self._fail(RunError(Diagnostic(f"{error.strerror}{f': {error.filename}' if error.filename else ''}")))
+        except Exception as error:
+            # A session's work must outlive a fault of ours.
+            title = f"flatlang itself went wrong ({type(error).__name__}: {error})"
+            self._fail(RunError(Diagnostic(title, help="please report this, with the entry")))
+        else:
+            return True
+        return False
+
+    def _fail(self, error: FlatError) -> None:
+        self.has_failed = True
+        self._complain(error)
+
+    def _take(self, entry: Entry, waiting: deque[Entry], coming: Iterator[Entry], name: str) -> None:
+        if _words(entry)[0] == ":":
+            self.commands.obey(entry.text.strip())
+            return
+        # A map may show agents that are declared below it, as it may in a file.
+        if _words(entry)[0] == "world" and "from" in _words(entry) and self._join(entry, waiting, coming, name):
+            return
+        try:
+            self._enter([entry], name)
+        except Interrupted:
+            raise
+        except FlatError:
+            if not (_is_declaration(entry) and self._join(entry, waiting, coming, name)):
+                raise
+
+    def _join(self, entry: Entry, waiting: deque[Entry], coming: Iterator[Entry], name: str) -> bool:
+        """Whether a declaration succeeds together with those that follow it. Their order is free in a file."""
+        while all(map(_is_declaration, waiting)) and (following := next(coming, None)):
+            waiting.append(following)
+        count = next((at for at, each in enumerate(waiting) if not _is_declaration(each)), len(waiting))
+        if count == 0:
+            return False
+        try:
+            self._enter([entry, *list(waiting)[:count]], name)
+        except Interrupted:
+            raise
+        except FlatError:
+            return False
+        for _ in range(count):
+            waiting.popleft()
+        return True
+
+    def _enter(self, run: list[Entry], name: str) -> None:
+        value, type = self.interpreter.enter(_source(run, name))
+        # A `spawn` by itself is there for what it does.
+        if type != NOTHING and _words(run[-1])[0] != "spawn":
+            with self.interpreter.explaining():
+                self.interpreter.console.output.write(self.interpreter.console.text_of(value, type) + "\n")

@@ -1,0 +1,59 @@
+"""Takes a word and leaves what `:help` says of it."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib import resources
+from textwrap import fill
+
+from flatlang.check.functions import SIGNATURES
+from flatlang.check.scopes import FUNCTIONS
+from flatlang.diagnostics import did_you_mean, printable
+from flatlang.interpreter import Interpreter
+from flatlang.model import NOTHING
+from flatlang.repl.commands import USAGES, refusal
+from flatlang.syntax.sources import standard_rules, standard_source
+from flatlang.syntax.tokens import keywords
+
+WIDTH = 78
+
+
+@cache
+def _written() -> dict[str, str]:
+    """In the file, a line that starts with `==` names the topics of the text below it."""
+    text = resources.files("flatlang.repl").joinpath("topics.txt").read_text(encoding="utf-8")
+    sections = [section.partition("\n") for section in f"\n{text}".split("\n== ")[1:]]
+    return {word: body.strip("\n") for words, _, body in sections for word in words.split()}
+
+
+def _own(interpreter: Interpreter) -> dict[str, str]:
+    declared = interpreter.script.program.declarations
+    modules = [module for module in declared.script.visible() if not (module.source and module.source.standard)]
+    return {name: node.text.rstrip() for module in reversed(modules) for name, node in module.declarations.items()}
+
+
+def topics(interpreter: Interpreter) -> set[str]:
+    return {*_written(), *SIGNATURES, *standard_rules(), *_own(interpreter), "keywords", "functions", "rules"}
+
+
+def explained(topic: str, interpreter: Interpreter) -> str:
+    lists = {"keywords": keywords(), "functions": FUNCTIONS, "rules": standard_rules()}
+    word = (topic or "start").removesuffix("()")
+    if word in lists:
+        return fill(" ".join(sorted(lists[word])), WIDTH) + "\n\n`:help WORD` explains each."
+    found = [_own(interpreter).get(word)]
+    if word in standard_rules() and not found[0]:
+        found.append(f"use {word}    # brings in:\n\n{standard_source(word).text.rstrip()}")
+    found += ["\n".join(filter(None, [*_signatures(word), _written().get(word)]))]
+    found += [_written()[f":{word}"]] if word in USAGES else []
+    if not any(found):
+        hint = did_you_mean(word, topics(interpreter)) or "`:help keywords`, `functions` and `rules` list the topics"
+        raise refusal(f"there is no help on `{word}`", hint)
+    return "\n".join(map(printable, "\n\n".join(filter(None, found)).split("\n")))
+
+
+def _signatures(word: str) -> list[str]:
+    return [
+        f"{word}({', '.join(map(str, types))}){'' if result == NOTHING else f' -> {result}'}"
+        for types, result, _ in SIGNATURES.get(word, ())
+    ]
