@@ -15,6 +15,10 @@ ROOT = FOLDER.parent
 FLATLANG = [sys.executable, "-m", "flatlang"]
 SCRATCH = tempfile.TemporaryDirectory(prefix="flatlang-benchmarks-")
 
+# Both sides run as Python does by default.
+for setting in ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE"):
+    os.environ.pop(setting, None)
+
 
 class Unavailable(Exception):
     """The rival is not on this machine."""

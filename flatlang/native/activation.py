@@ -4,7 +4,7 @@ import ctypes
 from typing import Any
 
 from flatlang.native import frames
-from flatlang.native.marshalling import MISFITS, Decoder, Encoder, address_of, packing
+from flatlang.native.marshalling import MISFITS, Decoder, Encoder, address_of, flattener, packing
 from flatlang.native.memory import Arena, Copy, TextTable
 from flatlang.native.prelude import MORE_MEMORY, SERIAL, SERVER, STATUS, UNWINDING
 from flatlang.native.programs import Program
@@ -57,7 +57,7 @@ class Activation:
         self._frames: list[frames.Frame] = []
         self._encoder = Encoder(self._texts, self._arena.allocate)
         arguments, result = program.arguments, program.result
-        self._has_plain_arguments = is_row_of_numbers(arguments.type)
+        self._flatten = None if is_row_of_numbers(arguments.type) else flattener(arguments.type)
         self._pack_arguments, self._arguments_at = packing(arguments.type).pack_into, 8 * arguments.slot
         self._unpack_result, self._result_at = packing(result.type).unpack_from, 8 * result.slot
         self._has_plain_result = result.type in NUMBERS
@@ -66,11 +66,8 @@ class Activation:
     def prepare(self, arguments: tuple[Any, ...]) -> bool:
         """False if an argument or a global cannot be given to the code."""
         try:
-            if self._has_plain_arguments:
-                self._pack_arguments(self._words, self._arguments_at, *arguments)
-            else:
-                parts = self._encoder.parts(self.program.arguments.type, arguments)
-                self._pack_arguments(self._words, self._arguments_at, *parts)
+            parts = self._flatten(arguments, self._texts.code) if self._flatten else arguments
+            self._pack_arguments(self._words, self._arguments_at, *parts)
             self._refresh()
         except (KeyError, *MISFITS):
             return False

@@ -57,16 +57,11 @@ class Machine:
 
 def _shape(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     """Decides the arguments' types, and is quicker to work out than they are."""
-    return tuple(
-        [
-            _shape(value)
-            if (kind := type(value)) is tuple
-            else kind
-            if kind in SIMPLE or not callable(value)
-            else value
-            for value in arguments
-        ]
-    )
+    shape: list[Any] = []
+    for value in arguments:
+        kind = type(value)
+        shape.append(kind if kind in SIMPLE else _shape(value) if kind is tuple else value if callable(value) else kind)
+    return tuple(shape)
 
 
 class Entry:
@@ -76,7 +71,7 @@ class Entry:
         self._known: dict[tuple[Any, ...], tuple[Program, list[Activation]]] = {}
 
     def call(self, *arguments: Any) -> Any:
-        known = self._known.get(tuple(map(type, arguments))) or self._known.get(_shape(arguments))
+        known = self._known.get(_shape(arguments))
         if (
             known
             and known[1]

@@ -28,6 +28,18 @@ def packing(of: Type) -> struct.Struct:
     return struct.Struct("<" + "".join({"i1": "?7x", "i64": "q", "double": "d"}[part] for part in registers(of)))
 
 
+@lru_cache(maxsize=1024)
+def flattener(of: Type) -> Callable[[Any, Callable[[str], int]], tuple[Any, ...]]:
+    """What `Encoder.parts` does for a value with no containers, spelled out, since every call pays for it."""
+
+    def spelled(of: Type, value: str) -> str:
+        if of.kind == "tuple":
+            return "".join(spelled(item, f"{value}[{at}]") for at, item in enumerate(of.items))
+        return f"{value}, " if of in NUMBERS else f"code({value}), " if of.kind == "str" else ""
+
+    return eval(f"lambda value, code: ({spelled(of, 'value')})")  # type: ignore[no-any-return]
+
+
 def address_of(buffer: Any) -> int:
     """Holds while the buffer is neither resized nor dropped. It may be empty or read-only."""
     view = (ctypes.c_size_t * 16)()

@@ -13,9 +13,10 @@ from flatlang.subset import LARGEST, SMALLEST, Fault
 
 CHUNK_BYTES = 1 << 16
 SPACE = re.compile(r"\s*")
+MORE = re.compile(r"\s*+\S")
 WHOLE_NUMBER = re.compile(r"\s*([+-]?[0-9]*)")
 WORD = re.compile(r"\s*(\S*)")
-LETTERS = re.compile(r"\s*([^\W\d_]*)")
+LETTERS = re.compile(r"\s*([A-Za-z]*[^\W\d_]*)")  # the first class is only quicker
 REST_IF_BLANK = re.compile(r"[^\S\n]*")
 ENDED = "the input ended where {} was expected\nsee that it is complete, or test `has_input()` first"
 
@@ -79,10 +80,12 @@ class Input:
         return token
 
     def has_input(self) -> bool:
-        return self._match(SPACE).end() < len(self._text)
+        return bool(MORE.match(self._text, self._at)) or self._match(SPACE).end() < len(self._text)
 
     def read_int(self) -> int:
         token = self._token(WHOLE_NUMBER)
+        if 0 < len(token) < 19 and token != "-" and token != "+":
+            return int(token)
         if token in ("", "+", "-"):
             word = token + (self._token(WORD) if not token or self._text[self._at : self._at + 1].strip() else "")
             if not word:
