@@ -5,9 +5,9 @@ import runpy
 import textwrap
 from io import StringIO
 
-import oracles
+import gallery_oracles as oracles
 import pytest
-from oracles import ARROWS, SQUARE, plus
+from gallery_oracles import ARROWS, SQUARE, plus
 from running import EXAMPLES, ROOT, finished
 
 from benchmarks.task_inputs import MAKERS
@@ -47,7 +47,7 @@ def test_a_shipped_answer_is_the_oracles(task, monkeypatch, capsys):
 
 def test_the_gallerys_links_lead_to_files():
     page = (ROOT / "docs" / "gallery.md").read_text()
-    for link in re.findall(r"\]\(([^)]+)\)", page):
+    for link in re.findall(r'(?:\]\(|src=")([^)"]+)', page):
         assert (ROOT / "docs" / link).is_file(), link
 
 

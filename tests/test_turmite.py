@@ -4,7 +4,7 @@ import re
 from functools import cache
 from random import Random
 
-import oracles
+import gallery_oracles as oracles
 import pytest
 from running import script_of
 
