@@ -83,7 +83,7 @@ MAKERS["guard_traps"] = guard_patrol
 @maker
 def hex_tile_life(random: Random, size: float) -> str:
     ways = ["e", "se", "sw", "w", "nw", "ne"]
-    return drawn([random.choices(ways, k=round(20 * size) + 2) for _ in range(round(400 * size))])
+    return drawn([random.choices(ways, k=side(20, size)) for _ in range(round(400 * size))])
 
 
 @maker

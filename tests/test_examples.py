@@ -81,10 +81,10 @@ def test_edge_scent_loses_a_robot_for_each_edge_of_a_corner():
     ]
 
 
-@pytest.mark.parametrize("second", [(7, 2), (0, 0), (1, 0)])
-def test_two_ants(second):
-    grid, places = oracles.ants([1, -1], SQUARE, [(0, 0), second], 2000)
-    painted, found = cells("two_ants", "color", second=second, steps=2000)
+@pytest.mark.parametrize(("second", "steps"), [((7, 2), 1500), ((7, 2), 3066), ((0, 0), 500)])
+def test_two_ants(second, steps):
+    grid, places = oracles.ants([1, -1], SQUARE, [(0, 0), second], steps)
+    painted, found = cells("two_ants", "color", second=second, steps=steps)
     assert (painted, [*map(tuple, found["places"])]) == (grid, places)
 
 

@@ -1,6 +1,7 @@
 """Twenty public puzzles: each script against recorded answers, and against its oracle on random inputs."""
 
 import io
+import os
 import runpy
 from functools import cache
 from random import Random
@@ -14,6 +15,8 @@ from flatlang.interpreter import Interpreter
 
 NAMES = sorted(MAKERS)
 SMALL = 0.02
+# These take CPython most of a minute together, so it gets them only with LONG_TESTS=1.
+LONG = ("sokoban_fewest_moves/*.in", "hex_tile_life/made.in", "lumber_cycle/made.in", "life_stuck_corners/made.in")
 
 
 @cache
@@ -42,6 +45,8 @@ def test_recorded_answers(task, jit):
     inputs = [*(TASKS / task).glob("made*.in"), *(CASES / "tasks" / task).glob("published*.in")]
     assert inputs
     for path in inputs:
+        if not jit and any(map(path.match, LONG)) and not os.environ.get("LONG_TESTS"):
+            continue
         assert answer(task, path.read_bytes(), jit) == path.with_suffix(".out").read_text(), path.name
 
 
@@ -49,7 +54,7 @@ def test_recorded_answers(task, jit):
 def test_random_inputs(task, oracle):
     for seed in range(3):
         input = MAKERS[task](Random(seed), SMALL)
-        assert answer(task, input, jit=True) == oracle(task, input), input
+        assert answer(task, input, jit=seed > 0) == oracle(task, input), input
 
 
 def test_every_task_is_tried():
