@@ -31,6 +31,8 @@ class Program:
 
     def suits(self, scope: Scope, looked_up: dict[str, Meaning]) -> bool:
         for name, meaning in self.meanings.items():
+            if scope.plainly_means(name, meaning):
+                continue
             if name not in looked_up:
                 looked_up[name] = scope.meaning(name)
             if looked_up[name] != meaning:

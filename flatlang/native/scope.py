@@ -65,6 +65,12 @@ class Scope:
         found = type_of_value(value)
         return Meaning("data", "inferred", found) if found else Meaning("unusable")
 
+    def plainly_means(self, name: str, meaning: Meaning) -> bool:
+        """A short cut to `self.meaning(name) == meaning` for most names. False means only that it cannot tell."""
+        if meaning.kind == "constant":
+            return self.namespace.get(name, MISSING) is meaning.detail
+        return meaning.kind == "function" and name in self.namespace and self._definition(name) is meaning.detail
+
     def alias_groups(self, buffers: list[str]) -> list[int]:
         """For each buffer, the position of the first that shares its memory."""
         first: dict[object, int] = {}

@@ -87,9 +87,14 @@ def type_of_annotation(annotation: Any, aliases: Mapping[str, Any] = BUILT_IN_TY
     if isinstance(annotation, ast.Subscript) and isinstance(annotation.value, ast.Name):
         items = annotation.slice.elts if isinstance(annotation.slice, ast.Tuple) else [annotation.slice]
         return _compound(annotation.value.id, [type_of_annotation(item, aliases) for item in items])
-    if (origin := get_origin(annotation)) in (tuple, list, dict):
-        return _compound(origin.__name__, [type_of_annotation(item, aliases) for item in get_args(annotation)])
+    if get_origin(annotation) in (tuple, list, dict):
+        return _type_of_generic(annotation)
     return SIMPLE.get(annotation) if annotation is None or isinstance(annotation, type) else None
+
+
+@lru_cache(maxsize=256)
+def _type_of_generic(generic: Any) -> Type | None:
+    return _compound(generic.__origin__.__name__, map(type_of_annotation, get_args(generic)))
 
 
 @lru_cache(maxsize=256)

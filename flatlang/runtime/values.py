@@ -80,6 +80,8 @@ def imported(given: Any, type: Type, hexagonal: bool) -> Any:
     match type.name:
         case "text" if isinstance(given, str):
             return given
+        case "int" if given.__class__ is int and SMALLEST <= given <= LARGEST:
+            return given
         case "int":
             return _whole(text)
         case "real" if re.fullmatch(r"[+-]?[0-9_.]+([eE][+-]?[0-9]+)?", text) and math.isfinite(_real(text)):
