@@ -191,10 +191,20 @@ class Stencil:
     may_stick: bool  # whether it may leave a tick to the plain engine
 
 
+@dataclass(frozen=True)
+class Obstacle:
+    """What keeps `on cell` from having a stencil."""
+
+    span: Span
+    reason: str  # follows "it"
+
+
 class StencilMaker(Protocol):
     """Each method takes a world's namespace."""
 
-    def known(self, names: Mapping[str, Any]) -> object: ...
+    def known(self, names: Mapping[str, Any]) -> Stencil | Obstacle | None: ...
+
+    def obstacle(self, names: Mapping[str, Any]) -> Obstacle | None: ...
 
     def stencil(self, names: Mapping[str, Any]) -> Stencil | None: ...
 

@@ -93,6 +93,32 @@ def narrowed(a: int, bits: int) -> int:
     return a
 
 
+def narrow_equal(a: int, b: int, bits: int) -> bool:
+    """Of two such numbers. LLVM would often compare them at their full width."""
+    return a == b
+
+
+def narrow_less(a: int, b: int, bits: int) -> bool:
+    return a < b
+
+
+def half_add(a: int, b: int) -> int:
+    """This and the next three work on the low 32 bits, without a sign."""
+    return (a + b) % 2**32
+
+
+def half_xor(a: int, b: int) -> int:
+    return (a ^ b) % 2**32
+
+
+def half_multiply(a: int, b: int) -> int:
+    return a * b % 2**32
+
+
+def half_shift(a: int, places: int) -> int:
+    return a % 2**32 >> places
+
+
 def bits_of_real(real: float) -> int:
     bits: int = struct.unpack("q", struct.pack("d", real))[0]
     return bits
@@ -119,6 +145,10 @@ def nearest_real(real: float) -> float:
 def copy_items(target: memoryview, at: int, source: memoryview, start: int, count: int) -> None:
     """Between two buffers of one item size. The stretches may overlap."""
     target[at : at + count] = source[start : start + count]
+
+
+def prefetch(buffer: memoryview, at: int) -> None:
+    """Says that this item will soon be wanted, so that machine code need not wait for memory then."""
 
 
 def clear_items(target: memoryview, at: int, count: int) -> None:

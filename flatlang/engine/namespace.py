@@ -7,9 +7,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from flatlang.subset import bits_of_real, narrowed, real_of_bits
+from flatlang.subset import bits_of_real, real_of_bits
 
-USED_BY_GLUE = {"bits_of_real": bits_of_real, "real_of_bits": real_of_bits, "narrowed": narrowed}
+USED_BY_GLUE = {"bits_of_real": bits_of_real, "real_of_bits": real_of_bits}
 
 
 def _files() -> list[Path]:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.engine.kernel.shared import CHUNK_SHIFT, CHUNK_SIDE
-from flatlang.model import Stencil
-
-if TYPE_CHECKING:
-    from flatlang.engine.layout import CellLayout
-    from flatlang.engine.world import World
+from flatlang.engine.kernel.stencils import PLANE_MARGIN
+from flatlang.engine.layout import CellLayout
+from flatlang.engine.world import World
+from flatlang.model import Code, Obstacle, Stencil
 
 # Cells that the plain engine updates in the time that it takes to make a stencil: in machine code, and on CPython.
 WORTH_COMPILING, WORTH_TRACING = 2_000_000, 2_000
 # A bounded world's blocks are this wide. Wider ones step faster, and narrower ones skip more.
-WIDE_SHIFT = 8
+WIDE_SHIFT = 10
+
+
+def obstacle_of(code: Code) -> Obstacle | None:
+    """What keeps `on cell` off the fast path, as far as can be told without running the script."""
+    world = World()
+    world.load(code)
+    return code.cell_rule.obstacle(world.names) if code.cell_rule else None
 
 
 class Stencils:
@@ -59,9 +63,9 @@ class Stencils:
     def _install(self, stencil: Stencil) -> None:
         world, reach = self._world, stencil.reach
         shift = WIDE_SHIFT if world.outline.bounded else CHUNK_SHIFT
-        pitch = (1 << shift) + 2 * reach
+        pitch = (1 << shift) + PLANE_MARGIN
         for number, slot in enumerate(world.layout.slots):
-            world.buffers.define(f"plane_{number}", slot.format, pitch * (CHUNK_SIDE + 2 * reach))
+            world.buffers.define(f"plane_{number}", slot.format, pitch * (CHUNK_SIDE + 2 * reach) + PLANE_MARGIN)
         world.buffers.define("blocks", "q", 64)
         world.buffers.define("stencil_inputs", "q", stencil.inputs)
         world.buffers.define("old_words", "q", (world.layout.size << shift) // 8 + 2)

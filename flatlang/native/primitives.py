@@ -41,6 +41,16 @@ def narrowed(code: Operators, value: Value, bits: Value) -> Value:
     return code.compute(INT, f"sext i{bits.constant} {lane} to i64")
 
 
+def narrow_comparison(test: str, code: Operators, a: Value, b: Value, bits: Value) -> Value:
+    first, second = (code.emit(f"trunc i64 {code.integer(value)} to i{bits.constant}") for value in (a, b))
+    return code.compute(BOOL, f"icmp {test} i{bits.constant} {first}, {second}")
+
+
+def on_halves(name: str, code: Operators, a: Value, b: Value) -> Value:
+    first, second = (code.emit(f"trunc i64 {code.integer(value)} to i32") for value in (a, b))
+    return code.compute(INT, f"zext i32 {code.emit(f'{name} i32 {first}, {second}')} to i64")
+
+
 def whole_real(name: str, code: Operators, value: Value) -> Value:
     rounded = code.emit(f"call double @llvm.{name}.f64(double {code.real(value)})")
     # Python goes by way of an int, which has no negative zero.
@@ -63,6 +73,11 @@ def clear_items(code: Operators, target: Value, at: Value, count: Value) -> Valu
     size = _bytes(code, target, count)
     code.lines.append(f"call void @llvm.memset.p0.i64(ptr {address}, i8 0, i64 {size}, i1 false), !tbaa !{tag}")
     code.complications += 1
+    return NOTHING
+
+
+def prefetch(code: Operators, buffer: Value, at: Value) -> Value:
+    code.lines.append(f"call void @llvm.prefetch.p0(ptr {code.buffer_address(buffer, at)[0]}, i32 0, i32 3, i32 1)")
     return NOTHING
 
 
@@ -98,6 +113,12 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.wrapping_shift: instruction(INT, "shl i64 {}, {}", INT, INT),
     subset.unsigned_shift: instruction(INT, "lshr i64 {}, {}", INT, INT),
     subset.narrowed: narrowed,
+    subset.narrow_equal: partial(narrow_comparison, "eq"),
+    subset.narrow_less: partial(narrow_comparison, "slt"),
+    subset.half_add: partial(on_halves, "add"),
+    subset.half_xor: partial(on_halves, "xor"),
+    subset.half_multiply: partial(on_halves, "mul"),
+    subset.half_shift: partial(on_halves, "lshr"),
     subset.bits_of_real: instruction(INT, "bitcast double {} to i64", FLOAT),
     subset.real_of_bits: instruction(FLOAT, "bitcast i64 {} to double", INT),
     subset.square_root: instruction(FLOAT, "call double @llvm.sqrt.f64(double {})", FLOAT),
@@ -105,6 +126,7 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.nearest_real: partial(whole_real, "rint"),
     subset.copy_items: copy_items,
     subset.clear_items: clear_items,
+    subset.prefetch: prefetch,
     subset.Texts.code: ordinal,
     subset.Texts.text: retyped(INT, TEXT),
     "abs": absolute,

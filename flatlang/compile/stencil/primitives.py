@@ -9,7 +9,7 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from flatlang.check import effects
-from flatlang.compile.stencil.terms import ON_COLUMN, OPERATORS, Term
+from flatlang.compile.stencil.terms import EVERY_INT, ON_COLUMN, OPERATORS, Term
 from flatlang.compile.stencil.values import (
     Item,
     Known,
@@ -42,9 +42,7 @@ PYTHON: dict[str, Callable[..., Any]] = OPERATORS | {
 }  # fmt: skip
 # These have no form of their own, but depend on their arguments alone, so the kernel can work them out beforehand.
 TABLED = frozenset(
-    "step_of turned turned_back angle direction direction_of_step letter_of code_of character_of upper lower "
-    "int_of_text index_of index_in_text range_items range_length gathered stretch tail copied backwards in_order "
-    "joined real_power real_quotient real_remainder rounded_to".split()
+    ["step_of", "turned", "turned_back", "angle", "direction", "direction_of_step", "letter_of", "code_of", "character_of", "upper", "lower", "int_of_text", "index_of", "index_in_text", "range_items", "range_length", "gathered", "stretch", "tail", "copied", "backwards", "in_order", "real_power", "real_quotient", "real_remainder", "rounded_to"]
 )
 BY_EFFECT = {
     effects.PRINT: "prints",
@@ -63,7 +61,7 @@ def primitive(tracer: Tracer, name: str, values: list[Value], types: list[Type])
     if name in UNFORESEEN:
         return UNFORESEEN[name](tracer, *values)
     function = PYTHON.get(name) or tracer.ground.names[name]
-    has_form = name in FORMS and (name not in ("len", "item_at") or types[0] != TEXT)
+    has_form = name in FORMS and (name not in ("len", "item_at", "joined") or types[0] != TEXT)
     with suppress(Varying):
         return _foreseen(tracer, function, values, types, name in RATHER_TABLED or not has_form)
     if not has_form:
@@ -277,8 +275,8 @@ def _look_up(tracer: Tracer, table: Value, key: Value) -> Value:
 
 def _draws(tracer: Tracer) -> list[Term]:
     terms = tracer.terms
-    column = terms.code("x + along", int, ends=(-(2**62), 2**62), depends=ON_COLUMN)
-    return [terms.code("cell_draw(key, {}, {})", int, column, each, ends=(0, DRAWN - 1)) for each in tracer.draw(2)]
+    along = terms.code("along", int, ends=EVERY_INT, depends=ON_COLUMN)
+    return [terms.code("cell_draw(key, x, {}, {})", int, along, each, ends=(0, DRAWN - 1)) for each in tracer.draw(2)]
 
 
 def _random_real(tracer: Tracer) -> Term:
@@ -361,6 +359,7 @@ FORMS: dict[str, Callable[..., Value]] = {
     "rowcol": lambda tracer, row, column: (column, _flipped(tracer, row)),
     "distance": _distance,
     "len": lambda tracer, items: _ranks(tracer, items_of(tracer.terms, items))[-1],
+    "joined": lambda tracer, first, second: items_of(tracer.terms, first) + items_of(tracer.terms, second),
     "item_at": _item_at,
     "look_up": _look_up,
     "look_up_or": lambda tracer, table, key, usual: _found(

@@ -17,7 +17,17 @@ TEMPLATES = {
     "select": "{1} if {0} else {2}",
 }
 
+# On whole numbers, in lanes that are as wide as the wider operand.
+NARROW_TEMPLATES = {
+    "==": "narrow_equal({0}, {1}, {bits})",
+    "<": "narrow_less({0}, {1}, {bits})",
+    "min": "{1} if narrow_less({1}, {0}, {bits}) else {0}",
+    "max": "{1} if narrow_less({0}, {1}, {bits}) else {0}",
+}
+
 FUNCTIONS = """
+from flatlang.subset import narrow_equal, narrow_less, narrowed
+
 def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> tuple[bool, bool]:
     {before}
     changed = False
@@ -28,6 +38,11 @@ def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> tu
 
 def spread_cell(cell: int, at: int) -> None:
     {spreading}
+
+def spread_row(first_cell: int, first_at: int, count: int) -> None:
+    for along in range(count if BOUNDED else CHUNK_SIDE):
+        cell, at = first_cell + along, first_at + along
+        {spreading}
 
 def take_inputs() -> bool:
     differs = False
@@ -41,10 +56,29 @@ def _lane_bits(term: Term) -> int:
     return next(bits for bits in (8, 16, 32, 64) if bits >= min(needed, 64))
 
 
+def _widest(terms: tuple[Term, ...]) -> int:
+    return max(map(_lane_bits, terms))
+
+
+def _wraps_once(term: Term, size: int) -> bool:
+    return -size <= term.low and term.high < 2 * size < 2**30
+
+
+def _wrapped(term: Term, size: int) -> str:
+    """`%` without a division."""
+    name, bits = spelled(term), _lane_bits(term) if size < 2 ** (_lane_bits(term) - 1) else 32
+    python = f"({name} if narrow_less({name}, {size}, {bits}) else {name} - {size})" if term.high >= size else name
+    return f"{name} + {size} if narrow_less({name}, 0, {bits}) else {python}" if term.low < 0 else python
+
+
 def _python(ground: Ground, term: Term) -> str:
     if term in ground.reads:
         slot, (across, up) = ground.reads[term]
         python = f"(plane_{slot}[at + along + {across} + {up} * PLANE_PITCH] ^ MASK_{slot}) + LOW_{slot}"
+    elif term.operator == "%" and (size := term.operands[1]).is_constant and _wraps_once(term.operands[0], size.detail):
+        python = _wrapped(term.operands[0], size.detail)
+    elif term.operator in NARROW_TEMPLATES and term.operands[0].kind is int and (width := _widest(term.operands)) < 64:
+        python = NARROW_TEMPLATES[term.operator].format(*map(spelled, term.operands), bits=width)
     else:
         template = (
             term.detail if term.operator == "code" else TEMPLATES.get(term.operator, f"{{}} {term.operator} {{}}")
@@ -58,15 +92,18 @@ def row_source(ground: Ground, written: dict[int, Term], changed: Term, stuck: T
     for term in in_order([*written.values(), changed, stuck]):
         if not term.is_constant:
             (inside if term.varies else before).append(f"{spelled(term)} = {_python(ground, term)}")
+    # Slots of one size go through one view, so that LLVM sees them side by side.
+    strides = [ground.setting(f"STRIDE_{slot}") for slot in sorted(written)]
+    views = [strides.index(stride) for stride in strides]
     for slot, term in written.items():
-        place = f"drafts_{slot}[(draft + along) * STRIDE_{slot} + OFFSET_{slot}]"
+        place = f"drafts_{views[slot]}[(draft + along) * STRIDE_{slot} + OFFSET_{slot}]"
         inside.append(f"{place} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
     inside += [f"changed = changed | {spelled(changed)}", f"stuck = stuck | {spelled(stuck)}"]
-    spreading = [f"plane_{slot}[at] = values_{slot}[cell * STRIDE_{slot} + OFFSET_{slot}]" for slot in written]
+    spreading = [f"plane_{slot}[at] = values_{views[slot]}[cell * STRIDE_{slot} + OFFSET_{slot}]" for slot in written]
     taking = [f"differs = take_input({at}, {python}) | differs" for at, python in enumerate(ground.inputs)]
     return FUNCTIONS.format(
         before="\n    ".join(before),
         inside="\n        ".join(inside),
-        spreading="\n    ".join(spreading or ["pass"]),
+        spreading="; ".join(spreading or ["pass"]),
         taking="\n    ".join(taking),
     )

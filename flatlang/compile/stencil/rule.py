@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections import ChainMap, Counter, deque
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from flatlang.check import ir
@@ -15,8 +14,7 @@ from flatlang.compile.stencil.rows import row_source
 from flatlang.compile.stencil.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.compile.stencil.tracing import Tracer
 from flatlang.compile.stencil.values import Refusal, any_holds, as_term
-from flatlang.diagnostics import Span
-from flatlang.model import REAL, Stencil, Type
+from flatlang.model import REAL, Obstacle, Stencil, Type
 
 # LLVM takes about a second over a row of this many terms.
 MOST_TERMS = 2500
@@ -24,12 +22,6 @@ KEPT_STENCILS = 8
 # A script variable is built in until it has had this many values. From then on it is read at each tick.
 BUILT_IN_VALUES = 2
 STAND_INS = {"real": 0.5, "bool": True, "text": "a", "point": (1, 1), "range": (0, 1)}
-
-
-@dataclass(frozen=True)
-class Obstacle:
-    span: Span
-    reason: str  # follows "it"
 
 
 class CellRule:
@@ -62,7 +54,9 @@ class CellRule:
         guesses |= {variable.symbol: _stand_in(variable.type) for variable in self._variables}
         for field in self._outline.fields:
             guesses |= zip(field.bound_names, (0, 9), strict=True)
-            guesses |= {f"{name}_{field.slot + word}": 0 for name in ("LOW", "MASK") for word in range(field.words)}
+            guesses |= {
+                f"{name}_{field.slot + word}": 0 for name in ("LOW", "MASK", "STRIDE") for word in range(field.words)
+            }
         _, made = self._best(ChainMap(dict(names), guesses), {variable.symbol for variable in self._variables})
         return made if isinstance(made, Obstacle) else None
 

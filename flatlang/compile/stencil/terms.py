@@ -172,7 +172,7 @@ class Terms:
             return a
         if symbol == "-" and value != SMALLEST:
             return self.binary("+", a, -value)
-        if symbol == "%" and 0 <= a.low and a.high < value:
+        if symbol == "%" and a.low >= 0 and a.high < value:
             return a
         return None
 
@@ -204,6 +204,20 @@ class Terms:
     def _is_needless(self, test: Term, yes: Term, no: Term) -> bool:
         """Off the world a neighbour reads as blank, which often gives just what skipping it would."""
         return test in self.unless and self.replaced(yes, self.unless[test]) is self.replaced(no, self.unless[test])
+
+    def implied_by(self, test: Term) -> dict[Term, Term]:
+        """The terms that have just one value where the test holds."""
+        implied: dict[Term, Term] = {}
+        waiting = [test]
+        while waiting:
+            implied[term := waiting.pop()] = self.true
+            if term.operator == "&":
+                waiting += [operand for operand in term.operands if operand not in implied]
+            elif term.operator == "not":
+                implied[term.operands[0]] = self.false
+            elif term.operator == "==" and term.operands[1].is_constant and term.operands[1].kind is int:
+                implied[term.operands[0]] = term.operands[1]
+        return implied
 
     def replaced(self, root: Term, replacements: Mapping[Term, Term]) -> Term:
         new = dict(replacements)

@@ -283,4 +283,6 @@ class Tracer:
         """The numbers of the cell's next draws."""
         first = as_term(self.state[DRAWS])
         self.state[DRAWS] = self.terms.binary("+", first, count)
+        # Branches that shut one another out then share their draws.
+        first = self.terms.replaced(first, self.terms.implied_by(self.checks.reached))
         return [self.terms.binary("+", first, later) for later in range(count)]

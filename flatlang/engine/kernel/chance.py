@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeVar
 
-from flatlang.subset import DRAW_BITS, LARGEST, Fault, unsigned_shift, wrapping_add, wrapping_multiply
+from flatlang.subset import (
+    DRAW_BITS,
+    LARGEST,
+    Fault,
+    half_add,
+    half_multiply,
+    half_shift,
+    half_xor,
+    unsigned_shift,
+    wrapping_add,
+    wrapping_multiply,
+)
 
 if TYPE_CHECKING:
     from flatlang.engine.kernel.numbers import range_length
@@ -28,7 +39,6 @@ GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 MIX_FIRST = 0xBF58476D1CE4E5B9 - 2**64
 MIX_SECOND = 0x94D049BB133111EB - 2**64
 REAL_STEP = 2.0**-53
-HALF = 0xFFFFFFFF
 
 
 def mix(bits: int) -> int:
@@ -47,17 +57,16 @@ def row_key(seed: int, y: int) -> int:
     return mix(wrapping_add(seed, wrapping_multiply(y, GOLDEN)))
 
 
-def cell_draw(key: int, x: int, number: int) -> int:
-    """What `on cell` draws from. It multiplies only 32-bit numbers, which vector lanes can do."""
-    bits = ((x & HALF) + (number & HALF) * 0x61C88647 + (key & HALF)) & HALF
-    bits = ((bits ^ (bits >> 16)) * 0x21F0AAAD & HALF) ^ unsigned_shift(key, 32)
-    bits = (bits ^ (bits >> 15)) * 0x735A2D97 & HALF
-    return (bits ^ (bits >> 15)) >> (32 - DRAW_BITS)
+def cell_draw(key: int, x: int, along: int, number: int) -> int:
+    """A draw of `on cell`, in the column `x + along`. It works on 32 bits, which vector lanes can multiply."""
+    bits = half_add(along, half_add(half_add(key, x), half_multiply(number, 0x9E3779B9)))
+    bits = half_xor(half_multiply(half_xor(bits, half_shift(bits, 16)), 0x21F0AAAD), unsigned_shift(key, 32))
+    return half_shift(half_multiply(half_xor(bits, half_shift(bits, 15)), 0x735A2D97), 32 - DRAW_BITS)
 
 
 def next_draw() -> int:
     registers[DRAWS] += 1
-    return cell_draw(registers[ROW_KEY], registers[UPDATING_X], registers[DRAWS] - 1)
+    return cell_draw(registers[ROW_KEY], registers[UPDATING_X], 0, registers[DRAWS] - 1)
 
 
 def real_of_draws(high: int, low: int) -> float:

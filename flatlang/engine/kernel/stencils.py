@@ -54,6 +54,9 @@ BLOCK_RECORD = 9
 IS_FOLLOWING = 0  # whether every change since the last tick is on the list
 WAS_WRITTEN = 1  # whether any is from a handler other than `on cell`
 
+# Cells between two rows of a plane. It holds two margins, and keeps each row in line with the vector loads.
+PLANE_MARGIN = 16
+
 # ---- From engine/stencils.py
 STENCIL_MAY_STICK: bool
 REACH: int
@@ -66,6 +69,7 @@ old_words: memoryview
 # ---- From compile/stencil/rows.py
 stencil_row: Callable[[int, int, int, int, int, int], tuple[bool, bool]]
 spread_cell: Callable[[int, int], None]
+spread_row: Callable[[int, int, int], None]
 take_inputs: Callable[[], bool]
 
 
@@ -182,14 +186,9 @@ def wake_everything() -> None:
 # ---- Working them out
 
 
-def spread_row(cell: int, at: int, count: int) -> None:
-    for along in range(count if BOUNDED else CHUNK_SIDE):
-        spread_cell(cell + along, at + along)
-
-
 def spread_block(x: int, bottom: int, top: int, count: int) -> None:
     """Lays these rows, and the margins to their left and right, in the planes."""
-    at = REACH
+    at = PLANE_MARGIN
     while bottom < top:
         y, rows = stretch_at(bottom, height, CHUNK_SHIFT)
         rows = min(rows, top - bottom)
@@ -224,7 +223,7 @@ def draft_block(block: int, draft: int, seed: int) -> int:
     if not BOUNDED:
         # The cells of the very last chunk have neighbours whose places overflow.
         nearest, farthest = subtract(min(x, y), 1), add(max(x, y), CHUNK_SIDE)
-        if STENCIL_MAY_STICK and not (-STENCIL_EDGE < nearest and farthest < STENCIL_EDGE):
+        if STENCIL_MAY_STICK and not (nearest > -STENCIL_EDGE and farthest < STENCIL_EDGE):
             return -1
     start, end, count = blocks[at + STALE_ROW], blocks[at + STALE_END], columns_from(x)
     if len(draft_bytes) < (draft + CHUNK_SIDE * count) * CELL_BYTES:
@@ -234,7 +233,7 @@ def draft_block(block: int, draft: int, seed: int) -> int:
     for row in range(start, end):
         target = draft + (row - first) * count if first >= 0 else draft
         key = row_key(seed, y + row) if UPDATES_AT_RANDOM else 0
-        changed, stuck = stencil_row((row - start + REACH) * PLANE_PITCH + REACH, target, count, x, y + row, key)
+        changed, stuck = stencil_row((row - start + REACH) * PLANE_PITCH + PLANE_MARGIN, target, count, x, y + row, key)
         if stuck:
             return -1
         if changed:

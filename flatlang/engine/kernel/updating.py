@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flatlang.subset import Fault, copy_items, wrapping_add, wrapping_multiply
+from flatlang.subset import Fault, clear_items, copy_items, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
     from flatlang.engine.kernel.chance import MIX_FIRST, random_bits, row_key
@@ -74,7 +74,9 @@ def check_empty_space(seed: int) -> None:
     column = FAR_AWAY
     while find_chunk(column, FAR_AWAY) != 0:
         column += 1
-    copy_items(draft_bytes, 0, cells, 0, CELL_BYTES)
+    if len(draft_bytes) < CELL_BYTES:
+        grow("draft_words", CELL_BYTES // 8 + 1)
+    clear_items(draft_bytes, 0, CELL_BYTES)
     update_cell(((column << CHUNK_SHIFT) + CHUNK_SIDE // 2, (FAR_AWAY << CHUNK_SHIFT) + CHUNK_SIDE // 2), 0, seed)
     if is_drafted(0):
         raise Fault(FILLS_SPACE)
