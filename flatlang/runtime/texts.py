@@ -9,6 +9,10 @@ from flatlang.model import DIRECTIONS
 from flatlang.runtime.input import whole_number
 from flatlang.subset import Fault
 
+WAYS_BY_NAME = {"up": 0, "right": 2, "down": 4, "left": 6} | {
+    name: number % 8 for number, name in enumerate(("n", "ne", "e", "se", "s", "sw", "w", "nw", *DIRECTIONS))
+}
+
 
 def upper(text: str) -> str:
     return text.upper()
@@ -69,9 +73,7 @@ def rounded_to(real: float, digits: int) -> float:
 
 
 def direction_named(text: str) -> int:
-    short = ("n", "ne", "e", "se", "s", "sw", "w", "nw")
-    named = {"up": 0, "right": 2, "down": 4, "left": 6} | {w: n % 8 for n, w in enumerate(short + DIRECTIONS)}
-    return named.get(text.lower(), -1)
+    return WAYS_BY_NAME.get(text.lower(), -1)
 
 
 def pattern_rows(text: str) -> list[str]:
