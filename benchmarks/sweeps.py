@@ -4,8 +4,8 @@ import csv
 
 from benchmarks.measure import FLATLANG, Result, Side, compiled, process, row, scratch
 
-# None of them builds a highway this early, and each stays inside the rival's array.
-CHAOTIC = ["RLR", "LLRR", "RLLR", "RRLR", "RLRR", "RLLLR", "RLRRR", "RLLRR"]
+# Each of them stays inside the rival's array.
+CHAOTIC = ["RLR", "LLRR", "RLLR", "RLRR", "RLRRR", "RLRLL", "RLRLLR", "RRLRLR"]
 STEPS = "5e8"
 TINY_RUNS = 10_000
 ANT = """use turmite

@@ -66,8 +66,11 @@ class ClusterPool:
 
     def __init__(self, recipe: Recipe, address: str, max_memory: int | None) -> None:
         self._address, self._max_memory = address, max_memory
+        distributed = _distributed()
         try:
-            self._client = _distributed().Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            # A client that is given a malformed address hangs, and then prints a traceback, as Python exits.
+            distributed.comm.get_address_host_port(address)
+            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             title, hint = f"cannot reach a Dask scheduler at {address}", "`dask scheduler` prints its address"
             raise FlatError(Diagnostic(title, notes=[str(error)], help=hint)) from None
