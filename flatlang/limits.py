@@ -25,7 +25,7 @@ PLAN_STATES = 30_000_000
 PLAN_CELLS = 100_000_000
 
 # Cells of an unbounded world, beyond those already touched, that one `plan` may spread over.
-PLAN_CELLS = 2**23
+PLAN_CELLS = 2**22
 
 # Combinations of `hidden` values that the planner keeps apart.
 HIDDEN_SETTINGS = 4096
@@ -33,6 +33,9 @@ HIDDEN_SETTINGS = 4096
 # How far from `here` the fast path of `on cell` reads, and how far from (0, 0) it tells places apart.
 STENCIL_REACH = 8
 STENCIL_EDGE = 2**30
+
+# States of a lone agent, and pairs of a state and a cell's contents, that `highway` keeps apart.
+WALKER_CASES = 100_000
 
 # Items of one list, and characters of one text.
 COLLECTION_LENGTH = 200_000_000

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from flatlang import limits
-from flatlang.engine.kernel.shared import COUNT, KIND, RECORDS, ROSTER_ROW, SERIAL, SERIALS, TRYING, UNSEEN
+from flatlang.engine.kernel.shared import COUNT, KIND, KNOWING, RECORDS, ROSTER_ROW, SERIAL, SERIALS, TRYING, UNSEEN
 from flatlang.engine.kernel.trials import POSE_CELL, POSE_KIND
 from flatlang.engine.stage import Stage, word_at
 from flatlang.engine.tiers import WARM_UP
@@ -60,14 +60,17 @@ class Witness:
         self._follow_if_possible(obey.__name__, self._action(obey.__name__, obey, agent, key), agent)
 
     def tick_observed(self) -> None:
-        run_tick = self.world.names["run_tick"]
-        if self.world.knowledge:
-            self._follow_if_possible("run_tick", run_tick, 0)
-        else:
-            run_tick()
+        self._follow_if_possible("run_tick", self._tick, 0)
+
+    def _tick(self) -> None:
+        if self.world.names["STENCILLED"]:
+            self.world.names["lose_track"]()
+        self.world.call("run_tick", self.world.population + 1)
 
     def send_seen(self, text: str, agent: int, seen: Point, read: Callable[..., Any], obey: Callable[..., Any]) -> None:
+        self.world.names["tell_commands"](0)
         self._follow(obey.__name__, self._action("send_text", obey, agent, text, read, obey), agent, seen)
+        self.world.names["tell_commands"](1)
 
     def _action(self, name: str, obey: Callable[..., Any], *arguments: object) -> Callable[[], None]:
         return partial(self.world.call, name, WARM_UP if obey.__name__ in self.world.code.heavy else 0, *arguments)
@@ -111,6 +114,7 @@ class Witness:
         for holder in {holder for holder, _ in truth if holder > 0}:
             world.names["pin"](holder)
         world.knowledge = Knowledge(distinct, truth, world.outline, world.layout) if truth else None
+        world.registers[KNOWING] = bool(truth)
         return distinct or [{}]
 
     def _hidden_field(self, address: Address) -> Field | None:
@@ -156,7 +160,7 @@ class Witness:
             self._follow(name, action, agent, None)
         except TooManySettings:
             # Nobody has asked for a plan yet, and to know nothing is always safe.
-            self.world.knowledge = None
+            self._keep([])
             self._act(action)
 
     def _act(self, action: Callable[[], None]) -> None:

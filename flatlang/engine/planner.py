@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from flatlang import limits
-from flatlang.engine.kernel import search, strategy, trials
+from flatlang.engine.kernel import search, trials
 from flatlang.engine.kernel.shared import FIELDS, ORDER_SEEN
 from flatlang.engine.knowledge import Unseen, Witness
-from flatlang.engine.stage import Stage
+from flatlang.engine.stage import FIRST_WORDS, Stage
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.model import WORLD, Setting
@@ -152,7 +152,7 @@ class Search:
         world, names = self._world, self._names
         try:
             for name in BUFFERS:
-                world.buffers.define(name, "q", max(len(self._commands), strategy.TALLY_WORDS))
+                world.buffers.define(name, "q", max(len(self._commands), FIRST_WORDS))
             names["plan_keys"][: len(self._commands)] = array("q", map(world.texts.code, self._commands))
             names["trial"][trials.STATE_COUNT] = 0
             for setting in self._settings:

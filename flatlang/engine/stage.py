@@ -14,6 +14,8 @@ from flatlang.engine.world import World
 from flatlang.model import Address, Kind, Reach, Setting, Type
 
 BUFFERS = ("trial", "cast", "cast_tags", "castings", "worn", "stored", "cell_marks")
+# Enough for a small search, since each growth is a trip out of machine code.
+FIRST_WORDS = 4096
 KEPT_REGISTERS = (
     shared.TICK,
     shared.RANDOM,
@@ -91,7 +93,7 @@ class Stage:
         """What happens inside stays, and `differences` tells what it was."""
         world, names, roster = self.world, self._names, self._names["roster"]
         names["recycle"]()
-        rows = 2 + len(self.cast) * names["row_words"]()
+        rows = 2 + len(self.cast) * names["member_words"]()
         starts = [len(self.cast), roster[RECORDS], roster[SERIALS], world.registers[shared.CHUNKS]]
         self._define("trial", starts, trials.TRIAL_WORDS)
         self._define("cast", self.cast)
@@ -100,7 +102,7 @@ class Stage:
         )
         self._define("castings", [self.castings.get(kind.number, trials.LEFT_OUT) for kind in world.outline.owners])
         for name in ("worn", "stored", "cell_marks"):
-            self._define(name, [], rows)
+            self._define(name, [], max(rows, FIRST_WORDS))
         # New agents take new records, so that they come in spawn order and have the same ones in every trial.
         free, roster[FREE] = roster[FREE], 0
         kept = {place: world.registers[place] for place in (shared.WATCHING, shared.TRYING)}
@@ -168,7 +170,7 @@ class Stage:
         """Each word that is not as it was at the start."""
         names = self._names
         names["notice"]()
-        worn, start, size = names["worn"], names["stored"], names["row_words"]()
+        worn, start, size = names["worn"], names["stored"], names["member_words"]()
         old_end, found = 1 + len(self.cast) * size, {}
         for at in range(1, 1 + worn[0] * size):
             if at >= old_end or worn[at] != start[at]:
@@ -185,7 +187,7 @@ class Stage:
         """An agent that has been spawned since was all zeros."""
         names, members = self._names, {agent: member for member, agent in enumerate(self.cast)}
         stretch = (names["cell_words"], names["journal"], 0, self.world.registers[shared.JOURNAL_LENGTH] // 2)
-        found, size = dict.fromkeys(addresses, 0), names["row_words"]()
+        found, size = dict.fromkeys(addresses, 0), names["member_words"]()
         names["flip_words"](*stretch)
         for holder, part in found:
             if holder < 0:

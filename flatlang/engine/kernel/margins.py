@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         CHUNK_SIDE,
         CHUNKS,
         CHUNKS_KEPT,
+        HIDING,
         INDEXED,
         RECENT_CHUNK,
         RECORDS,
@@ -62,7 +63,8 @@ def claim_margins() -> None:
 
 
 def has_many_chunks() -> bool:
-    return registers[CHUNKS] > 2 * registers[CHUNKS_KEPT] + SPARE_CHUNKS
+    """Never while the planner's knowledge goes by the numbers of cells."""
+    return not HIDING and registers[CHUNKS] > 2 * registers[CHUNKS_KEPT] + SPARE_CHUNKS
 
 
 def drop_blank_chunks() -> None:

@@ -112,6 +112,10 @@ def is_separator(code: int) -> bool:
     return code == 32 or code == 44 or 9 <= code <= 13
 
 
+def is_from_script() -> bool:
+    return registers[TRYING] == 0 and registers[TICKING] == 0
+
+
 def send(agent: int, codes: Sequence[int], length: int, read: CommandReader, obey: Callable[[int, str], None]) -> None:
     if not is_alive(agent):
         return
@@ -122,16 +126,16 @@ def send(agent: int, codes: Sequence[int], length: int, read: CommandReader, obe
             unknown_command(agent, chr(codes[at]))
         at += max(size, 1)
     at = 0
-    if COMMANDS_HEARD and registers[TICKING] == 0:
+    if COMMANDS_HEARD and is_from_script():
         tell_commands(0)
     while at < length and is_alive(agent):
         key, size = read(codes, at, length)
-        if HIDING and size > 0 and registers[TRYING] | registers[TICKING] == 0:
+        if HIDING and size > 0 and is_from_script():
             obey_observed(agent, key, obey)
         elif size > 0:
             obey(agent, key)
-            if COMMANDS_HEARD and registers[TICKING] == 0:
-                tell_commands(1)
+        if COMMANDS_HEARD and size > 0 and is_from_script():
+            tell_commands(1)
         at += max(size, 1)
         breathe()
 

@@ -18,6 +18,9 @@ CELLS_PRINT_A, CELLS_PRINT_B = 13, 14
 JOURNAL_LENGTH = 15
 HISTORY_LENGTH, HISTORY_BASE = 16, 17
 STABLE, REPEATS, HIGHWAY, PERIOD, ONSET, DRIFT_X, DRIFT_Y = 18, 19, 20, 21, 22, 23, 24
+SKIPS, UNWRITTEN = 25, 26  # how many highways were skipped, and their marked cells that no chunk holds yet
+CENSUS = 27  # if not 0, a run of ticks stops when `census` gives something else
+KNOWING = 61  # something has been seen of the hidden fields, so ticks must be followed
 TRYING = 62  # the host is following what happens, for the planner
 ORDER_SEEN = 63  # a bit for each kind of which two on one cell have been put in order
 ROW_KEY, DRAWS = 57, 58  # of the cell that `on cell` is at: its row's random key, and how many draws it has made
@@ -121,6 +124,8 @@ outcomes: memoryview
 # ---- From the host
 grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
 poll: Callable[[], None]
+write_out_chunk: Callable[[int, int], int]  # gives 0 unless a skipped highway reaches it
+write_out_skips: Callable[[], None]
 edited: Callable[[object], None]
 reserve: Callable[[int], None]  # raises if this many more bytes would pass the limit
 direction_named: Callable[[str], int]

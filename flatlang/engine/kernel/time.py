@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from flatlang.engine.kernel.sequences import sort_stretch
     from flatlang.engine.kernel.shared import (
         ACTIVE,
+        CENSUS,
         DEPTH,
         DRIFT_X,
         DRIFT_Y,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
         HIDING,
         HIGHWAY,
         KINDS,
+        KNOWING,
         LAST,
         LONE_KIND,
         NEXT,
@@ -202,6 +204,27 @@ def run_tick() -> None:
     recycle()
 
 
+def finish_tick(count: int, stepped: int) -> None:
+    """One that walkers' tables began: of the agents in the queue, so many have stepped."""
+    serials = roster[SERIALS]
+    for rank in range(stepped, count):
+        if is_alive(queue[rank]):
+            step_agent(queue[rank])
+    if SETTLES:
+        visit_queue(line_up(count, serials), settle_agent)
+    registers[TICK] += 1
+    recycle()
+
+
+def census(is_exact: bool) -> int:
+    """Grows with each spawn and each removal. Unless exact, it is 1 whenever there is not just one active agent."""
+    living = active = 0
+    for kind in range(1, KINDS):
+        living += count_of(kind)
+        active += count_of(kind) * ACTIVE[kind]
+    return 2 * roster[SERIALS] - living + 2 if is_exact or active == 1 else 1
+
+
 def never() -> bool:
     return False
 
@@ -211,11 +234,13 @@ def run_ticks(count: int, condition: Callable[[], bool]) -> bool:
     for _ in range(count):
         if condition():
             return True
-        if HIDING:
+        if HIDING and registers[KNOWING] != 0:
             tick_observed()
         else:
             run_tick()
         if WATCHED and registers[WATCHING] != 0:
             compare_state()
+        if registers[CENSUS] != 0 and registers[CENSUS] != census(False):
+            break
         breathe()
     return False

@@ -71,7 +71,8 @@ COST_WORD = 8  # where in `agents` the field to minimize is; 0 if there is none
 COST_START = 9
 GOAL_ACTS = 10  # whether testing the goal may change the world
 STATE_COUNT = 11
-MOST_STATES = 12
+PROPOSED_COUNT = 12
+MOST_STATES = 13
 TRIAL_WORDS = 16
 
 # ---- How the agents of a kind are told apart, in `castings`
@@ -81,7 +82,7 @@ LEFT_OUT, ALIKE, BY_ORDER, BY_RECORD = 0, 1, 2, 3
 POSE_KIND, POSE_CELL = 4, 24
 
 
-def row_words() -> int:
+def member_words() -> int:
     return 1 + RECORD - FIELDS
 
 
@@ -131,11 +132,11 @@ def relist() -> None:
 
 
 def row_print(member: int, tag: int) -> Fingerprint:
-    at = 1 + member * row_words()
+    at = 1 + member * member_words()
     if tag == 0 and worn[at] & 1 == 0:
         return (0, 0)
     fingerprint = extended((wrapping_multiply(tag + 1, MIX_FIRST), wrapping_multiply(tag + 1, GOLDEN)), worn[at])
-    for word in range(1, row_words()):
+    for word in range(1, member_words()):
         fingerprint = extended(fingerprint, worn[at + word])
     return fingerprint
 
@@ -152,7 +153,7 @@ def spawned_print() -> Fingerprint:
     """Those who came and went leave no trace, unless a field may still hold them."""
     total, rank = (0, 0), 0
     for member in range(trial[OLD_MEMBERS], worn[0]):
-        pose = worn[1 + member * row_words()]
+        pose = worn[1 + member * member_words()]
         casting, tag = castings[pose_kind(pose)], 0
         if casting == BY_RECORD:
             tag = member + 1
@@ -164,7 +165,7 @@ def spawned_print() -> Fingerprint:
 
 
 def copy_row(member: int) -> None:
-    agent, at = cast[member], 1 + member * row_words()
+    agent, at = cast[member], 1 + member * member_words()
     worn[at] = pose_of(agent)
     for slot in range(RECORD - FIELDS):
         worn[at + 1 + slot] = agents[agent * RECORD + FIELDS + slot]
@@ -173,9 +174,9 @@ def copy_row(member: int) -> None:
 def notice_spawned() -> Fingerprint:
     before, old = spawned_print(), trial[OLD_MEMBERS]
     members = old + roster[RECORDS] - trial[OLD_RECORDS]
-    if len(cast) < members or len(worn) < 1 + members * row_words():
+    if len(cast) < members or len(worn) < 1 + members * member_words():
         grow("cast", members)
-        grow("worn", 1 + members * row_words())
+        grow("worn", 1 + members * member_words())
     worn[0] = members
     for member in range(old, members):
         cast[member] = trial[OLD_RECORDS] + member - old
@@ -187,7 +188,7 @@ def notice() -> Fingerprint:
     """Brings `worn` up to date, and gives how far the fingerprint has moved since `wear`."""
     change = (registers[CELLS_PRINT_A], registers[CELLS_PRINT_B])
     for member in range(trial[OLD_MEMBERS]):
-        agent, at = cast[member], 1 + member * row_words()
+        agent, at = cast[member], 1 + member * member_words()
         differences = worn[at] ^ pose_of(agent)
         for slot in range(RECORD - FIELDS):
             differences |= worn[at + 1 + slot] ^ agents[agent * RECORD + FIELDS + slot]
@@ -199,7 +200,11 @@ def notice() -> Fingerprint:
 
 
 def cell_part(state: int) -> int:
-    return state + 1 + stored[state] * row_words()
+    return state + 1 + stored[state] * member_words()
+
+
+def state_size(state: int) -> int:
+    return cell_part(state) + 1 + 2 * stored[cell_part(state)] - state
 
 
 def flip_words(target: memoryview, pairs: memoryview, start: int, count: int) -> None:
@@ -220,7 +225,7 @@ def store_marks(end: int, pairs: memoryview, start: int, count: int) -> int:
 
 def store_state() -> int:
     """The world as last noticed. A state is known by where it starts in `stored`."""
-    state, size = trial[STORED_WORDS], 1 + worn[0] * row_words()
+    state, size = trial[STORED_WORDS], 1 + worn[0] * member_words()
     old = cell_part(trial[WORN_STATE])
     earlier, later, end = stored[old], registers[JOURNAL_LENGTH] // 2, state + size + 1
     if len(stored) < end + 2 * (earlier + later):
@@ -268,7 +273,7 @@ def wear(state: int) -> None:
     if is_recast:
         resize_cast(stored[state])
     for member in range(stored[state]):
-        at = 1 + member * row_words()
+        at = 1 + member * member_words()
         pose = stored[state + at]
         if pose != worn[at]:
             is_recast = is_recast or (pose ^ worn[at]) & ((1 << POSE_CELL) - 15) != 0
