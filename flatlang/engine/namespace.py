@@ -4,7 +4,7 @@ import ast
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 from flatlang.subset import bits_of_real, real_of_bits
@@ -17,15 +17,20 @@ def _files() -> list[Path]:
 
 
 @cache
-def _modules() -> list[CodeType]:
-    loaded = (SourceFileLoader(path.stem, str(path)).get_code(path.stem) for path in _files())
-    return [code for code in loaded if code]
+def _original() -> tuple[dict[str, Any], dict[str, CodeType]]:
+    """The kernel's names, and the code of those that are its own functions."""
+    names: dict[str, Any] = {"__name__": "flatlang.engine.kernel", **USED_BY_GLUE}
+    for path in _files():
+        exec(SourceFileLoader(path.stem, str(path)).get_code(path.stem) or "", names)
+    return names, {name: each.__code__ for name, each in names.items() if getattr(each, "__globals__", None) is names}
 
 
 def fresh_namespace() -> dict[str, Any]:
-    names: dict[str, Any] = {"__name__": "flatlang.engine.kernel", **USED_BY_GLUE}
-    for code in _modules():
-        exec(code, names)
+    """Quicker than running the kernel's files again. They define only constants, and functions without defaults."""
+    original, functions = _original()
+    names = original | {"__annotations__": dict(original["__annotations__"])}
+    for name, code in functions.items():
+        names[name] = FunctionType(code, names)
     return names
 
 

@@ -42,7 +42,10 @@ def flattener(of: Type) -> Callable[[Any, Callable[[str], int]], tuple[Any, ...]
 
 def address_of(buffer: Any) -> int:
     """Holds while the buffer is neither resized nor dropped. It may be empty or read-only."""
-    view = (ctypes.c_size_t * 16)()
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+    except (TypeError, ValueError):  # the quick way needs a byte that it may write to
+        view = (ctypes.c_size_t * 16)()
     ctypes.pythonapi.PyObject_GetBuffer(ctypes.py_object(buffer), view, 0)
     address: int = view[0]
     ctypes.pythonapi.PyBuffer_Release(view)

@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import signal
 import sys
 from queue import SimpleQueue
 from threading import Thread
@@ -23,6 +24,7 @@ def _listen(messages: SimpleQueue[Any]) -> None:
 
 def main() -> None:
     sys.tracebacklimit = 0
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     messages: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=[messages], daemon=True).start()
     runs = Runs(messages.get())
