@@ -17,7 +17,7 @@ from flatlang.check.aliases import Edits
 from flatlang.check.mistakes import Mistake, Reported, Undeclared
 from flatlang.check.modules import Declarations, Folder, Loader, Module, declared_twice
 from flatlang.check.scopes import Owner, Part, Scope
-from flatlang.diagnostics import CheckError, Source, Span, did_you_mean
+from flatlang.diagnostics import CheckError, Diagnostic, Source, Span, did_you_mean
 from flatlang.model import NOTHING, UNKNOWN, WORLD, Field, Kind, Outline, Type, agent_of
 from flatlang.syntax.tree import Node
 
@@ -40,6 +40,7 @@ class Program:
     declarations: Declarations
     makes_world: bool
     redeclared: list[Kind]  # those whose rule arguments a live world must work out again
+    awaited: list[Diagnostic]  # names that bodies in a live script use, and that are yet to be declared
 
 
 def check(source: Source, nodes: list[Node], earlier: Declarations, folder: Folder, live: bool = False) -> Program:
@@ -76,6 +77,7 @@ class Checker:
         self.handlers: list[ir.Function] = []
         self.conditions: list[ir.Function] = []
         self._mistakes: list[Mistake] = []
+        self._awaited: list[Diagnostic] = []
         self._failures: dict[Hashable, Exception] = {}
         self._underway: set[Hashable] = set()
         self._waiting: dict[ir.Function, tuple[Scope, Body, list[Type]]] = {}
@@ -117,6 +119,7 @@ class Checker:
             declared,
             makes_world,
             self._redeclared(),
+            self._awaited,
         )
 
     # ---- Declarations
@@ -252,6 +255,7 @@ class Checker:
             if self.live and undeclared:
                 diagnostic = undeclared[0].diagnostic
                 assert diagnostic.span
+                self._awaited.append(diagnostic)
                 function.parameters = parameters + [scope.temporary(type, function.span) for type in types]
                 words = ir.Constant(diagnostic.span, Type("text"), f"{diagnostic.title}; {diagnostic.help}")
                 function.body = [ir.Fail(diagnostic.span, "{}", [words])]

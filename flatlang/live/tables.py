@@ -73,9 +73,11 @@ def agents_in_cells(world: World) -> Iterator[int]:
 def cell_lines(world: World, field: Field) -> Iterator[str]:
     """Only the stretches where the field differs from its default."""
     planes: list[dict[Point, dict[int, Any]]] = [{} for _ in range(field.words)]
+    left = views.bounding_box(world, with_agents=False).left
     for word, plane in enumerate(planes):
         for x, y, value in _marked(world, field, word):
-            plane.setdefault((x - x % LINE_CELLS, y), {})[x % LINE_CELLS] = value
+            along = (x - left) % LINE_CELLS
+            plane.setdefault((x - along, y), {})[along] = value
     defaults = [views.default_of(world, field, word).item() for word in range(field.words)]
     starts = sorted({start for plane in planes for start in plane}, key=lambda start: (start[0], -start[1]))
     margin = max((len(str(start)) for start in starts), default=0)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 
 from flatlang.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
 from flatlang.interpreter import Interpreter
@@ -22,6 +24,10 @@ def _words(entry: Entry) -> list[str]:
 def _is_declaration(entry: Entry) -> bool:
     first, *rest = entry.lines[0].tokens
     return first.text in ("world", "def") or (bool(rest) and first.text != "param" and declares(first, rest[0]))
+
+
+def _may_join(entry: Entry) -> bool:
+    return _is_declaration(entry) or _words(entry)[0] in ("let", "param")
 
 
 def _source(run: list[Entry], name: str) -> Source:
@@ -79,8 +85,8 @@ class Shell:
         if _words(entry)[0] == ":":
             self.commands.obey(entry.text.strip())
             return
-        # A map may show agents that are declared below it, as it may in a file.
-        if _words(entry)[0] == "world" and "from" in _words(entry) and self._join(entry, waiting, coming, name):
+        # A `text` field would take in the glyphs of agents that are declared below, where any other refuses them.
+        if re.match(r"(?s)world\b.*\bfrom\b.*\btext\b", entry.text) and self._join(entry, waiting, coming, name):
             return
         try:
             self._enter([entry], name)
@@ -92,9 +98,10 @@ class Shell:
 
     def _join(self, entry: Entry, waiting: deque[Entry], coming: Iterator[Entry], name: str) -> bool:
         """Whether a declaration succeeds together with those that follow it. Their order is free in a file."""
-        while all(map(_is_declaration, waiting)) and (following := next(coming, None)):
+        while all(map(_may_join, waiting)) and (following := next(coming, None)):
             waiting.append(following)
-        count = next((at for at, each in enumerate(waiting) if not _is_declaration(each)), len(waiting))
+        joining = enumerate(takewhile(_may_join, waiting), 1)
+        count = max((number for number, each in joining if _is_declaration(each)), default=0)
         if count == 0:
             return False
         try:
@@ -108,7 +115,11 @@ class Shell:
         return True
 
     def _enter(self, run: list[Entry], name: str) -> None:
-        value, type = self.interpreter.enter(_source(run, name))
+        source = _source(run, name)
+        value, type = self.interpreter.enter(source)
+        for awaited in self.interpreter.script.program.awaited:
+            if awaited.span and awaited.span.source is source:
+                self.commands.tell(f"note: {awaited.title}, so this cannot run yet; {awaited.help}")
         # A `spawn` by itself is there for what it does.
         if type != NOTHING and _words(run[-1])[0] != "spawn":
             with self.interpreter.explaining():
