@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
@@ -74,7 +75,10 @@ def sokoban() -> list[Result]:
         rival = process([sys.executable, FOLDER / "rivals" / "sokoban.py"], input)
         for form, script in scripts.items():
             work, whole = f"Sokoban, {name} as {form}", process([*FLATLANG, "run", script], input)
-            results.append(Result(f"{work}, the search", searching(script, level), "Python", rival, 10))
+            # In a process of its own, because later children would inherit this one's peak memory.
+            with ProcessPoolExecutor(1) as worker:
+                search = worker.submit(searching, script, level).result()
+            results.append(Result(f"{work}, the search", search, "Python", rival, 10))
             results.append(Result(f"{work}, whole process", whole, "Python", rival, 1))
     return results
 
