@@ -65,7 +65,7 @@ PATTERN_WORK = 500_000
 
 # Entries that `:undo` and `:back` remember, and the bytes that they may keep beyond one copy of the world.
 UNDO_ENTRIES = 100
-UNDO_BYTES = 256 * 2**20
+UNDO_BYTES = 128 * 2**20
 
 # The default of --max-memory, as a share of the machine's memory.
 MEMORY_SHARE = 0.5
