@@ -145,6 +145,18 @@ class Until:
     verdicts: frozenset[str] = frozenset()  # those of `stable`, `repeats` and `highway` that it reads
     timeless: bool = True  # it depends on the state alone
     heavy: bool = False  # it has long loops
+    steady: bool = True  # it keeps its value for as long as walkers only walk
+    meddles: bool = False  # it changes the world
+
+
+@dataclass(frozen=True)
+class Walker:
+    """What the engine must know to step a kind by a table. With an `obstacle`, a place and a reason, it cannot."""
+
+    obstacle: tuple[Span, str] | None
+    fields: tuple[Field, ...] = ()  # of the agent and of the world, that have a say in a tick
+    counters: tuple[Field, ...] = ()  # that a tick only adds to
+    inputs: tuple[str, ...] = ()  # the symbols of the script variables and rule arguments that it reads
 
 
 @dataclass
@@ -188,6 +200,7 @@ class Stencil:
     definitions: dict[str, ast.FunctionDef]
     reach: int  # how far from `here` it reads
     inputs: int  # how many numbers it reads that may change between ticks
+    counted: list[int]  # the kinds whose agents it counts
     may_stick: bool  # whether it may leave a tick to the plain engine
 
 
@@ -220,6 +233,7 @@ class Code:
     annotations: dict[str, object]  # the Python type of each script variable
     heavy: set[str]  # the functions that have long loops
     conditions: dict[str, Until]
+    walkers: dict[str, Walker] = field(default_factory=dict, kw_only=True)  # for each kind that steps or settles
     reaches: dict[str, Reach] = field(default_factory=dict)
     cell_rule: StencilMaker | None = field(default=None, kw_only=True)
     spent: dict[str, int] = field(default_factory=dict, kw_only=True)  # turns of each function's loops, in all runs

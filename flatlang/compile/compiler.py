@@ -10,6 +10,7 @@ from flatlang.check.checker import Program
 from flatlang.check.reach import reaches
 from flatlang.compile.glue import glue, python_type
 from flatlang.compile.python import Writer
+from flatlang.compile.walkers import find_walkers, is_steady
 from flatlang.diagnostics import CheckError, Diagnostic, Span
 from flatlang.model import Code, Type, Until
 
@@ -58,6 +59,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     outline = program.outline
     code = Code(outline, [], {}, {}, {}, set(), {})
     code.reaches = reaches(program.functions, outline)
+    code.walkers = find_walkers(program)
     glue_source, definitions, titles = glue(outline, code.constants), [], {}
     for function in program.functions:
         symbol = f"inner_{function.symbol}" if function.recursive else function.symbol
@@ -85,7 +87,8 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     if "cell" in outline.world.events:
         from flatlang.compile.stencil.rule import CellRule
 
-        code.cell_rule = CellRule(program)
+        code.cell_rule = rule = CellRule(program)
+        code.constants["UPDATES_BY_PLACE"] = rule.goes_by_place
     sites.earlier = {}
     return Script(program, code, sites, titles)
 
@@ -107,7 +110,11 @@ def _describe(function: ir.Function, code: Code) -> None:
             case ir.Primitive(name="run", arguments=[_, ir.Reference(function=condition), *_]):
                 done = condition.effects.keys()
                 timeless = done.isdisjoint([effects.TICK, effects.RANDOM, effects.PRINT, effects.WRITE, effects.ACT])
-                until = Until(frozenset(done & set(effects.VERDICTS)), timeless, effects.LOOP in done)
+                verdicts, meddles = (
+                    frozenset(done & set(effects.VERDICTS)),
+                    effects.WRITE in done or effects.ACT in done,
+                )
+                until = Until(verdicts, timeless, effects.LOOP in done, is_steady(condition), meddles)
                 code.conditions[condition.symbol] = until
 
 

@@ -11,6 +11,7 @@ from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.engine.stencils import Stencils
 from flatlang.engine.tiers import WARM_UP
+from flatlang.engine.walkers import Walkers
 from flatlang.engine.world import World
 from flatlang.model import Until
 from flatlang.subset import LARGEST, Fault, add
@@ -35,6 +36,7 @@ class Runner:
     def __init__(self, world: World) -> None:
         self._world = world
         self.stencils = Stencils(world)
+        self.walkers = Walkers(world)
         self.observers: list[Observer] = []
         self.may_end_early = False  # whether the run that is going on has a condition
         self._hearers: list[Callable[[int], None]] = []
@@ -74,17 +76,20 @@ class Runner:
         world.registers[WATCHING] = sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts)
         if world.registers[WATCHING]:
             world.call("start_comparing", world.population)
+        if world.skips and world.names["UPDATES_CELLS"]:
+            self.walkers.skips.write_out()
         self.stencils.start_run()
+        self.walkers.start_run(count, until)
         world.registers[TICKING], world.watchdog.patient = 1, True
         try:
             self._run_slices(count, condition, until)
         finally:
             world.watchdog.patient = False
+            self.walkers.end_run()
         world.registers[TICKING] = world.registers[WATCHING] = 0
 
     def _run_slices(self, count: int, condition: Condition | None, until: Until) -> None:
         world, remaining, size = self._world, count, 16
-        is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
         while True:
             looks = [
                 observer.look(None if count == LARGEST and remaining else remaining) for observer in self.observers
@@ -93,15 +98,36 @@ class Runner:
                 return
             world.watchdog.poll()
             world.watchdog.check()
-            if until.timeless and not until.verdicts and self._is_idle():
+            if until.timeless and until.verdicts <= {"highway"} and self._is_idle():
                 remaining = self._pass_time(remaining, count == LARGEST, condition)
                 continue
-            ticks, started = min([size, remaining, *looks]), perf_counter()
-            self.stencils.expect(ticks if condition else remaining)
-            weight = WARM_UP if is_heavy else (ticks if condition else remaining) * self._tick_weight()
-            is_over = world.call("run_ticks", weight, ticks, condition or world.names["never"])
-            remaining = 0 if is_over else remaining - ticks
-            size = ticks * 4 if perf_counter() - started < SLICE_SECONDS / 2 else max(ticks // 2, 1)
+            most, first_tick, started = min([remaining, *looks]), world.tick, perf_counter()
+            if self._run_slice(min(size, most), most, remaining, condition, until):
+                remaining = 0
+                continue
+            ticks, seconds = world.tick - first_tick, perf_counter() - started
+            remaining -= ticks
+            if seconds > SLICE_SECONDS / 2:
+                size = max(min(size, ticks) // 2, 1)
+            else:
+                size = max(size, min(size, ticks) * (16 if seconds < SLICE_SECONDS / 50 else 4))
+
+    def _run_slice(self, ticks: int, most: int, remaining: int, condition: Condition | None, until: Until) -> bool:
+        """Gives true if the condition ends the run. A skip may take up to `most` ticks."""
+        world, walkers, active, first_tick = self._world, self.walkers, self._active_agents(), self._world.tick
+        expected = ticks if condition else remaining
+        if walkers.may_help(remaining, active):
+            if condition and until.steady and condition():
+                return True
+            if not (handed_over := walkers.advance(ticks, most, remaining)):
+                return False
+            ticks, expected = min(ticks, handed_over), min(expected, handed_over)
+        self.stencils.expect(expected)
+        is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
+        weight = WARM_UP if is_heavy else expected * self._tick_weight()
+        is_over: bool = world.call("run_ticks", weight, ticks, condition or world.names["never"])
+        walkers.after_plain_ticks(world.tick - first_tick, active)
+        return is_over
 
     def _active_agents(self) -> int:
         roster, kinds = self._world.names["roster"], self._world.outline.kinds.values()

@@ -22,6 +22,7 @@ from flatlang.engine.kernel.shared import (
     SERIALS,
 )
 from flatlang.engine.layout import CellLayout
+from flatlang.engine.skips import Skip
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import GROUND_BUFFERS, Declared, Shape, World
 from flatlang.model import Knowledge
@@ -42,6 +43,7 @@ class Snapshot:
     declared: dict[str, Declared]
     declared_by: dict[str, frozenset[str]]
     knowledge: Knowledge | None
+    skips: tuple[Skip, ...]
 
 
 def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None) -> Snapshot:
@@ -52,9 +54,8 @@ def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None)
         used["cells"] = world.registers[CHUNKS] * CHUNK_CELLS * world.layout.size
     copies = {name: (copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in names}
     fixed = {name: names[name] for name in filter(FIXED_AT_MAKING.match, names)}
-    return Snapshot(
-        copies, fixed, world.shape, world.layout, dict(world.declared), dict(world.declared_by), world.knowledge
-    )
+    declared, declared_by = dict(world.declared), dict(world.declared_by)
+    return Snapshot(copies, fixed, world.shape, world.layout, declared, declared_by, world.knowledge, world.skips)
 
 
 def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, str]], None] | None = None) -> None:
@@ -69,7 +70,7 @@ def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, s
         world.names.pop("height", None)
     world.names.update(saved.fixed)
     world.shape, world.declared, world.declared_by = saved.shape, dict(saved.declared), dict(saved.declared_by)
-    world.knowledge = saved.knowledge
+    world.knowledge, world.skips = saved.knowledge, saved.skips
     world.set_layout(saved.layout)
 
 

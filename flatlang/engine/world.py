@@ -12,6 +12,7 @@ from flatlang.engine.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RE
 from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import fresh_namespace
+from flatlang.engine.skips import Skip
 from flatlang.engine.tiers import Tiers
 from flatlang.engine.watchdog import Watchdog
 from flatlang.model import Code, Field, Kind, Knowledge, Outline, code_range
@@ -51,6 +52,7 @@ class World:
         self.watchdog = Watchdog(names, self.budget)
         self.buffers = Buffers(names, self.budget, self.tiers.rebind)
         self.shape: Shape | None = None
+        self.skips: tuple[Skip, ...] = ()  # highways that are not written out
         self.layout = CellLayout((), 1)
         self.declared: dict[str, Declared] = {}  # by the field's key
         self.declared_by: dict[str, frozenset[str]] = {}  # the owners that declare each
@@ -174,6 +176,7 @@ class World:
         for name in GROUND_BUFFERS:
             self.buffers.drop(name)
         self.shape = self.knowledge = None
+        self.skips = ()
         for name in ("width", "height"):
             self.names.pop(name, None)
 
@@ -190,15 +193,19 @@ class World:
         if set_up:
             self.set_up(self.outline.owners)
             self.set_layout(self.wanted_layout())
+        self.allocate(shape)
+        self.names["start_world"]()
+
+    def allocate(self, shape: Shape) -> None:
         self.shape = shape
-        self.define_cells(width * height + 1 if bounded else 2 * CHUNK_CELLS)
+        self.names.update(width=shape.width, height=shape.height)
+        self.define_cells(shape.width * shape.height + 1 if self.outline.bounded else 2 * CHUNK_CELLS)
         self.buffers.define("chunk_places", "q", 16)
         self.buffers.define("directory", "q", 16)
         registers = self.registers
         for place in range(REGISTERS):
             registers[place] = registers[place] if place in shared.LASTING_REGISTERS else 0
         registers[shared.CHUNKS] = 1
-        self.names["start_world"]()
 
     def define_cells(self, count: int) -> None:
         self.buffers.define("cells", "B", count * self.layout.size, cell_words="q", **self.layout.views("values"))

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
         RECENT_CHUNK,
         RECENT_COLUMN,
         RECENT_ROW,
+        SKIPS,
+        UNWRITTEN,
         UPDATES_CELLS,
         UPDATING,
         UPDATING_X,
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
         occupants,
         registers,
         width,
+        write_out_chunk,
+        write_out_skips,
     )
     from flatlang.model import Point
 
@@ -54,6 +58,8 @@ def find_chunk(column: int, row: int) -> int:
     if registers[RECENT_CHUNK] != 0 and registers[RECENT_COLUMN] == column and registers[RECENT_ROW] == row:
         return registers[RECENT_CHUNK]
     chunk = directory[directory_slot(column, row)]
+    if chunk == 0 and registers[SKIPS] != 0:
+        chunk = write_out_chunk(column, row)
     if chunk != 0:
         registers[RECENT_COLUMN] = column
         registers[RECENT_ROW] = row
@@ -158,7 +164,7 @@ def is_blank_stretch(first_cell: int, count: int) -> bool:
 
 
 def count_marked() -> int:
-    count = 0
+    count = registers[UNWRITTEN]
     for cell in range(cell_total()):
         count += int(is_marked(cell))
     return count
@@ -173,6 +179,8 @@ def marked() -> list[Point]:
                 if is_marked(y * width + x):
                     found.append((x, y))
         return found
+    if registers[SKIPS] != 0:
+        write_out_skips()
     for cell in range(cell_total()):
         if is_marked(cell):
             found.append(place_of_cell(cell))

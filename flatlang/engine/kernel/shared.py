@@ -70,6 +70,7 @@ WATCHED: bool  # whether any code needs to know which cells change
 HIDING: bool  # whether what is seen of hidden fields must be kept
 UPDATES_CELLS: bool
 UPDATES_AT_RANDOM: bool
+UPDATES_BY_PLACE: bool  # whether `on cell` can tell one place from another
 STENCILLED: bool  # whether `on cell` takes the fast path
 SETTLES: bool
 COMMANDS_HEARD: bool  # whether an animation follows each command
@@ -141,3 +142,17 @@ on_tick: Callable[[], None]
 on_cell: Callable[[tuple[int, int], int], None]
 step_agent: Callable[[int], None]
 settle_agent: Callable[[int], None]
+
+# ---- While STENCILLED
+COUNTS_AGENTS: bool
+STENCIL_MAY_STICK: bool
+REACH: int
+BLOCK_SHIFT: int
+PLANE_PITCH: int
+blocks: memoryview
+stencil_inputs: memoryview
+old_words: memoryview
+stencil_row: Callable[[int, int, int, int, int, int], tuple[bool, bool]]
+spread_cell: Callable[[int, int], None]
+spread_row: Callable[[int, int, int], None]
+take_inputs: Callable[[], bool]

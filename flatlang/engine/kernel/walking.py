@@ -1,0 +1,209 @@
+"""Steps walkers by their table, which engine/tables.py fills as they meet new cases.
+
+A tick is one or more visits. Each reads the cell under the walker's head, writes it, and moves the head on. A row of
+the table is a state of the walker, between two ticks or two visits, and has an entry for each symbol that a cell can
+hold. The head is where the next visit is, which need not be where the agent stands.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flatlang.subset import unsigned_shift, wrapping_add, wrapping_multiply
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from flatlang.engine.kernel.chance import GOLDEN
+    from flatlang.engine.kernel.geometry import wrapped
+    from flatlang.engine.kernel.grid import cell_to_read, cell_to_write
+    from flatlang.engine.kernel.motion import arrive
+    from flatlang.engine.kernel.population import place_of
+    from flatlang.engine.kernel.shared import (
+        BOUNDED,
+        CELL_BYTES,
+        CHUNK_SHIFT,
+        CHUNK_SIDE,
+        RECORD,
+        WRAP,
+        agents,
+        cells,
+        height,
+        width,
+    )
+
+    Head = tuple[int, int, int, int]  # its row, x, y and cell
+
+# ---- A move in `moves`: the symbol to write, these bits, the next row, and the head's step. 0 is not yet learnt.
+LEARNT = 1 << 8
+ENDS_TICK = 1 << 9
+LOUD = 1 << 10  # it prints, so only the handlers can do it for real
+STUCK = 1 << 11  # it does what a table cannot say
+BLIND = 1 << 12  # it asks only whether the cell is in the world
+ROW_SHIFT, ROW_MASK = 16, (1 << 22) - 1
+DY_SHIFT, DY_BIAS, DX_SHIFT = 40, 1 << 11, 52
+
+# ---- Places in each row's note in `row_notes`
+CAME_FROM = 0  # the entry that leads here, in the middle of a tick; otherwise 0
+HEAD_X, HEAD_Y = 1, 2  # from the agent, between ticks
+WORDS_START, WORDS_END = 3, 4  # in `row_words`: pairs of a place in the record, negative for the world's, and a value
+ROW_NOTE = 5
+
+# `palette_index` is a hash table of symbols, and after it how many there are.
+PALETTE_BITS = 10
+PALETTE_SLOTS = 1 << PALETTE_BITS
+
+moves: memoryview
+hits: memoryview  # for each entry, the ticks that ended with it
+row_notes: memoryview
+row_words: memoryview
+palette: memoryview  # the bytes of each symbol, where a cell has more than one
+palette_index: memoryview
+
+# A row has `1 << row_bits` entries. The last is for off the world, and the one before it for a full palette.
+row_bits: int
+is_tallying: bool
+learn_move: Callable[[int], None]
+
+
+def symbol_in(source: memoryview, start: int) -> int:
+    """The symbol for a cell's bytes. Blank is 0."""
+    if CELL_BYTES == 1:
+        return source[start]
+    key = 0
+    for offset in range(CELL_BYTES):
+        key = wrapping_add(wrapping_multiply(key, 257), source[start + offset])
+    slot = unsigned_shift(wrapping_multiply(key, GOLDEN), 64 - PALETTE_BITS)
+    while True:
+        symbol, difference = palette_index[slot], 0
+        for offset in range(CELL_BYTES):
+            difference |= palette[symbol * CELL_BYTES + offset] ^ source[start + offset]
+        if difference == 0:
+            return symbol
+        if symbol == 0:
+            return new_symbol(source, start, slot)
+        slot = (slot + 1) % PALETTE_SLOTS
+
+
+def new_symbol(source: memoryview, start: int, slot: int) -> int:
+    symbol = palette_index[PALETTE_SLOTS] + 1
+    if symbol < (1 << row_bits) - 2:
+        palette_index[slot] = symbol
+        palette_index[PALETTE_SLOTS] = symbol
+        for offset in range(CELL_BYTES):
+            palette[symbol * CELL_BYTES + offset] = source[start + offset]
+    return symbol
+
+
+def is_off_world(cell: int) -> bool:
+    return BOUNDED and not WRAP and cell == width * height
+
+
+def symbol_at(cell: int) -> int:
+    return (1 << row_bits) - 1 if is_off_world(cell) else symbol_in(cells, cell * CELL_BYTES)
+
+
+def put_symbol(cell: int, symbol: int) -> None:
+    if is_off_world(cell):
+        return
+    if CELL_BYTES == 1:
+        cells[cell] = symbol
+    else:
+        for offset in range(CELL_BYTES):
+            cells[cell * CELL_BYTES + offset] = palette[symbol * CELL_BYTES + offset]
+
+
+def row_note(row: int, place: int) -> int:
+    return row_notes[(row >> row_bits) * ROW_NOTE + place]
+
+
+def next_row(move: int) -> int:
+    return (move >> ROW_SHIFT) & ROW_MASK
+
+
+def head_step(move: int) -> tuple[int, int]:
+    return (move >> DX_SHIFT, ((move >> DY_SHIFT) & (2 * DY_BIAS - 1)) - DY_BIAS)
+
+
+def head_at(row: int, x: int, y: int) -> Head:
+    p = wrapped((x, y))
+    return (row, p[0], p[1], cell_to_read(p) if BOUNDED else cell_to_write(p))
+
+
+def shifted_head(head: Head, row: int, dx: int, dy: int) -> Head:
+    x, y = head[1] + dx, head[2] + dy
+    if not BOUNDED and ((x ^ head[1]) | (y ^ head[2])) >> CHUNK_SHIFT == 0:
+        return (row, x, y, head[3] + dx + dy * CHUNK_SIDE)
+    if BOUNDED and 0 <= x < width and 0 <= y < height:
+        return (row, x, y, y * width + x)
+    return head_at(row, x, y)
+
+
+def picked_up(agent: int, row: int) -> Head:
+    x, y = place_of(agent)
+    return head_at(row, x + row_note(row, HEAD_X), y + row_note(row, HEAD_Y))
+
+
+def put_down(agent: int, head: Head) -> None:
+    row = head[0]
+    _, x, y, cell = shifted_head(head, row, -row_note(row, HEAD_X), -row_note(row, HEAD_Y))
+    arrive(agent, (x, y), cell)
+    for at in range(row_note(row, WORDS_START), row_note(row, WORDS_END), 2):
+        place = row_words[at]
+        agents[agent * RECORD + place if place > 0 else -place] = row_words[at + 1]
+
+
+def learnt_move(entry: int) -> int:
+    if moves[entry] == 0:
+        learn_move(entry)
+    return moves[entry] if moves[entry] != 0 else STUCK
+
+
+def before_visit(head: Head, entry: int) -> Head:
+    """Where the head was before this entry brought it here."""
+    dx, dy = head_step(moves[entry])
+    return shifted_head(head, entry >> row_bits << row_bits, -dx, -dy)
+
+
+def unwrite(cell: int, entry: int) -> None:
+    if moves[entry] & BLIND == 0:
+        put_symbol(cell, entry & ((1 << row_bits) - 1))
+
+
+def undo_visits(head: Head, last_entry: int) -> Head:
+    """Back to the start of the tick."""
+    entry = last_entry
+    while entry != 0:
+        head = before_visit(head, entry)
+        unwrite(head[3], entry)
+        entry = row_note(entry, CAME_FROM)
+    return head
+
+
+def take_tick(head: Head, refused: int) -> tuple[Head, int]:
+    """With the tick's last entry, which tells the whole tick. It is 0 if a move was refused and the tick undone."""
+    while True:
+        entry = head[0] + symbol_at(head[3])
+        move = moves[entry]
+        if move & (refused | LEARNT) != LEARNT:
+            move = learnt_move(entry)
+            if move & refused != 0:
+                return (undo_visits(head, row_note(entry, CAME_FROM)), 0)
+        put_symbol(head[3], move & 255)
+        dx, dy = head_step(move)
+        head = shifted_head(head, next_row(move), dx, dy)
+        if move & ENDS_TICK != 0:
+            return (head, entry)
+
+
+def take_ticks(head: Head, count: int, refused: int) -> tuple[Head, int]:
+    """With the ticks that were taken."""
+    left = count
+    while left > 0:
+        head, entry = take_tick(head, refused)
+        if entry == 0:
+            break
+        if is_tallying:
+            hits[entry] += 1
+        left -= 1
+    return (head, count - left)
