@@ -52,7 +52,7 @@ def _handler(checker: Checker, part: Part, node: Node, event: str) -> ir.Functio
     )
     checker.handlers.append(function)
     scope = checker.scope_of(part, function, part.owner.kind.number != 0)
-    scope.event = event
+    scope.event = function.event = event
 
     def local(name: str, type: Type) -> ir.Variable:
         variable = scope.declare(Node("NAME", [], span, name), type)

@@ -37,6 +37,7 @@ class Function:
     parameters: list[Variable] = field(default_factory=list, repr=False)
     body: list[Statement] = field(default_factory=list, repr=False)
     agent: Variable | None = None  # the agent whose removal ends this code
+    event: str = ""  # that a handler is for
     is_method: bool = False
     is_dispatcher: bool = False  # it only calls handlers, so an error in it points at its caller
     # What it does, itself or through its calls, each with a place where it does so. See effects.py.

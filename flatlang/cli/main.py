@@ -9,7 +9,7 @@ import click
 import flatlang
 from flatlang.diagnostics import FlatError, Interrupted, ParamError
 
-COMMANDS = ("run", "repl", "sweep", "check", "test", "examples")
+COMMANDS = ("run", "repl", "sweep", "check", "test", "explain", "examples")
 OWN_OPTIONS = ("-h", "--help", "--version")
 
 SCRIPT_ERROR, WRONG_USAGE, INTERRUPTED = 1, 2, 130

@@ -1,0 +1,28 @@
+"""`flatlang explain`."""
+
+from pathlib import Path
+
+import click
+
+from flatlang.cli import options
+from flatlang.diagnostics import printable
+from flatlang.explaining import paths
+from flatlang.interpreter import prepare_file
+
+
+@click.command("explain")
+@click.argument("file", type=options.SCRIPT)
+def command(file: Path) -> None:
+    """Say which path each handler takes and, if not the fastest, the line that prevents it."""
+    found = list(paths(prepare_file(file)))
+    for handler, taken, missed, obstacle in found:
+        follower = (
+            f" for `{handler.agent.type}`" if handler.agent and f"`{handler.agent.type}`" not in handler.title else ""
+        )
+        click.echo(f"{handler.span}: {handler.title}{follower}: {taken}")
+        if obstacle:
+            span, reason = obstacle
+            line = span.source.text[span.start - span.column + 1 :].partition("\n")[0]
+            click.echo(f"    not {missed}, because {reason}\n    {span}: {printable(line.strip())}")
+    if not found:
+        click.echo("the script has no handlers")

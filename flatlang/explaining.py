@@ -1,0 +1,66 @@
+"""Takes a compiled script and leaves, for each handler, the path it takes and what keeps it off a faster one.
+
+The script does not run, so the sizes and ranges that only a run can tell are taken to be small.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from flatlang.check import ir
+from flatlang.compile.compiler import Script
+from flatlang.diagnostics import Span
+from flatlang.engine.world import Declared, Shape, World
+from flatlang.interpreter import Interpreter
+from flatlang.runtime.recursion import deep_recursion
+
+TABLE, ROWS, NATIVE, CPYTHON = "a walker's table", "vector rows", "machine code", "CPython"
+STAND_INS = {"text": "a", "point": (0, 0)}
+
+
+class Path(NamedTuple):
+    handler: ir.Function
+    taken: str
+    missed: str = ""
+    obstacle: tuple[Span, str] | None = None
+
+
+def paths(script: Script) -> Iterator[Path]:
+    interpreter = Interpreter()
+    world, code = interpreter.world, script.code
+    world.load(code)
+    cell_obstacle = code.cell_rule.obstacle(world.names) if code.cell_rule else None
+    _stand_in_for_making(world)
+    hooks = {function.symbol: function for function in script.program.functions}
+    stepping = ir.reachable(hooks["step_agent"], hooks["settle_agent"])
+    for function in sorted((each for each in hooks.values() if each.event), key=lambda each: each.symbol):
+        walker = code.walkers.get(function.agent.type.kind) if function.agent else None
+        fastest, obstacle = NATIVE, None
+        if walker and function in stepping and function.event != "spawn":
+            fastest, obstacle = TABLE, walker.obstacle
+        elif function.event == "cell":
+            fastest, obstacle = ROWS, cell_obstacle and (cell_obstacle.span, f"it {cell_obstacle.reason}")
+        if (fastest == NATIVE or obstacle) and (untranslated := _native_obstacle(script, world, function)):
+            yield Path(function, CPYTHON, NATIVE, untranslated)
+        else:
+            yield Path(function, NATIVE, fastest, obstacle) if obstacle else Path(function, fastest)
+
+
+def _stand_in_for_making(world: World) -> None:
+    for field in world.outline.fields:
+        world.declared[field.key] = Declared(0, 9, (0,) * field.words)
+        world.names.update(zip(field.bound_names, (0, 9), strict=True))
+    world.set_layout(world.wanted_layout())
+    world.allocate(Shape(9, 9))
+
+
+def _native_obstacle(script: Script, world: World, handler: ir.Function) -> tuple[Span, str] | None:
+    arguments = [STAND_INS.get(parameter.type.name, 0) for parameter in handler.parameters]
+    with deep_recursion():
+        obstacles = world.tiers.machine.obstacles(handler.symbol, *arguments)
+    if not obstacles:
+        return None
+    pieces = ir.walk(statement for function in ir.reachable(handler) for statement in function.body)
+    in_kernel = {piece.name: piece.span for piece in pieces if isinstance(piece, ir.Primitive)}
+    function, site, _ = obstacles[0]
+    span = script.sites.spans()[site] if function in script.titles else in_kernel.get(function, handler.span)
+    return span, "it does something that only CPython can"
