@@ -38,7 +38,7 @@ def paths(script: Script) -> Iterator[Path]:
         if walker and function in stepping and function.event != "spawn":
             fastest, obstacle = TABLE, walker.obstacle
         elif function.event == "cell":
-            fastest, obstacle = ROWS, cell_obstacle and (cell_obstacle.span, f"it {cell_obstacle.reason}")
+            fastest, obstacle = ROWS, (cell_obstacle.span, f"it {cell_obstacle.reason}") if cell_obstacle else None
         if (fastest == NATIVE or obstacle) and (untranslated := _native_obstacle(script, world, function)):
             yield Path(function, CPYTHON, NATIVE, untranslated)
         else:

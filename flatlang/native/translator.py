@@ -18,7 +18,7 @@ CALL_SIZE = 8
 # LLVM takes more than linear time over a huge function.
 LARGEST_INLINED = 2000
 # Past this many instructions in one function, optimising takes seconds and gigabytes, so it is left out.
-LARGEST_OPTIMISED = 12_000
+LARGEST_OPTIMISED = 4000
 
 
 class Source(NamedTuple):
@@ -101,7 +101,7 @@ def _source(unit: Unit, function: Instance, entry: str) -> Source:
         for instance in _callees_first([function], into_vector_loops=False)
     ]
     vector_loops = list(map(defined, _callees_first(instance for instance in everything if instance.wants_vectors)))
-    is_huge = any(instance.size > LARGEST_OPTIMISED for instance in everything)
+    is_huge = any(instance.size > LARGEST_OPTIMISED and not instance.wants_vectors for instance in everything)
     return Source(
         "\n".join([entry, *main, shared]), "\n".join([*vector_loops, shared]) if vector_loops else "", is_huge
     )

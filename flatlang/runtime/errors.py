@@ -37,7 +37,7 @@ def run_error(error: BaseException, script: Script, world: World, name_of: Calla
         places.pop()
     span = places[-1][1] if places else None
     title, hint = _words(error, span, world)
-    notes = []
+    notes: list[str] = []
     if not isinstance(error, Stopped):
         when = f"at tick {world.tick}" if world.shape and (world.tick or world.registers[TICKING]) else ""
         agent = next((frame.agent for frame in reversed(frames) if frame.agent), 0)
@@ -72,14 +72,16 @@ def _words(error: BaseException, span: Span | None, world: World) -> tuple[str, 
 
 def _chain(places: list[tuple[str | None, Span | None]]) -> list[str]:
     """Innermost first. Each names a handler or a function, where the user follows its rule, and what called it."""
-    links, caller, dispatcher = [], None, None
+    links: list[tuple[str, Span | None, Span | None]] = []
+    caller: Span | None = None
+    dispatcher: Span | None = None
     for title, span in places:
         if title:
             links.append(
                 (title, dispatcher if dispatcher and not dispatcher.text.startswith(OWN_MEMBERS) else None, caller)
             )
         caller, dispatcher = (caller, span) if title is None else (span, None)
-    lines = []
+    lines: list[str] = []
     for (title, followed, caller), same in groupby(reversed(links)):
         if len(lines) == LONGEST_CHAIN:
             return [*lines, "and so on"]
