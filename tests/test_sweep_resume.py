@@ -68,7 +68,7 @@ def test_a_run_whose_worker_keeps_dying_gets_an_error_row(file):
 @pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
 def test_a_file_that_is_cut_or_lacks_rows_is_mended(file, name):
     file.write_text('param t = ""\nreport same = t\n')
-    out, texts = file.with_name(name), ["é", "plain", 'two\n"lines"\nend']
+    out, texts = file.with_name(name), ["é", "=a", "'=a", "plain", 'two\n"lines"\nend']
     flatlang.sweep(file, {"t": texts}, output=out, workers=1)
     whole = out.read_bytes()
     without_one = b"".join(line for line in whole.splitlines(keepends=True) if b"plain" not in line)

@@ -1,5 +1,6 @@
 """`flatlang sweep`."""
 
+import logging
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -71,6 +72,8 @@ def command(
     VALUES is a list (a,b,c), a range (1..9, 0.1..0.9, '0..100 by 5'), a file with one value to a line (@FILE), or a
     pattern ('[LR]{2,8}'). Several --vary give every combination. With -o, the same command resumes a stopped sweep.
     """
+    # Dask logs a traceback for each failure that the sweep then explains.
+    logging.disable(logging.ERROR)
     given = input.read() if input else b""
     plan = Plan(file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None)
     try:

@@ -46,10 +46,10 @@ class Ledger:
 
     def _take_over(self, has_results: bool, identity: dict[str, str]) -> None:
         execute = self._database.execute
-        # SQLite takes a file of one byte for an empty one.
-        is_new = not self._path.stat().st_size
         execute("PRAGMA locking_mode = EXCLUSIVE")
         execute("BEGIN EXCLUSIVE")
+        # SQLite takes a file of one byte for an empty one.
+        is_new = not self._path.stat().st_size
         if execute("PRAGMA application_id").fetchone() != (APPLICATION,):
             if has_results or not is_new:
                 raise not_ours(self._results if is_new else self._path)

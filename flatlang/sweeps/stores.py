@@ -78,7 +78,10 @@ class RowFile:
             raise
 
     def _read(self) -> None:
-        numbers = {digest: number for number, digest in self._ledger.notes()}
+        # Two jobs may have the same row: CSV writes both `=a` and `'=a` as the second.
+        numbers: dict[bytes, list[int]] = {}
+        for number, digest in self._ledger.notes():
+            numbers.setdefault(digest, []).append(number)
         opening = self._format.opening.encode()
         with self._path.open("rb") as file:
             if not self._header.startswith(file.read(len(self._header))):
@@ -86,8 +89,8 @@ class RowFile:
             for count, (row, is_whole) in enumerate(self._format.records(file), 1):
                 if not is_whole and opening.startswith(row[: len(opening)]):
                     os.truncate(self._path, self._offsets[-1])
-                elif (number := numbers.pop(_digest(row), None)) is not None:
-                    self._note(number, row)
+                elif owners := numbers.get(_digest(row)):
+                    self._note(owners.pop(), row)
                 else:
                     raise FlatError(
                         Diagnostic(f"row {count} of {self._path} is not as the sweep wrote it", help=AFRESH)
