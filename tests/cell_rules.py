@@ -41,6 +41,7 @@ BOUNDED_FORMS = {
     "N": "(here + east).sides",
 }
 RANDOM_FORMS = {"I": "random(5)|random(1 + abs({I}))|choose([here] + {N}).level", "B": "chance(rate)|chance({R})"}
+AGENT_FORMS = {"I": "count(Bug at {P})", "B": "any(Bug at {P})|any(any(Bug at {q}) for {q} in {N})"}
 RISKY_FORMS = {"I": "(60 // {I})|table[{I}]|costs[{I}]|({I} * 4611686018427387904)", "R": "(1 / {R})|sqrt({R})"}
 WRITES = (
     "here.live = {B}|here.state = busy|here.state = {P}.state|here.state = done if {B} else idle|"
@@ -91,9 +92,9 @@ class Writer:
 def generated_script(generator, shape, is_large):
     is_bounded = "unbounded" not in shape
     fields = generator.sample(list(FIELDS), generator.randint(1, 4))
-    is_random, is_risky = generator.random() < 0.3, generator.random() < 0.3
+    is_random, is_risky, has_agents = (generator.random() < 0.3 for _ in range(3))
     tables = [FORMS, {"W": WRITES, "C": COMPOUNDS}, *[BOUNDED_FORMS] * is_bounded, *[RANDOM_FORMS] * is_random]
-    tables += [RISKY_FORMS, {"W": RISKY_WRITES}] * is_risky
+    tables += [RISKY_FORMS, {"W": RISKY_WRITES}] * is_risky + [AGENT_FORMS] * has_agents
     writer = Writer(generator, fields, tables)
     sizes = [(1027, 3), (70, 66), (33, 130)] if is_large else [(1, 4), (2, 2), (5, 1), (7, 5)]
     members = ["var bias: -3..3", *["on tick: bias = (bias + 4) % 7 - 3"] * (generator.random() < 0.2)]
@@ -110,7 +111,7 @@ def generated_script(generator, shape, is_large):
     filling = "; ".join(f"p.{name} = {FIELDS[name][1]}" for name in fields)
     place = "(random(width), random(height))" if is_bounded else "(random(9) - 4, 60 + random(9))"
     lines += [f"def scatter(p: point): {filling}", f"repeat 30: scatter({place})"]
-    if generator.random() < 0.3:
+    if has_agents:
         lines += [f"agent Bug:\n    on step:\n        here.{fields[0]} = (here + (1, 1)).{fields[0]}\n        move"]
         lines += [f"repeat 3: spawn Bug at {place} facing choose(directions)"]
     is_timeless = not is_random and "tick\n" not in "\n".join(lines).replace("on tick", "").replace("tick", "tick\n")

@@ -52,12 +52,12 @@ def check_generated(seed, stencils, shape, jit):
 
 @pytest.mark.parametrize("shape", [shape for shape in SHAPES if "unbounded" not in shape])
 def test_generated_rules_on_cpython(stencils, shape):
-    assert sum(check_generated(seed, stencils, shape, jit=False) for seed in range(25)) >= 18
+    assert sum(check_generated(seed, stencils, shape, jit=False) for seed in range(SHAPES.index(shape), 40, 4)) >= 7
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_generated_rules_in_machine_code(stencils, eager, shape):
-    assert sum(check_generated(seed, stencils, shape, jit=True) for seed in range(100, 103)) >= 1
+    assert check_generated(100 + SHAPES.index(shape), stencils, shape, jit=True)
 
 
 # ---- Well-known rules

@@ -1,4 +1,4 @@
-"""Puts a stencil for `on cell` in a world once its runs are long enough to pay for one, and takes it out if it is stale."""
+"""Puts a stencil for `on cell` in a world once its runs would pay for one, and takes it out when it no longer fits."""
 
 from __future__ import annotations
 
@@ -64,8 +64,9 @@ class Stencils:
         world, reach = self._world, stencil.reach
         shift = WIDE_SHIFT if world.outline.bounded else CHUNK_SHIFT
         pitch = (1 << shift) + PLANE_MARGIN
-        for number, slot in enumerate(world.layout.slots):
-            world.buffers.define(f"plane_{number}", slot.format, pitch * (CHUNK_SIDE + 2 * reach) + PLANE_MARGIN)
+        planes = {f"plane_{number}": slot.format for number, slot in enumerate(world.layout.slots)}
+        for name, format in (planes | {f"crowd_{kind}": "I" for kind in stencil.counted}).items():
+            world.buffers.define(name, format, pitch * (CHUNK_SIDE + 2 * reach) + PLANE_MARGIN)
         world.buffers.define("blocks", "q", 64)
         world.buffers.define("stencil_inputs", "q", stencil.inputs)
         world.buffers.define("old_words", "q", (world.layout.size << shift) // 8 + 2)
@@ -73,6 +74,7 @@ class Stencils:
         world.names.update(
             STENCILLED=True, STENCIL_MAY_STICK=stencil.may_stick, REACH=reach, BLOCK_SHIFT=shift, PLANE_PITCH=pitch
         )
+        world.names["COUNTS_AGENTS"] = bool(stencil.counted)
         world.tiers.definitions = world.tiers.definitions | stencil.definitions
         world.tiers.forget()
         self._installed = (stencil, world.layout)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from flatlang.check import ir
 from flatlang.compile.stencil.terms import EVERY_INT, ON_CELLS, ON_COLUMN, ON_ROW, Interval, Term, Terms
-from flatlang.compile.stencil.values import Pair, Refusal, Value, as_term, first_that_holds, lifted
-from flatlang.limits import STENCIL_EDGE, STENCIL_REACH
+from flatlang.compile.stencil.values import Pair, Refusal, Value, as_term, equal, first_that_holds, lifted
+from flatlang.limits import AGENTS, STENCIL_EDGE, STENCIL_REACH
 from flatlang.model import REAL, Field, Outline, code_range
 
 Offset = tuple[int, int]
@@ -23,7 +24,8 @@ class Ground:
         self.outline, self.names, self._loose = outline, names, loose
         self.assumed: dict[str, Any] = {}  # all that was built in
         self.inputs: dict[str, Term] = {}  # by the Python that works each out at the start of a tick
-        self.reads: dict[Term, tuple[int, Offset]] = {}  # the slot and offset of each
+        self.reads: dict[Term, Offset] = {}
+        self.counted: set[int] = set()  # the kinds whose agents it counts
         self.size = (self.setting("width"), self.setting("height"))
         ends = [(0, side - 1) if outline.bounded else (-STENCIL_EDGE, STENCIL_EDGE) for side in self.size]
         self.here = (
@@ -110,12 +112,31 @@ class Ground:
 
     # ---- Cells
 
-    def code_at(self, field: Field, slot: int, offset: Offset) -> Term:
-        """One number of a cell. What rows.py writes for it takes the number out of its stored form."""
-        term = self.terms.code(f"{slot} {offset}", int, ends=self.ends(field), depends=ON_CELLS)
+    def _read(self, python: str, offset: Offset, ends: Interval) -> Term:
+        """The Python has a `{}` for the place in a plane."""
+        place = f"at + along + {offset[0]} + {offset[1]} * PLANE_PITCH"
+        term = self.terms.code(python.format(place), int, ends=ends, depends=ON_CELLS)
         if not term.is_constant:
-            self.reads[term] = (slot, offset)
+            self.reads[term] = offset
         return term
+
+    def code_at(self, field: Field, slot: int, offset: Offset) -> Term:
+        """One number of a cell."""
+        return self._read(f"(plane_{slot}[{{}}] ^ MASK_{slot}) + LOW_{slot}", offset, self.ends(field))
+
+    def _count_at(self, kind: int, offset: Offset) -> Term:
+        return self._read(f"crowd_{kind}[{{}}]", offset, (0, AGENTS))
+
+    def count(self, kind: int, offset: Pair) -> Term:
+        self.counted.add(kind)
+        return self._chosen(offset, partial(self._count_at, kind))
+
+    def _chosen(self, offset: Pair, read: Callable[[Offset], Term]) -> Term:
+        """What is read at an offset that may differ from cell to cell."""
+        terms = self.terms
+        across, up = (range(each.low, each.high + 1) for each in offset)
+        choices = [(equal(terms, offset, lifted(terms, (x, y))), read((x, y))) for y in up for x in across]
+        return as_term(first_that_holds(terms, choices))
 
     def default(self, slot: int) -> Term:
         return self.terms.constant(self.setting(f"MASK_{slot}") + self.setting(f"LOW_{slot}"))
@@ -124,23 +145,15 @@ class Ground:
         return [(field, field.slot + word) for field in self.outline.cells.values() for word in range(field.words)]
 
     def blanks(self, offsets: Collection[Offset]) -> dict[Term, Term]:
-        return {self.code_at(field, slot, at): self.default(slot) for field, slot in self.slots() for at in offsets}
+        cells = {self.code_at(field, slot, at): self.default(slot) for field, slot in self.slots() for at in offsets}
+        kinds = [kind.number for kind in self.outline.kinds.values() if self.outline.indexed]
+        return cells | {self._count_at(kind, at): self.terms.zero for kind in kinds for at in offsets}
 
     def read(self, field: Field, offset: Pair) -> Value:
-        terms, (across, up) = self.terms, offset
+        terms = self.terms
         if field.type.name == "agent":
             raise Refusal("uses a cell field that holds an agent")
-        codes = []
-        for slot in range(field.slot, field.slot + field.words):
-            choices = [
-                (
-                    terms.binary("&", terms.binary("==", across, x), terms.binary("==", up, y)),
-                    self.code_at(field, slot, (x, y)),
-                )
-                for y in range(up.low, up.high + 1)
-                for x in range(across.low, across.high + 1)
-            ]
-            codes.append(as_term(first_that_holds(terms, choices)))
+        codes = [self._chosen(offset, partial(self.code_at, field, field.slot + word)) for word in range(field.words)]
         if field.type == REAL:
             return terms.code("real_of_bits({})", float, codes[0])
         if field.type.name == "bool":

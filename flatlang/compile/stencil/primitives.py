@@ -41,12 +41,15 @@ PYTHON: dict[str, Callable[..., Any]] = OPERATORS | {
     "in": lambda item, items: item in items, "int": int, "float": float, "abs": abs, "len": len,
 }  # fmt: skip
 # These have no form of their own, but depend on their arguments alone, so the kernel can work them out beforehand.
-TABLED = frozenset(
-    ["step_of", "turned", "turned_back", "angle", "direction", "direction_of_step", "letter_of", "code_of", "character_of", "upper", "lower", "int_of_text", "index_of", "index_in_text", "range_items", "range_length", "gathered", "stretch", "tail", "copied", "backwards", "in_order", "real_power", "real_quotient", "real_remainder", "rounded_to"]
-)
+TABLED = {
+    "step_of", "turned", "turned_back", "angle", "direction", "direction_of_step", "letter_of", "code_of",
+    "character_of", "upper", "lower", "int_of_text", "index_of", "index_in_text", "range_items", "range_length",
+    "gathered", "stretch", "tail", "copied", "backwards", "in_order", "real_power", "real_quotient",
+    "real_remainder", "rounded_to",
+}  # fmt: skip
 BY_EFFECT = {
     effects.PRINT: "prints",
-    effects.OCCUPANCY: "asks which agents are on a cell",
+    effects.OCCUPANCY: "lists the agents on a cell",
     effects.LOOP: "looks at the whole world",
 }
 
@@ -316,6 +319,7 @@ UNFORESEEN: dict[str, Callable[..., Value]] = {
     "choose": _choose,
     "current_tick": lambda tracer: tracer.ground.input("current_tick()", "int", (0, 2**63 - 1)),
     "cell_to_read": lambda tracer, p: tracer.ground.offset(p),
+    "count_at": lambda tracer, kind, p: tracer.ground.count(kind.detail, tracer.ground.offset(p)),
     "is_marked": _is_marked,
     "sides": partial(_neighbours, "SIDES"),
     "around": partial(_neighbours, "AROUND"),

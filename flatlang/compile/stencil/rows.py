@@ -71,11 +71,8 @@ def _wrapped(term: Term, size: int) -> str:
     return f"{name} + {size} if narrow_less({name}, 0, {bits}) else {python}" if term.low < 0 else python
 
 
-def _python(ground: Ground, term: Term) -> str:
-    if term in ground.reads:
-        slot, (across, up) = ground.reads[term]
-        python = f"(plane_{slot}[at + along + {across} + {up} * PLANE_PITCH] ^ MASK_{slot}) + LOW_{slot}"
-    elif term.operator == "%" and (size := term.operands[1]).is_constant and _wraps_once(term.operands[0], size.detail):
+def _python(term: Term) -> str:
+    if term.operator == "%" and (size := term.operands[1]).is_constant and _wraps_once(term.operands[0], size.detail):
         python = _wrapped(term.operands[0], size.detail)
     elif term.operator in NARROW_TEMPLATES and term.operands[0].kind is int and (width := _widest(term.operands)) < 64:
         python = NARROW_TEMPLATES[term.operator].format(*map(spelled, term.operands), bits=width)
@@ -88,10 +85,10 @@ def _python(ground: Ground, term: Term) -> str:
 
 
 def row_source(ground: Ground, written: dict[int, Term], changed: Term, stuck: Term) -> str:
-    before, inside = ["pass"], []
+    before, inside = ["pass"], list[str]()
     for term in in_order([*written.values(), changed, stuck]):
         if not term.is_constant:
-            (inside if term.varies else before).append(f"{spelled(term)} = {_python(ground, term)}")
+            (inside if term.varies else before).append(f"{spelled(term)} = {_python(term)}")
     # Slots of one size go through one view, so that LLVM sees them side by side.
     strides = [ground.setting(f"STRIDE_{slot}") for slot in sorted(written)]
     views = [strides.index(stride) for stride in strides]
@@ -100,6 +97,7 @@ def row_source(ground: Ground, written: dict[int, Term], changed: Term, stuck: T
         inside.append(f"{place} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
     inside += [f"changed = changed | {spelled(changed)}", f"stuck = stuck | {spelled(stuck)}"]
     spreading = [f"plane_{slot}[at] = values_{views[slot]}[cell * STRIDE_{slot} + OFFSET_{slot}]" for slot in written]
+    spreading += [f"crowd_{kind}[at] = count_on({kind}, cell)" for kind in sorted(ground.counted)]
     taking = [f"differs = take_input({at}, {python}) | differs" for at, python in enumerate(ground.inputs)]
     return FUNCTIONS.format(
         before="\n    ".join(before),

@@ -14,13 +14,15 @@ from flatlang.compile.stencil.rows import row_source
 from flatlang.compile.stencil.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.compile.stencil.tracing import Tracer
 from flatlang.compile.stencil.values import Refusal, any_holds, as_term
-from flatlang.model import REAL, Obstacle, Stencil, Type
+from flatlang.model import POINT, REAL, Obstacle, Stencil, Type
 
 # LLVM takes about a second over a row of this many terms.
 MOST_TERMS = 2500
 KEPT_STENCILS = 8
 # A script variable is built in until it has had this many values. From then on it is read at each tick.
 BUILT_IN_VALUES = 2
+# What these make of a point is as good for one place as for another.
+STEPPING = ("add_points", "subtract_points", "sides", "around", "inside", "cell_to_read", "count_at", "agents_at")
 STAND_INS = {"real": 0.5, "bool": True, "text": "a", "point": (1, 1), "range": (0, 1)}
 
 
@@ -28,7 +30,8 @@ class CellRule:
     def __init__(self, program: Program) -> None:
         handler = next(function for function in program.functions if function.symbol == "on_cell")
         self._handler, self._outline = handler, program.outline
-        pieces = ir.walk(statement for function in ir.reachable(handler) for statement in function.body)
+        pieces = list(ir.walk(statement for function in ir.reachable(handler) for statement in function.body))
+        self.goes_by_place = any(map(_tells_places, pieces))
         self._variables = {piece.variable for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
         self._made: deque[tuple[dict[str, Any], Stencil | Obstacle]] = deque(maxlen=KEPT_STENCILS)
 
@@ -85,16 +88,27 @@ class CellRule:
         if not self._outline.bounded:
             may_stick |= any(term.depends & (ON_COLUMN | ON_ROW) for term in used)
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
-        reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term][1]), default=0)
+        reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
         tree = ast.parse(row_source(ground, new, changed, stuck))
         definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         module = compile(tree, "<stencil>", "exec", dont_inherit=True)
-        return Stencil(module, definitions, reach, len(ground.inputs), may_stick)
+        return Stencil(module, definitions, reach, len(ground.inputs), sorted(ground.counted), may_stick)
+
+
+def _tells_places(piece: ir.Piece) -> bool:
+    match piece:
+        case ir.Operation(operator="item" | "==" | "!=" | "in", operands=[first, *_]):
+            return POINT in (first.type, *first.type.items)
+        case ir.Primitive(name=name, arguments=arguments) if name not in STEPPING:
+            return any(argument.type == POINT for argument in arguments)
+        case ir.WriteField(field=field):
+            return field.type == POINT
+    return False
 
 
 def _may_disturb_space(ground: Ground, disturbs: Term) -> bool:
     """If it may, one empty cell tells of all, so the kernel tries one in each tick."""
-    left = ground.terms.replaced(disturbs, ground.blanks({offset for _, offset in ground.reads.values()}))
+    left = ground.terms.replaced(disturbs, ground.blanks(set(ground.reads.values())))
     if left.depends & (ON_COLUMN | ON_ROW):
         raise Refusal("may change some empty cells and not others, in an unbounded world")
     return left is not ground.terms.false

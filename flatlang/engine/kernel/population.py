@@ -229,8 +229,11 @@ def agents_of(kind: int) -> list[int]:
 
 
 def count_at(kind: int, p: Point) -> int:
+    return count_on(kind, cell_to_read(p))
+
+
+def count_on(kind: int, cell: int) -> int:
     count = 0
-    cell = cell_to_read(p)
     agent = occupants[cell]
     while agent != 0:
         count += int(kind_of(agent) == kind)

@@ -12,13 +12,12 @@ from flatlang.limits import STENCIL_EDGE
 from flatlang.subset import add, clear_items, copy_items, subtract
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from flatlang.engine.kernel.chance import row_key
     from flatlang.engine.kernel.changes import note_change
     from flatlang.engine.kernel.grid import cell_to_read, claim_chunk, place_of_cell
     from flatlang.engine.kernel.margins import claim_margins
     from flatlang.engine.kernel.shared import (
+        BLOCK_SHIFT,
         BOUNDED,
         CELL_BYTES,
         CELLS_PRINT_A,
@@ -27,18 +26,29 @@ if TYPE_CHECKING:
         CHUNK_SHIFT,
         CHUNK_SIDE,
         CHUNKS,
+        COUNTS_AGENTS,
         FOR_STABLE,
+        PLANE_PITCH,
+        REACH,
+        STENCIL_MAY_STICK,
         UPDATES_AT_RANDOM,
         WATCHED,
         WATCHING,
         WRAP,
+        blocks,
         cell_words,
         cells,
         chunk_places,
         draft_bytes,
         grow,
         height,
+        old_words,
         registers,
+        spread_cell,
+        spread_row,
+        stencil_inputs,
+        stencil_row,
+        take_inputs,
         width,
     )
     from flatlang.engine.kernel.time import breathe
@@ -56,21 +66,6 @@ WAS_WRITTEN = 1  # whether any is from a handler other than `on cell`
 
 # Cells between two rows of a plane. It holds two margins, and keeps each row in line with the vector loads.
 PLANE_MARGIN = 16
-
-# ---- From engine/stencils.py
-STENCIL_MAY_STICK: bool
-REACH: int
-BLOCK_SHIFT: int
-PLANE_PITCH: int
-blocks: memoryview
-stencil_inputs: memoryview
-old_words: memoryview
-
-# ---- From compile/stencil/rows.py
-stencil_row: Callable[[int, int, int, int, int, int], tuple[bool, bool]]
-spread_cell: Callable[[int, int], None]
-spread_row: Callable[[int, int, int], None]
-take_inputs: Callable[[], bool]
 
 
 def take_input(number: int, value: int) -> bool:
@@ -281,7 +276,7 @@ def update_by_stencil(seed: int) -> bool:
     """Gives false, and leaves the cells as they were, if only the plain engine can do this tick."""
     # Changes that nothing else in the tick could undo need no fingerprint to show that the world is not stable.
     is_alone = blocks[IS_FOLLOWING] != 0 and blocks[WAS_WRITTEN] == 0
-    if take_inputs() or UPDATES_AT_RANDOM or blocks[IS_FOLLOWING] == 0:
+    if take_inputs() or UPDATES_AT_RANDOM or COUNTS_AGENTS or blocks[IS_FOLLOWING] == 0:
         wake_everything()
     else:
         wake_near_changes()

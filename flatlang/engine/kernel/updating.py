@@ -10,22 +10,33 @@ if TYPE_CHECKING:
     from flatlang.engine.kernel.chance import MIX_FIRST, random_bits, row_key
     from flatlang.engine.kernel.changes import note_change
     from flatlang.engine.kernel.geometry import is_read_before
-    from flatlang.engine.kernel.grid import cell_to_read, find_chunk, is_marked, place_of_cell, word_total
+    from flatlang.engine.kernel.grid import (
+        cell_in_chunk,
+        find_chunk,
+        is_blank_stretch,
+        is_marked,
+        place_of_cell,
+        word_total,
+    )
     from flatlang.engine.kernel.margins import claim_margins, drop_blank_chunks, has_many_chunks, is_in_use
     from flatlang.engine.kernel.sequences import sort_stretch
     from flatlang.engine.kernel.shared import (
         BOUNDED,
         CELL_BYTES,
         CHUNK_CELLS,
+        CHUNK_MASK,
         CHUNK_SHIFT,
         CHUNK_SIDE,
         CHUNKS,
         DRAWS,
         FOR_REPEATS,
+        INDEXED,
         RANDOM,
         ROW_KEY,
+        STENCIL_MAY_STICK,
         STENCILLED,
         UPDATES_AT_RANDOM,
+        UPDATES_BY_PLACE,
         UPDATING,
         UPDATING_X,
         UPDATING_Y,
@@ -36,11 +47,12 @@ if TYPE_CHECKING:
         draft_words,
         grow,
         height,
+        occupants,
         on_cell,
         registers,
         width,
     )
-    from flatlang.engine.kernel.stencils import STENCIL_MAY_STICK, lose_track, update_by_stencil
+    from flatlang.engine.kernel.stencils import lose_track, update_by_stencil
     from flatlang.engine.kernel.time import breathe
     from flatlang.model import Point
 
@@ -82,13 +94,33 @@ def check_empty_space(seed: int) -> None:
         raise Fault(FILLS_SPACE)
 
 
-def check_birth(p: Point) -> None:
-    """A handler that goes by chance or by place may change some of empty space and not all."""
+def is_empty_space(p: Point) -> bool:
     for y in range(p[1] - 1, p[1] + 2):
         for x in range(p[0] - 1, p[0] + 2):
-            if is_in_use(cell_to_read((x, y))):
-                return
-    raise Fault(FILLS_SPACE)
+            if is_in_use(cell_in_chunk(find_chunk(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT), (x, y))):
+                return False
+    return True
+
+
+def are_rows_empty(first: int) -> bool:
+    """The row of a chunk that starts at this cell, and the two beside it."""
+    if INDEXED:
+        for cell in range(first - CHUNK_SIDE, first + 2 * CHUNK_SIDE):
+            if occupants[cell] != 0:
+                return False
+    return is_blank_stretch(first - CHUNK_SIDE, 3 * CHUNK_SIDE)
+
+
+def update_row(left: int, y: int, first: int, seed: int) -> None:
+    """One empty cell speaks for all, unless the handler goes by chance or by place."""
+    skips = not UPDATES_AT_RANDOM and not UPDATES_BY_PLACE
+    is_clear = skips and 0 < y & CHUNK_MASK < CHUNK_MASK and are_rows_empty(first)
+    for column in range(0, CHUNK_SIDE, CHUNK_MASK if is_clear else 1):
+        p, cell = (left + column, y), first + column
+        if not (skips and is_empty_space(p)):
+            update_cell(p, cell, seed)
+            if not skips and is_drafted(cell) and not is_marked(cell) and is_empty_space(p):
+                raise Fault(FILLS_SPACE)
 
 
 def update_chunks(seed: int) -> None:
@@ -100,11 +132,7 @@ def update_chunks(seed: int) -> None:
     for left, bottom in corners:
         first = find_chunk(left >> CHUNK_SHIFT, bottom >> CHUNK_SHIFT) * CHUNK_CELLS
         for row in range(CHUNK_SIDE - 1, -1, -1):
-            for column in range(CHUNK_SIDE):
-                p, cell = (left + column, bottom + row), first + row * CHUNK_SIDE + column
-                update_cell(p, cell, seed)
-                if is_drafted(cell) and not is_marked(cell):
-                    check_birth(p)
+            update_row(left, bottom + row, first + row * CHUNK_SIDE, seed)
 
 
 def update_each_cell(seed: int) -> None:
