@@ -38,7 +38,7 @@ class Runs:
 
     def batch(self, jobs: list[Job], memory: int) -> Answer:
         """Runs a lone job in full, or as many of several as fit in a short time."""
-        started, outcomes = monotonic(), []
+        started, outcomes = monotonic(), list[Outcome]()
         if len(jobs) == 1:
             return Answer([self._in_full(jobs[0], memory)], monotonic() - started)
         for job in jobs:
