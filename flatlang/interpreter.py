@@ -142,7 +142,8 @@ class Interpreter:
         self._offer(witness, "send_seen obey_observed tick_observed read_unseen")
         self._offer(Planner(witness), "plan")
         world.names.update({function.__name__: function for function in PLAN_FUNCTIONS})
-        self._offer(restorer := Restorer(world), "restore_tick restore_random restore_map restore_agents restore_cells")
+        restorer = Restorer(world, self.runner.walkers.skips)
+        self._offer(restorer, "restore_tick restore_random restore_map restore_agents restore_cells restore_highway")
         self._offer(restorer, "agent_numbered restored_plan")
         self.set_input(input)
 
@@ -336,7 +337,6 @@ class Interpreter:
         if problem := path_problem(file, [".flat"]):
             raise RunError(Diagnostic(f"cannot write `{file}`: {problem}"))
         with self._guarding():
-            self.begin()
             with self.explaining():
                 source = source_of(saved_script(self), str(file))
                 self.world.watchdog.check()

@@ -216,6 +216,18 @@ def test_back_keeps_declarations_and_variables_and_can_be_undone():
         script.back(321)
 
 
+def test_back_to_where_a_run_ended_early():
+    script = live(ANT + "run until tick == 5; ask ant: jump (50, 50)\nrun 9")
+    script.back(9)
+    assert script.evaluate("ant.here") == (50, 50)
+
+
+def test_back_along_a_skipped_highway():
+    script = live(ANT + "run 1e12")
+    script.back(10**12 - 11_000)
+    assert script.evaluate("ant.here") == walked([("LR", 11_000)])[0]
+
+
 def test_back_where_nothing_steps():
     script = live("world 2 by 2\nrun 1000")
     script.back(10)

@@ -153,3 +153,24 @@ def test_bad_tables_are_refused(entry):
     script = live("world 2 by 2: cell c: 0..3\nagent A: var n: 1..3\nspawn A at (0, 0)")
     with pytest.raises(flatlang.RunError):
         script.execute(entry)
+
+
+@pytest.mark.parametrize(
+    ("afterwards", "words"),
+    [
+        ("let far = ant.here", "run 1000000000000\n"),
+        ('agent Ant follows color_flip("LRR"): cell depth = 5\nrun 9', "restore_highway("),
+        (
+            "for x in 0..199:\n    for y in 0..199: (middle + (x, y) - (99, 99)).color = 0\nrun 1e9",
+            "run 1000000000\n",
+        ),
+    ],
+)
+def test_a_skipped_highway_stays_small(afterwards, words, tmp_path):
+    original = live(ANT + "run 20 until tick == 7\n(3, 3).color = 0; run 1e12\nlet middle = (ant.x // 2, ant.y // 2)")
+    original.execute(afterwards)
+    original.save(path := tmp_path / "saved.flat")
+    assert words in path.read_text() and path.stat().st_size < 100_000
+    near = "[(p + (x, y)).color for p in [middle, middle + (300, -300), ant.here] for x in -30..30 for y in -30..30]"
+    look = f"[tick, ant.x, ant.y, count(marked)] + {near}"
+    assert flatlang.run(path).evaluate(look) == original.evaluate(look)

@@ -36,7 +36,8 @@ BY_PRIMITIVE = {
     PLAN: "plan",
     STAMP: "stamp",
     SEEN: "send_seen",
-    RESTORE: "restore_tick restore_random restore_map restore_agents restore_cells agent_numbered restored_plan",
+    RESTORE: "restore_tick restore_random restore_map restore_agents restore_cells restore_highway "
+    "agent_numbered restored_plan",
     RANDOM: "random_real random_below random_between random_direction chance choose shuffle shuffled",
     TICK: "current_tick",
     PRINT: "write report show",

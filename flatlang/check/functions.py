@@ -49,6 +49,7 @@ SIGNATURES: dict[str, list[tuple[list[Type], Type, str]]] = {
     "restore_random": [([INT], NOTHING, "restore_random")],
     "restore_map": [([TEXT], NOTHING, "restore_map")],
     "restore_agents": [([TEXT, INT], NOTHING, "restore_agents")],
+    "restore_highway": [([POINT, INT, TEXT], NOTHING, "restore_highway")],
     "restore_cells": [([TEXT, TEXT], NOTHING, "restore_cells")],
     "restored_plan": [([], PLAN, "restored_plan"), ([TEXTS, INT], PLAN, "restored_plan")],
     "has_input": [([], BOOL, "has_input")],

@@ -6,6 +6,7 @@ If a stored value does not fit, it raises with the world half changed. The calle
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from flatlang.diagnostics import Diagnostic, RunError
@@ -171,19 +172,37 @@ def _move_cells(world: World, had: dict[str, Field], cells: memoryview, old: Cel
     count = world.names["cell_total"]()
     world.set_layout(new)
     world.define_cells(count + 1)
+    _convert(world, had, (cells, world.names["cells"]), (old, new), count)
+    skips = []
+    for skip in world.skips:
+        palette = memoryview(bytearray(len(skip.palette) * new.size))
+        _convert(world, had, (memoryview(b"".join(skip.palette)), palette), (old, new), len(skip.palette))
+        starts = range(0, len(palette), new.size)
+        skips.append(replace(skip, palette=tuple(bytes(palette[at : at + new.size]) for at in starts)))
+    world.skips = tuple(skips)
+
+
+def _convert(
+    world: World,
+    had: dict[str, Field],
+    cells: tuple[memoryview, memoryview],
+    layouts: tuple[CellLayout, CellLayout],
+    count: int,
+) -> None:
+    """Each pair is the old and the new."""
+    old, new = layouts
     for field in world.outline.cells.values():
         earlier = had.get(field.key)
         for word in range(earlier.words if earlier else 0):
             assert earlier
             source, target = old.slots[earlier.slot + word], new.slots[field.slot + min(word, field.words - 1)]
-            columns = _column(cells, old, source, count), _column(world.names["cells"], new, target, count)
+            columns = _column(cells[0], old, source, count), _column(cells[1], new, target, count)
             _move_column(world, (earlier, field), (source, target), columns)
 
 
 def _move_column(
     world: World, fields: tuple[Field, Field], slots: tuple[Slot, Slot], columns: tuple[Array, Array]
 ) -> None:
-    """Each pair is the old and the new."""
     import numpy
 
     (old, new), (source, target), (before, after) = fields, slots, columns
@@ -192,7 +211,9 @@ def _move_column(
     # A field that no cell has used is as good as new, if only its type is in the way.
     if is_lost and not before.any():
         return
-    keeps_default = not is_lost and default == target.code(0)
+    if is_lost:
+        raise _misfit(old, new, source.code(0), new.type)
+    keeps_default = default == target.code(0)
     if not keeps_default and not world.outline.bounded:
         title = f"the default of `{new.name}` cannot change: an unbounded world has no end of cells that hold it"
         raise RunError(Diagnostic(title, new.span, help="keep the default, or start a new `world`"))

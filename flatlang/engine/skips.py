@@ -119,6 +119,16 @@ class Skips:
                     start = self._names["cell_to_write"]((x + period * drift[0], y + period * drift[1])) * size
                     self._names["cells"][start : start + size] = last_written[x, y]
 
+    def adopt(self, skip: Skip) -> None:
+        """Of a saved world, whose chunks already hold their share."""
+        boxes = (_chunk_bounds(*place) for place in self.chunk_places())
+        written = sum(length for box in boxes for _, length, _ in skip.stretches(box))
+        self._keep((*self._world.skips, skip), len(skip.rays) * skip.periods - written)
+
+    def chunk_places(self) -> list[Point]:
+        places = self._names["chunk_places"][2 : 2 * self._world.registers[CHUNKS]]
+        return list(zip(places[::2], places[1::2], strict=True))
+
     def _keep(self, skips: tuple[Skip, ...], more_unwritten: int) -> None:
         registers = self._world.registers
         registers[UNWRITTEN] = add(registers[UNWRITTEN], more_unwritten)

@@ -10,7 +10,6 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from flatlang import limits
-from flatlang.check import effects
 from flatlang.check.ir import Variable, mangled
 from flatlang.diagnostics import Diagnostic, Interrupted, RunError
 from flatlang.engine.kernel.shared import RECORDS, SERIAL, TICK
@@ -39,6 +38,7 @@ class Record:
     before: Checkpoint
     timeline: Timeline
     stages: list[Stage] = field(default_factory=list)
+    is_whole: bool = False
 
     @property
     def size(self) -> int:
@@ -75,6 +75,7 @@ class History:
         except BaseException:
             self._checkpoints.put_back(before)
             raise
+        record.is_whole = True
         self._keep(record)
         return value
 
@@ -88,10 +89,8 @@ class History:
 
     def _mark(self, stages: list[Stage]) -> Checkpoint | None:
         """A mark is replayed with no condition, so there is none where a condition changes anything."""
-        functions = self._interpreter.script.program.functions
-        conditions = [each for each in functions if each.symbol in self._world.code.conditions]
         is_large = sum(map(len, self._world.buffers.blocks.values())) > limits.UNDO_BYTES // 4
-        if is_large or any(each.effects.keys() & {effects.RANDOM, effects.WRITE, effects.ACT} for each in conditions):
+        if is_large or not all(stage.has_idle_conditions for stage in stages):
             return None
         if any(stage.edits_lists for stage in stages):
             self._checkpoints.lists_changed()
@@ -217,6 +216,31 @@ class History:
         self._keep(Record(f":back {count}", present, Timeline(world, False)))
         return [name for name in variables if name not in kept]
 
+    @contextmanager
+    def before_skipping(self) -> Iterator[int]:
+        """If the last thing to happen was a run that skipped a highway, the block sees the world before it.
+
+        It gives the ticks of that run, or else 0.
+        """
+        world, script = self._world, self._interpreter.script
+        record = next((record for record in reversed(self._records) if record.before.world), None)
+        if not (world.skips and record and record.is_whole and record.stages[-1].ends_in_run(script)):
+            yield 0
+            return
+        present, ticks = self._checkpoint(with_world=True), world.tick - record.timeline.run_start
+        held = [self._serials(variable) for variable in script.program.declarations.variables.values()]
+        skips, now = world.skips, {name: self._names[name] for name in filter(VARIABLE.match, self._names)}
+        try:
+            self._replay(record, record.timeline.run_start)
+            is_same = all(now.get(name) == self._names[name] for name in filter(VARIABLE.match, self._names))
+            if is_same and len(skips) > len(world.skips) and all(map(self._has_all, held)):
+                self._checkpoints.put_back_script(present)
+                yield ticks
+                return
+        finally:
+            self._checkpoints.put_back(present)
+        yield 0
+
     def _record_of(self, tick: int) -> Record:
         earliest = self._world.tick
         for record in reversed(self._records):
@@ -231,7 +255,11 @@ class History:
 
     def _replay(self, record: Record, tick: int) -> None:
         console, runner = self._interpreter.console, self._interpreter.runner
-        mark = next((mark for mark in reversed(record.timeline.marks) if mark.first <= tick <= mark.last), None)
+        # Where a run ended, the script may have done more before the next tick.
+        is_last = tick == record.timeline.last
+        mark = next(
+            (mark for mark in reversed(record.timeline.marks) if mark.first <= tick < mark.last + is_last), None
+        )
         self._checkpoints.put_back(mark.checkpoint if mark else record.before)
         observers, runner.observers, console.muted = runner.observers, [], True
         try:
@@ -240,7 +268,7 @@ class History:
                     runner.run(tick - mark.first)
             else:
                 timeline = Timeline(self._world, record.stages[0].script.program.makes_world)
-                timeline.target = record.timeline.breaks, tick
+                timeline.target = record.timeline.breaks, tick, record.timeline.early_ends[tick]
                 with suppress(Arrived):
                     self._play(record.stages, timeline)
         finally:

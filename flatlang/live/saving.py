@@ -28,7 +28,11 @@ FICKLE_PRIMITIVES = ("world_width", "world_height", "find", "rowcol", "count_of"
 
 
 def saved_script(interpreter: Interpreter) -> str:
-    return _Saver(interpreter).text()
+    world = interpreter.world
+    heading, random = f"# Saved at tick {world.tick}.\n\n" * bool(world.shape), world.registers[RANDOM]
+    with interpreter.history.before_skipping() as ticks:
+        text = heading + _Saver(interpreter).text()
+    return text + (f"run {ticks}\nrestore_random({random})\n" if ticks else "")
 
 
 def _table(opening: str, lines: Iterable[str], closing: str = "") -> str:
@@ -52,7 +56,7 @@ def _is_fickle(value: ir.Expression) -> bool:
 class _Saver:
     def __init__(self, interpreter: Interpreter) -> None:
         self._world, self._names = interpreter.world, interpreter.world.names
-        self._program = interpreter.script.program
+        self._program, self._skips = interpreter.script.program, interpreter.runner.walkers.skips
         self._declared = declared = self._program.declarations
         self._modules = declared.script.visible()
         self._variables = [each for each in declared.variables.values() if each.symbol in self._names]
@@ -70,7 +74,6 @@ class _Saver:
         standard = [module.name for module in self._modules if module.source and module.source.standard]
         declarations = list(self._declarations())
         paragraphs = [
-            f"# Saved at tick {world.tick}." if world.shape else "",
             f"use {', '.join(standard)}" if standard else "",
             "\n".join(self._literals.lines[False]),
             *declarations,
@@ -165,10 +168,20 @@ class _Saver:
     def _state(self) -> Iterator[str]:
         world = self._world
         assert world.shape
-        held = [agent for value, type in self._values for agent in agents_in(value, type)]
-        lines = list(tables.agent_lines(world, [*held, *tables.agents_in_cells(world)]))
+        # Only the cells that are stored go into their tables.
+        skips, world.skips = world.skips, ()
+        try:
+            held = [agent for value, type in self._values for agent in agents_in(value, type)]
+            agents = list(tables.agent_lines(world, [*held, *tables.agents_in_cells(world)]))
+            cells = {name: list(tables.cell_lines(world, field)) for name, field in world.outline.cells.items()}
+        finally:
+            world.skips = skips
         spawned = self._names["roster"][SERIALS]
         yield _table("restore_map(", map(tables.spelled, world.shape.rows))
-        yield _table("restore_agents(", lines, f", {spawned}") or f'restore_agents("", {spawned})' * bool(spawned)
-        for name, field in world.outline.cells.items():
-            yield _table(f"restore_cells({text_literal(name)}, ", tables.cell_lines(world, field))
+        yield _table("restore_agents(", agents, f", {spawned}") or f'restore_agents("", {spawned})' * bool(spawned)
+        yield from (_table(f"restore_cells({text_literal(name)}, ", lines) for name, lines in cells.items())
+        for skip in skips:
+            blank = tables.blank_chunks(world, self._skips) if skip is skips[0] else ()
+            yield _table(
+                f"restore_highway({skip.drift}, {skip.periods}, ", [*blank, *tables.highway_lines(world, skip)]
+            )

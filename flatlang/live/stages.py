@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from types import CodeType
 
-from flatlang.check import effects
+from flatlang.check import effects, ir
 from flatlang.check.checker import check
 from flatlang.check.modules import Declarations, Folder, Module
 from flatlang.compile.compiler import Script, compile_program
@@ -48,11 +48,28 @@ class Stage:
         return edits_anything(self.script.program.functions[0].body)
 
     @property
+    def has_idle_conditions(self) -> bool:
+        """Whether its runs would go the same way without their conditions, up to where they end."""
+        conditions = [each for each in self.script.program.functions if each.symbol in self.script.code.conditions]
+        return all(each.effects.keys() <= READING for each in conditions)
+
+    def ends_in_run(self, latest: Script) -> bool:
+        """Whether the last that it does to the world is to run, and by the same code as the latest script has."""
+        body = self.script.program.functions[0].body
+        match [each for each in body if effects.effects_of([each]).keys() - BESIDE_THE_WORLD][-1:]:
+            case [ir.Evaluate(value=ir.Primitive(name="run" | "run_out"))]:
+                return self.has_idle_conditions and not _declares(self.script, latest)
+        return False
+
+    @property
     def only_reads(self) -> bool:
-        program, before = self.script.program, self.earlier.program.declarations.script
-        after = program.declarations.script
-        declares = (after.declarations, after.uses) != (before.declarations, before.uses)
+        program, declares = self.script.program, _declares(self.earlier, self.script)
         return not (declares or self.changes_world or program.functions[0].effects.keys() - READING or program.reports)
+
+
+def _declares(earlier: Script, later: Script) -> bool:
+    before, after = earlier.program.declarations.script, later.program.declarations.script
+    return (after.declarations, after.uses) != (before.declarations, before.uses)
 
 
 def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[Stage]:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import json
+import struct
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from flatlang.engine import views
+from flatlang.engine.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
 from flatlang.engine.maps import glyphs_of
+from flatlang.engine.skips import Skip, Skips
 from flatlang.engine.world import World
 from flatlang.live.exports import number_of, stored_value
 from flatlang.model import DIRECTIONS, POINT, TEXT, WORLD, Field, Kind, Point, Type
 from flatlang.runtime.restoring import NO_AGENT, REMOVED
 from flatlang.runtime.values import writer
+from flatlang.subset import real_of_bits
 
 # Cells on one line. The lines of a strip this wide stand together, so they read as a picture.
 LINE_CELLS = 64
@@ -95,3 +99,25 @@ def cell_lines(world: World, field: Field) -> Iterator[str]:
         written = f"|{drawn}|" if is_drawn else " ".join(_word(world, value, field.type) for value in values)
         yield f"{str(start).ljust(margin)} {written}"
         world.names["breathe"]()
+
+
+def highway_lines(world: World, skip: Skip) -> Iterator[str]:
+    for place, number in skip.rays.items():
+        cell, words = skip.palette[number], [str(place)]
+        for name, field in world.outline.cells.items():
+            slots = world.layout.slots[field.slot : field.slot + field.words]
+            stored = [struct.unpack_from(slot.format, cell, slot.byte)[0] for slot in slots]
+            codes = [slot.code(each) for slot, each in zip(slots, stored, strict=True)]
+            decode = {"real": real_of_bits, "text": world.texts.text}.get(field.type.name, int)
+            value = tuple(codes) if field.type == POINT else decode(codes[0])
+            words += [f"{name}={_word(world, value, field.type)}"] if any(stored) else []
+        yield " ".join(words)
+
+
+def blank_chunks(world: World, skips: Skips) -> Iterator[str]:
+    """A point in each. They must exist again, or a highway would show through where it has been wiped."""
+    for chunk, (column, row) in enumerate(skips.chunk_places(), 1):
+        size, (x, y) = CHUNK_CELLS * world.layout.size, (column * CHUNK_SIDE, row * CHUNK_SIDE)
+        is_reached = any(skip.periods_in((x, y, x + CHUNK_SIDE, y + CHUNK_SIDE)) for skip in world.skips)
+        if is_reached and not any(world.names["cells"][chunk * size : (chunk + 1) * size]):
+            yield str((x, y))

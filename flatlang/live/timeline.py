@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,7 +41,10 @@ class Timeline:
         self.first = self.last = -1 if makes_world else world.tick
         self.breaks = 0
         self.marks: list[Mark] = []
-        self.target: tuple[int, int] | None = None  # of a replay: the breaks, and the tick
+        self.run_start = self.first  # of the latest run
+        self.early_ends: Counter[int] = Counter()  # the runs that their condition ended, by tick
+        self.target: tuple[int, int, int] | None = None  # of a replay: the breaks, the tick, and its early ends
+        self._planned_end: int | None = None
         self.is_running = False
         self.looked = self.marked = monotonic()
         self._due = self.marked + MARK_SECONDS
@@ -60,11 +64,16 @@ class Timeline:
         if self._suppositions:
             return LARGEST
         self.catch_up()
+        if not self.is_running:
+            self.run_start, self._planned_end = self.last, None if remaining is None else self.last + remaining
+        elif remaining == 0 and self.last != self._planned_end:
+            self.early_ends[self.last] += 1
         self.is_running, self.looked = remaining != 0, monotonic()
         if self.target and self.target[0] == self.breaks:
-            if self.last > self.target[1] or (self.last == self.target[1] and self.is_running):
+            _, tick, early_ends = self.target
+            if self.last > tick or (self.last == tick and self.is_running and self.early_ends[tick] == early_ends):
                 raise Arrived
-            return self.target[1] - self.last
+            return max(tick - self.last, 1)
         if not self.is_running:
             self._open = None
         elif self._mark and self.looked > self._due:
@@ -75,6 +84,7 @@ class Timeline:
         tick = self._world.tick
         if tick != self.last and not self.is_running:
             self.first, self.breaks, self.marks = tick, self.breaks + 1, []
+            self.early_ends.clear()
         self.last = tick
         if self._open:
             self._open.last = tick

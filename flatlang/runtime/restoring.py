@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from flatlang.engine.kernel.shared import FIELDS, FLAGS, PINNED, RANDOM, RECORDS, SERIAL, SERIALS, TICK, X, Y
+from flatlang.engine.kernel.shared import (
+    CHUNK_CELLS,
+    FIELDS,
+    FLAGS,
+    PINNED,
+    RANDOM,
+    RECORDS,
+    SERIAL,
+    SERIALS,
+    TICK,
+    X,
+    Y,
+)
 from flatlang.engine.maps import Maps, glyphs_of
 from flatlang.engine.planner import Plan
+from flatlang.engine.skips import Skip, Skips
 from flatlang.engine.world import World
-from flatlang.model import DIRECTION, INT, POINT, TEXT, WORLD, Field, Kind, Type
+from flatlang.model import DIRECTION, INT, POINT, TEXT, WORLD, Field, Kind, Point, Type
 from flatlang.runtime.values import imported
 from flatlang.subset import LARGEST, Fault
 
@@ -35,8 +49,8 @@ def _reading(line: str, example: str) -> Iterator[None]:
 
 
 class Restorer:
-    def __init__(self, world: World) -> None:
-        self._world, self._names = world, world.names
+    def __init__(self, world: World, skips: Skips) -> None:
+        self._world, self._names, self._skips = world, world.names, skips
         self._records: dict[int, int] = {}  # by serial; it may be out of date
 
     def _check_made(self) -> None:
@@ -161,11 +175,40 @@ class Restorer:
                         self._names[f"write_{field.symbol}"](cell, self._value(word, POINT))
                     continue
                 stored = known[is_drawn]
-                stored |= {word: self._stored(field, word, is_drawn) for word in set(words) - stored.keys()}
+                stored |= {word: self._stored(field, word, is_drawn)[0] for word in set(words) - stored.keys()}
                 Maps(self._world).set_run(field, (x, y), words, stored)
             self._world.watchdog.poll()
 
-    def _stored(self, field: Field, word: str, is_glyph: bool) -> int:
+    def restore_highway(self, drift: Point, periods: int, table: str) -> None:
+        """A line is a ray's first cell with its values, or a lone point in a chunk that has been wiped blank."""
+        self._check_made()
+        world, rays = self._world, dict[Point, bytes]()
+        if world.outline.bounded or drift == (0, 0) or periods < 1 or max(map(abs, drift)) > CHUNK_CELLS**2:
+            raise Fault("no highway of this world drifts by {} for {} periods", drift, periods)
+        for line in _lines(table):
+            with _reading(line, "(3, 4) color=1"):
+                written, *words = WORD.findall(line)
+                place = self._value(written, POINT)
+                for start, step in zip(place, drift, strict=True):
+                    self._names["add"](start, self._names["multiply"](step, periods))
+                if not words:
+                    self._names["cell_to_write"](place)
+                elif any(contents := self._contents(dict(zip(words[::2], words[1::2], strict=True)))):
+                    rays[place] = contents
+        if rays:
+            palette = tuple(set(rays.values()))
+            self._skips.adopt(Skip(drift, periods, {place: palette.index(rays[place]) for place in rays}, palette))
+
+    def _contents(self, words: dict[str, str]) -> bytes:
+        layout = self._world.layout
+        cell = bytearray(layout.size)
+        for name, word in words.items():
+            field = self._world.outline.cells[name]
+            for slot, stored in zip(layout.slots[field.slot :], self._stored(field, word, False), strict=False):
+                struct.pack_into(slot.format, cell, slot.byte, stored)
+        return bytes(cell)
+
+    def _stored(self, field: Field, word: str, is_glyph: bool) -> list[int]:
         if is_glyph and field.type != TEXT:
             value: Any = {glyph: code for code, glyph in glyphs_of(field).items()}[word]
         else:
@@ -173,5 +216,5 @@ class Restorer:
         if field.ranged:
             declared = self._world.declared[field.key]
             self._names["within"](value, declared.low, declared.high, field.name)
-        (code,) = self._names[f"codes_{field.symbol}"](value)
-        return self._world.layout.slots[field.slot].stored(code)
+        codes = enumerate(self._names[f"codes_{field.symbol}"](value), field.slot)
+        return [self._world.layout.slots[slot].stored(code) for slot, code in codes]
