@@ -22,7 +22,9 @@ def measured(task: str) -> Result:
     input = scratch(f"{task}.in", MAKERS[task](Random(0), SIZE))
     oracle = process([sys.executable, TASKS / task / "oracle.py"], input)
     ours = process([*FLATLANG, "run", script_for(task)], input, repeats=2)
-    return Result(f"{task}, ten times its usual size", ours, "oracle.py", oracle, 1 if oracle.seconds > 1 else 0)
+    has_target = oracle.seconds > 1
+    work = f"{task}, ten times its usual size" + ("" if has_target else " (no target)")
+    return Result(work, ours, "oracle.py", oracle, float(has_target))
 
 
 @row

@@ -93,6 +93,12 @@ def test_hex_ant():
     assert cells("hex_ant", "color", steps=2000)[0] == grid
 
 
+def test_a_hex_highway_drifts_as_reported():
+    found = reports("hex_ant", table="R2R1R1", steps=10_000)
+    start, end = (oracles.ants([2, 1, 1], oracles.HEX, [(0, 0)], 5000 + n * found["period"])[1][0] for n in (0, 100))
+    assert start != end == plus(start, [100 * part for part in found["drift"]])
+
+
 @pytest.mark.parametrize("table", ["RL", "{{{1,2,0},{0,8,0}}}"])
 def test_turmite_finds_langtons_highway(table):
     found = reports("turmite", table=table)

@@ -16,7 +16,8 @@ from flatlang.interpreter import Interpreter
 NAMES = sorted(MAKERS)
 SMALL = 0.02
 # These take CPython most of a minute together, so it gets them only with LONG_TESTS=1.
-LONG = ("sokoban_fewest_moves/*.in", "hex_tile_life/made.in", "lumber_cycle/made.in", "life_stuck_corners/made.in")
+LONG = ["sokoban_fewest_moves/*.in", "hex_tile_life/*.in"]
+LONG += [f"{task}/made.in" for task in ("guard_traps", "life_stuck_corners", "lumber_cycle", "wireworld")]
 
 
 @cache
