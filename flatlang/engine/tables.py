@@ -6,13 +6,19 @@ from collections.abc import Iterable, Mapping
 from math import prod
 
 from flatlang import limits
-from flatlang.engine.kernel import walking
+from flatlang.engine.kernel import tiles, walking
 from flatlang.engine.kernel.walking import BLIND, ENDS_TICK, LEARNT, LOUD, ROW_NOTE, STUCK
+from flatlang.engine.layout import Slot
 from flatlang.engine.probing import Outcome, Probe, State, Visit
 from flatlang.engine.world import World
 from flatlang.model import Point
 
-BUFFERS = {"moves": "q", "hits": "q", "row_notes": "q", "row_words": "q"}
+BUFFERS = {"moves": "q", "hits": "q", "row_notes": "q", "row_words": "q", "tile_rows": "I", "tiling": "q"}
+TILE_BUFFERS = {"tiles": "H", "tile_moves": "q", "tile_symbols": "I"}
+# The most colours for tiles of four cells, of two and of one. Beyond that their table would not stay in the cache.
+MOST_COLORS = (8, 40, 250)
+# On a narrower world, a walker would spend its time going in and out of the tiles.
+NARROWEST_TILED = 32
 TOO_VARIED = "its fields and cells take too many different values"
 
 
@@ -31,13 +37,27 @@ class Table:
         self._entries: list[int] = []
         self._word_count = 0
         layout = world.layout
-        self.symbols = prod(1 << (slot.high - slot.low).bit_length() for slot in layout.slots)
-        self._bits = (self.symbols + 1).bit_length() if layout.size == 1 else min((self.symbols + 2).bit_length(), 8)
-        for name, format in BUFFERS.items():
+        self._colors = prod(_stored_values(slot) for slot in layout.slots)
+        self._bits = (self._colors + 1).bit_length() if layout.size == 1 else min((self._colors + 1).bit_length(), 8)
+        self.is_tiled = False
+        for name, format in (BUFFERS | TILE_BUFFERS).items():
             world.buffers.define(name, format, 256)
         world.buffers.define("palette", "B", layout.size << self._bits)
         world.buffers.define("palette_index", "B", walking.PALETTE_SLOTS + 1)
         self._names.update(row_bits=self._bits, is_tallying=False, learn_move=self.learn_move)
+        self._names.update(tile_colors=1, tile_kinds=1, tile_wide=0, tile_tall=0)
+
+    def start_tiling(self) -> None:
+        """If tiles can help."""
+        world, colors, self.is_tiled = self._world, self._colors, True
+        is_narrow = world.outline.bounded and min(self._names["width"], self._names["height"]) < NARROWEST_TILED
+        if not (colors > MOST_COLORS[2] or is_narrow or any(self.probe.counters.values())):
+            tall, wide = (int(colors <= most) for most in MOST_COLORS[:2])
+            kinds = colors ** (1 << wide + tall) + 1
+            world.buffers.define("tiles", "H", tiles.TILE_ITEMS)
+            world.buffers.grow("tile_symbols", kinds)
+            self._names.update(tile_colors=colors, tile_kinds=kinds, tile_wide=wide, tile_tall=tall)
+            self._names["tiling"][tiles.IS_TILING] = 1
 
     def row_of(self, agent: int) -> int:
         """0 if no more may be learnt."""
@@ -143,12 +163,18 @@ class Table:
         self._rows.append((state, visits))
         for name in ("moves", "hits"):
             self._world.buffers.grow(name, len(self._rows) << self._bits)
+        self._world.buffers.grow("tile_rows", 4 * len(self._rows))
         return (len(self._rows) - 1) << self._bits
 
     def _store(self, name: str, start: int, words: list[int]) -> None:
         self._world.buffers.grow(name, start + len(words))
         for at, word in enumerate(words, start):
             self._names[name][at] = word
+
+
+def _stored_values(slot: Slot) -> int:
+    """At least one more than the greatest."""
+    return slot.high - slot.low + 1 if slot.mask == 0 else 1 << (slot.high - slot.low).bit_length()
 
 
 def _packed(flags: int, row: int, start: Point, end: Point) -> int:

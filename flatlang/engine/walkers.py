@@ -8,6 +8,7 @@ from copy import deepcopy
 from flatlang.engine.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
 from flatlang.engine.kernel.crowds import HEAD_WORDS
 from flatlang.engine.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
+from flatlang.engine.kernel.tiles import BLOCKS_IN_USE
 from flatlang.engine.skips import Skips
 from flatlang.engine.tables import Table
 from flatlang.engine.world import World
@@ -28,6 +29,7 @@ ADVICE = "the agent may use its own fields and the cells near `here`; for a cycl
 class Walkers:
     is_on = True  # if not, handlers take every tick, though highways are still proved
     worth_a_table = 50_000  # steps
+    worth_tiles = 100_000  # steps taken so far
     worth_a_skip = 1 << 22  # ticks
 
     def __init__(self, world: World) -> None:
@@ -55,8 +57,14 @@ class Walkers:
 
     def end_run(self) -> None:
         self._world.registers[CENSUS] = 0
+        self.show_cells()
         if self._hunt:
             self._end_hunt()
+
+    def show_cells(self) -> None:
+        """Comes before anything but a table looks at the cells."""
+        if self._table and (blocks := self._names["tiling"][BLOCKS_IN_USE]):
+            self._world.call("put_tiles_back", 100 * blocks)
 
     def may_help(self, remaining: int, active_agents: int) -> bool:
         """If so, `advance` comes next."""
@@ -166,8 +174,11 @@ class Walkers:
     def _walk_alone(self, table: Table, ticks: int, most: int, weight: int) -> None:
         if self._may_skip and not self._hunt and not self._is_awaited and most >= FIRST_LOOK:
             self._start_hunt(table)
+        if not table.is_tiled and self._steps + ticks >= self.worth_tiles:
+            table.start_tiling()
         hunt, tick = self._hunt, self._world.tick
         if hunt and hunt.period and self._may_skip and most >= max(self.worth_a_skip, hunt.period):
+            self.show_cells()
             has_skipped = hunt.skip(min(most, LARGEST - tick), weight)
             if not self._is_awaited and not (has_skipped and hunt.is_for_ever):
                 self._end_hunt()
@@ -189,6 +200,7 @@ class Walkers:
             self._names["is_tallying"] = False
         self._steps += world.tick - started
         if self._hunt and world.tick == self._hunt.next_look:
+            self.show_cells()
             self._hunt.look(weight)
         self._check_provable(table)
 
@@ -197,7 +209,8 @@ class Walkers:
     def _walk_crowd(self, table: Table, ticks: int, weight: int) -> None:
         world, names, started = self._world, self._names, self._world.tick
         if self._crowd_tick != started:
-            agents = names["queue"][: world.call("line_up", world.population, 0, 0)].tolist()
+            end = world.call("line_up", world.population, 0, 0)
+            agents = names["queue"][:end].tolist()
             rows = [table.row_of(agent) for agent in agents]
             far = max(abs(number) for agent in agents for number in names["place_of"](agent))
             if not all(rows) or far >= SAFE_NUMBER:

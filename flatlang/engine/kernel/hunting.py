@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from flatlang.engine.kernel.chance import GOLDEN, MIX_FIRST
     from flatlang.engine.kernel.proving import safe_periods
     from flatlang.engine.kernel.shared import BOUNDED, TICK, grow, registers
+    from flatlang.engine.kernel.tables import hunt, samples, trail, trail_places
     from flatlang.engine.kernel.walking import (
         LOUD,
         STUCK,
@@ -39,11 +40,6 @@ HUNT_WORDS = 18
 
 FINGERPRINT_TICKS = 8
 PLACE_MASK = 0xFFFF
-
-hunt: memoryview
-samples: memoryview  # for each, a fingerprint and a place
-trail: memoryview  # for each tick ahead, its last entry
-trail_places: memoryview
 
 
 def scout() -> Head:

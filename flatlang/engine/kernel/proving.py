@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING
 from flatlang.subset import LARGEST
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from flatlang.engine.kernel.grid import cell_to_read, is_marked, place_of_cell
     from flatlang.engine.kernel.hunting import (
         HUNT_START,
@@ -21,11 +19,9 @@ if TYPE_CHECKING:
         PERIOD_DY,
         START_HEAD,
         TOUCHED_COUNT,
-        hunt,
         keep_scout,
         scout,
         scout_to,
-        trail,
     )
     from flatlang.engine.kernel.shared import (
         BOUNDED,
@@ -37,6 +33,7 @@ if TYPE_CHECKING:
         grow,
         registers,
     )
+    from flatlang.engine.kernel.tables import hunt, moves, return_to_start, touched, trail, uncover
     from flatlang.engine.kernel.walking import (
         BLIND,
         CAME_FROM,
@@ -45,7 +42,6 @@ if TYPE_CHECKING:
         Head,
         before_visit,
         head_at,
-        moves,
         picked_up,
         row_note,
         symbol_at,
@@ -56,11 +52,6 @@ if TYPE_CHECKING:
     from flatlang.model import Point
 
     Bounds = tuple[int, int, int, int]  # left, bottom, right and top
-
-touched: memoryview  # for each cell of a period, its x, its y and the symbol last written
-
-uncover: Callable[[Bounds, Point], bool]  # writes out the skipped highways that lie in the way, if it can
-return_to_start: Callable[[], None]  # puts the cells back as they were at HUNT_START
 
 
 def note_touched(period: int) -> dict[int, int]:

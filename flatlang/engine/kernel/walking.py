@@ -12,8 +12,6 @@ from typing import TYPE_CHECKING
 from flatlang.subset import unsigned_shift, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from flatlang.engine.kernel.chance import GOLDEN
     from flatlang.engine.kernel.geometry import wrapped
     from flatlang.engine.kernel.grid import cell_to_read, cell_to_write
@@ -31,6 +29,19 @@ if TYPE_CHECKING:
         height,
         width,
     )
+    from flatlang.engine.kernel.tables import (
+        hits,
+        is_tallying,
+        learn_move,
+        moves,
+        palette,
+        palette_index,
+        row_bits,
+        row_notes,
+        row_words,
+        tiling,
+    )
+    from flatlang.engine.kernel.tiles import BLOCKS_IN_USE, IS_TILING, cross_tiles, put_tile_back
 
     Head = tuple[int, int, int, int]  # its row, x, y and cell
 
@@ -49,21 +60,12 @@ HEAD_X, HEAD_Y = 1, 2  # from the agent, between ticks
 WORDS_START, WORDS_END = 3, 4  # in `row_words`: pairs of a place in the record, negative for the world's, and a value
 ROW_NOTE = 5
 
+# These are not worth going by tiles.
+FEW_TICKS = 4
+
 # `palette_index` is a hash table of symbols, and after it how many there are.
 PALETTE_BITS = 10
 PALETTE_SLOTS = 1 << PALETTE_BITS
-
-moves: memoryview
-hits: memoryview  # for each entry, the ticks that ended with it
-row_notes: memoryview
-row_words: memoryview
-palette: memoryview  # the bytes of each symbol, where a cell has more than one
-palette_index: memoryview
-
-# A row has `1 << row_bits` entries. The last is for off the world, and the one before it for a full palette.
-row_bits: int
-is_tallying: bool
-learn_move: Callable[[int], None]
 
 
 def symbol_in(source: memoryview, start: int) -> int:
@@ -127,11 +129,15 @@ def head_step(move: int) -> tuple[int, int]:
 
 def head_at(row: int, x: int, y: int) -> Head:
     p = wrapped((x, y))
+    if tiling[BLOCKS_IN_USE] != 0:
+        put_tile_back(p[0], p[1])
     return (row, p[0], p[1], cell_to_read(p) if BOUNDED else cell_to_write(p))
 
 
 def shifted_head(head: Head, row: int, dx: int, dy: int) -> Head:
     x, y = head[1] + dx, head[2] + dy
+    if tiling[BLOCKS_IN_USE] != 0:
+        return head_at(row, x, y)
     if not BOUNDED and ((x ^ head[1]) | (y ^ head[2])) >> CHUNK_SHIFT == 0:
         return (row, x, y, head[3] + dx + dy * CHUNK_SIDE)
     if BOUNDED and 0 <= x < width and 0 <= y < height:
@@ -200,6 +206,8 @@ def take_ticks(head: Head, count: int, refused: int) -> tuple[Head, int]:
     """With the ticks that were taken."""
     left = count
     while left > 0:
+        if tiling[IS_TILING] != 0 and left > FEW_TICKS:
+            head, left = cross_tiles(head, left)
         head, entry = take_tick(head, refused)
         if entry == 0:
             break

@@ -1,0 +1,39 @@
+"""The names that a world gains when its walkers are given a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+# ---- For walking.py
+moves: memoryview
+hits: memoryview  # for each entry, the ticks that ended with it
+row_notes: memoryview
+row_words: memoryview
+palette: memoryview  # the bytes of each symbol, where a cell has more than one
+palette_index: memoryview
+row_bits: int  # of the number of a row's entries. The last is for off the world, the one before for a full palette.
+is_tallying: bool
+learn_move: Callable[[int], None]
+
+# ---- For tiles.py
+tiling: memoryview
+tiles: memoryview
+tile_moves: memoryview
+tile_rows: memoryview  # for each row and corner, where its moves start
+tile_symbols: memoryview
+tile_colors: int
+tile_kinds: int
+tile_wide: int  # 1 if a tile is two cells wide, and otherwise 0
+tile_tall: int
+
+# ---- For crowds.py
+heads: memoryview  # of the agents in `queue`; between calls only their rows count
+
+# ---- For hunting.py and proving.py
+hunt: memoryview
+samples: memoryview  # for each, a fingerprint and a place
+trail: memoryview  # for each tick ahead, its last entry
+trail_places: memoryview
+touched: memoryview  # for each cell of a period, its x, its y and the symbol last written
+uncover: Callable[[tuple[int, int, int, int], tuple[int, int]], bool]  # see engine/skips.py
+return_to_start: Callable[[], None]  # puts the cells back as they were at HUNT_START
