@@ -132,6 +132,9 @@ def item(collection: ir.Expression, position: ir.Expression, span: Span) -> ir.E
     if collection.type.name == "dict":
         return ir.Primitive(span, item_type(collection, 1), "look_up", [collection, position])
     if position.type == RANGE:
+        if isinstance(position, ir.Constant) and position.value[1] < 0 <= position.value[0]:
+            hint = "to reach the end, write `xs[1..]`; to stop short of it, `xs[1..len(xs) - 2]`"
+            raise Mistake("this range is reversed, so it is empty", position.span, hint)
         return ir.Primitive(span, collection.type, "stretch", [collection, position])
     type = TEXT if collection.type == TEXT else item_type(collection)
     return ir.Primitive(span, type, "item_at", [collection, position])

@@ -60,13 +60,11 @@ def set_item(items: list[Item], index: int, item: Item) -> None:
 def stretch(items: Joinable, bounds: tuple[int, int]) -> Joinable:
     """A range of items. A reversed range is empty wherever it lies."""
     first, last = bounds
-    if last < first and not last < 0 <= first:
-        return items[0:0]
-    if last < 0 and first == last + 1:
+    if last < first:
         return items[0:0]
     start, end = position(first, len(items)), position(last, len(items)) + 1
     check_length(end - start, SHARED_BYTES)
-    return items[start:end]
+    return items[start : max(start, end)]
 
 
 def tail(items: Joinable, first: int) -> Joinable:
