@@ -6,7 +6,7 @@ from benchmarks.measure import FLATLANG, Result, Side, compiled, process, row, s
 
 # Each of them stays inside the rival's array.
 CHAOTIC = ["RLR", "LLRR", "RLLR", "RLRR", "RLRRR", "RLRLL", "RLRLLR", "RRLRLR"]
-STEPS = "5e8"
+STEPS = "1e9"
 TINY_RUNS = 10_000
 ANT = """use turmite
 param table = "RL"
@@ -42,7 +42,11 @@ def sweep_ants() -> list[Result]:
 @row
 def sweep_tiny_runs() -> list[Result]:
     options = ["--seeds", TINY_RUNS, "--set", "steps=100", "-j", 1]
-    ours = sweep("examples/langtons_ant.flat", "black_cells", *options)
     expected = str(process([compiled("ant"), "table", "RL", 100]).answer).strip()
     allowance = Side(TINY_RUNS / 1000, [expected] * TINY_RUNS)
-    return [Result(f"sweep of {TINY_RUNS:,} runs of 100 steps, one core", ours, "1 ms each", allowance, 1)]
+    results = []
+    for name, column in (("langtons_ant", "black_cells"), ("turmite", "population")):
+        ours = sweep(f"examples/{name}.flat", column, *options)
+        work = f"sweep of {TINY_RUNS:,} runs of {name}, 100 steps each, one worker"
+        results.append(Result(work, ours, "1 ms each", allowance, 1))
+    return results

@@ -11,6 +11,8 @@ from typing import Any
 
 from flatlang.sweeps.runs import Runs
 
+OBJECTS_OF_SEVERAL_RUNS = 5000
+
 
 def _listen(messages: SimpleQueue[Any]) -> None:
     """The input ends when the sweep does, however that ends, and so no run goes on as an orphan."""
@@ -28,8 +30,9 @@ def main() -> None:
     messages: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=[messages], daemon=True).start()
     runs = Runs(messages.get())
-    # The collector then has only the latest worlds to look through.
+    # The collector then has only the latest worlds to look through, and comes by when several are over.
     gc.freeze()
+    gc.set_threshold(OBJECTS_OF_SEVERAL_RUNS)
     while True:
         answer = runs.batch(*messages.get())
         try:
