@@ -200,7 +200,8 @@ class Stencil:
     definitions: dict[str, ast.FunctionDef]
     reach: int  # how far from `here` it reads
     inputs: int  # how many numbers it reads that may change between ticks
-    counted: list[int]  # the kinds whose agents it counts
+    planes: dict[str, str]  # the format of each buffer that it needs, besides one for each slot
+    counts_agents: bool
     may_stick: bool  # whether it may leave a tick to the plain engine
 
 

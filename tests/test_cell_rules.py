@@ -57,7 +57,7 @@ def test_generated_rules_on_cpython(stencils, shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_generated_rules_in_machine_code(stencils, eager, shape):
-    assert check_generated(100 + SHAPES.index(shape), stencils, shape, jit=True)
+    assert check_generated(110 + SHAPES.index(shape), stencils, shape, jit=True)
 
 
 # ---- Well-known rules

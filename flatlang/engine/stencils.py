@@ -65,16 +65,17 @@ class Stencils:
         shift = WIDE_SHIFT if world.outline.bounded else CHUNK_SHIFT
         pitch = (1 << shift) + PLANE_MARGIN
         planes = {f"plane_{number}": slot.format for number, slot in enumerate(world.layout.slots)}
-        for name, format in (planes | {f"crowd_{kind}": "I" for kind in stencil.counted}).items():
+        for name, format in (planes | stencil.planes).items():
             world.buffers.define(name, format, pitch * (CHUNK_SIDE + 2 * reach) + PLANE_MARGIN)
-        world.buffers.define("blocks", "q", 64)
+        for name in ("blocks", "waiting"):
+            world.buffers.define(name, "q", 64)
         world.buffers.define("stencil_inputs", "q", stencil.inputs)
         world.buffers.define("old_words", "q", (world.layout.size << shift) // 8 + 2)
         exec(stencil.module, world.names)
         world.names.update(
             STENCILLED=True, STENCIL_MAY_STICK=stencil.may_stick, REACH=reach, BLOCK_SHIFT=shift, PLANE_PITCH=pitch
         )
-        world.names["COUNTS_AGENTS"] = bool(stencil.counted)
+        world.names["COUNTS_AGENTS"] = stencil.counts_agents
         world.tiers.definitions = world.tiers.definitions | stencil.definitions
         world.tiers.forget()
         self._installed = (stencil, world.layout)

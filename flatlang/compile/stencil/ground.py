@@ -16,6 +16,10 @@ from flatlang.model import REAL, Field, Outline, code_range
 Offset = tuple[int, int]
 
 
+def place_in_plane(offset: Offset) -> str:
+    return f"at + along + {offset[0]} + {offset[1]} * PLANE_PITCH"
+
+
 class Ground:
     """`names` is a world's namespace. Script variables are built in as constants, but for those that are `loose`."""
 
@@ -114,8 +118,7 @@ class Ground:
 
     def _read(self, python: str, offset: Offset, ends: Interval) -> Term:
         """The Python has a `{}` for the place in a plane."""
-        place = f"at + along + {offset[0]} + {offset[1]} * PLANE_PITCH"
-        term = self.terms.code(python.format(place), int, ends=ends, depends=ON_CELLS)
+        term = self.terms.code(python.format(place_in_plane(offset)), int, ends=ends, depends=ON_CELLS)
         if not term.is_constant:
             self.reads[term] = offset
         return term

@@ -9,8 +9,9 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from flatlang.check import effects
-from flatlang.compile.stencil.terms import EVERY_INT, ON_COLUMN, OPERATORS, Term
+from flatlang.compile.stencil.terms import EVERY_INT, ON_COLUMN, ON_ROW, OPERATORS, Term
 from flatlang.compile.stencil.values import (
+    SURE_ERROR,
     Item,
     Known,
     Pair,
@@ -111,7 +112,7 @@ def _foreseen(
             results.append(None)
     usable = [result for result in results if result is not None]
     if not usable:
-        raise Refusal("meets an error here, wherever it comes to this")
+        raise Refusal(SURE_ERROR)
     if len(usable) < len(results):
         tracer.checks.fail_unless(as_term(tabled(tracer.terms, key, [result is not None for result in results])))
     if not keys:
@@ -276,10 +277,12 @@ def _look_up(tracer: Tracer, table: Value, key: Value) -> Value:
 # ---- Random numbers, as kernel/chance.py draws them in `on cell`
 
 
-def _draws(tracer: Tracer) -> list[Term]:
+def _draws(tracer: Tracer, count: int = 2) -> list[Term]:
     terms = tracer.terms
     along = terms.code("along", int, ends=EVERY_INT, depends=ON_COLUMN)
-    return [terms.code("cell_draw(key, x, {}, {})", int, along, each, ends=(0, DRAWN - 1)) for each in tracer.draw(2)]
+    return [
+        terms.code("cell_draw(key, x, {}, {})", int, along, each, ends=(0, DRAWN - 1)) for each in tracer.draw(count)
+    ]
 
 
 def _random_real(tracer: Tracer) -> Term:
@@ -288,16 +291,9 @@ def _random_real(tracer: Tracer) -> Term:
 
 def _chance(tracer: Tracer, probability: Term) -> Term:
     terms = tracer.terms
-    if probability.varies:
-        return terms.binary("<", _random_real(tracer), probability)
-    # The first draw settles it, but for one time in DRAWN.
-    first, _ = _draws(tracer)
-    scaled = terms.binary(
-        "*", terms.binary("min", terms.constant(1.0), terms.binary("max", 0.0, probability)), 1.0 * DRAWN
-    )
-    bar = terms.code(f"min(int({{0}}), {DRAWN - 1}) if {{0}} >= 0.0 else 0", int, scaled, ends=(0, DRAWN - 1))
-    tracer.checks.doubt(terms.binary("==", first, bar))
-    return terms.binary("<", first, bar)
+    key = terms.code("key", int, ends=EVERY_INT, depends=ON_ROW)
+    bar = terms.code("chance_bar({}, {})", int, probability, key, ends=(-1, DRAWN - 1))
+    return terms.negated(terms.binary("<", bar, *_draws(tracer, 1)))
 
 
 def _random_below(tracer: Tracer, count: Term) -> Term:

@@ -5,9 +5,11 @@ Only numbers and names of our own go into this text.
 
 from __future__ import annotations
 
-from flatlang.compile.stencil.ground import Ground
+from flatlang.compile.stencil.ground import Ground, place_in_plane
+from flatlang.compile.stencil.sharing import shared_parts
 from flatlang.compile.stencil.terms import Term, in_order, spelled
 
+SIGNED_FORMATS = {8: "b", 16: "h", 32: "i", 64: "q"}
 TEMPLATES = {
     "not": "not {}",
     "int": "int({})",
@@ -37,11 +39,11 @@ def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> tu
     return (changed, stuck)
 
 def spread_cell(cell: int, at: int) -> None:
+    along = 0
     {spreading}
 
-def spread_row(first_cell: int, first_at: int, count: int) -> None:
+def spread_row(cell: int, at: int, count: int) -> None:
     for along in range(count if BOUNDED else CHUNK_SIDE):
-        cell, at = first_cell + along, first_at + along
         {spreading}
 
 def take_inputs() -> bool:
@@ -81,27 +83,44 @@ def _python(term: Term) -> str:
             term.detail if term.operator == "code" else TEMPLATES.get(term.operator, f"{{}} {term.operator} {{}}")
         )
         python = template.format(*map(spelled, term.operands))
-    return f"narrowed({python}, {bits})" if term.kind is int and (bits := _lane_bits(term)) < 64 else python
+    return python
 
 
-def row_source(ground: Ground, written: dict[int, Term], changed: Term, stuck: Term) -> str:
-    before, inside = ["pass"], list[str]()
-    for term in in_order([*written.values(), changed, stuck]):
-        if not term.is_constant:
-            (inside if term.varies else before).append(f"{spelled(term)} = {_python(term)}")
+def _assignment(term: Term, python: str) -> str:
+    is_narrow = term.kind is int and _lane_bits(term) < 64
+    return f"{spelled(term)} = " + (f"narrowed({python}, {_lane_bits(term)})" if is_narrow else python)
+
+
+def row_source(ground: Ground, written: dict[int, Term], changed: Term, stuck: Term) -> tuple[str, dict[str, str]]:
+    """With it come the planes that it needs besides the slots', each with its format."""
     # Slots of one size go through one view, so that LLVM sees them side by side.
     strides = [ground.setting(f"STRIDE_{slot}") for slot in sorted(written)]
+    in_cell = "_{0}[({2} + along) * STRIDE_{1} + OFFSET_{1}]".format
     views = [strides.index(stride) for stride in strides]
+    spreading = [f"plane_{slot}[at + along] = values{in_cell(views[slot], slot, 'cell')}" for slot in written]
+    spreading += [f"crowd_{kind}[at + along] = count_on({kind}, cell + along)" for kind in sorted(ground.counted)]
+    planes = {f"crowd_{kind}": "I" for kind in ground.counted}
+
+    roots, loaded = [*written.values(), changed, stuck], dict[Term, str]()
+    parts = shared_parts(ground, roots)
+    spreading += [_assignment(term, _python(term)) for term in in_order(parts) if not term.is_constant]
+    for number, (part, uses) in enumerate(parts.items()):
+        planes[f"part_{number}"] = SIGNED_FORMATS[_lane_bits(part)]
+        spreading.append(f"part_{number}[at + along] = {spelled(part)}")
+        loaded |= {use: f"part_{number}[{place_in_plane(offset)}]" for use, offset in uses.items()}
+
+    before, inside = ["pass"], list[str]()
+    for term in in_order(roots, leaves=loaded):
+        if not term.is_constant:
+            (inside if term.varies else before).append(_assignment(term, loaded.get(term) or _python(term)))
     for slot, term in written.items():
-        place = f"drafts_{views[slot]}[(draft + along) * STRIDE_{slot} + OFFSET_{slot}]"
-        inside.append(f"{place} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
+        inside.append(f"drafts{in_cell(views[slot], slot, 'draft')} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
     inside += [f"changed = changed | {spelled(changed)}", f"stuck = stuck | {spelled(stuck)}"]
-    spreading = [f"plane_{slot}[at] = values_{views[slot]}[cell * STRIDE_{slot} + OFFSET_{slot}]" for slot in written]
-    spreading += [f"crowd_{kind}[at] = count_on({kind}, cell)" for kind in sorted(ground.counted)]
     taking = [f"differs = take_input({at}, {python}) | differs" for at, python in enumerate(ground.inputs)]
-    return FUNCTIONS.format(
+    source = FUNCTIONS.format(
         before="\n    ".join(before),
         inside="\n        ".join(inside),
         spreading="; ".join(spreading or ["pass"]),
         taking="\n    ".join(taking),
     )
+    return source, planes

@@ -13,7 +13,7 @@ from flatlang.compile.stencil.ground import Ground
 from flatlang.compile.stencil.rows import row_source
 from flatlang.compile.stencil.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.compile.stencil.tracing import Tracer
-from flatlang.compile.stencil.values import Refusal, any_holds, as_term
+from flatlang.compile.stencil.values import SURE_ERROR, Refusal, any_holds, as_term
 from flatlang.model import POINT, REAL, Obstacle, Stencil, Type
 
 # LLVM takes about a second over a row of this many terms.
@@ -61,7 +61,8 @@ class CellRule:
                 f"{name}_{field.slot + word}": 0 for name in ("LOW", "MASK", "STRIDE") for word in range(field.words)
             }
         _, made = self._best(ChainMap(dict(names), guesses), {variable.symbol for variable in self._variables})
-        return made if isinstance(made, Obstacle) else None
+        # An error may be the fault of a guess.
+        return made if isinstance(made, Obstacle) and made.reason != SURE_ERROR else None
 
     def _best(self, names: Mapping[str, Any], loose: Collection[str]) -> tuple[dict[str, Any], Stencil | Obstacle]:
         tracer = Tracer(ground := Ground(self._outline, names, loose))
@@ -89,10 +90,11 @@ class CellRule:
             may_stick |= any(term.depends & (ON_COLUMN | ON_ROW) for term in used)
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
-        tree = ast.parse(row_source(ground, new, changed, stuck))
+        source, planes = row_source(ground, new, changed, stuck)
+        tree = ast.parse(source)
         definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         module = compile(tree, "<stencil>", "exec", dont_inherit=True)
-        return Stencil(module, definitions, reach, len(ground.inputs), sorted(ground.counted), may_stick)
+        return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
 
 
 def _tells_places(piece: ir.Piece) -> bool:

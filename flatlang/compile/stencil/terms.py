@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,14 +53,14 @@ def spelled(term: Term) -> str:
     return f"({term.detail!r})".replace("inf", "1e999").replace("nan", "1e999 * 0.0")
 
 
-def in_order(roots: Iterable[Term], since: int = 0) -> list[Term]:
+def in_order(roots: Iterable[Term], since: int = 0, leaves: Container[Term] = ()) -> list[Term]:
     """The terms, from this number on, that the roots are made of. Operands come first."""
     found: set[Term] = set()
     waiting = list(roots)
     while waiting:
         if (term := waiting.pop()) not in found and term.number >= since:
             found.add(term)
-            waiting += term.operands
+            waiting += () if term in leaves else term.operands
     return sorted(found, key=lambda term: term.number)
 
 

@@ -16,6 +16,7 @@ from flatlang.compile.stencil.ground import Ground
 from flatlang.compile.stencil.terms import Term
 from flatlang.compile.stencil.values import (
     LONGEST_LIST,
+    SURE_ERROR,
     Item,
     Known,
     Refusal,
@@ -135,7 +136,7 @@ class Tracer:
         outer, self.state = self.state, self._lasting() | dict(zip(function.parameters, arguments, strict=True))
         self._until(ir.Return, partial(self._block, function.body))
         if not self._is_going:
-            raise Refusal("always meets an error")
+            raise Refusal(SURE_ERROR)
         result, self.state = self.state.get(RESULT), outer | self._lasting()
         return result
 

@@ -14,6 +14,7 @@ from flatlang.model import Type
 LONGEST_LIST = 300
 # A table with more stretches of one value than this is looked up in memory, which vector lanes do badly.
 LONGEST_CHAIN = 24
+SURE_ERROR = "meets an error in every cell that comes to this"
 
 
 class Refusal(Exception):

@@ -77,6 +77,12 @@ def below_of_draws(high: int, low: int, count: int) -> int:
     return (high * count + (low * count >> DRAW_BITS)) >> DRAW_BITS
 
 
+def chance_bar(probability: float, key: int) -> int:
+    """The highest draw that succeeds. Each row's key rounds it up or down, so that even a tiny chance is exact."""
+    scaled = (min(probability, 1.0) if probability > 0.0 else 0.0) * 2.0**DRAW_BITS
+    return int(scaled) - int(scaled - float(int(scaled)) <= float(unsigned_shift(mix(key), 11)) * REAL_STEP)
+
+
 def random_below(count: int) -> int:
     if count <= 0:
         raise Fault("`random({})` has no number to choose from", count)
@@ -105,6 +111,8 @@ def random_real() -> float:
 
 
 def chance(probability: float) -> bool:
+    if UPDATES_AT_RANDOM and registers[UPDATING] != 0:
+        return next_draw() <= chance_bar(probability, registers[ROW_KEY])
     return random_real() < probability
 
 

@@ -151,6 +151,7 @@ BLOCK_SHIFT: int
 PLANE_PITCH: int
 blocks: memoryview
 stencil_inputs: memoryview
+waiting: memoryview  # for each stretch of drafts, its first cell, its place and its length
 old_words: memoryview
 stencil_row: Callable[[int, int, int, int, int, int], tuple[bool, bool]]
 spread_cell: Callable[[int, int], None]

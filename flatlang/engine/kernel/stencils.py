@@ -49,6 +49,7 @@ if TYPE_CHECKING:
         stencil_inputs,
         stencil_row,
         take_inputs,
+        waiting,
         width,
     )
     from flatlang.engine.kernel.time import breathe
@@ -58,11 +59,11 @@ if TYPE_CHECKING:
 STALE_ROW, STALE_END, NEXT_STALE = 0, 1, 2  # the rows to work out in this tick
 CHANGED_ROW, CHANGED_END, NEXT_CHANGED = 3, 4, 5  # the rows that changed since the last
 CHANGED_LEFT, CHANGED_RIGHT = 6, 7  # whether the next block on that side can see it
-DRAFTED = 8  # where its new rows wait, in cells
-BLOCK_RECORD = 9
+BLOCK_RECORD = 8
 # Record 0 is no block. It starts the two lists, and has these.
 IS_FOLLOWING = 0  # whether every change since the last tick is on the list
 WAS_WRITTEN = 1  # whether any is from a handler other than `on cell`
+WAITING = 3  # how much of `waiting` is in use
 
 # Cells between two rows of a plane. It holds two margins, and keeps each row in line with the vector loads.
 PLANE_MARGIN = 16
@@ -211,60 +212,74 @@ def differ(cell: int, draft: int, count: int) -> int:
     return int(bits != 0)
 
 
-def draft_block(block: int, draft: int, seed: int) -> int:
-    """Leaves its changed rows in the drafts from here on, and gives their end. It is -1 if the stencil cannot tell."""
-    at = block * BLOCK_RECORD
-    x, y = corner_of(block)
-    if not BOUNDED:
-        # The cells of the very last chunk have neighbours whose places overflow.
-        nearest, farthest = subtract(min(x, y), 1), add(max(x, y), CHUNK_SIDE)
-        if STENCIL_MAY_STICK and not (nearest > -STENCIL_EDGE and farthest < STENCIL_EDGE):
-            return -1
-    start, end, count = blocks[at + STALE_ROW], blocks[at + STALE_END], columns_from(x)
-    if len(draft_bytes) < (draft + CHUNK_SIDE * count) * CELL_BYTES:
-        grow("draft_words", (draft + CHUNK_SIDE * count) * CELL_BYTES // 8 + 1)
-    spread_block(x, y + start - REACH, y + end + REACH, count)
-    first, last, left, right, margin = -1, -1, 0, 0, min(REACH, count)
-    for row in range(start, end):
-        target = draft + (row - first) * count if first >= 0 else draft
-        key = row_key(seed, y + row) if UPDATES_AT_RANDOM else 0
-        changed, stuck = stencil_row((row - start + REACH) * PLANE_PITCH + PLANE_MARGIN, target, count, x, y + row, key)
-        if stuck:
-            return -1
-        if changed:
-            first, last = first if first >= 0 else row, row
-            cell = first_cell(block, x, y) + row * row_pitch()
-            left |= differ(cell, target, margin)
-            right |= differ(cell + count - margin, target + count - margin, margin)
-    blocks[at + STALE_END] = 0
-    if first < 0:
-        return draft
-    widen(block, CHANGED_ROW, first, last + 1)
-    blocks[at + CHANGED_LEFT], blocks[at + CHANGED_RIGHT], blocks[at + DRAFTED] = left, right, draft
-    return draft + (last + 1 - first) * count
-
-
-def adopt_row(byte: int, source: int, size: int, is_noted: bool) -> None:
+def adopt(cell: int, draft: int, count: int, is_noted: bool) -> None:
+    byte, size = cell * CELL_BYTES, count * CELL_BYTES
     first, end = byte >> 3, (byte + size + 7) >> 3
     if WATCHED and is_noted:
         copy_items(old_words, 0, cell_words, first, end - first)
-    copy_items(cells, byte, draft_bytes, source, size)
+    copy_items(cells, byte, draft_bytes, draft * CELL_BYTES, size)
     if WATCHED and is_noted:
         for word in range(first, end):
             if old_words[word - first] != cell_words[word]:
                 note_change(word, old_words[word - first], cell_words[word])
 
 
-def adopt_blocks(is_noted: bool) -> None:
-    block = blocks[NEXT_CHANGED]
-    while block != 0:
-        at = block * BLOCK_RECORD
-        x, y = corner_of(block)
-        size, source = columns_from(x) * CELL_BYTES, blocks[at + DRAFTED] * CELL_BYTES
-        for row in range(blocks[at + CHANGED_ROW], blocks[at + CHANGED_END]):
-            adopt_row((first_cell(block, x, y) + row * row_pitch()) * CELL_BYTES, source, size, is_noted)
-            source += size
-        block = blocks[at + NEXT_CHANGED]
+def put_off(cell: int, draft: int, count: int) -> None:
+    """These cells take their drafts at the end of the tick."""
+    end = blocks[WAITING]
+    if len(waiting) < end + 3:
+        grow("waiting", end + 3)
+    waiting[end], waiting[end + 1], waiting[end + 2] = cell, draft, count
+    blocks[WAITING] = end + 3
+
+
+def keep_row(at: int, row: int, cell: int, draft: int, count: int, is_noted: bool) -> int:
+    """Takes a changed row of a block from the drafts, and gives where the next one may go."""
+    margin = min(REACH, count)
+    left, right = differ(cell, draft, margin), differ(cell + count - margin, draft + count - margin, margin)
+    blocks[at + CHANGED_LEFT] |= left
+    blocks[at + CHANGED_RIGHT] |= right
+    is_inner = BOUNDED and REACH <= row < blocks[at + STALE_END] - REACH and count > PLANE_MARGIN
+    if STENCIL_MAY_STICK or not is_inner:
+        put_off(cell, draft, count)
+        return draft + count
+    # No other block reads the middle, so it can change now, while it is in the processor's cache.
+    adopt(cell + REACH, draft + REACH, count - 2 * REACH, is_noted)
+    if left | right == 0:
+        return draft
+    for byte in range(REACH * CELL_BYTES):
+        draft_bytes[(draft + REACH) * CELL_BYTES + byte] = draft_bytes[(draft + count - REACH) * CELL_BYTES + byte]
+    put_off(cell, draft, REACH)
+    put_off(cell + count - REACH, draft + REACH, REACH)
+    return draft + PLANE_MARGIN
+
+
+def update_block(block: int, draft: int, seed: int, is_noted: bool) -> int:
+    """Uses the drafts from here on, and gives their new end. It is -1 if the stencil cannot tell."""
+    at = block * BLOCK_RECORD
+    x, y = corner_of(block)
+    if not BOUNDED:
+        # The cells of the very last chunk have neighbours whose places overflow.
+        lowest, highest = subtract(min(x, y), 1), add(max(x, y), CHUNK_SIDE)
+        if STENCIL_MAY_STICK and not (lowest > -STENCIL_EDGE and highest < STENCIL_EDGE):
+            return -1
+    start, end, count = blocks[at + STALE_ROW], blocks[at + STALE_END], columns_from(x)
+    if len(draft_bytes) < (draft + CHUNK_SIDE * count) * CELL_BYTES:
+        grow("draft_words", (draft + CHUNK_SIDE * count) * CELL_BYTES // 8 + 1)
+    spread_block(x, y + start - REACH, y + end + REACH, count)
+    first, last = CHUNK_SIDE, -1
+    for row in range(start, end):
+        key = row_key(seed, y + row) if UPDATES_AT_RANDOM else 0
+        changed, stuck = stencil_row((row - start + REACH) * PLANE_PITCH + PLANE_MARGIN, draft, count, x, y + row, key)
+        if stuck:
+            return -1
+        if changed:
+            first, last = min(first, row), row
+            draft = keep_row(at, row, first_cell(block, x, y) + row * row_pitch(), draft, count, is_noted)
+    blocks[at + STALE_END] = 0
+    if last >= 0:
+        widen(block, CHANGED_ROW, first, last + 1)
+    return draft
 
 
 def lose_track() -> None:
@@ -281,16 +296,18 @@ def update_by_stencil(seed: int) -> bool:
     else:
         wake_near_changes()
     block, draft = blocks[NEXT_STALE], 0
-    blocks[NEXT_STALE] = blocks[IS_FOLLOWING] = blocks[WAS_WRITTEN] = 0
+    blocks[NEXT_STALE] = blocks[IS_FOLLOWING] = blocks[WAS_WRITTEN] = blocks[WAITING] = 0
+    is_enough = is_alone and registers[WATCHING] == FOR_STABLE
+    is_noted = registers[WATCHING] != 0 and not is_enough
     while block != 0:
-        draft = draft_block(block, draft, seed)
+        draft = update_block(block, draft, seed, is_noted)
         if draft < 0:
             return False
         block = blocks[block * BLOCK_RECORD + NEXT_STALE]
         breathe()
-    is_enough = is_alone and registers[WATCHING] == FOR_STABLE
+    for at in range(0, blocks[WAITING], 3):
+        adopt(waiting[at], waiting[at + 1], waiting[at + 2], is_noted)
     if WATCHED and is_enough:
-        registers[CELLS_PRINT_A] ^= int(draft != 0)
-    adopt_blocks(registers[WATCHING] != 0 and not is_enough)
+        registers[CELLS_PRINT_A] ^= int(blocks[NEXT_CHANGED] != 0)
     blocks[IS_FOLLOWING] = 1
     return True
