@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -50,20 +49,28 @@ def row(measure: Callable[[], list[Result]]) -> Callable[[], list[Result]]:
     return measure
 
 
+# A child's peak memory starts from its parent's, so a bare Python stands in between.
+LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+print(time.perf_counter() - started, usage.ru_maxrss, file=open(sys.argv[1], "w"), flush=True)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
 def process(command: Sequence[object], input: Path | None = None, repeats: int = 1) -> Side:
     """The best wall time of a whole process. Its answer is its output."""
-    sides = []
+    sides, figures = [], scratch("figures", "")
+    launch = [sys.executable, "-S", "-c", LAUNCHER, str(figures), *map(str, command)]
     for _ in range(repeats):
         with open(input or os.devnull, "rb") as given, tempfile.TemporaryFile() as output:
-            started = time.perf_counter()
-            child = subprocess.Popen([*map(str, command)], stdin=given, stdout=output, cwd=ROOT)
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds, child.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
-            if child.returncode:
-                raise subprocess.CalledProcessError(child.returncode, child.args)
+            subprocess.run(launch, stdin=given, stdout=output, cwd=ROOT, check=True)
+            seconds, peak = figures.read_text().split()
             output.seek(0)
-            peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-            sides.append(Side(seconds, output.read().decode(), peak))
+            sides.append(
+                Side(float(seconds), output.read().decode(), int(peak) * (1 if sys.platform == "darwin" else 1024))
+            )
     return min(sides, key=lambda side: side.seconds)
 
 
