@@ -9,6 +9,7 @@ from typing import NamedTuple
 from flatlang.check import ir
 from flatlang.compile.compiler import Script
 from flatlang.diagnostics import Span
+from flatlang.engine.stencils import obstacle_of
 from flatlang.engine.world import Declared, Shape, World
 from flatlang.interpreter import Interpreter
 from flatlang.runtime.recursion import deep_recursion
@@ -28,7 +29,7 @@ def paths(script: Script) -> Iterator[Path]:
     interpreter = Interpreter()
     world, code = interpreter.world, script.code
     world.load(code)
-    cell_obstacle = code.cell_rule.obstacle(world.names) if code.cell_rule else None
+    cell_obstacle = obstacle_of(code)
     _stand_in_for_making(world)
     hooks = {function.symbol: function for function in script.program.functions}
     stepping = ir.reachable(hooks["step_agent"], hooks["settle_agent"])

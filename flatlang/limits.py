@@ -21,9 +21,6 @@ AGENTS = 50_000_000
 # States that one `plan` may visit.
 PLAN_STATES = 30_000_000
 
-# New cells of an unbounded world that one `plan` may reach.
-PLAN_CELLS = 100_000_000
-
 # Cells of an unbounded world, beyond those already touched, that one `plan` may spread over.
 PLAN_CELLS = 2**22
 
