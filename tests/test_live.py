@@ -141,6 +141,13 @@ def test_entries_that_declare_nothing_compile_nothing(eager, monkeypatch):
     assert script.tick == 6
 
 
+def test_a_rule_for_cells_is_compiled_once(monkeypatch):
+    script = live('use life\nworld 900 by 900 follows life("B3/S23")\nstamp("###", (5, 5))\nrun 4')
+    monkeypatch.setattr(programs, "translate", None)
+    script.execute("run 5")
+    assert script.evaluate("[(6, 6).live, (5, 5).live]") == [True, False]
+
+
 def test_an_entry_that_only_reads_copies_nothing(monkeypatch):
     script = live(PEN + "let xs = [1]")
     monkeypatch.setattr("flatlang.live.checkpoints.Checkpoints.take", None)

@@ -68,7 +68,7 @@ class Checker:
         self.reports: dict[str, Span] = {}
         self.forms: dict[int, list[str | Type]] = {}
         self._form_numbers = count(max(earlier.forms, default=-1) + 1)
-        self._earlier_forms = {repr(form): number for number, form in earlier.forms.items() if _is_settled(form)}
+        self._known_forms = {repr(form): number for number, form in earlier.forms.items() if _is_settled(form)}
         self.field_nodes: dict[Field, tuple[Part, Node]] = {}
         self.cell_fields: dict[tuple[Part, Span], Field] = {}
         self.setup_scopes: dict[Part, Scope] = {}
@@ -203,8 +203,9 @@ class Checker:
 
     def form_number(self, form: list[str | Type]) -> int:
         """A form keeps its number from entry to entry, so that machine code is reused."""
-        known = self._earlier_forms.get(repr(form)) if self._earlier_forms else None
-        number = next(self._form_numbers) if known is None else known
+        number = next(self._form_numbers)
+        if self.live and _is_settled(form):
+            number = self._known_forms.setdefault(repr(form), number)
         self.forms[number] = form
         return number
 

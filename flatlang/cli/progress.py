@@ -39,7 +39,9 @@ class Progress:
         self._output.write(text)
 
     def flush(self) -> None:
+        """It comes between two entries of a REPL, where the next run starts afresh."""
         self.erase()
+        self._due, self._start = monotonic() + QUIET_SECONDS, None
         self._output.flush()
 
     def erase(self) -> None:

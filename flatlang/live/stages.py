@@ -14,6 +14,7 @@ from flatlang.check.modules import Declarations, Folder, Module
 from flatlang.compile.compiler import Script, compile_program
 from flatlang.compile.outlining import edits_anything
 from flatlang.diagnostics import CheckError, FlatError, Source
+from flatlang.engine.layout import outline_constants
 from flatlang.engine.migration import reshapes
 from flatlang.model import Code, Type
 from flatlang.syntax.parser import parse
@@ -26,6 +27,8 @@ READING |= {effects.LOOP, effects.SCRIPT_LIST, effects.GROWS_TEXT}
 BESIDE_THE_WORLD = {*READING, effects.RANDOM, effects.INPUT, effects.ASSIGN}
 OWNER_LINES = ("agent", "rule")
 HOISTED = ("function", "use")
+# How the names start of an entry's own code and of the pieces that are made of it.
+TOP_LEVEL = "main"
 
 
 @dataclass
@@ -140,6 +143,13 @@ def _share_definitions(code: Code, earlier: Code) -> None:
     for name, bytecode in _bytecode(code).items():
         if before.get(name) == bytecode and _result(earlier.definitions[name]) == _result(code.definitions[name]):
             code.definitions[name] = earlier.definitions[name]
+    shared = code.definitions.keys() & earlier.definitions.keys()
+    is_same = all(
+        code.definitions[name] is earlier.definitions[name] for name in shared if not name.startswith(TOP_LEVEL)
+    )
+    if is_same and outline_constants(code.outline) == outline_constants(earlier.outline):
+        # It holds the stencils that it has made.
+        code.cell_rule = earlier.cell_rule
 
 
 def _result(definition: ast.FunctionDef) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os.path import expanduser
 from pathlib import Path
 
@@ -102,25 +104,31 @@ class Commands:
     def _watch(self, written: str) -> None:
         from flatlang.pictures.viewer import Viewer
 
-        self._check_terminal("watch")
         endless = "run until false" if self._interpreter.world.outline.world.events else "run"
         statement = written if _count(written) is None else f"run {written}"
-        viewer = Viewer(self._interpreter)
-        with viewer.opened():
+        with self._full_screen("watch"), (viewer := Viewer(self._interpreter)).opened():
             self._interpreter.enter(source_of(statement or endless, "<watch>"))
             viewer.linger()
 
     def _drive(self, agent: str) -> None:
         from flatlang.repl.driving import drive
 
-        self._check_terminal("drive")
-        drive(self._interpreter, agent)
+        with self._full_screen("drive"):
+            drive(self._interpreter, agent)
 
-    def _check_terminal(self, name: str) -> None:
+    @contextmanager
+    def _full_screen(self, name: str) -> Iterator[None]:
         if not self._is_typed:
             raise refusal(f"`:{name}` needs a terminal", "`run` and `send` do the same without one")
         if self._interpreter.world.shape is None:
             raise refusal("there is no world yet", "make one first, as in `world 10 by 10`")
+        # The progress line would be written over the picture.
+        runner = self._interpreter.runner
+        observers, runner.observers = runner.observers, []
+        try:
+            yield
+        finally:
+            runner.observers = observers
 
     def _quit(self) -> None:
         self.has_quit = True

@@ -45,6 +45,8 @@ def keys_for(commands: list[str]) -> dict[str, str]:
 
 def drive(interpreter: Interpreter, who: str) -> None:
     type = type_of(who, interpreter.script)
+    if type is None:
+        interpreter.evaluate(who)  # raises the error that says what is wrong with it
     if type and type.name == "list":
         who, type = f"first({who})", type.items[0]
     if type is None or type.name != "agent" or "spawn" in who.replace("(", " ").split():

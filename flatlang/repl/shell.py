@@ -9,12 +9,16 @@ from itertools import takewhile
 
 from flatlang.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
 from flatlang.interpreter import Interpreter
+from flatlang.live.stages import type_of
 from flatlang.model import NOTHING
 from flatlang.repl.commands import Commands
 from flatlang.syntax.cutting import Entry
 from flatlang.syntax.entries import entries
 from flatlang.syntax.sources import source_of
 from flatlang.syntax.tokens import declares
+
+# What people type at other prompts. Unless the script has such a name, it is the command.
+HABITS = ("help", "quit", "exit")
 
 
 def _words(entry: Entry) -> list[str]:
@@ -79,11 +83,17 @@ class Shell:
 
     def _fail(self, error: FlatError) -> None:
         self.has_failed = True
+        if self.interpreter.input.position[0] == 0 and error.diagnostic.title.startswith("the input ended"):
+            error.diagnostic.help = "give the script its input with `:input FILE`, or `--input FILE`"
         self._complain(error)
 
     def _take(self, entry: Entry, waiting: deque[Entry], coming: Iterator[Entry], name: str) -> None:
         if _words(entry)[0] == ":":
             self.commands.obey(entry.text.strip())
+            return
+        word = entry.text.strip().removesuffix("()")
+        if word in HABITS and type_of(entry.text, self.interpreter.script) is None:
+            self.commands.obey(f":{word}")
             return
         # A `text` field would take in the glyphs of agents that are declared below, where any other refuses them.
         if re.match(r"(?s)world\b.*\bfrom\b.*\btext\b", entry.text) and self._join(entry, waiting, coming, name):
