@@ -328,7 +328,7 @@ class Interpreter:
             save_world(self.world, Path(of_type("path", path, str, PathLike)))
 
     def save(self, path: str | PathLike[str]) -> Diagnostic | None:
-        """Writes a script that gives this state again. It gives the error, if any, that running it would meet."""
+        """Writes a script that gives this state again. It gives what, if anything, keeps the script from that."""
         from flatlang.formats.atomic import write_whole
         from flatlang.formats.saving import path_problem
         from flatlang.live.saving import saved_script
@@ -338,14 +338,15 @@ class Interpreter:
             raise RunError(Diagnostic(f"cannot write `{file}`: {problem}"))
         with self._guarding():
             with self.explaining():
-                source = source_of(saved_script(self), str(file))
+                text, doubt = saved_script(self)
+                source = source_of(text, str(file))
                 self.world.watchdog.check()
             write_whole(file, source.text)
             try:
                 check(source, parse(source), Declarations(), file.parent)
             except FlatError as error:
                 return error.diagnostic
-            return None
+            return doubt
 
     def _repr_png_(self) -> bytes | None:
         from flatlang.pictures.image import png_bytes

@@ -174,3 +174,11 @@ def test_a_skipped_highway_stays_small(afterwards, words, tmp_path):
     near = "[(p + (x, y)).color for p in [middle, middle + (300, -300), ant.here] for x in -30..30 for y in -30..30]"
     look = f"[tick, ant.x, ant.y, count(marked)] + {near}"
     assert flatlang.run(path).evaluate(look) == original.evaluate(look)
+
+
+def test_what_cannot_be_given_again_is_reported(tmp_path):
+    script = live("rule r: let k = random(1e9)\nworld 2 by 2\nagent A follows r\nagent B follows r")
+    assert "a different value for each follower" in script.save(tmp_path / "a.flat").title
+    (tmp_path / "lib.flat").write_text("def one(): return 1\ndef two(): return one() + 1")
+    (tmp_path / "main.flat").write_text("use lib\ndef one(): return 100")
+    assert flatlang.run(tmp_path / "main.flat").save(tmp_path / "a.flat").title == "`one` has two meanings"

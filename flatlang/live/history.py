@@ -186,8 +186,9 @@ class History:
         """Gives the title of the entry that it took back."""
         if not self.can_undo:
             raise RunError(Diagnostic("there is nothing to undo"))
-        record = self._records.pop()
+        record, input = self._records.pop(), self._interpreter.input
         self._checkpoints.put_back(record.before)
+        self._interpreter.read_from(input)
         return record.title
 
     def back(self, count: int) -> list[str]:

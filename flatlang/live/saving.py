@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from flatlang.check import effects, ir
-from flatlang.diagnostics import Span
+from flatlang.diagnostics import Diagnostic, Span
 from flatlang.engine.kernel.shared import RANDOM, SERIALS
 from flatlang.engine.stage import agents_in
 from flatlang.live import tables
@@ -27,12 +27,14 @@ FICKLE_EFFECTS = {effects.RANDOM, effects.TICK, effects.PRINT, effects.OCCUPANCY
 FICKLE_PRIMITIVES = ("world_width", "world_height", "find", "rowcol", "count_of", "agents_of")
 
 
-def saved_script(interpreter: Interpreter) -> str:
+def saved_script(interpreter: Interpreter) -> tuple[str, Diagnostic | None]:
+    """With the first thing, if any, that the script cannot give again."""
     world = interpreter.world
     heading, random = f"# Saved at tick {world.tick}.\n\n" * bool(world.shape), world.registers[RANDOM]
     with interpreter.history.before_skipping() as ticks:
-        text = heading + _Saver(interpreter).text()
-    return text + (f"run {ticks}\nrestore_random({random})\n" if ticks else "")
+        saver = _Saver(interpreter)
+        text = heading + saver.text() + (f"run {ticks}\nrestore_random({random})\n" if ticks else "")
+        return text, next(saver.doubts(), None)
 
 
 def _table(opening: str, lines: Iterable[str], closing: str = "") -> str:
@@ -82,6 +84,20 @@ class _Saver:
             f"restore_tick({world.tick})\n" * bool(world.tick) + f"restore_random({world.registers[RANDOM]})",
         ]
         return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+    def doubts(self) -> Iterator[Diagnostic]:
+        for span, literals in self._settled.items():
+            if len(literals) > 1:
+                title = f"`{span.text}` came to a different value for each follower of its rule"
+                yield Diagnostic(title, span, help="make it an argument of the rule")
+        seen = {*self._declared.variables}
+        for module in self._modules:
+            nodes = () if module.source and module.source.standard else module.declarations.values()
+            for node in nodes if not module.is_script else ():
+                for name in (inner for inner in node.walk() if inner is not node.children[0] and inner.kind == "NAME"):
+                    if name.value in seen and name.value in module.declarations:
+                        yield Diagnostic(f"`{name.value}` has two meanings", name.span, help="rename one of them")
+            seen |= {node.children[0].value for node in nodes if node.kind != "agent"}
 
     def _declare_variables(self) -> None:
         for variable in self._variables:

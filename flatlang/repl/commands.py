@@ -81,7 +81,7 @@ class Commands:
 
     def _save(self, file: str) -> None:
         if problem := self._interpreter.save(_path(file)):
-            raise refusal(f"`{file}` is saved, but will not run until this is mended: {problem.title}", problem.help)
+            raise refusal(f"`{file}` is saved, but will not give this world again: {problem.title}", problem.help)
         self.tell(f"saved {printable(file)}")
 
     def _picture(self, file: str) -> None:
