@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from flatlang.compile.compiler import Script
 from flatlang.interpreter import Interpreter, prepare, prepare_file
 from flatlang.syntax.sources import source_of
 
@@ -19,7 +20,9 @@ needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason="the published cases
 
 
 def script_of(script):
-    """From a path, or from the script's text."""
+    """From a path, from the script's text, or as it is."""
+    if isinstance(script, Script):
+        return script
     return prepare_file(script) if isinstance(script, Path) else prepare(source_of(script, "test.flat"), Path())
 
 

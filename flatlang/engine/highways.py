@@ -18,7 +18,7 @@ from flatlang.subset import LARGEST
 FIRST_LOOK = 2048
 FIRST_SPACING = 128
 # Between two looks pass this many ticks for each that the first took ahead or back.
-TICKS_FOR_WORK = 150
+TICKS_FOR_WORK = 300
 # A stretch of highway that ends at an obstacle is worth a skip if it has this many periods.
 LONG_STRETCH = 1000
 BUFFERS = {"samples": "q", "trail": "I", "trail_places": "H", "touched": "q"}
@@ -77,7 +77,7 @@ class Hunt:
             return
         # The gap is at most the time so far, which keeps the promise of when a proof comes.
         elapsed, gap = world.tick - self._start, self._words[HUNT_WORK] * TICKS_FOR_WORK
-        elapsed += max(min(gap, elapsed), 0 if self._is_awaited else gap // 4)
+        elapsed += min(gap, elapsed) if self._is_awaited else max(gap // 8, elapsed)
         spacing = FIRST_SPACING
         while elapsed > spacing * spacing // 2:
             spacing *= 2

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from flatlang.engine.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNK_SIDE, CHUNKS, SKIPS, UNWRITTEN
@@ -61,6 +61,14 @@ class Skip:
         for x, y in starts:
             if part := self.periods_in(box, (x, y, x, y)):
                 yield (x + part[0] * dx, y + part[0] * dy), part.stop - part.start, self.rays[x, y]
+
+    def ends_outside(self, chunks: set[Point]) -> Iterator[Point]:
+        """The first cell and the last that each ray has outside these chunks."""
+        dx, dy = self.drift
+        for x, y in self.rays:
+            for periods in (range(self.periods), range(self.periods)[::-1]):
+                cells = ((x + period * dx, y + period * dy) for period in periods)
+                yield from islice((p for p in cells if (p[0] >> CHUNK_SHIFT, p[1] >> CHUNK_SHIFT) not in chunks), 1)
 
     def chunks(self, periods: range) -> Iterator[Point]:
         """The column and row of every chunk that these periods may reach, some more than once."""

@@ -13,7 +13,15 @@ from flatlang.engine.probing import Outcome, Probe, State, Visit
 from flatlang.engine.world import World
 from flatlang.model import Point
 
-BUFFERS = {"moves": "q", "hits": "q", "row_notes": "q", "row_words": "q", "tile_rows": "I", "tiling": "q"}
+BUFFERS = {
+    "moves": "q",
+    "cell_steps": "q",
+    "hits": "q",
+    "row_notes": "q",
+    "row_words": "q",
+    "tile_rows": "I",
+    "tiling": "q",
+}
 TILE_BUFFERS = {"tiles": "H", "tile_moves": "q", "tile_symbols": "I"}
 # The most colours for tiles of four cells, of two and of one. Beyond that their table would not stay in the cache.
 MOST_COLORS = (8, 40, 250)
@@ -103,7 +111,9 @@ class Table:
 
     def learn_move(self, entry: int) -> None:
         if self._may_learn():
-            self._names["moves"][entry] = self._move(entry) | LEARNT
+            names, move = self._names, self._move(entry) | LEARNT
+            dx, dy = names["head_step"](move)
+            names["moves"][entry], names["cell_steps"][entry] = move, dx + dy * names["cells_to_a_row"]()
             self._entries.append(entry)
 
     def _may_learn(self) -> bool:
@@ -161,7 +171,7 @@ class Table:
     def _new_row(self, state: State, visits: list[Visit], note: list[int]) -> int:
         self._store("row_notes", len(self._rows) * ROW_NOTE, note)
         self._rows.append((state, visits))
-        for name in ("moves", "hits"):
+        for name in ("moves", "cell_steps", "hits"):
             self._world.buffers.grow(name, len(self._rows) << self._bits)
         self._world.buffers.grow("tile_rows", 4 * len(self._rows))
         return (len(self._rows) - 1) << self._bits

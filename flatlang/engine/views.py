@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNKS, ROSTER_ROW
+from flatlang.engine.layout import Slot
+from flatlang.engine.skips import Skip
 from flatlang.engine.world import World
 from flatlang.model import Field, Kind, Point
 
@@ -25,6 +27,7 @@ BATCH = 1 << 20
 # A zoomed-out view looks at one cell in so many of a crowded batch. Primes do not fall in step with a pattern.
 PACES = (1, 3, 7, 13, 29, 61, 127, 251)
 SAMPLES_IN_A_BLOCK = 32
+PERIODS_IN_A_BLOCK = 4
 
 
 class Box(NamedTuple):
@@ -109,6 +112,9 @@ def bounding_box(world: World, staggered: bool = False, with_agents: bool = True
         return Box(0, 0, world.shape.width + staggered * ((world.shape.height - 1) // 2), world.shape.height)
     ways = [(-2, -staggered), (2, +staggered), (0, -1), (0, 1)]
     reaches = _reach(world, ways)
+    existing = _existing(world) if world.skips else set()
+    if ends := [p for skip in world.skips for p in skip.ends_outside(existing)]:
+        reaches.append([max(a * x + b * y for x, y in ends) for a, b in ways])
     if with_agents and world.population:
         agents = crowd(world)
         reaches.append([_farthest(agents.xs, agents.ys, *way) for way in ways])
@@ -222,6 +228,33 @@ def _marked_cells(world: World, number: int, box: Box, step: int) -> Iterator[tu
     for chunks in _batches(touched, BATCH // CHUNK_CELLS):
         cells, stored, weight = _sample(values.reshape(-1, CHUNK_CELLS)[chunks].ravel(), step)
         yield *_places_in(places[chunks], cells), stored, weight
+    for skip in world.skips:
+        yield from _skipped_cells(world, skip, slot, box, step)
+
+
+def _skipped_cells(
+    world: World, skip: Skip, slot: Slot, box: Box, step: int
+) -> Iterator[tuple[Array, Array, Array, int]]:
+    """Those that no chunk holds yet. A zoomed-out view takes a few periods to a block."""
+    import numpy
+
+    palette = numpy.frombuffer(b"".join(each[slot.byte : slot.byte + slot.size] for each in skip.palette), slot.format)
+    stored = palette[[*skip.rays.values()]]
+    starts, stored = numpy.array([*skip.rays])[stored != 0], stored[stored != 0]
+    pace = max(step // (PERIODS_IN_A_BLOCK * max(map(abs, skip.drift))), 1)
+    periods = skip.periods_in((box.left, box.bottom, box.right, box.top))[::pace]
+    existing, together = _existing(world), max(BATCH // len(skip.rays), 1)
+    for first in range(0, len(periods) if len(stored) else 0, together):
+        shifts = numpy.outer(numpy.array(periods[first : first + together]), skip.drift)
+        places = (shifts[:, None] + starts).reshape(-1, 2)
+        chunks = places >> CHUNK_SHIFT
+        kept = ~numpy.isin(chunks, [*existing]).all(axis=1)
+        kept[~kept] = [tuple(chunk) not in existing for chunk in chunks[~kept].tolist()]
+        yield places[kept, 0], places[kept, 1], numpy.tile(stored, len(shifts))[kept], pace
+
+
+def _existing(world: World) -> set[Point]:
+    return set(map(tuple, _chunk_places(world)[1:].tolist()))
 
 
 def _sample(stored: Array, step: int) -> tuple[Array, Array, int]:

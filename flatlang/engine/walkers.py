@@ -178,7 +178,6 @@ class Walkers:
             table.start_tiling()
         hunt, tick = self._hunt, self._world.tick
         if hunt and hunt.period and self._may_skip and most >= max(self.worth_a_skip, hunt.period):
-            self.show_cells()
             has_skipped = hunt.skip(min(most, LARGEST - tick), weight)
             if not self._is_awaited and not (has_skipped and hunt.is_for_ever):
                 self._end_hunt()
@@ -200,7 +199,6 @@ class Walkers:
             self._names["is_tallying"] = False
         self._steps += world.tick - started
         if self._hunt and world.tick == self._hunt.next_look:
-            self.show_cells()
             self._hunt.look(weight)
         self._check_provable(table)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from flatlang.engine.kernel.shared import BOUNDED, CHUNK_SHIFT, CHUNK_SIDE, TICK, height, queue, registers, width
+    from flatlang.engine.kernel.shared import TICK, queue, registers
     from flatlang.engine.kernel.tables import heads, moves
     from flatlang.engine.kernel.walking import (
         ENDS_TICK,
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
         STUCK,
         Head,
         head_step,
+        is_near,
+        near_head,
         next_row,
         picked_up,
         put_down,
@@ -40,21 +42,13 @@ def keep_head(rank: int, head: Head) -> None:
 def step_simply(first: int, count: int) -> int:
     """Ticks of one visit that cross no border. It gives the rank of the first agent that needs more."""
     for rank in range(first, count):
-        row, x, y, cell = head_of(rank)
-        move = moves[row + symbol_at(cell)]
+        head = head_of(rank)
+        move = moves[head[0] + symbol_at(head[3])]
         dx, dy = head_step(move)
-        is_near = (
-            0 <= x + dx < width and 0 <= y + dy < height
-            if BOUNDED
-            else ((x + dx ^ x) | (y + dy ^ y)) >> CHUNK_SHIFT == 0
-        )
-        if move & (ENDS_TICK | LOUD | STUCK) != ENDS_TICK or not is_near:
+        if move & (ENDS_TICK | LOUD | STUCK) != ENDS_TICK or not is_near(head[1], head[2], dx, dy):
             return rank
-        put_symbol(cell, move & 255)
-        keep_head(
-            rank,
-            (next_row(move), x + dx, y + dy, (y + dy) * width + x + dx if BOUNDED else cell + dx + dy * CHUNK_SIDE),
-        )
+        put_symbol(head[3], move & 255)
+        keep_head(rank, near_head(head, next_row(move), dx, dy))
     return count
 
 

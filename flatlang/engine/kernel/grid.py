@@ -87,6 +87,13 @@ def add_chunk(column: int, row: int) -> int:
     return chunk
 
 
+def unwrite_chunk(chunk: int) -> None:
+    """Before dropping one that holds only what skipped highways gave it."""
+    for cell in range(chunk * CHUNK_CELLS, (chunk + 1) * CHUNK_CELLS if registers[SKIPS] != 0 else 0):
+        registers[UNWRITTEN] += int(is_marked(cell))
+        clear_items(cells, cell * CELL_BYTES, CELL_BYTES)
+
+
 def claim_chunk(column: int, row: int) -> int:
     chunk = find_chunk(column, row)
     return chunk if chunk != 0 else add_chunk(column, row)

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
         registers,
     )
     from flatlang.engine.kernel.tables import hunt, moves, return_to_start, touched, trail, uncover
+    from flatlang.engine.kernel.tiles import put_tiles_back
     from flatlang.engine.kernel.walking import (
         BLIND,
         CAME_FROM,
@@ -146,6 +147,7 @@ def safe_periods(period: int) -> int:
     hunt[PERIOD_DY] = dy
     if end[0] != start[0] or (BOUNDED and (dx != 0 or dy != 0)):
         return 0
+    put_tiles_back()
     last_written, fronts = note_touched(period), dict[tuple[int, int], int]()
     bounds = touched_bounds()
     for at in range(0, 3 * hunt[TOUCHED_COUNT], 3):

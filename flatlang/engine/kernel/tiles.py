@@ -52,7 +52,11 @@ TILE_ITEMS = BLOCK_LIST + 2 * BLOCKS * BLOCKS
 # ---- Places in `tiling`
 IS_TILING, WINDOW_LEFT, WINDOW_BOTTOM, BLOCKS_IN_USE, TILE_MOVES_USED = 0, 1, 2, 3, 4
 GOES_ASKEW = 5  # some move in `tile_moves` leads to a tile that shares no side with its own
-TILING_WORDS = 6
+TILE_CREDIT = 6  # ticks gained, less the cost of copying
+TILE_REST = 7  # ticks for which the walker is still to go cell by cell
+
+# In ticks. A walker that seldom comes back to a block does better without tiles, and tries them again after a rest.
+BLOCK_COST, MOST_CREDIT, REST_FROM_TILES = 120, 1 << 15, 1 << 20
 
 # ---- A move in `tile_moves`, from the low bits: which side it leaves by, ticks, next row, new tile, and its step
 TILE_TICKS_SHIFT, TILE_ROW_SHIFT, NEW_TILE_SHIFT, TILE_STEP_SHIFT = 6, 12, 32, 48
@@ -144,6 +148,7 @@ def take_tile_in(column: int, row: int) -> bool:
         tiles[BLOCK_LIST + 2 * tiling[BLOCKS_IN_USE]] = block_column
         tiles[BLOCK_LIST + 2 * tiling[BLOCKS_IN_USE] + 1] = block_row
         tiling[BLOCKS_IN_USE] += 1
+        tiling[TILE_CREDIT] -= BLOCK_COST
         copy_block(block_column, block_row, True)
     return True
 
@@ -224,8 +229,8 @@ def race(start: int, at: int, left: int) -> tuple[int, int, int]:
     tile = tiles[at]
     while True:
         move = tile_moves[start + tile]
-        near = tiles[at + WINDOW_ROW] | tiles[at + 1] << 16
-        near |= wrapping_shift(tiles[at - WINDOW_ROW] | tiles[at - 1] << 16, 32)
+        near = tiles[at + WINDOW_ROW] | tiles[at + 1] << 16 | tiles[at - WINDOW_ROW] << 32
+        near |= wrapping_shift(tiles[at - 1], 48)
         ticks = move >> TILE_TICKS_SHIFT & MOST_TILE_TICKS
         if move == 0 or ticks >= left:
             return (start, at, left)
@@ -250,7 +255,13 @@ def cross_tiles(head: Head, left: int) -> tuple[Head, int]:
             tile_moves[start + tiles[at]] = move
         if move == 0 or move >> TILE_TICKS_SHIFT & MOST_TILE_TICKS >= left:
             break
+        if tiling[TILE_CREDIT] < -MOST_CREDIT:
+            tiling[TILE_CREDIT] = -MOST_CREDIT // 2
+            tiling[TILE_REST] = REST_FROM_TILES
+            break
+        credit = tiling[TILE_CREDIT] + left
         start, at, left = race(start, at, left) if tiling[GOES_ASKEW] == 0 else race_any_way(start, at, left)
+        tiling[TILE_CREDIT] = min(credit - left, MOST_CREDIT)
         note = tile_moves[start - 1]
         x, y = tile_corner(at % WINDOW_ROW - 1, at // WINDOW_ROW - 1)
         x, y = wrapped((x + (note & 1), y + (note >> 1 & 1)))

@@ -14,7 +14,7 @@ from flatlang.subset import copy_items, wrapping_add, wrapping_multiply, wrappin
 if TYPE_CHECKING:
     from flatlang.engine.kernel.chance import GOLDEN, MIX_FIRST
     from flatlang.engine.kernel.changes import Fingerprint, extended
-    from flatlang.engine.kernel.grid import directory_slot, place_of_cell
+    from flatlang.engine.kernel.grid import directory_slot, place_of_cell, unwrite_chunk
     from flatlang.engine.kernel.population import enlist, occupy, vacate
     from flatlang.engine.kernel.shared import (
         ALIVE,
@@ -300,5 +300,6 @@ def drop_new_chunks() -> None:
     """They are blank again. Taken out last first, they leave the directory as it would be without them."""
     for chunk in range(registers[CHUNKS] - 1, trial[OLD_CHUNKS] - 1, -1):
         directory[directory_slot(chunk_places[2 * chunk], chunk_places[2 * chunk + 1])] = 0
+        unwrite_chunk(chunk)
     registers[CHUNKS] = trial[OLD_CHUNKS]
     registers[RECENT_CHUNK] = 0

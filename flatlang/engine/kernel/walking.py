@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         width,
     )
     from flatlang.engine.kernel.tables import (
+        cell_steps,
         hits,
         is_tallying,
         learn_move,
@@ -41,7 +42,14 @@ if TYPE_CHECKING:
         row_words,
         tiling,
     )
-    from flatlang.engine.kernel.tiles import BLOCKS_IN_USE, IS_TILING, cross_tiles, put_tile_back
+    from flatlang.engine.kernel.tiles import (
+        BLOCKS_IN_USE,
+        IS_TILING,
+        TILE_REST,
+        cross_tiles,
+        put_tile_back,
+        put_tiles_back,
+    )
 
     Head = tuple[int, int, int, int]  # its row, x, y and cell
 
@@ -134,15 +142,24 @@ def head_at(row: int, x: int, y: int) -> Head:
     return (row, p[0], p[1], cell_to_read(p) if BOUNDED else cell_to_write(p))
 
 
-def shifted_head(head: Head, row: int, dx: int, dy: int) -> Head:
+def is_near(x: int, y: int, dx: int, dy: int) -> bool:
+    """Whether the step stays among rows that lie one after another in `cells`."""
+    if BOUNDED:
+        return (x + dx) | (y + dy) | (width - 1 - x - dx) | (height - 1 - y - dy) >= 0
+    return (((x + dx) ^ x) | ((y + dy) ^ y)) >> CHUNK_SHIFT == 0
+
+
+def near_head(head: Head, row: int, dx: int, dy: int) -> Head:
     x, y = head[1] + dx, head[2] + dy
+    return (row, x, y, y * width + x if BOUNDED else head[3] + dx + dy * CHUNK_SIDE)
+
+
+def shifted_head(head: Head, row: int, dx: int, dy: int) -> Head:
+    if not is_near(head[1], head[2], dx, dy):
+        return head_at(row, head[1] + dx, head[2] + dy)
     if tiling[BLOCKS_IN_USE] != 0:
-        return head_at(row, x, y)
-    if not BOUNDED and ((x ^ head[1]) | (y ^ head[2])) >> CHUNK_SHIFT == 0:
-        return (row, x, y, head[3] + dx + dy * CHUNK_SIDE)
-    if BOUNDED and 0 <= x < width and 0 <= y < height:
-        return (row, x, y, y * width + x)
-    return head_at(row, x, y)
+        put_tile_back(head[1] + dx, head[2] + dy)
+    return near_head(head, row, dx, dy)
 
 
 def picked_up(agent: int, row: int) -> Head:
@@ -154,7 +171,8 @@ def put_down(agent: int, head: Head) -> None:
     row = head[0]
     _, x, y, cell = shifted_head(head, row, -row_note(row, HEAD_X), -row_note(row, HEAD_Y))
     arrive(agent, (x, y), cell)
-    for at in range(row_note(row, WORDS_START), row_note(row, WORDS_END), 2):
+    at = row_note(row, WORDS_START) - 2
+    while (at := at + 2) < row_note(row, WORDS_END):
         place = row_words[at]
         agents[agent * RECORD + place if place > 0 else -place] = row_words[at + 1]
 
@@ -202,12 +220,34 @@ def take_tick(head: Head, refused: int) -> tuple[Head, int]:
             return (head, entry)
 
 
+def cross_cells(head: Head, left: int) -> tuple[Head, int]:
+    """Makes the visits that need no care, in a loop with no calls. At least one tick is left over."""
+    row, x, y, cell = head
+    while left > 1:
+        entry = row + symbol_at(cell)
+        move, step = moves[entry], cell_steps[entry]
+        dx, dy = head_step(move)
+        if move & (LEARNT | LOUD | STUCK) != LEARNT or not is_near(x, y, dx, dy) or is_off_world(cell):
+            break
+        put_symbol(cell, move & 255)
+        if is_tallying:
+            hits[entry] += 1
+        row, x, y, cell, left = next_row(move), x + dx, y + dy, cell + step, left - int(move & ENDS_TICK != 0)
+    return ((row, x, y, cell), left)
+
+
 def take_ticks(head: Head, count: int, refused: int) -> tuple[Head, int]:
     """With the ticks that were taken."""
     left = count
     while left > 0:
-        if tiling[IS_TILING] != 0 and left > FEW_TICKS:
-            head, left = cross_tiles(head, left)
+        if tiling[IS_TILING] != 0 and tiling[TILE_REST] <= 0:
+            head, left = cross_tiles(head, left) if left > FEW_TICKS else (head, left)
+        else:
+            if tiling[BLOCKS_IN_USE] != 0:
+                put_tiles_back()
+            tiling[TILE_REST] -= left
+            head, left = cross_cells(head, left)
+            tiling[TILE_REST] += left - 1
         head, entry = take_tick(head, refused)
         if entry == 0:
             break
