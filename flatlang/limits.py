@@ -27,10 +27,6 @@ PLAN_CELLS = 2**22
 # Combinations of `hidden` values that the planner keeps apart.
 HIDDEN_SETTINGS = 4096
 
-# How far from `here` the fast path of `on cell` reads, and how far from (0, 0) it tells places apart.
-STENCIL_REACH = 8
-STENCIL_EDGE = 2**30
-
 # States of a lone agent, and pairs of a state and a cell's contents, that `highway` keeps apart.
 WALKER_CASES = 100_000
 

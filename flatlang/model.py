@@ -19,6 +19,10 @@ HEX_WAYS = (2, 3, 5, 6, 7, 1)  # clockwise from east
 # In a map that `read_pattern` gives, state n is the character FIRST_STATE + n, from Unicode's private area.
 FIRST_STATE, LAST_STATE = 0xE000, 255
 
+# How far from `here` the fast path of `on cell` reads, and how far from (0, 0) it tells places apart.
+STENCIL_REACH = 8
+STENCIL_EDGE = 2**30
+
 # The owner of what the `world` block declares. A reserved word, so no agent kind has this name.
 WORLD = "world"
 

@@ -10,8 +10,8 @@ from typing import Any
 from flatlang.check import ir
 from flatlang.compile.stencil.terms import EVERY_INT, ON_CELLS, ON_COLUMN, ON_ROW, Interval, Term, Terms
 from flatlang.compile.stencil.values import Pair, Refusal, Value, as_term, equal, first_that_holds, lifted
-from flatlang.limits import AGENTS, STENCIL_EDGE, STENCIL_REACH
-from flatlang.model import REAL, Field, Outline, code_range
+from flatlang.limits import AGENTS
+from flatlang.model import REAL, STENCIL_EDGE, STENCIL_REACH, Field, Outline, code_range
 
 Offset = tuple[int, int]
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flatlang.limits import STENCIL_EDGE
+from flatlang.model import STENCIL_EDGE
 from flatlang.subset import add, clear_items, copy_items, subtract
 
 if TYPE_CHECKING:
