@@ -150,6 +150,7 @@ class Until:
     timeless: bool = True  # it depends on the state alone
     heavy: bool = False  # it has long loops
     steady: bool = True  # it keeps its value for as long as walkers only walk
+    quiet: bool = True  # testing it twice does no harm
     meddles: bool = False  # it changes the world
 
 

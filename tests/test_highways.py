@@ -49,7 +49,7 @@ def test_random_turmites_against_a_plain_one(world, side):
     for seed in range(30):
         table, cells = random_case(seed)
         found = finished(turmite_script(world, HUNT), params=params_of(table, cells, 16_384)).reports
-        seen = Turmite(table, cells, side).run(40_000).highway()
+        seen = Turmite(table, cells, side).run(max(20_000, 3 * found["onset"] + 6 * found["period"])).highway()
         if found["highway"]:
             assert (found["period"], found["drift"], found["onset"]) == seen
             assert found["tick"] <= 4 * (found["onset"] + 2 * found["period"]) + 10_000
@@ -67,9 +67,10 @@ def test_the_proof_comes_at_the_same_tick_however_the_run_goes(seed):
         eagerly(script, params=params, jit=False),
         eagerly(script, params=params, by_table=False),
         eagerly(script, params=params, watch=lambda world: Slicer(world, Random(seed), 3000)),
+        eagerly(turmite_script("unbounded", HUNT.replace("until", "until turmite.x > 1e9 or")), params=params),
     ]
     usual = finished(script, params=params)
-    assert [(way.reports, state_of(way.world)) for way in ways] == [(usual.reports, state_of(usual.world))] * 3
+    assert [(way.reports, state_of(way.world)) for way in ways] == [(usual.reports, state_of(usual.world))] * 4
 
 
 @needs_cases

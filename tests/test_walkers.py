@@ -34,6 +34,7 @@ repeat 60: (random(30), random(30)).color = random(colors)
 repeat ants: spawn Ant at (random(2), 0) facing choose(directions)
 for ticks in cuts:
     run ticks
+    run ticks // 2 until any(ant.state == 2 and ant.here.color == 1 and ant.x % 7 == 3 for ant in Ant)
     print tick, count(marked), [(ant.x, ant.y) for ant in Ant]
     turns[random(colors)] = choose([left, right])
 """

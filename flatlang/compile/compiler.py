@@ -108,14 +108,15 @@ def _describe(function: ir.Function, code: Code) -> None:
             case ir.Load(variable=variable) if variable.shared and variable.name:
                 code.annotations[variable.symbol] = _python_object(variable.type)
             case ir.Primitive(name="run", arguments=[_, ir.Reference(function=condition), *_]):
-                done = condition.effects.keys()
-                timeless = done.isdisjoint([effects.TICK, effects.RANDOM, effects.PRINT, effects.WRITE, effects.ACT])
-                verdicts, meddles = (
-                    frozenset(done & set(effects.VERDICTS)),
-                    effects.WRITE in done or effects.ACT in done,
-                )
-                until = Until(verdicts, timeless, effects.LOOP in done, is_steady(condition), meddles)
-                code.conditions[condition.symbol] = until
+                code.conditions[condition.symbol] = _until(condition)
+
+
+def _until(condition: ir.Function) -> Until:
+    done = condition.effects.keys()
+    meddles = effects.WRITE in done or effects.ACT in done
+    quiet = not meddles and done.isdisjoint([effects.RANDOM, effects.PRINT])
+    verdicts, timeless = frozenset(done & set(effects.VERDICTS)), quiet and effects.TICK not in done
+    return Until(verdicts, timeless, effects.LOOP in done, is_steady(condition), quiet, meddles)
 
 
 def _python_object(type: Type) -> object:

@@ -31,7 +31,7 @@ def define_hunt(world: World) -> None:
     world.names["hunt"][NEXT_SAMPLE] = LARGEST
     for name, format in BUFFERS.items():
         if name not in world.names or len(world.names[name]) > 1 << 16:
-            world.buffers.define(name, format, 1024)
+            world.buffers.define(name, format, 1 << 13)
 
 
 class Hunt:

@@ -79,7 +79,7 @@ class Runner:
         if world.skips and world.names["UPDATES_CELLS"]:
             self.walkers.skips.write_out()
         self.stencils.start_run()
-        self.walkers.start_run(count, until)
+        self.walkers.start_run(count, until, condition)
         world.registers[TICKING], world.watchdog.patient = 1, True
         try:
             self._run_slices(count, condition, until)

@@ -64,6 +64,7 @@ class Table:
             kinds = colors ** (1 << wide + tall) + 1
             world.buffers.define("tiles", "H", tiles.TILE_ITEMS)
             world.buffers.grow("tile_symbols", kinds)
+            world.buffers.grow("tile_moves", 16 * kinds)
             self._names.update(tile_colors=colors, tile_kinds=kinds, tile_wide=wide, tile_tall=tall)
             self._names["tiling"][tiles.IS_TILING] = 1
 

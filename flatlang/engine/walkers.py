@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Callable
 from copy import deepcopy
 
 from flatlang.engine.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
 from flatlang.engine.kernel.crowds import HEAD_WORDS
+from flatlang.engine.kernel.hunting import NEXT_SAMPLE
 from flatlang.engine.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
 from flatlang.engine.kernel.tiles import BLOCKS_IN_USE
 from flatlang.engine.skips import Skips
@@ -40,16 +42,19 @@ class Walkers:
         self._learnt = self._steps = 0  # by earlier tables, and in all runs
         self._hunt: Hunt | None = None
         self._census = self._pause = self._resume_at = 0
+        self._streak = 0  # ticks by table since it last stopped
         self._is_awaited = self._may_walk = self._may_skip = False
+        self._each_tick: Callable[[], bool] | None = None  # the condition, if it must see every tick
         self._agent = 0  # the lone one
         self._crowd_tick = -1  # when `crowd` was last true to the agents
         self._usable: Table | None = None  # for the agents that there are now
 
-    def start_run(self, count: int, until: Until) -> None:
+    def start_run(self, count: int, until: Until, condition: Callable[[], bool] | None) -> None:
         world = self._world
         self._is_awaited = "highway" in until.verdicts and count >= FIRST_LOOK
-        self._may_walk = self.is_on and until.steady and not (world.registers[WATCHING] or world.registers[KNOWING])
-        self._may_skip = self._may_walk and self.worth_a_skip <= count < LARGEST
+        self._may_walk = self.is_on and until.quiet and not (world.registers[WATCHING] or world.registers[KNOWING])
+        self._each_tick = None if until.steady else condition
+        self._may_skip = self._may_walk and until.steady and self.worth_a_skip <= count < LARGEST
         self._census = self._pause = self._resume_at = 0
         self._crowd_tick = -1
         if self._is_awaited and until.meddles:
@@ -82,13 +87,18 @@ class Walkers:
             return self._hand_over(most) if self._is_awaited else self._wait(most)
         table.allowance = LARGEST if self._is_awaited else FIRST_ENTRIES + self._steps // STEPS_FOR_AN_ENTRY
         table.allowance -= self._learnt
-        if not self._may_walk or started < self._resume_at:
-            return self._hand_over(most if not self._may_walk else min(most, self._resume_at - started))
-        if self._agent:
+        if not self._may_walk or (self._each_tick and (not self._agent or table.counter_words(self._agent))):
+            return self._hand_over(most)
+        if started < self._resume_at:
+            return self._hand_over(min(most, self._resume_at - started))
+        if self._each_tick:
+            self._walk_until(table, self._each_tick, ticks)
+        elif self._agent:
             self._walk_alone(table, ticks, most, weight)
         else:
             self._walk_crowd(table, ticks, weight)
-        if world.tick - started >= FIRST_LOOK:
+        self._streak += world.tick - started
+        if self._streak >= FIRST_LOOK:
             self._pause = 0
         return 0 if world.tick > started else self._hand_over(self._wait(most))
 
@@ -104,7 +114,7 @@ class Walkers:
 
     def _wait(self, most: int) -> int:
         """The table has stopped. The more often it does, the longer the handlers are left to themselves."""
-        self._pause = 2 * self._pause + 1
+        self._pause, self._streak = 2 * self._pause + 1, 0
         self._resume_at = self._world.tick + self._pause
         return min(most, self._pause)
 
@@ -185,6 +195,15 @@ class Walkers:
                 return
             self._may_skip = self._may_skip and not hunt.is_for_ever
         self._walk(table, min(ticks, hunt.next_look - tick) if self._hunt and hunt else ticks, weight)
+
+    def _walk_until(self, table: Table, condition: Callable[[], bool], ticks: int) -> None:
+        self._sample_if_due()
+        if row := self._row(table):
+            self.show_cells()
+            ticks, started = min(ticks, self._names["hunt"][NEXT_SAMPLE] - self._world.tick), self._world.tick
+            self._world.call("walk_until", 3 * ticks, self._agent, row, ticks, condition)
+            self._steps += self._world.tick - started
+            self._sample_if_due()
 
     def _walk(self, table: Table, ticks: int, weight: int) -> None:
         world, started = self._world, self._world.tick

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 from flatlang.subset import unsigned_shift, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from flatlang.engine.kernel.chance import GOLDEN
     from flatlang.engine.kernel.geometry import wrapped
     from flatlang.engine.kernel.grid import cell_to_read, cell_to_write
@@ -23,10 +25,12 @@ if TYPE_CHECKING:
         CHUNK_SHIFT,
         CHUNK_SIDE,
         RECORD,
+        TICK,
         WRAP,
         agents,
         cells,
         height,
+        registers,
         width,
     )
     from flatlang.engine.kernel.tables import (
@@ -145,7 +149,8 @@ def head_at(row: int, x: int, y: int) -> Head:
 def is_near(x: int, y: int, dx: int, dy: int) -> bool:
     """Whether the step stays among rows that lie one after another in `cells`."""
     if BOUNDED:
-        return (x + dx) | (y + dy) | (width - 1 - x - dx) | (height - 1 - y - dy) >= 0
+        # The mask makes a negative number large, so one test does for both ends.
+        return (x + dx) & 0xFFFFFFFF < width and (y + dy) & 0xFFFFFFFF < height
     return (((x + dx) ^ x) | ((y + dy) ^ y)) >> CHUNK_SHIFT == 0
 
 
@@ -218,6 +223,17 @@ def take_tick(head: Head, refused: int) -> tuple[Head, int]:
         head = shifted_head(head, next_row(move), dx, dy)
         if move & ENDS_TICK != 0:
             return (head, entry)
+
+
+def walk_until(agent: int, row: int, count: int, condition: Callable[[], bool]) -> None:
+    """For a condition that must see every tick. Stops early, too, at a tick that the handlers must take."""
+    head, end = picked_up(agent, row), registers[TICK] + count
+    while registers[TICK] < end and not condition():
+        head, entry = take_tick(head, LOUD | STUCK)
+        if entry == 0:
+            break
+        put_down(agent, head)
+        registers[TICK] += 1
 
 
 def cross_cells(head: Head, left: int) -> tuple[Head, int]:
