@@ -19,6 +19,8 @@ FIRST_LOOK = 2048
 FIRST_SPACING = 128
 # Between two looks pass this many ticks for each that the first took ahead or back.
 TICKS_FOR_WORK = 300
+# Late highways are not kept waiting: past this many ticks, a gap is at most an eighth of the run.
+LONG_GAP = 1 << 26
 # A stretch of highway that ends at an obstacle is worth a skip if it has this many periods.
 LONG_STRETCH = 1000
 BUFFERS = {"samples": "q", "trail": "I", "trail_places": "H", "touched": "q"}
@@ -77,7 +79,8 @@ class Hunt:
             return
         # The gap is at most the time so far, which keeps the promise of when a proof comes.
         elapsed, gap = world.tick - self._start, self._words[HUNT_WORK] * TICKS_FOR_WORK
-        elapsed += min(gap, elapsed) if self._is_awaited else max(gap // 8, elapsed)
+        longest = max(min(elapsed, LONG_GAP), elapsed // 8)
+        elapsed += min(gap, longest) if self._is_awaited else max(gap // 8, elapsed)
         spacing = FIRST_SPACING
         while elapsed > spacing * spacing // 2:
             spacing *= 2

@@ -12,12 +12,11 @@ from flatlang.engine.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATC
 from flatlang.engine.stencils import Stencils
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.walkers import Walkers
-from flatlang.engine.world import World
+from flatlang.engine.world import VERDICT_REGISTERS, World
 from flatlang.model import Until
 from flatlang.subset import LARGEST, Fault, add
 
 SLICE_SECONDS = 0.02
-VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
 TICK_HOOKS = ("on_tick", "step_agent", "settle_agent", "on_cell")
 
@@ -73,6 +72,7 @@ class Runner:
         self.may_end_early = condition is not None
         for place in VERDICT_REGISTERS:
             world.registers[place] = 0
+        world.verdicts_sought += bool(until.verdicts)
         world.registers[WATCHING] = sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts)
         if world.registers[WATCHING]:
             world.call("start_comparing", world.population)

@@ -40,6 +40,9 @@ HUNT_WORDS = 18
 
 FINGERPRINT_TICKS = 8
 PLACE_MASK = 0xFFFF
+# A walker that counts has near-periods of every length, and refuting each takes as long. A look stops trying new
+# guesses after this much work, or a thousandth of the run if that is more.
+LEAST_ALLOWANCE = 1 << 20
 
 
 def scout() -> Head:
@@ -182,11 +185,11 @@ def first_period(for_ever: int) -> int:
         key = pair_print(ticks_print(lead), trail_places[lead], ticks_print(later), trail_places[later])
         further.append(nearest[key] if key in nearest else -1)  # noqa: SIM401
         nearest[key] = lead
-    ruled_out = 0
+    ruled_out, allowance = 0, max(LEAST_ALLOWANCE, (registers[TICK] - hunt[HUNT_START]) >> 10)
     for first in range(last, -1, -1):
         key = pair_print(samples[2 * first], samples[2 * first + 1], samples[2 * first + 2], samples[2 * first + 3])
         lead = nearest[key] if key in nearest else -1  # noqa: SIM401
-        while lead >= 0:
+        while lead >= 0 and hunt[HUNT_WORK] < allowance:
             period = (last - first) * spacing + lead
             if period > ruled_out and matches_samples(first, lead):
                 if is_period(period, for_ever):
