@@ -84,7 +84,7 @@ def prepare_file(path: Path) -> Script:
 def param_type(script: Script, name: str) -> Type:
     declared = script.program.params
     if name not in declared:
-        hint = did_you_mean(name, declared) or (f"it has {listing(declared)}" if declared else "")
+        hint = did_you_mean(str(name), declared) or (f"it has {listing(declared)}" if declared else "")
         raise ParamError(Diagnostic(f"the script has no param `{name}`", help=hint))
     return declared[name]
 
@@ -131,11 +131,11 @@ class Interpreter:
         world.names.update(
             supposing=partial(supposing, world), has_param=self._has_param, given_param=self._given_param
         )
-        self._offer(Maps(world), "make_sized make_mapped reset stamp find")
+        self._offer(Maps(world, lambda map: map is self.input.latest_lines), "make_sized make_mapped reset stamp find")
         self._offer(
-            Bulk(world), "send_from_script unknown_command marked_from_script count_marked_from_script pop_from_script"
+            Bulk(world), "send_from_script unknown_command marked_from_script count_marked_from_script"
         )
-        self._offer(texts.Sized(world.names), "repeated_text replaced angles")
+        self._offer(texts.Sized(world.names, world.texts), "joined_codes repeated_text replaced angles")
         self._offer(self.runner, "run run_out")
         self._offer(self.console, "formatted write join show report")
         witness = Witness(world, self.console)
@@ -327,21 +327,25 @@ class Interpreter:
         with self._lock:
             save_world(self.world, Path(of_type("path", path, str, PathLike)))
 
-    def save(self, path: str | PathLike[str]) -> Diagnostic | None:
+    def save(self, path: str | PathLike[str], *, replace: bool = False) -> Diagnostic | None:
         """Writes a script that gives this state again. It gives what, if anything, keeps the script from that."""
         from flatlang.formats.atomic import write_whole
-        from flatlang.formats.saving import path_problem
-        from flatlang.live.saving import saved_script
+        from flatlang.formats.saving import path_problem, writing
+        from flatlang.live.saving import holds_work, saved_script
 
         file = Path(of_type("path", path, str, PathLike))
         if problem := path_problem(file, [".flat"]):
             raise RunError(Diagnostic(f"cannot write `{file}`: {problem}"))
+        if not replace and holds_work(file):
+            hint = "choose another name, or replace it with `:save!` (from Python, `replace=True`)"
+            raise RunError(Diagnostic(f"`{file}` is already there, and was written or changed by hand", help=hint))
         with self._guarding():
             with self.explaining():
                 text, doubt = saved_script(self)
                 source = source_of(text, str(file))
                 self.world.watchdog.check()
-            write_whole(file, source.text)
+            with writing(file):
+                write_whole(file, source.text)
             try:
                 check(source, parse(source), Declarations(), file.parent)
             except FlatError as error:

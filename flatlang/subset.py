@@ -5,6 +5,7 @@ These definitions are what CPython runs. The translator knows each by identity a
 
 import math
 import struct
+from array import array
 
 LARGEST = 2**63 - 1
 SMALLEST = -(2**63)
@@ -12,6 +13,11 @@ OVERFLOW = "the result is too large for a whole number\nthey go up to about 9.2e
 
 # A text of one character is coded as its code point. Other texts are numbered from here.
 FIRST_LONG_TEXT = 0x110000
+# Joining makes a text of up to this many characters as a `str`.
+SPELLED_LENGTH = 64
+# A longer text is found by its characters as one number, modulo this prime.
+TEXT_MODULUS = 2**60 - 93
+UNUSED = 0xFFFFFFFF  # room beside a text's characters
 
 # Each draw of a cell in `on cell` has this many random bits, so that it fits a vector lane of 32.
 DRAW_BITS = 31
@@ -30,22 +36,98 @@ class Unwind(Exception):
 
 
 class Texts:
-    """Gives each text a number, so that a buffer or a register can hold it."""
+    """Gives each text one number, so that a buffer or a register can hold it.
+
+    A text that is joined to grows into the room beside it, and so shares its characters with its earlier stages.
+    """
 
     def __init__(self) -> None:
-        self.long: list[str] = []
+        self.characters, self.starts, self.lengths = array("I"), array("q"), array("q")
+        self._hashes = array("q")
+        self._by_hash: dict[int, int] = {}
         self._codes: dict[str, int] = {}
+        self._spelled: dict[int, str] = {}
+        self._last_spelled = (0, "")
 
     def code(self, text: str) -> int:
         if len(text) == 1:
             return ord(text)
-        if text not in self._codes:
-            self._codes[text] = FIRST_LONG_TEXT + len(self.long)
-            self.long.append(text)
-        return self._codes[text]
+        if (code := self._codes.get(text)) is None:
+            encoded = text.encode("utf-32-le", "surrogatepass")
+            start = len(self.characters)
+            self.characters.frombytes(encoded)
+            code = self._codes[text] = self._number(start, len(text), int.from_bytes(encoded, "little"), start)
+            self._spelled[code] = text
+        return code
 
     def text(self, code: int) -> str:
-        return chr(code) if code < FIRST_LONG_TEXT else self.long[code - FIRST_LONG_TEXT]
+        if code < FIRST_LONG_TEXT:
+            return chr(code)
+        if (text := self._spelled.get(code)) is not None:
+            return text
+        if self._last_spelled[0] != code:
+            self._last_spelled = code, self._characters_of(code).tobytes().decode("utf-32-le", "surrogatepass")
+        return self._last_spelled[1]
+
+    def places(self) -> tuple[int, int, int]:
+        """Where the arrays are. They may move as they grow."""
+        return self.characters.buffer_info()[0], self.starts.buffer_info()[0], self.lengths.buffer_info()[0]
+
+    def length(self, code: int) -> int:
+        return 1 if code < FIRST_LONG_TEXT else self.lengths[code - FIRST_LONG_TEXT]
+
+    def joined(self, first: int, second: int) -> int:
+        """From codes to a code. Over many stages it takes time and memory for the shorter part only."""
+        before, after = self.length(first), self.length(second)
+        if before + after <= SPELLED_LENGTH:
+            return self.code(self.text(first) + self.text(second))
+        number = self._hash_of(first) + self._hash_of(second) * pow(2**32, before, TEXT_MODULUS)
+        end = len(self.characters)
+        if before >= after:
+            start = self.starts[first - FIRST_LONG_TEXT]
+            fits = self._lay(start + before, self._characters_of(second))
+        else:
+            start = self.starts[second - FIRST_LONG_TEXT] - before
+            fits = self._lay(start, self._characters_of(first))
+        if not fits:
+            room = array("I", [UNUSED]) * ((before + after) // 2)
+            start = end + len(room)
+            self.characters += room + self._characters_of(first) + self._characters_of(second) + room
+        return self._number(start, before + after, number, end)
+
+    def _lay(self, at: int, part: "array[int]") -> bool:
+        """False unless the place is free, or holds these characters already."""
+        there = self.characters[max(at, 0) : at + len(part)]
+        if there.count(UNUSED) == len(part):
+            self.characters[at : at + len(part)] = part
+            return True
+        return there == part
+
+    def _number(self, start: int, length: int, number: int, end: int) -> int:
+        """The code of the text that lies here. If it has one already, what was added past `end` is dropped."""
+        code, characters = FIRST_LONG_TEXT + len(self.starts), self.characters
+        key = hashed = number % TEXT_MODULUS
+        while length > SPELLED_LENGTH and (known := self._by_hash.setdefault(key, code)) != code:
+            is_here = self.starts[known - FIRST_LONG_TEXT] == start
+            if self.length(known) == length and (
+                is_here or self._characters_of(known) == characters[start : start + length]
+            ):
+                del characters[end:]
+                return known
+            key += 1
+        self.starts.append(start)
+        self.lengths.append(length)
+        self._hashes.append(hashed)
+        return code
+
+    def _hash_of(self, code: int) -> int:
+        return code if code < FIRST_LONG_TEXT else self._hashes[code - FIRST_LONG_TEXT]
+
+    def _characters_of(self, code: int) -> "array[int]":
+        if code < FIRST_LONG_TEXT:
+            return array("I", [code])
+        start = self.starts[code - FIRST_LONG_TEXT]
+        return self.characters[start : start + self.length(code)]
 
 
 def add(a: int, b: int) -> int:

@@ -12,14 +12,15 @@ SCRIPT = """\
 world 5 by 5:
     cell n: int
     on tick:
-        let table = {1: 2}
-        print table.pop(1)
+        let known = route
+        print known.found
 agent Ant:
     on "F": move
     on step:
         turn choose([left, right])
 agent Walker:
     on step: here.n = 1; move
+let route = plan (spawn Ant at (0, 0)) until y == 2
 """
 
 
@@ -28,7 +29,7 @@ def test_it_names_each_path_and_the_line_that_prevents_a_faster_one(tmp_path):
     assert command("explain", "paths.flat", cwd=tmp_path).stdout.splitlines() == [
         "paths.flat:3:5: `on tick` of the world: CPython",
         "    not machine code, because it does something that only CPython can",
-        "    paths.flat:5:15: print table.pop(1)",
+        "    paths.flat:4:9: let known = route",
         'paths.flat:7:5: `on "F"` of `Ant`: machine code',
         "paths.flat:8:5: `on step` of `Ant`: machine code",
         "    not a walker's table, because it draws random numbers",

@@ -5,7 +5,7 @@ Only numbers and names of our own go into this text. What a script wrote reaches
 
 from collections.abc import Iterator
 
-from flatlang.model import Field, Kind, Outline, Type
+from flatlang.model import TEXT, Field, Kind, Outline, Type
 
 # Python's parser takes no more than 200 brackets. A deeper list stays on CPython.
 DEEPEST_TYPE = 20
@@ -34,6 +34,15 @@ def read_{symbol}(holder: int) -> {type}:
 def write_{symbol}(holder: int, value: {type}) -> None:
     {check}
     {stores}
+"""
+
+# A text that grows in a field is never spelled out.
+TEXT_ACCESSORS = """
+def read_code_{symbol}(holder: int) -> int:
+    return {word}
+
+def write_code_{symbol}(holder: int, value: int) -> None:
+    {store}
 """
 
 CELL_WORD = "{buffer}_{slot}[holder * STRIDE_{slot} + OFFSET_{slot}]"
@@ -92,6 +101,8 @@ def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
             words = [f"hidden_word(holder, {field.slot})"]
     decoded = DECODED.get(field.type.name, "{}").format(*words, name=name)
     yield ACCESSORS.format(**common, decoded=decoded, stores="; ".join(stores))
+    if field.type == TEXT:
+        yield TEXT_ACCESSORS.format(symbol=field.symbol, word=words[0], store=stores[0].replace(codes[0], "value"))
 
 
 def _command_reader(kind: Kind, constants: dict[str, object]) -> str:

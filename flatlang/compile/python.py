@@ -26,7 +26,6 @@ FROM_SCRIPT = {
     "marked": "marked_from_script",
     "count_marked": "count_marked_from_script",
     "in_order": "sorted",
-    "pop_at": "pop_from_script",
 }
 # These only read their first argument.
 LOOKING_UP = ("item_at", "look_up", "look_up_or", "index_of", "choose", "len")
@@ -126,6 +125,8 @@ class Writer:
         match statement:
             case ir.Assign(variable=variable, value=value):
                 return [assign(self._stored(variable), self._value(value))]
+            case ir.WriteField(field=field, holder=holder, value=ir.Primitive(name="joined") as value, drafted=False):
+                return [ast.Expr(call(f"write_code_{field.symbol}", self._value(holder), self._text_code(value)))]
             case ir.WriteField(field=field, holder=holder, value=value, drafted=drafted):
                 accessor = f"{'draft' if drafted else 'write'}_{field.symbol}"
                 return [ast.Expr(call(accessor, self._value(holder), self._value(value)))]
@@ -254,6 +255,17 @@ class Writer:
                     return call("still", self._value(agent), self._value(value))
                 return self._value(value)
         raise AssertionError(expression)
+
+    def _text_code(self, text: ir.Expression) -> ast.expr:
+        match text:
+            case ir.Primitive(name="joined", arguments=parts):
+                node = call("joined_codes", *map(self._text_code, parts))
+            case ir.ReadField(field=field, holder=holder):
+                node = call(f"read_code_{field.symbol}", self._value(holder))
+            case _:
+                node = call("text_code", self._value(text))
+        self._place(node, text.span)
+        return node
 
     def _callee(self, calling: ir.Call) -> ast.expr:
         function = calling.function

@@ -33,7 +33,3 @@ class Bulk:
     def count_marked_from_script(self) -> int:
         count: int = self._world.call("count_marked", self._names["cell_total"]() // 8)
         return count
-
-    def pop_from_script(self, items: list[Any], index: int) -> Any:
-        self._world.tiers.edited(items)
-        return items.pop(self._names["position"](index, len(items)))

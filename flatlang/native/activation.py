@@ -5,7 +5,7 @@ from typing import Any
 
 from flatlang.native import frames
 from flatlang.native.marshalling import MISFITS, Decoder, Encoder, address_of, flattener, packing
-from flatlang.native.memory import Arena, Copy, TextTable
+from flatlang.native.memory import Arena, Copy
 from flatlang.native.prelude import MORE_MEMORY, SERIAL, SERVER, STATUS, UNWINDING
 from flatlang.native.programs import Program
 from flatlang.native.scope import TEXT_BUFFERS, Scope
@@ -21,7 +21,7 @@ class Holdings:
 
     def __init__(self, scope: Scope, texts: Texts) -> None:
         self.scope, self.texts = scope, texts
-        self.text_table = TextTable(texts)
+        self.text_buffers = dict(zip(TEXT_BUFFERS, (texts.characters, texts.starts, texts.lengths), strict=True))
         self.copies: dict[str, Copy] = {}
         # Each goes up when addresses in a context may have gone stale.
         self.buffers_version = self.copies_version = 0
@@ -50,7 +50,8 @@ class Activation:
         for text, slot in layout.texts.items():
             self._words[slot] = self._texts.code(text)
         self._reads_texts = not TEXT_BUFFERS.keys().isdisjoint(layout.buffers)
-        self._text_count = self._copies_version = -1
+        self._text_places: object = None
+        self._copies_version = -1
         self._seen = dict.fromkeys(layout.data, UNSEEN)
         self._copies: dict[str, Copy] = {}
         self._replaced: list[Copy] = []  # which the running code may still be reading
@@ -109,10 +110,9 @@ class Activation:
         for name, seen in self._seen.items():
             if namespace[name] is not seen:
                 self._bind_data(name, namespace[name])
-        if self._reads_texts and self._text_count != len(self._texts.long):
-            holdings.text_table.update()
-            self._bind_buffers(holdings.text_table.buffers)
-            self._text_count = len(self._texts.long)
+        if self._reads_texts and self._text_places != (places := self._texts.places()):
+            self._text_places = places
+            self._bind_buffers(holdings.text_buffers)
         if self.buffers_version != holdings.buffers_version:
             self._bind_buffers(namespace)
             self.buffers_version = holdings.buffers_version
@@ -148,6 +148,8 @@ class Activation:
             self._frames.append(frames.Frame(*request, detail))
         elif isinstance(request, HostCall):
             function = self._namespace[request.function] if isinstance(request.function, str) else request.function
+            if function is Texts.joined:
+                function = self._texts.joined
             try:
                 result = function(*self._read(request.arguments))
             except Unwind:

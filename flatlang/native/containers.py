@@ -42,7 +42,10 @@ class Containers(Emitter):
             return whole(len(value.type.items))
         if value.type == TEXT:
             return whole(len(value.constant)) if value.is_known else self.call_support("text_length", code_of(value))
-        if value.type.kind in ("list", "dict"):
+        if value.type.kind == "dict":
+            keys, *_, gaps = map(self.length, unpacked(lists_of(value)))
+            return self.compute(INT, f"sub nsw i64 {keys.only}, {gaps.only}")
+        if value.type.kind == "list":
             return self._head(value, LENGTH)
         self.buffer_format(value)
         return self.read(Place(self.unit.buffer(value.type.name)[0] + 1, INT))
@@ -179,6 +182,20 @@ class Containers(Emitter):
         self._set_length(target, last)
         return self.item_in_order(target, last)
 
+    def pop_at(self, target: Value, index: Value) -> Value:
+        """The index is not negative. Taking the first item moves no other, so that a list serves as a queue."""
+
+        def first() -> Value:
+            item, head = self.item_in_order(target, index), self.emit(f"inttoptr i64 {target.only} to ptr")
+            for word, change in ((LENGTH, -1), (CAPACITY, -1), (ITEMS, 8 * len(item.parts))):
+                self.store(
+                    self.compute(INT, f"add i64 {self._head(target, word).only}, {change}"), head, word, HEAD_TAG
+                )
+            return item
+
+        is_first = self.compute(BOOL, f"icmp eq i64 {self.integer(index)}, 0")
+        return self.either(is_first, first, lambda: self.call_support("popped", target, index))
+
     def _take_memory(self, routine: str, argument: str, item: Type) -> str:
         self.unit.layout.uses_arena = True
         address = self.emit(f"call i64 @{routine}(ptr %context, i64 {argument}, i64 {8 * len(registers(item))})")
@@ -206,7 +223,7 @@ class Containers(Emitter):
 
     def new_dict(self, of: Type) -> Value:
         index = self.list_holding([whole(0)] * (FIRST_CAPACITY + 1))
-        return Value(of, packed([*map(self.new_list, of.items), index]).parts)
+        return Value(of, packed([*map(self.new_list, of.items), index, self.new_list(INT, 0)]).parts)
 
     def position_of(self, table: Value, key: Value) -> Value:
         return self.call_support("position_of", lists_of(table), self.convert(key, table.type.items[0]))

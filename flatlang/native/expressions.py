@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from flatlang.native.containers import lists_of
 from flatlang.native.emitter import FALSE, NOTHING, TRUE, Value, packed, typed_parts, whole
 from flatlang.native.operators import Operators
 from flatlang.native.primitives import PRIMITIVES
@@ -210,6 +211,12 @@ class Expressions(Operators):
                 return NOTHING
             case "list", "pop", []:
                 return self.pop(owner)
+            case "list", "pop", [index]:
+                return self.pop_at(owner, index)
+            case "dict", "pop", [key]:
+                item = self.item(owner, key)
+                self.call_support("remove", lists_of(owner), self.convert(key, owner.type.items[0]))
+                return item
         raise Untranslatable(f"it calls the method `{name}` of {owner.type}")
 
     def _call_function(self, name: str, definition: ast.FunctionDef, arguments: list[Value]) -> Value:

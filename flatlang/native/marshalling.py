@@ -77,7 +77,7 @@ class Encoder:
                 parts = [self._list(of.items[0], value)]
             else:
                 index = [0] * ((2 << len(value).bit_length()) + 1)
-                parts = list(map(self._list, (*of.items, INT), (list(value), list(value.values()), index)))
+                parts = list(map(self._list, (*of.items, INT, INT), (list(value), list(value.values()), index, [])))
             self.copied[id(value)] = (value, parts)
         return self.copied[id(value)][1]
 
@@ -120,8 +120,9 @@ class Decoder:
 
     def _container(self, of: Type, addresses: list[int]) -> Any:
         if of.kind == "dict":
-            keys, values = (self._container(dict_parts(of).items[part], addresses[part:]) for part in (0, 1))
-            return dict(zip(keys, values, strict=True))
+            keys, values, gaps = (self._container(dict_parts(of).items[part], addresses[part:]) for part in (0, 1, 3))
+            pairs, removed = zip(keys, values, strict=True), set(gaps)
+            return dict(pair for at, pair in enumerate(pairs) if at not in removed) if gaps else dict(pairs)
         item = of.items[0]
         length, _, address, _ = HEAD.unpack(_bytes_at(addresses[0], HEAD.size))
         words = _bytes_at(address, length * packing(item).size)

@@ -1,4 +1,4 @@
-"""Memory that native code reads and the host owns: the arena's chunks, long texts, and copies of the script's lists."""
+"""Memory that native code reads and the host owns: the arena's chunks, and copies of the script's lists."""
 
 import struct
 from array import array
@@ -7,7 +7,6 @@ from typing import Any
 
 from flatlang.native.marshalling import Encoder, address_of
 from flatlang.native.prelude import LIMIT, TOP
-from flatlang.native.scope import TEXT_BUFFERS
 from flatlang.native.types import Type
 from flatlang.subset import Texts
 
@@ -64,20 +63,6 @@ class Arena:
 
     def _link(self, index: int, top: int, limit: int) -> None:
         LINK.pack_into(self._chunks[index], -LINK.size, top, limit)
-
-
-class TextTable:
-    """The buffers that `support.py` reads long texts from."""
-
-    def __init__(self, texts: Texts) -> None:
-        self._long = texts.long
-        self._characters, self._starts = array("I"), array("q", [0])
-        self.buffers = dict(zip(TEXT_BUFFERS, (self._characters, self._starts), strict=True))
-
-    def update(self) -> None:
-        for text in self._long[len(self._starts) - 1 :]:
-            self._characters.frombytes(text.encode("utf-32-le", "surrogatepass"))
-            self._starts.append(len(self._characters))
 
 
 class Copy:

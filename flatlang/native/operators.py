@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from flatlang.native.containers import Containers, code_of, lists_of
 from flatlang.native.emitter import FALSE, TRUE, Value, packed, unpacked, whole
 from flatlang.native.types import BOOL, FLOAT, INT, NUMBERS, TEXT, WHOLE, Untranslatable
+from flatlang.subset import Texts
 
 
 class Operator(NamedTuple):
@@ -81,7 +82,9 @@ class Operators(Containers):
             return self.joined_lists(a, b)
         if sign is ast.Mult and a.type.kind == "list" and b.type == INT:
             return self.call_support("repeated", self.new_list(a.type.items[0]), a, b)
-        if (sign, a.type, b.type) in ((ast.Add, TEXT, TEXT), (ast.Mult, TEXT, INT), (ast.Mult, INT, TEXT)):
+        if sign is ast.Add and a.type == b.type == TEXT:
+            return Value(TEXT, self.call_host(Texts.joined, [code_of(a), code_of(b)], INT).parts)
+        if (sign, a.type, b.type) in ((ast.Mult, TEXT, INT), (ast.Mult, INT, TEXT)):
             return self.call_host(operation.python, [a, b], TEXT)
         raise Untranslatable(f"it uses the operator {sign.__name__} on {a.type} and {b.type}")
 

@@ -13,7 +13,7 @@ from flatlang.native.types import Type, Untranslatable, static, type_of_annotati
 
 # The globals of support.py go by this prefix, which no Python name has.
 SUPPORT = "support."
-TEXT_BUFFERS = {SUPPORT + "text_characters": "I", SUPPORT + "text_starts": "q"}
+TEXT_BUFFERS = {SUPPORT + "text_characters": "I", SUPPORT + "text_starts": "q", SUPPORT + "text_lengths": "q"}
 BUILT_INS = {"abs", "bool", "chr", "float", "int", "len", "max", "min", "ord", "range"}
 
 

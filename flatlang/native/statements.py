@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from flatlang.native.containers import lists_of
 from flatlang.native.emitter import NOTHING, Value, typed_parts, unpacked, whole
 from flatlang.native.expressions import Blocked, Expressions, Local, declared_result
 from flatlang.native.prelude import STATUS, UNWINDING
@@ -307,6 +308,8 @@ class Statements(Expressions):
 
     def _for_items(self, node: ast.For) -> None:
         (items,) = self.operands(node, [node.iter])
+        if items.type.kind == "dict":
+            self.call_support("close_gaps", lists_of(items))
         self.complications += 1
         self._count(
             node,

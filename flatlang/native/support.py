@@ -4,17 +4,19 @@ from typing import Any
 
 from flatlang.subset import FIRST_LONG_TEXT, LARGEST
 
-# The characters of all long texts, end to end, and where each text starts. Each machine has its own.
-text_characters = text_starts = memoryview(b"")
+# The characters of all long texts, and where each text lies among them. They are those of the machine's `Texts`.
+text_characters = text_starts = text_lengths = memoryview(b"")
 
-# Keys, values, and an index of a power of two slots. One more item after the slots counts the keys entered in it.
-Table = tuple[list[Any], list[Any], list[int]]
+# Keys, values, an index of a power of two slots, and the positions of removed keys.
+# One more item after the slots counts the keys entered in the index.
+Table = tuple[list[Any], list[Any], list[int], list[int]]
+VACATED = -1
 
 
 def text_length(code: int) -> int:
     if code < FIRST_LONG_TEXT:
         return 1
-    return text_starts[code - FIRST_LONG_TEXT + 1] - text_starts[code - FIRST_LONG_TEXT]
+    return text_lengths[code - FIRST_LONG_TEXT]
 
 
 def character_at(code: int, index: int) -> int:
@@ -96,17 +98,17 @@ def repeated(target: list[Any], source: list[Any], times: int) -> list[Any]:
 
 def slot_of(table: Table, key: Any) -> int:
     """The slot that holds one more than the key's position, or the empty one where that would go."""
-    keys, _, slots = table
+    keys, _, slots, _ = table
     mask = len(slots) - 2
     slot = hash(key) & mask
-    while slots[slot] != 0 and keys[slots[slot] - 1] != key:
+    while slots[slot] != 0 and (slots[slot] == VACATED or keys[slots[slot] - 1] != key):
         slot = (slot + 1) & mask
     return slot
 
 
 def position_of(table: Table, key: Any) -> int:
     """Or -1. Keys enter the index only here, so the host can hand over a dict without hashing it."""
-    keys, _, slots = table
+    keys, _, slots, _ = table
     while (entered := slots[-1]) < len(keys):
         slots[slot_of(table, keys[entered])] = entered + 1
         slots[-1] = entered + 1
@@ -114,20 +116,58 @@ def position_of(table: Table, key: Any) -> int:
 
 
 def put(table: Table, key: Any, value: Any) -> None:
-    keys, values, slots = table
+    keys, values, slots, _ = table
     if (position := position_of(table, key)) >= 0:
         values[position] = value
         return
     keys.append(key)
     values.append(value)
     if 2 * len(keys) >= len(slots):
+        close_gaps(table)
         for slot in range(len(slots)):
             slots[slot] = 0
-        for _ in range(len(slots) - 1):
+        for _ in range(len(slots) - 1 if 4 * len(keys) >= len(slots) else 0):
             slots.append(0)
 
 
+def remove(table: Table, key: Any) -> None:
+    _, _, slots, gaps = table
+    gaps.append(position_of(table, key))
+    slots[slot_of(table, key)] = VACATED
+
+
+def close_gaps(table: Table) -> None:
+    """Afterwards a key's position is its place in the order of insertion."""
+    keys, values, slots, gaps = table
+    if len(gaps) == 0:
+        return
+    for slot in range(len(slots)):
+        slots[slot] = 0
+    for gap in gaps:
+        slots[gap] = VACATED
+    kept = 0
+    for position in range(len(keys)):
+        if slots[position] != VACATED:
+            keys[kept], values[kept] = keys[position], values[position]
+            kept += 1
+        slots[position] = 0
+    while len(gaps) > 0:
+        gaps.pop()
+        keys.pop()
+        values.pop()
+
+
+def popped(items: list[Any], index: int) -> Any:
+    item = items[index]
+    for at in range(index, len(items) - 1):
+        items[at] = items[at + 1]
+    items.pop()
+    return item
+
+
 def dicts_equal(first: Table, second: Table) -> bool:
+    close_gaps(first)
+    close_gaps(second)
     for index in range(len(first[0])):
         position = position_of(second, first[0][index])
         if position < 0 or first[1][index] != second[1][position]:

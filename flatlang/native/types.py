@@ -42,8 +42,8 @@ def static(name: str) -> Type:
 
 
 def dict_parts(table: Type) -> Type:
-    """A dict is three lists: its keys, its values and a hash index."""
-    return tuple_of(map(list_of, (*table.items, INT)))
+    """A dict is four lists: its keys, its values, a hash index, and the positions of the keys that were removed."""
+    return tuple_of(map(list_of, (*table.items, INT, INT)))
 
 
 @lru_cache(maxsize=1024)

@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from flatlang.limits import COLLECTION_LENGTH
 from flatlang.model import DIRECTIONS
 from flatlang.runtime.input import whole_number
-from flatlang.subset import Fault
+from flatlang.subset import Fault, Texts
 
 WAYS_BY_NAME = {"up": 0, "right": 2, "down": 4, "left": 6} | {
     name: number % 8 for number, name in enumerate(("n", "ne", "e", "se", "s", "sw", "w", "nw", *DIRECTIONS))
@@ -95,11 +96,16 @@ PLAIN: list[Callable[..., Any]] = [
 class Sized:
     """Those that need the world: its lattice, or its limit on memory."""
 
-    def __init__(self, names: dict[str, Any]) -> None:
-        self._names = names
+    def __init__(self, names: dict[str, Any], texts: Texts) -> None:
+        self._names, self._texts = names, texts
 
     def _check(self, length: int) -> None:
         self._names["check_length"](length, 1)
+
+    def joined_codes(self, first: int, second: int) -> int:
+        if (length := self._texts.length(first) + self._texts.length(second)) > COLLECTION_LENGTH:
+            self._check(length)
+        return self._texts.joined(first, second)
 
     def repeated_text(self, text: str, times: int) -> str:
         self._check(len(text) * times)

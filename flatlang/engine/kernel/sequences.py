@@ -86,12 +86,8 @@ def pop(items: list[Item]) -> Item:
 
 
 def pop_at(items: list[Item], index: int) -> Item:
-    start = position(index, len(items))
-    item = items[start]
-    for at in range(start, len(items) - 1):
-        items[at] = items[at + 1]
-    pop(items)
-    return item
+    edited(items)
+    return items.pop(position(index, len(items)))
 
 
 def collect(items: list[Item], item: Item) -> None:
@@ -143,10 +139,9 @@ def look_up_or(table: dict[Key, Item], key: Key, default: Item) -> Item:
 
 
 def take(table: dict[Key, Item], key: Key) -> Item:
-    item = look_up(table, key)
+    look_up(table, key)
     edited(table)
-    del table[key]
-    return item
+    return table.pop(key)
 
 
 def values_of(table: dict[Key, Item], items: list[Item]) -> list[Item]:
