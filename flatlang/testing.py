@@ -39,10 +39,16 @@ def failures(path: Path, jit: bool = True) -> list[Diagnostic]:
     answers = [*_answers(source)]
     found = [*_wrong_errors([(words, span) for kind, words, span in answers if kind == "error"], raised)]
     lines: list[tuple[str, Span | None]] = [(words, span) for kind, words, span in answers if kind == "prints"]
+    said = output.getvalue()
     if printed.is_file() and not lines:
-        lines = [(line.rstrip(), None) for line in printed.read_text("utf-8-sig", "replace").splitlines()]
+        try:
+            expected = read_source(printed).text
+        except FlatError as error:
+            return [*error.diagnostics]
+        # Editors add and drop blank lines at a file's end.
+        lines, said = [(line.rstrip(), None) for line in expected.rstrip().splitlines()], said.rstrip()
     if (lines or printed.is_file()) and not found:
-        found += _wrong_output(lines, output.getvalue().splitlines())
+        found += _wrong_output(lines, said.splitlines())
     return found
 
 

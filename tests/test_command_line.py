@@ -7,9 +7,11 @@ import signal
 import subprocess
 
 import pytest
+from click.testing import CliRunner
 from running import EXAMPLES, FLATLANG, command
 
 import flatlang
+from flatlang.cli.main import commands
 
 
 @pytest.fixture
@@ -125,6 +127,42 @@ def test_examples_are_listed_and_printed():
     assert "langtons_ant" in command("examples").stdout
     assert command("examples", "grid_ant").stdout == (EXAMPLES / "grid_ant.flat").read_text("utf-8")
     assert "did you mean `grid_ant`?" in command("examples", "grid_ants").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("help run", 0, "Run a script"),
+        ("swep", 2, "did you mean `sweep`?"),
+        ("run meadow", 2, "did you mean `meadow.flat`?"),
+        ("run examples/life.flat", 2, "`flatlang examples life`"),
+        ("--seed 1 run", 2, "comes before its options"),
+        ("check .", 0, ""),
+        ("test .", 0, "1 passed"),
+    ],
+)
+def test_first_tries(script, tmp_path, monkeypatch, arguments, status, words):
+    script("print 1", "meadow.flat")
+    script("1\r\n  \r\n\r\n", "meadow.out")
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(commands, arguments)
+    assert result.exit_code == status and words in result.output
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r"])
+def test_piped_entries_in_any_line_ending(ending):
+    assert CliRunner().invoke(commands, "repl", input=f"# a comment{ending}1 + 1{ending}").output == "2\n"
+
+
+def test_piped_entries_in_another_encoding_are_named():
+    result = CliRunner().invoke(commands, "repl", input='1\nprint "café"\n'.encode("cp1252"))
+    assert result.stdout == "1\n" and "line 2 of <stdin> is not UTF-8" in str(result.exception)
+
+
+def test_closed_streams_do_no_harm(script, tmp_path):
+    path = script("world 2 by 1\nprint read_all()")
+    assert command("run", path, "-o", tmp_path / "a.txt", preexec_fn=lambda: os.closerange(0, 3)).returncode == 0
+    assert (tmp_path / "a.txt").read_text() == "..\n"
 
 
 def test_version():

@@ -67,3 +67,33 @@ def test_an_error_far_into_the_input_names_its_line():
 def test_input_in_another_encoding_is_named():
     with pytest.raises(RunError, match="UTF-8"):
         printed(EXAMPLES / "martian_robots.flat", input=ROBOTS.encode("utf-16"))
+
+
+@pytest.mark.parametrize("read", ["read_line()", "read_block()", "read_all()", "read_word()"])
+def test_no_read_gives_damaged_text(read):
+    with pytest.raises(RunError, match=r"(?s)not UTF-8.*line 2"):
+        printed(f"read_line()\nprint {read}", input="a\ncafé\n\nb\n".encode("cp1252"))
+
+
+@forms
+@pytest.mark.parametrize("read", ["read_block()", "read_all()"])
+def test_a_map_of_text(form, read):
+    assert printed(f"world from {read}:\n    cell c: text\nprint width, height", input=form("ab\ncd\n")) == "2 2\n"
+
+
+def test_spaces_stay_cells_where_they_are_meant():
+    size = ":\n    cell c: text\nprint width, height"
+    assert printed('world from ["a  ", "", "b  "]' + size) == "3 3\n"
+    assert printed("world from read_all()" + size, input="a b \nc   \n") == "4 2\n"
+
+
+@pytest.mark.parametrize("field", ["bool", "text"])
+@pytest.mark.parametrize(("given", "row"), [("2\n\n#.\n.#\n", 1), ("2\n#.\n \n.#\n", 2)])
+def test_a_blank_line_is_not_taken_for_a_row(field, given, row):
+    with pytest.raises(RunError, match=f"row {row} of the map is a blank line"):
+        printed(f"let rows = read_lines(read_int())\nworld from rows:\n    cell c: {field}", input=given)
+
+
+def test_an_invisible_character_is_named():
+    with pytest.raises(RunError, match="ZERO WIDTH SPACE"):
+        printed("read_int()", input="\u200b1")

@@ -73,12 +73,16 @@ def test_a_series_keeps_text_as_text_and_numbers_as_numbers(run):
         (["-o", "script.txt"], "is the script"),
         (["--input", "in.txt", "-o", "link.txt"], "the script's input"),
         (["-o", "a.csv"], "`report`"),
+        (["-o", "swept.txt"], "rows of a sweep"),
+        (["in.txt"], "did you mean `--input in.txt`?"),
+        (["n=1"], "did you mean `--set n=1`?"),
         (["--watch"], "needs a terminal"),
     ],
 )
 def test_refusals_come_before_the_run(run, tmp_path, arguments, words):
     (tmp_path / "folder.png").mkdir()
-    (tmp_path / "in.txt").write_text("1")
+    for name in ("in.txt", "swept.txt", "swept.txt.sweep"):
+        (tmp_path / name).write_text("1")
     (tmp_path / "link.txt").symlink_to("in.txt")
     result = run('print "ran"', *arguments, name="script.txt")
     assert (result.exit_code, result.stdout) == (2, "")
@@ -111,6 +115,17 @@ def test_a_failure_leaves_the_old_file(run, tmp_path, script, name, words):
 def test_one_refused_file_does_not_cost_the_others(run, tmp_path):
     assert "a.rle" in str(run("world 2 by 1:\n    cell r: real", "-o", "a.rle", "-o", "a.txt").exception)
     assert (tmp_path / "a.txt").read_text() == "..\n"
+
+
+def test_a_full_disk_names_the_file_and_spares_the_others(run, tmp_path, monkeypatch):
+    def write(path, contents):
+        if path.suffix == ".rle":
+            raise OSError(28, "No space left on device")
+        path.write_text(contents)
+
+    monkeypatch.setattr("flatlang.formats.saving.write_whole", write)
+    assert "cannot write `a.rle`: No space" in str(run(CORNER, "-oa.rle", "-oa.txt").exception)
+    assert (tmp_path / "a.txt").read_text() == "....#\n.....\n"
 
 
 def test_stamping_a_pattern_clears_its_long_gaps():

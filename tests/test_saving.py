@@ -3,7 +3,7 @@
 import io
 
 import pytest
-from living import ANT, MEADOW, live, said, state
+from living import ANT, MEADOW, live, piped, said, state
 
 import flatlang
 from flatlang import limits
@@ -121,12 +121,26 @@ def test_a_missing_name_is_reported_and_the_work_still_saved(tmp_path):
     assert "wander()" in (tmp_path / "a.flat").read_text()
 
 
+def test_only_an_untouched_save_is_replaced_unasked(tmp_path):
+    path, script = tmp_path / "a.flat", live(ANT)
+    path.touch()
+    for _ in range(2):
+        script.execute("run 5")
+        script.save(path)
+    for work in (path.read_bytes() + b"print ant.x\n", b"print 1\n", "print 1\n".encode("utf-16")):
+        path.write_bytes(work)
+        assert "by hand" in piped(f":save {path}")[1][0]
+        assert path.read_bytes() == work
+    assert piped(f"let n = 7\n:save! {path}") == ("", [])
+    assert flatlang.run(path).evaluate("n") == 7
+
+
 def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
     (path := tmp_path / "a.flat").write_text("old")
     script = live(ANT + "run 500")
     monkeypatch.setattr(limits, "SOURCE_CHARACTERS", 300)
     with pytest.raises(flatlang.FlatError, match="limit of 300"):
-        script.save(path)
+        script.save(path, replace=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 

@@ -124,3 +124,9 @@ def test_published_highways():
     }
     rows = flatlang.sweep(EXAMPLES / "turmite.flat", {"table": [*published]}, params={"steps": "4e6"}, workers=1)
     assert {row["table"]: row["period"] for row in rows} == published and len(published) > 10
+
+
+@pytest.mark.parametrize("settings", [{"vary": ["steps"]}, {"seeds": range(3)}, {"timeout": "1"}, {"workers": 1.5}])
+def test_an_argument_of_the_wrong_type_is_named(settings):
+    with pytest.raises(TypeError, match=f"`{next(iter(settings))}` must be"):
+        flatlang.sweep("unread.flat", **settings)

@@ -60,7 +60,8 @@ class Checker:
         self.owners: dict[str, Owner] = {}
         # An entry that fails must not leave its mark on the type of an earlier empty list.
         self.variables: dict[str, ir.Variable | None] = {
-            name: replace(variable, type=deepcopy(variable.type)) for name, variable in earlier.variables.items()
+            name: replace(variable, type=deepcopy(variable.type)) if variable.type.items else variable
+            for name, variable in earlier.variables.items()
         }
         self.later = {node.children[0].value: node for node in reversed(nodes) if node.kind in ("let", "param")}
         self.fresh: dict[str, Node] = {}

@@ -12,11 +12,11 @@ from flatlang.interpreter import prepare_file
 
 
 @click.command("check")
-@click.argument("files", nargs=-1, required=True, type=options.SCRIPT, metavar="FILE...")
-def command(files: tuple[Path, ...]) -> None:
-    """Report the mistakes in scripts without running them."""
+@options.scripts
+def command(scripts: list[Path]) -> None:
+    """Report the mistakes in scripts without running them. A folder stands for every script in it."""
     failed = False
-    for file in files:
+    for file in scripts:
         try:
             prepare_file(file)
         except FlatError as error:

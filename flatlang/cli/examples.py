@@ -1,21 +1,23 @@
 """`flatlang examples`."""
 
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 import click
 
 from flatlang.diagnostics import did_you_mean
 
 
+def shipped() -> dict[str, Traversable]:
+    files = resources.files("flatlang.examples").iterdir()
+    return {file.name: file for file in files if file.name.endswith((".flat", ".in"))}
+
+
 @click.command("examples")
 @click.argument("name", required=False)
 def command(name: str | None) -> None:
     """List the shipped examples, or print one. NAME.in prints its input."""
-    files = {
-        file.name: file
-        for file in resources.files("flatlang.examples").iterdir()
-        if file.name.endswith((".flat", ".in"))
-    }
+    files = shipped()
     scripts = sorted(file.removesuffix(".flat") for file in files if file.endswith(".flat"))
     if name is None:
         for script in scripts:

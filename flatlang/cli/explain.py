@@ -13,7 +13,7 @@ from flatlang.interpreter import prepare_file
 @click.command("explain")
 @click.argument("file", type=options.SCRIPT)
 def command(file: Path) -> None:
-    """Say which path each handler takes and, if not the fastest, the line that prevents it."""
+    """Say which path each handler takes, and what keeps it off a faster one."""
     found = list(paths(prepare_file(file)))
     for handler, taken, missed, obstacle in found:
         follower = (

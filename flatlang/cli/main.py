@@ -1,5 +1,6 @@
 """The `flatlang` command. Each subcommand has a module of its own, which is imported only when it is used."""
 
+import errno
 import os
 import sys
 from importlib import import_module
@@ -7,7 +8,7 @@ from importlib import import_module
 import click
 
 import flatlang
-from flatlang.diagnostics import FlatError, Interrupted, ParamError
+from flatlang.diagnostics import FlatError, Interrupted, ParamError, did_you_mean, listing
 
 COMMANDS = ("run", "repl", "sweep", "check", "test", "explain", "examples")
 OWN_OPTIONS = ("-h", "--help", "--version")
@@ -20,13 +21,19 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        if arguments[:1] == ["help"]:
+            arguments = [*arguments[1:2], "--help"]
         is_for_repl = not arguments or (arguments[0].startswith("-") and arguments[0] not in OWN_OPTIONS)
         return super().parse_args(context, ["repl", *arguments] if is_for_repl else arguments)
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name.endswith(".flat"):
             context.fail(f"to run a script, write `flatlang run {name}`")
-        return import_module(f"flatlang.cli.{name}").command if name in COMMANDS else None
+        if name not in COMMANDS:
+            hint = did_you_mean(name, COMMANDS) or f"there are {listing(COMMANDS)}"
+            context.fail(f"there is no command `{name}`; {hint}")
+        command: click.Command = import_module(f"flatlang.cli.{name}").command
+        return command
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -46,6 +53,10 @@ def complain(error: FlatError, is_plain: bool = False) -> None:
 
 
 def main() -> None:
+    # Python gives None for a stream that the caller has closed.
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         commands(prog_name="flatlang")
@@ -53,9 +64,13 @@ def main() -> None:
         complain(error)
         sys.exit({ParamError: WRONG_USAGE, Interrupted: INTERRUPTED}.get(type(error), SCRIPT_ERROR))
     except OSError as error:
-        click.echo(f"error: {error.strerror}{f': {error.filename}' if error.filename else ''}", err=True)
+        subject = error.filename or "cannot write the output" * (error.errno in (errno.ENOSPC, errno.EFBIG))
+        click.echo(f"error: {f'{subject}: ' if subject else ''}{error.strerror}", err=True)
         # Python would otherwise try the same write again as it exits.
         os._exit(SCRIPT_ERROR)
+    except MemoryError:
+        click.echo("error: the machine has no more memory for this", err=True)
+        sys.exit(SCRIPT_ERROR)
     except Exception as error:
         if os.environ.get("FLATLANG_TRACEBACK"):
             raise

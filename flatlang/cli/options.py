@@ -1,13 +1,53 @@
 """The arguments and options that several commands share."""
 
+import os
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
+from flatlang.diagnostics import did_you_mean
+
 SIZE_UNITS = {"K": 10, "M": 20, "G": 30, "T": 40}
 
-SCRIPT = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+class ScriptPath(click.Path):
+    def convert(self, value: str | os.PathLike[str], param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not os.path.exists(value) and (hint := _instead_of(Path(value))):
+            self.fail(f"there is no file `{value}`; {hint}", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+def _instead_of(missing: Path) -> str:
+    from flatlang.cli.examples import shipped
+    from flatlang.cli.main import COMMANDS
+
+    if str(missing) in COMMANDS:
+        return f"the command comes before its options, as in `flatlang {missing} --seed 1`"
+    name, beside = f"{missing.stem}.flat", [file.name for file in missing.parent.glob("*.flat")]
+    if name not in beside and name in shipped():
+        return f"`flatlang examples {missing.stem}` prints the example of that name, for you to save"
+    return did_you_mean(name, beside)
+
+
+SCRIPT = ScriptPath(exists=True, dir_okay=False, path_type=Path)
+
+
+def _scripts(context: click.Context, argument: click.Parameter, paths: tuple[Path, ...]) -> list[Path]:
+    from flatlang.testing import scripts_in
+
+    if not (found := scripts_in(paths)):
+        context.fail("there are no .flat files there")
+    return found
+
+
+def _strays(context: click.Context, argument: click.Parameter, written: tuple[str, ...]) -> None:
+    for word in written:
+        hint = "a param is given as `--set NAME=VALUE`, and input as `--input FILE`"
+        if "=" in word or os.path.exists(word):
+            hint = f"did you mean `{'--set' if '=' in word else '--input'} {word}`?"
+        context.fail(f"did not expect `{word}` after the script; {hint}")
 
 
 def named_values(context: click.Context, option: click.Parameter, written: tuple[str, ...]) -> dict[str, str]:
@@ -26,6 +66,15 @@ def _size(context: click.Context, option: click.Parameter, written: str | None) 
     return size
 
 
+scripts = click.argument(
+    "scripts",
+    nargs=-1,
+    required=True,
+    type=ScriptPath(exists=True, path_type=Path),
+    metavar="PATH...",
+    callback=_scripts,
+)
+strays = click.argument("strays", nargs=-1, metavar="", callback=_strays, expose_value=False)
 settings = click.option(
     "--set", "params", multiple=True, metavar="NAME=VALUE", callback=named_values, help="Give a `param` a value."
 )

@@ -18,6 +18,7 @@ from flatlang.formats.results import csv_line
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing
 from flatlang.interpreter import Interpreter
 from flatlang.runtime.console import Report
+from flatlang.sweeps.ledger import ledger_of
 
 EXTENSIONS = (*STILL_EXTENSIONS, ".gif", ".csv")
 
@@ -34,6 +35,8 @@ def check_outputs(paths: Sequence[Path], script: Path, input: BinaryIO | None, r
         problem = path_problem(path, EXTENSIONS) or next(same, "")
         if path.suffix.lower() == ".csv" and not reports:
             problem = problem or "it has a row for each `report`, and the script has none"
+        if path.exists() and ledger_of(path).exists():
+            problem = problem or "it holds the rows of a sweep; choose another name, or delete it"
         if problem:
             raise click.UsageError(f"cannot write `{path}`: {problem}")
 
@@ -83,7 +86,7 @@ def _gather_rows(rows: IO[bytes], interpreter: Interpreter, reports: list[str]) 
 
 def _write_series(path: Path, rows: IO[bytes]) -> None:
     rows.seek(0)
-    with replacing(path) as file:
+    with writing(path), replacing(path) as file:
         shutil.copyfileobj(rows, file)
 
 

@@ -1,17 +1,31 @@
 """`flatlang repl`, which is also what `flatlang` alone starts."""
 
+import io
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
+from flatlang import limits
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, complain
-from flatlang.diagnostics import Diagnostic, ParamError, listing
+from flatlang.diagnostics import Diagnostic, ParamError, ParseError, listing
 from flatlang.interpreter import Interpreter
 from flatlang.repl.shell import Shell
+from flatlang.runtime.input import UNDECODED
+from flatlang.syntax.sources import source_of
+
+
+def _piped_rows() -> Iterator[str]:
+    piped = io.TextIOWrapper(sys.stdin.buffer, "utf-8", "surrogateescape")
+    for number, row in enumerate(iter(partial(piped.readline, limits.SOURCE_CHARACTERS + 1), ""), 1):
+        name = f"line {number} of <stdin>"
+        if UNDECODED.search(row):
+            raise ParseError(Diagnostic(f"{name} is not UTF-8 text", help="save it with the encoding UTF-8"))
+        yield source_of(row, name).text
 
 
 @click.command("repl")
@@ -25,7 +39,7 @@ def command(
     file: Path | None, params: dict[str, str], seed: int, input: BinaryIO | None, jit: bool, max_memory: int | None
 ) -> None:
     """Explore a world at a prompt, after running FILE if one is given. Entries may also be piped in."""
-    is_typed = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    is_typed = sys.stdin.isatty() and sys.stdout.isatty()
     interpreter = Interpreter(input=input or b"", params=params, seed=seed, jit=jit, max_memory=max_memory)
     interpreter.console.is_terminal = is_typed
     shell = Shell(interpreter, partial(complain, is_plain=not is_typed), is_typed)
@@ -43,8 +57,7 @@ def command(
             shell.commands.tell(f"{file} has no param {listing(interpreter.unused_params, 'or')}")
         converse(shell)
         return
-    rows = (row.decode(errors="replace") for row in sys.stdin.buffer) if sys.stdin else ()
-    shell.feed(rows, "<stdin>")
+    shell.feed(_piped_rows(), "<stdin>")
     if shell.has_failed:
         sys.exit(SCRIPT_ERROR)
     if interpreter.unused_params:

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 import click
 
+from flatlang.check import effects
 from flatlang.cli import options
 from flatlang.compile.compiler import Script
 from flatlang.interpreter import Interpreter, prepare_file
@@ -23,6 +24,7 @@ class _Keyboard(io.BytesIO):
 
 @click.command("run")
 @click.argument("file", type=options.SCRIPT)
+@options.strays
 @options.settings
 @options.seed
 @options.input_file
@@ -51,10 +53,10 @@ def command(
     max_memory: int | None,
 ) -> None:
     """Run a script. It reads standard input, unless --input is given."""
-    if watch and not sys.stderr.isatty() and not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    if watch and not sys.stderr.isatty() and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("`--watch` needs a terminal; `-o run.gif` writes an animation instead")
     script = prepare_file(file)
-    input = input or (sys.stdin.buffer if sys.stdin else io.BytesIO())
+    input = input or sys.stdin.buffer
     interpreter = Interpreter(
         input=_Keyboard() if watch and input.isatty() else input,
         params=params,
@@ -72,6 +74,8 @@ def command(
         if watch:
             _watch(interpreter, script)
         else:
+            if input.isatty() and effects.INPUT in script.program.functions[0].effects:
+                click.echo("note: the script reads what you type; Ctrl-D ends its input", err=True)
             _run(interpreter, script)
     if as_json:
         from flatlang.formats.results import json_line
@@ -80,7 +84,7 @@ def command(
 
 
 def _run(interpreter: Interpreter, script: Script) -> None:
-    if sys.stderr and sys.stderr.isatty():
+    if sys.stderr.isatty():
         from flatlang.cli.progress import Progress
 
         console = interpreter.console

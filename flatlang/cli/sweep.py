@@ -40,6 +40,7 @@ class Printer:
 
 @click.command("sweep")
 @click.argument("file", type=options.SCRIPT)
+@options.strays
 @click.option("--vary", multiple=True, metavar="NAME=VALUES", callback=_varied, help="Try each value of a `param`.")
 @click.option("--seeds", type=AT_LEAST_ONE, default=1, metavar="N", help="Run each variant with N seeds in a row.")
 @options.seed
@@ -76,6 +77,8 @@ def command(
     logging.disable(logging.ERROR)
     given = input.read() if input else b""
     plan = Plan(file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None)
+    if plan.reads_input and not input:
+        click.echo("note: the script reads input, and a sweep has none without `--input FILE`", err=True)
     try:
         tally = carry_out(plan, output or Printer(plan), pictures, jobs, cluster, sys.stderr.isatty())
     except KeyboardInterrupt:

@@ -8,21 +8,19 @@ import click
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, complain
 from flatlang.diagnostics import FlatError
-from flatlang.testing import failures, scripts_in
+from flatlang.testing import failures
 
 
 @click.command("test")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path), metavar="PATH...")
+@options.scripts
 @options.jit
-def command(paths: tuple[Path, ...], jit: bool) -> None:
+def command(scripts: list[Path], jit: bool) -> None:
     """Run scripts that carry their own answers.
 
     A script passes if each `expect` holds, its output is its `# prints:` comments (or NAME.out), and its errors are
     its `# error:` comments. NAME.in is its input. A folder stands for every script in it.
     """
-    scripts, failed = scripts_in(paths), 0
-    if not scripts:
-        raise click.UsageError("there are no .flat files there")
+    failed = 0
     for script in scripts:
         found = failures(script, jit)
         click.echo(f"{'FAIL' if found else 'ok  '} {script}")

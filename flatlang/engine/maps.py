@@ -6,7 +6,7 @@ import codecs
 import re
 import string
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from flatlang.diagnostics import listing
 from flatlang.engine.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
@@ -51,8 +51,8 @@ def agent_glyphs(kind: Kind, hexagonal: bool) -> dict[str, int]:
 
 
 class Maps:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, is_input: Callable[[object], bool] = lambda map: False) -> None:
+        self._world, self._is_input = world, is_input
 
     def make_sized(self, width: int, height: int) -> None:
         self._world.make(Shape(width, height))
@@ -85,10 +85,18 @@ class Maps:
 
     def _rows(self, map: str | list[str]) -> tuple[str, ...]:
         field = first_field(self._world.outline)
-        has_space = " " in self._actors() or (field and (field.type.name == "text" or " " in glyphs_of(field).values()))
-        rows = [
-            row.rstrip("\r" if has_space else "\r \t") for row in (map.split("\n") if isinstance(map, str) else map)
-        ]
+        rows, is_input = map.split("\n") if isinstance(map, str) else map, self._is_input(map)
+        has_space = any(glyph.isspace() for glyph in [*self._actors(), *(glyphs_of(field).values() if field else ())])
+        if field and field.type.name == "text":
+            # In a file that has no space among its cells, one at a line's end is a stray.
+            is_solid = (
+                is_input and any(row.strip() for row in rows) and not any(re.search(r"\s\S", row) for row in rows)
+            )
+            has_space |= not is_solid
+        rows = [row.rstrip(("\r\t" if is_input else "\r") if has_space else None) for row in rows]
+        if is_input and isinstance(map, list) and "" in rows:
+            hint = "delete that line, or write out its cells; `read_block()` skips blank lines before a map"
+            raise Fault("row {} of the map is a blank line of the input\n" + hint, rows.index("") + 1)
         if isinstance(map, str):
             return tuple("\n".join(rows).strip("\n").split("\n")) if any(rows) else ()
         return tuple(rows)

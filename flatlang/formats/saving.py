@@ -44,12 +44,14 @@ def check_made(world: World) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """Turns a refusal into an error that names the file."""
+    """Turns a refusal, ours or the system's, into an error that names the file."""
     try:
         yield
     except Fault as fault:
         title, _, hint = fault.template.partition("\n")
         raise RunError(Diagnostic(f"cannot write `{path}`: {title.format(*fault.values)}", help=hint)) from None
+    except OSError as error:
+        raise RunError(Diagnostic(f"cannot write `{path}`: {error.strerror}")) from None
 
 
 def _contents(world: World, extension: str) -> str | bytes:

@@ -6,16 +6,20 @@ It is written from the state, never from the entries, so it holds whatever led t
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flatlang.check import effects, ir
-from flatlang.diagnostics import Diagnostic, Span
+from flatlang.diagnostics import Diagnostic, ParseError, Span
 from flatlang.engine.kernel.shared import RANDOM, SERIALS
 from flatlang.engine.stage import agents_in
 from flatlang.live import tables
 from flatlang.live.literals import Literals, text_literal
 from flatlang.model import Field
+from flatlang.syntax.sources import read_source
 from flatlang.syntax.tree import Node
 
 if TYPE_CHECKING:
@@ -30,11 +34,23 @@ FICKLE_PRIMITIVES = ("world_width", "world_height", "find", "rowcol", "count_of"
 def saved_script(interpreter: Interpreter) -> tuple[str, Diagnostic | None]:
     """With the first thing, if any, that the script cannot give again."""
     world = interpreter.world
-    heading, random = f"# Saved at tick {world.tick}.\n\n" * bool(world.shape), world.registers[RANDOM]
+    heading, random = f"# Saved at tick {world.tick}", world.registers[RANDOM]
     with interpreter.history.before_skipping() as ticks:
         saver = _Saver(interpreter)
-        text = heading + saver.text() + (f"run {ticks}\nrestore_random({random})\n" if ticks else "")
-        return text, next(saver.doubts(), None)
+        text = "\n" + saver.text() + (f"run {ticks}\nrestore_random({random})\n" if ticks else "")
+        return f"{heading}{_seal(text)}\n{text}", next(saver.doubts(), None)
+
+
+def _seal(text: str) -> str:
+    return f", with the checksum {zlib.crc32(text.encode(errors='replace')):08x}."
+
+
+def holds_work(path: Path) -> bool:
+    """Whether a person wrote any of the file: it is there, and neither empty nor just as it was saved."""
+    with suppress(ParseError):
+        heading, _, text = read_source(path).text.partition("\n")
+        return bool(heading or text) and not heading.endswith(_seal(text))
+    return path.exists()
 
 
 def _table(opening: str, lines: Iterable[str], closing: str = "") -> str:

@@ -19,6 +19,7 @@ USAGES = {
     "load": "FILE",
     "input": "FILE",
     "save": "FILE",
+    "save!": "FILE",
     "picture": "FILE",
     "undo": "",
     "back": "[N]",
@@ -57,7 +58,7 @@ class Commands:
         usage = USAGES[name]
         if bool(argument) != bool(usage) and not usage.startswith("["):
             raise refusal(f"`:{name}` takes {usage or 'nothing'}", f"write `{f':{name} {usage}'.strip()}`")
-        getattr(self, f"_{name}")(*[argument] * bool(usage))
+        getattr(self, f"_{name.replace('!', '_over')}")(*[argument] * bool(usage))
 
     def tell(self, words: str) -> None:
         """For a person only: piped output is what the entries print."""
@@ -79,8 +80,11 @@ class Commands:
     def _input(self, file: str) -> None:
         self._interpreter.set_input(_path(file).open("rb"))
 
-    def _save(self, file: str) -> None:
-        if problem := self._interpreter.save(_path(file)):
+    def _save_over(self, file: str) -> None:
+        self._save(file, replace=True)
+
+    def _save(self, file: str, replace: bool = False) -> None:
+        if problem := self._interpreter.save(_path(file), replace=replace):
             raise refusal(f"`{file}` is saved, but will not give this world again: {problem.title}", problem.help)
         self.tell(f"saved {printable(file)}")
 

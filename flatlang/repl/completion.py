@@ -33,7 +33,7 @@ class LiveCompleter(Completer):
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         line = document.current_line_before_cursor
-        command = re.fullmatch(r":(\w+)\s+(.*)", line)
+        command = re.fullmatch(r":(\S+)\s+(.*)", line)
         if command and USAGES.get(command[1]) == "FILE":
             yield from PathCompleter(expanduser=True).get_completions(Document(command[2]), event)
             return
@@ -45,7 +45,7 @@ class LiveCompleter(Completer):
 
     def _words(self, before: str, entry: str) -> Words:
         if before == ":":
-            return dict(USAGES)
+            return {name: usage for name, usage in USAGES.items() if name.isalpha()}
         if before.split() == [":help"]:
             return dict.fromkeys([topic.lstrip(":") for topic in topics(self._interpreter)], "")
         if before.endswith(".") and not before.endswith(".."):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import string
+import unicodedata
 from collections.abc import Callable
 from itertools import groupby
 
@@ -25,7 +26,11 @@ class _Words(string.Formatter):
         if isinstance(value, bool):
             return str(value).lower()
         if conversion and isinstance(value, str):
-            return f'"{printable(value[:LONGEST_QUOTE])}{"..." * (len(value) > LONGEST_QUOTE)}"'
+            quoted = value[:LONGEST_QUOTE]
+            hidden = next((each for each in quoted if not each.isprintable()), " ")
+            name = unicodedata.name(hidden, "") if hidden != " " else ""
+            named = f" (with the character {name})" if name else ""
+            return f'"{printable(quoted)}{"..." * (len(value) > LONGEST_QUOTE)}"{named}'
         return value
 
 

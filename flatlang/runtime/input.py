@@ -18,6 +18,7 @@ WHOLE_NUMBER = re.compile(r"\s*([+-]?[0-9]*)")
 WORD = re.compile(r"\s*(\S*)")
 LETTERS = re.compile(r"\s*([A-Za-z]*[^\W\d_]*)")  # the first class is only quicker
 REST_IF_BLANK = re.compile(r"[^\S\n]*")
+UNDECODED = re.compile("[\udc80-\udcff]")  # what `surrogateescape` makes of a byte that is not UTF-8
 ENDED = "the input ended where {} was expected\nsee that it is complete, or test `has_input()` first"
 
 
@@ -29,7 +30,8 @@ class Input:
 
     def __init__(self, fetch: Callable[[int], bytes]) -> None:
         self._fetch, self.rewindable = fetch, False
-        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("replace"), True)
+        self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), True)
+        self.latest_lines: str | list[str] | None = None  # by which a map is known to come straight from here
         self._text, self._ended, self._lines_dropped = "", False, 0
         self._at = 0
         self._last = -1  # where the latest read began
@@ -95,7 +97,7 @@ class Input:
 
     def read_word(self) -> str:
         if word := self._token(WORD):
-            return word
+            return _decoded(word)
         raise Fault(ENDED, "a word")
 
     def read_letters(self) -> str:
@@ -116,7 +118,7 @@ class Input:
         if self._at == len(self._text):
             return None
         self._last, self._at = self._at, min(end + 1, len(self._text))
-        return self._text[self._last : end]
+        return _decoded(self._text[self._last : end])
 
     def read_line(self) -> str:
         if (line := self._line()) is None:
@@ -126,7 +128,8 @@ class Input:
     def read_lines(self, count: int) -> list[str]:
         if count < 0:
             raise Fault("cannot read {} lines", count)
-        return [self.read_line() for _ in range(count)]
+        self.latest_lines = [self.read_line() for _ in range(count)]
+        return self.latest_lines
 
     def read_block(self) -> str:
         lines: list[str] = []
@@ -137,9 +140,17 @@ class Input:
                 last = self._last - self._at
         if lines and line is not None:
             self._last = max(self._last + last, 0)
-        return "\n".join(lines)
+        self.latest_lines = "\n".join(lines)
+        return self.latest_lines
 
     def read_all(self) -> str:
+        text, end = self._rest(), len(self._text)
+        if not text.isascii() and (stray := UNDECODED.search(text)):
+            self._last = end - len(text) + stray.start()
+        self.latest_lines = _decoded(text)
+        return self.latest_lines
+
+    def _rest(self) -> str:
         self._start_lines()
         self._more(None)
         start, self._at = self._at, len(self._text)
@@ -149,7 +160,7 @@ class Input:
     def read_pattern(self) -> list[str]:
         from flatlang.formats.golly import read_pattern
 
-        text = self.read_all()
+        text = self._rest()  # a comment may be in any encoding
         self._last = -1  # its own errors name their line
         return read_pattern(text)
 
@@ -162,8 +173,14 @@ class Input:
         first, last = max(start, at - QUOTED_WIDTH // 2), min(end, at + QUOTED_WIDTH // 2)
         quoted = "..." * (first > start) + printable(text[first:last]) + "..." * (last < end)
         number = self._lines_dropped + text.count("\n", 0, at) + 1
-        cause = "; it is not all UTF-8 text" if "\ufffd" in text[start:end] else ""
+        cause = "; it is not all UTF-8 text" if UNDECODED.search(text, start, end) else ""
         return f"the input was last read on line {number}: {quoted}".rstrip() + cause
+
+
+def _decoded(text: str) -> str:
+    if not text.isascii() and UNDECODED.search(text):
+        raise Fault("the input is not UTF-8 text\nsave it with the encoding UTF-8")
+    return text
 
 
 def whole_number(digits: str) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.results import csv_cell
+from flatlang.formats.saving import writing
 from flatlang.sweeps.dispatch import Finished
 from flatlang.sweeps.jobs import Job, Outcome
 from flatlang.sweeps.ledger import Ledger
@@ -38,7 +39,8 @@ def _text(value: object) -> str:
 class Gallery:
     def __init__(self, folder: Path, plan: Plan) -> None:
         self._folder, self._plan, self._columns = folder, plan, Columns(plan)
-        folder.mkdir(parents=True, exist_ok=True)
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
         # The rows may be written to the same folder.
         has_pictures = (folder / SHEET).exists() or any(folder.glob("[0-9]*.png"))
         self._ledger = Ledger(folder / LEDGER, folder, has_pictures, plan.identity())
@@ -58,7 +60,8 @@ class Gallery:
         link = ""
         if outcome.picture:
             name = self._name(job)
-            write_whole(self._folder / name, outcome.picture)
+            with writing(self._folder / name):
+                write_whole(self._folder / name, outcome.picture)
             link = f'<a href="{name}"><img src="{name}" alt="run {job.number + 1}" loading="lazy"></a>'
         cells = self._columns.values(job, outcome).items()
         lines = [escape(f"{name} = {_text(cell)[:LONGEST_CAPTION]}") for name, cell in cells if cell is not None]

@@ -14,6 +14,11 @@ APPLICATION = int.from_bytes(b"flat")
 AFRESH = "choose another name, or delete it to start afresh"
 
 
+def ledger_of(results: Path) -> Path:
+    real = results.resolve() if results.is_symlink() else results
+    return real.with_name(f"{real.name}.sweep")
+
+
 def not_ours(path: Path) -> FlatError:
     return FlatError(Diagnostic(f"{path} is already there, and is not from a sweep", help=AFRESH))
 

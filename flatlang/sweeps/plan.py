@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from flatlang.check import effects
 from flatlang.diagnostics import Diagnostic, ParamError
 from flatlang.interpreter import prepare
 from flatlang.sweeps.jobs import Job, Recipe
@@ -42,6 +43,7 @@ class Plan:
         self.fixed = {name: value_of(script, name, params[name]) for name in sorted(params)}
         self.seeds, self.max_memory = seeds, max_memory
         self.reports = script.program.reports
+        self.reads_input = effects.INPUT in script.program.functions[0].effects
         self.size = math.prod(axis.size for axis in self.axes.values()) * (seeds.stop - seeds.start)
 
     def identity(self) -> dict[str, str]:

@@ -10,10 +10,10 @@ from typing import Protocol
 
 from flatlang.diagnostics import Diagnostic, FlatError, ParamError
 from flatlang.formats.atomic import replacing
-from flatlang.formats.saving import path_problem
+from flatlang.formats.saving import path_problem, writing
 from flatlang.sweeps.dispatch import Finished
 from flatlang.sweeps.jobs import Job, Outcome
-from flatlang.sweeps.ledger import AFRESH, Ledger, not_ours
+from flatlang.sweeps.ledger import AFRESH, Ledger, ledger_of, not_ours
 from flatlang.sweeps.plan import Plan
 from flatlang.sweeps.rows import FORMATS, Columns
 
@@ -63,7 +63,7 @@ class RowFile:
         self._format = FORMATS[path.suffix.lower()](Columns(plan))
         self._header, self._size = self._format.header.encode(), plan.size
         self._path = path = path.resolve() if path.is_symlink() else path
-        self._ledger = Ledger(path.with_name(f"{path.name}.sweep"), path, path.exists(), plan.identity())
+        self._ledger = Ledger(ledger_of(path), path, path.exists(), plan.identity())
         # For each row in the file, its job. For each place between rows, its offset.
         self._numbers, self._offsets = array("q"), array("q", [len(self._header)])
         self.done: set[int] = set()
@@ -102,8 +102,9 @@ class RowFile:
         self._offsets.append(self._offsets[-1] + len(row))
 
     def _append(self, contents: bytes) -> None:
-        self._file.write(contents)
-        self._file.flush()
+        with writing(self._path):
+            self._file.write(contents)
+            self._file.flush()
 
     def add(self, finished: Finished) -> None:
         rows = {job.number: self._format.row(job, outcome).encode(errors="replace") for job, outcome in finished}
@@ -114,9 +115,10 @@ class RowFile:
 
     def close(self) -> None:
         try:
-            self._file.close()
-            if len(self._numbers) == self._size and any(one > other for one, other in pairwise(self._numbers)):
-                self._sort()
+            with writing(self._path):
+                self._file.close()
+                if len(self._numbers) == self._size and any(one > other for one, other in pairwise(self._numbers)):
+                    self._sort()
         finally:
             self._ledger.close()
 

@@ -3,10 +3,13 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
+from numbers import Integral
 from pathlib import Path
+from types import NoneType
 from typing import Any, NamedTuple
 
 from flatlang.diagnostics import Diagnostic, ParamError
+from flatlang.interpreter import of_type
 from flatlang.sweeps.cluster import ClusterPool
 from flatlang.sweeps.dispatch import Dispatcher, Finished, Pool
 from flatlang.sweeps.gallery import Gallery
@@ -81,6 +84,15 @@ def sweep(
     Values are a list, a range, or a text as `--vary` takes it. The rows are returned as dicts, unless `output` names
     a .csv or .jsonl file: then they are written there, and the same call resumes a sweep that was stopped.
     """
+    of_type("vary", vary, Mapping, NoneType)
+    of_type("params", params, Mapping, NoneType)
+    of_type("seeds", seeds, Integral)
+    of_type("seed", seed, Integral)
+    of_type("input", input, str, bytes)
+    of_type("timeout", timeout, float, int, NoneType)
+    of_type("workers", workers, Integral, NoneType)
+    of_type("cluster", cluster, str, NoneType)
+    of_type("max_memory", max_memory, int, NoneType)
     if workers is not None and workers < 1:
         raise ParamError(Diagnostic("a sweep needs at least one worker"))
     given = input.encode() if isinstance(input, str) else input
