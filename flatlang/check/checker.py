@@ -14,7 +14,8 @@ from itertools import count
 
 from flatlang.check import calls, effects, events, ir, owners, statements, verbs  # noqa: F401 (verbs fills the tables)
 from flatlang.check.aliases import Edits
-from flatlang.check.mistakes import Mistake, Reported, Undeclared
+from flatlang.check.hindsight import Hindsight, is_settled
+from flatlang.check.mistakes import Mistake, Premature, Reported, Undeclared
 from flatlang.check.modules import Declarations, Folder, Loader, Module, declared_twice
 from flatlang.check.scopes import Owner, Part, Scope
 from flatlang.diagnostics import CheckError, Diagnostic, Source, Span, did_you_mean
@@ -25,6 +26,8 @@ Body = Callable[[], list[ir.Statement]]
 
 # Nobody reads more, and each hint costs a search.
 MOST_MISTAKES = 30
+# Each round of checking settles one more link in a chain of types that wait for one another.
+MOST_ROUNDS = 10
 
 
 @dataclass
@@ -45,12 +48,23 @@ class Program:
 
 def check(source: Source, nodes: list[Node], earlier: Declarations, folder: Folder, live: bool = False) -> Program:
     """In `live` mode the last bare expression is the program's value, and bodies may use names yet to come."""
-    return Checker(Span(source, 0, 0), nodes, earlier, live).program(folder)
+    hindsight, errors = Hindsight(), []
+    for _ in range(MOST_ROUNDS):
+        checker = Checker(Span(source, 0, 0), nodes, earlier, live, hindsight)
+        try:
+            return checker.program(folder)
+        except CheckError as error:
+            # Mistakes that follow from a guess would only mislead.
+            errors += [] if hindsight.has_guessed else [error]
+        if not (checker.was_premature and hindsight.learn()):
+            break
+    raise errors[-1]
 
 
 class Checker:
-    def __init__(self, start: Span, nodes: list[Node], earlier: Declarations, live: bool) -> None:
-        self.nodes, self.earlier, self.live = nodes, earlier, live
+    def __init__(self, start: Span, nodes: list[Node], earlier: Declarations, live: bool, hindsight: Hindsight) -> None:
+        self.nodes, self.earlier, self.live, self.hindsight = nodes, earlier, live, hindsight
+        self.was_premature = False
         self.script = Module("", dict(earlier.script.declarations), dict(earlier.script.uses))
         self.world_node = next((node for node in nodes if node.kind == "world"), earlier.world)
         self.main = ir.Function("main", start, NOTHING)
@@ -73,7 +87,8 @@ class Checker:
         self.field_nodes: dict[Field, tuple[Part, Node]] = {}
         self.cell_fields: dict[tuple[Part, Span], Field] = {}
         self.setup_scopes: dict[Part, Scope] = {}
-        self.versions: dict[tuple[Part | None, Span], dict[tuple[str, ...], ir.Function]] = {}
+        self.versions: dict[tuple[Part | None, Span], dict[Hashable, ir.Function]] = {}
+        self.argument_types: dict[ir.Function, list[Type]] = {}
         self.made: dict[str, ir.Function] = {}
         self.handlers: list[ir.Function] = []
         self.conditions: list[ir.Function] = []
@@ -81,7 +96,7 @@ class Checker:
         self._awaited: list[Diagnostic] = []
         self._failures: dict[Hashable, Exception] = {}
         self._underway: set[Hashable] = set()
-        self._waiting: dict[ir.Function, tuple[Scope, Body, list[Type]]] = {}
+        self._waiting: dict[ir.Function, tuple[Scope, Body]] = {}
         self._used_constants = dict(earlier.constants)
         self._prelude = Scope(self, self.script, self.main)
         self._enums: dict[Module, list[Type]] = {}
@@ -216,8 +231,7 @@ class Checker:
             name = node.children[0]
             with self.working_out(node.span, name):
                 scope = self._prelude.inner(module=module)
-                written = node.children[1] if node.kind == "let" else None
-                value = owners.declared_value(scope, written, node.children[-1], name.value)
+                value = owners.declared_value(scope, node.children[1], node.children[2], name.value)
             if node.kind == "param":
                 value = statements.parameter(scope, name, value)
             symbol = f"u{module.prefix}_{ir.mangled(name.value)}"
@@ -242,13 +256,13 @@ class Checker:
             function.parameters.append(scope.agent)
         return scope
 
-    def defer(self, scope: Scope, body: Body, types: list[Type] | None = None) -> None:
-        self._waiting[scope.function] = scope, body, types or []
+    def defer(self, scope: Scope, body: Body) -> None:
+        self._waiting[scope.function] = scope, body
 
     def finish(self, function: ir.Function) -> None:
         """Checks a waiting body now. It raises if the function's type cannot be known."""
         if function in self._waiting:
-            scope, body, types = self._waiting.pop(function)
+            scope, body = self._waiting.pop(function)
             parameters, outer, self._mistakes = list(function.parameters), self._mistakes, []
             with self.recovering(scope):
                 function.body = body()
@@ -258,6 +272,7 @@ class Checker:
                 diagnostic = undeclared[0].diagnostic
                 assert diagnostic.span
                 self._awaited.append(diagnostic)
+                types = self.argument_types.get(function, [])
                 function.parameters = parameters + [scope.temporary(type, function.span) for type in types]
                 words = ir.Constant(diagnostic.span, Type("text"), f"{diagnostic.title}; {diagnostic.help}")
                 function.body = [ir.Fail(diagnostic.span, "{}", [words])]
@@ -297,6 +312,7 @@ class Checker:
         except Reported:
             pass
         except Mistake as mistake:
+            self.was_premature |= isinstance(mistake, Premature)
             part = where.part if isinstance(where, Scope) else where
             span = mistake.diagnostic.span
             if part and part.followed and span and span.source is not part.followed.span.source:
@@ -323,8 +339,12 @@ class Checker:
 
 
 def _is_settled(form: list[str | Type]) -> bool:
-    return not any(isinstance(part, Type) and UNKNOWN.name in str(part) for part in form)
+    return all(is_settled(part) for part in form if isinstance(part, Type))
 
 
 def _is_plain_param(node: Node) -> bool:
-    return node.kind == "param" and all(inner.kind != "NAME" for inner in node.children[1].walk())
+    if node.kind != "param":
+        return False
+    _, written, default = node.children
+    values = [default, written] if written and written.kind == "range" else [default]
+    return all(inner.kind != "NAME" for value in values for inner in value.walk())

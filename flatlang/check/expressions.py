@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from flatlang.check import ir
 from flatlang.check.mistakes import Mistake, described
-from flatlang.check.names import is_enum_value
+from flatlang.check.names import vagueness
 from flatlang.check.scopes import EXPRESSIONS, Scope, enters
 from flatlang.check.types import as_list, check_key, common, fit, fit_item, item_type, without_plan
 from flatlang.diagnostics import Span
@@ -70,7 +70,7 @@ def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expressi
 def alike(scope: Scope, nodes: list[Node], expected: Type | None) -> list[ir.Expression]:
     """Values that should be of one type: a bare enum value is read in the light of the others."""
     values: dict[int, ir.Expression] = {}
-    for at in sorted(range(len(nodes)), key=lambda at: is_enum_value(scope, nodes[at])):
+    for at in sorted(range(len(nodes)), key=lambda at: vagueness(scope, nodes[at])):
         values[at] = scope.value(nodes[at], expected)
         expected = expected or values[at].type
     return [values[at] for at in range(len(nodes))]
@@ -86,14 +86,16 @@ def _items(scope: Scope, nodes: list[Node], expected: Type | None, kind: str, at
 
 @enters(EXPRESSIONS, "list")
 def list_literal(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    items = _items(scope, node.children, expected, "list", 0) if node.children else []
-    return ir.Operation(node.span, list_of(items[0].type if items else UNKNOWN), "list", items)
+    if not node.children:
+        return ir.Operation(node.span, scope.empty(node, list_of(UNKNOWN)), "list", [])
+    items = _items(scope, node.children, expected, "list", 0)
+    return ir.Operation(node.span, list_of(items[0].type), "list", items)
 
 
 @enters(EXPRESSIONS, "dict")
 def dict_literal(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     if not node.children:
-        return ir.Operation(node.span, Type("dict", [UNKNOWN, UNKNOWN]), "dict", [])
+        return ir.Operation(node.span, scope.empty(node, Type("dict", [UNKNOWN, UNKNOWN])), "dict", [])
     keys, values = (_items(scope, [pair.children[at] for pair in node.children], expected, "dict", at) for at in (0, 1))
     check_key(keys[0].type, keys[0].span)
     operands = [operand for pair in zip(keys, values, strict=True) for operand in pair]

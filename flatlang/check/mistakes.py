@@ -16,6 +16,10 @@ class Undeclared(Mistake):
     """A name that a later entry of a live script may still declare."""
 
 
+class Premature(Mistake):
+    """It needs a type that code further on may tell."""
+
+
 class Reported(Exception):
     """The statement leans on one whose mistake is already reported."""
 

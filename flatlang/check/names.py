@@ -79,12 +79,17 @@ def name(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
         raise Mistake(f"`{word}` is a value of {listing(map(str, enums))}", node.span, "compare it with a field")
     if enums:
         return ir.Constant(node.span, enums[0], enums[0].values.index(word))
+    if word in PLACE_WORDS and scope.agent:
+        return _of_point(scope, _property(AGENT_VALUES, "here", node.span, ir.load(scope.agent)), word, node.span)
     raise unknown(scope, node, expected)
 
 
-def is_enum_value(scope: Scope, node: Node) -> bool:
-    """Whether it is better read once the other side of its comparison is known."""
-    return node.kind == "NAME" and _declared(scope, node.value, node.span) is None
+def vagueness(scope: Scope, node: Node) -> int:
+    """Among how many enum values and built-ins it must be chosen. The vaguer is read in the light of the other."""
+    if node.kind != "NAME" or _declared(scope, node.value, node.span):
+        return 0
+    enums = sum(node.value in type.values for type in scope.checker.enums(scope.module))
+    return max(enums + (node.value in BUILT_IN_VALUES), 1)
 
 
 def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:

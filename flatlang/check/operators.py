@@ -7,7 +7,7 @@ import operator as python
 from flatlang.check import ir
 from flatlang.check.expressions import alike
 from flatlang.check.mistakes import Mistake, described
-from flatlang.check.names import cell_at, is_enum_value
+from flatlang.check.names import cell_at, vagueness
 from flatlang.check.scopes import EXPRESSIONS, Scope, enters
 from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, unify, without_plan
 from flatlang.diagnostics import Span
@@ -46,6 +46,8 @@ ARITHMETIC: dict[str, list[tuple[Type, Type, Type, str]]] = {
     ">>": [(INT, INT, INT, "shift_right")],
     **{bitwise: [(INT, INT, INT, ""), (BOOL, BOOL, BOOL, "")] for bitwise in "&|^"},
 }
+# What may also be written with its whole number first.
+COMMUTING = (("*", "text"), ("*", "list"), ("+", "direction"))
 FOLDED = {"+": python.add, "-": python.sub, "*": python.mul}
 ORDERED = ("int", "real", "text", "enum", "list")
 
@@ -54,7 +56,15 @@ ORDERED = ("int", "real", "text", "enum", "list")
 def binary(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     first, symbol, second = node.children
     left = without_plan(scope.value(first, expected if expected and not expected.values else None))
-    return arithmetic(symbol.text, left, right_operand(scope, left, second), node.span)
+    right, span = right_operand(scope, left, second), node.span
+    if left.type != INT or (symbol.text, right.type.name) not in COMMUTING:
+        return arithmetic(symbol.text, left, right, span)
+    # A call works out its arguments from left to right, whatever its body does with them.
+    number, other = (ir.load(scope.temporary(side.type, span)) for side in (left, right))
+    swapped = arithmetic(symbol.text, other, number, span)
+    function = scope.outlined(span, swapped.type, [ir.Return(span, swapped)])
+    function.parameters.reverse()
+    return ir.Call(span, swapped.type, function, [left, right])
 
 
 def right_operand(scope: Scope, left: ir.Expression, node: Node) -> ir.Expression:
@@ -68,6 +78,8 @@ def arithmetic(symbol: str, left: ir.Expression, right: ir.Expression, span: Spa
                 return ir.Constant(span, INT, value)
         elif symbol in ("//", "%") and right.value > 0:
             return ir.Operation(span, INT, symbol, [left, right])
+    if symbol == "**" and isinstance(right, ir.Constant) and right.type == INT and right.value < 0:
+        right = fit(right, REAL)
     if left.type.name == "list" and symbol == "+" and unify(left.type, right.type):
         return ir.Primitive(span, left.type, "joined", [left, right])
     if left.type.name == "list" and symbol == "*" and right.type == INT:
@@ -123,7 +135,7 @@ def comparison(scope: Scope, node: Node, expected: Type | None) -> ir.Expression
 
 
 def _member_and_collection(scope: Scope, first: Node, second: Node) -> tuple[ir.Expression, ir.Expression]:
-    if is_enum_value(scope, first):
+    if vagueness(scope, first):
         collection = scope.value(second)
         return scope.value(first, collection.type.items[0] if collection.type.items else None), collection
     member = scope.value(first)

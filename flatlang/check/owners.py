@@ -200,6 +200,9 @@ def constant(checker: Checker, part: Part, name: str) -> ir.Variable | None:
             written = _arguments(part)[parameters.index(node)]
             scope = scope.inner(part=None, module=part.owner.module)
         value = declared_value(scope, node.children[1], written, name)
+        if isinstance(value, ir.Primitive) and value.name in ("agents_of", "agents_at"):
+            title = f"`{name}` is fixed when the world is made, and there are no agents then"
+            raise Mistake(title, written.span, f"write `{written.text}` in the handler that needs it")
     symbol = f"r{part.symbol}_{ir.mangled(name)}"
     variable = part.constants[name] = ir.Variable(name, value.type, node.span, symbol, shared=True, fixed=True)
     part.setup.append(ir.Assign(written.span, variable, value))

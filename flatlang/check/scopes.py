@@ -5,7 +5,7 @@ The other modules of the checker fill the tables, and reach one another through 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, TypeVar
@@ -79,6 +79,7 @@ class Scope:
     part: Part | None = None
     agent: ir.Variable | None = None
     event: str = ""
+    version: Hashable = None  # names this checking of a `def` in every round
     result: Node | None = None  # the type after the function's `->`
     here: ir.Variable | None = None  # in `on cell` and `on glyph`
     cell: ir.Variable | None = None  # in `on cell`
@@ -117,6 +118,9 @@ class Scope:
     def type(self, node: Node) -> Type:
         owner = self.owner or (self.part.owner if self.part else None)
         return read_type(node, self.checker.owners.keys(), owner.kind.name if owner and owner.kind.number else "")
+
+    def empty(self, node: Node, type: Type) -> Type:
+        return self.checker.hindsight.empty(node.span, (self.part and self.part.symbol, self.version), type)
 
     def anything(self, node: Node, expected: Type | None = None) -> ir.Expression:
         return EXPRESSIONS[node.kind](self, node, expected)

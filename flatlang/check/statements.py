@@ -38,7 +38,7 @@ def nothing(scope: Scope, node: Node) -> Statements:
     return []
 
 
-@enters(STATEMENTS, "let")
+@enters(STATEMENTS, "let", "param")
 def let(scope: Scope, node: Node) -> Statements:
     name, written, value_node = node.children
     try:
@@ -47,6 +47,7 @@ def let(scope: Scope, node: Node) -> Statements:
         (scope.checker.variables if scope.is_top else scope.names).setdefault(name.value, None)
         raise
     variable = declare(scope, name, value.type if written is None else scope.type(written))
+    value = parameter(scope, name, value) if node.kind == "param" else value
     statements: Statements = []
     if written is not None and written.kind == "range":
         low, high = (
@@ -81,15 +82,6 @@ def declare(scope: Scope, name: Node, type: Type) -> ir.Variable:
 
 def _store(variable: ir.Variable, value: ir.Expression, span: Span) -> ir.Statement:
     return ir.Assign(span, variable, within(value, variable.bounds, variable.name) if variable.bounds else value)
-
-
-@enters(STATEMENTS, "param")
-def param(scope: Scope, node: Node) -> Statements:
-    name, default = node.children
-    *_, assign = let(scope, Node("let", [name, None, default], node.span))
-    assert isinstance(assign, ir.Assign)
-    assign.value = parameter(scope, name, assign.value)
-    return [assign]
 
 
 def parameter(scope: Scope, name: Node, default: ir.Expression) -> ir.Expression:
@@ -173,11 +165,18 @@ def evaluate(scope: Scope, node: Node) -> Statements:
         return [ir.Return(node.span, value)]
     if isinstance(core, ir.Primitive) and core.name in GIVE_A_COPY:
         raise Mistake("this gives a new value, which is not used", node.span, f"keep it: `x = {inner.text}`")
-    if inner.kind not in ("call", "move", "spawn", "plan"):
+    if not _acts(inner):
         is_equation = inner.kind == "comparison" and inner.children[1].text == "=="
         hint = "to assign, write `=`; to test, write `expect` in front" if is_equation else "to see it, `print` it"
         raise Mistake("this value is not used", node.span, hint)
     return [ir.Evaluate(node.span, value)]
+
+
+def _acts(node: Node) -> bool:
+    """Whether a value is worth working out though it is not used, as `move east or move south` is."""
+    if node.kind in ("conjunction", "disjunction", "conditional", "group"):
+        return _acts(node.children[-1])
+    return node.kind in ("call", "move", "spawn", "plan")
 
 
 def _chain(span: Span, branches: list[tuple[ir.Expression, Statements]], otherwise: Statements) -> Statements:
@@ -223,6 +222,9 @@ def match(scope: Scope, node: Node) -> Statements:
 
 
 def _fits(scope: Scope, subject: ir.Expression, node: Node) -> ir.Expression:
+    if node.kind == "binary" and node.children[1].text == "|":
+        hint = f"write `{node.text.replace(' |', '|').replace('|', ',')}`; to join bits, put them in brackets"
+        raise Mistake("the values of an arm have commas between them", node.span, hint)
     pattern = scope.value(node, subject.type)
     if pattern.type == RANGE and subject.type != RANGE:
         return contains(scope, subject, pattern, node.span)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from flatlang.check.ir import Constant, Expression, Operation, Primitive
-from flatlang.check.mistakes import Mistake, Undeclared, described
+from flatlang.check.mistakes import Mistake, Premature, Undeclared, described
 from flatlang.diagnostics import Span, did_you_mean, listing
 from flatlang.model import (
     BOOL,
@@ -158,8 +158,8 @@ def as_source(value: Expression) -> tuple[Expression, Type]:
 def item_type(container: Expression, at: int = 0) -> Type:
     if container.type.items[at] == UNKNOWN:
         example = "list[int] = []" if container.type.name == "list" else "dict[text, int] = {}"
-        title = f"nothing has been put in this {container.type.name} yet, so what it holds is not known"
-        raise Mistake(title, container.span, f"give its type, as in `let xs: {example}`")
+        title = f"nothing is put in this {container.type.name} that tells what it holds"
+        raise Premature(title, container.span, f"give its type, as in `let xs: {example}`")
     return container.type.items[at]
 
 

@@ -24,7 +24,7 @@ from flatlang.engine.kernel.shared import (
 from flatlang.engine.layout import CellLayout
 from flatlang.engine.skips import Skip
 from flatlang.engine.watchdog import Stopped
-from flatlang.engine.world import GROUND_BUFFERS, Declared, Shape, World
+from flatlang.engine.world import GROUND_BUFFERS, VERDICT_REGISTERS, Declared, Shape, World
 from flatlang.model import Knowledge
 from flatlang.subset import Unwind
 
@@ -80,20 +80,21 @@ def supposing(world: World) -> Iterator[None]:
     record, count = names["RECORD"], names["roster"][RECORDS]
     # A variable may come to hold any agent of the block, so no record that exists now may be used for another.
     names["agents"][FLAGS : count * record : record] = array("q", [PINNED]) * count
-    saved = snapshot(world)
+    saved, sought = snapshot(world), world.verdicts_sought
     names["roster"][FREE] = names["roster"][DYING] = 0
     try:
         yield
     except (Unwind, Stopped):
-        _put_back(world, saved, count)
+        _put_back(world, saved, count, sought)
         raise
-    _put_back(world, saved, count)
+    _put_back(world, saved, count, sought)
 
 
-def _put_back(world: World, saved: Snapshot, count: int) -> None:
-    """Agents spawned since, if a variable may hold them, stay behind as removed ones."""
+def _put_back(world: World, saved: Snapshot, count: int, sought: int) -> None:
+    """Agents spawned since, if a variable may hold them, stay behind as removed ones. So do verdicts sought since."""
     names, record = world.names, world.names["RECORD"]
-    lasting, serials = {place: world.registers[place] for place in LASTING_REGISTERS}, names["roster"][SERIALS]
+    places = [*LASTING_REGISTERS, *(VERDICT_REGISTERS if world.verdicts_sought > sought else ())]
+    lasting, serials = {place: world.registers[place] for place in places}, names["roster"][SERIALS]
     flags = names["agents"][count * record + FLAGS : names["roster"][RECORDS] * record : record].tolist()
     kept = max((number + 1 for number, bits in enumerate(flags) if bits & PINNED), default=0)
     records = array("q", names["agents"][count * record : (count + kept) * record].tobytes())

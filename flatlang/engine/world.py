@@ -18,6 +18,7 @@ from flatlang.engine.watchdog import Watchdog
 from flatlang.model import Code, Field, Kind, Knowledge, Outline, code_range
 from flatlang.subset import SMALLEST, Fault, Texts
 
+VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
 SCRATCH_BUFFERS = {"queue": "q", "letters": "I", "journal": "q", "history": "q", "seen": "q"}
 CLASH = "the cell field `{}` is declared twice, with {}\ngive both the same, or rename one"
@@ -52,6 +53,7 @@ class World:
         self.watchdog = Watchdog(names, self.budget)
         self.buffers = Buffers(names, self.budget, self.tiers.rebind)
         self.shape: Shape | None = None
+        self.verdicts_sought = 0  # by how many runs
         self.skips: tuple[Skip, ...] = ()  # highways that are not written out
         self.layout = CellLayout((), 1)
         self.declared: dict[str, Declared] = {}  # by the field's key

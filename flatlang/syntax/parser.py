@@ -110,7 +110,19 @@ def _node(tree: Any, parent: Span, depth: int) -> Node:
         children.append(None if child is None else _node(child, span, depth + 1))
     if tree.data == "short_if":
         return Node("if", [*children, None], span)
-    return Node(str(tree.data), children, span)
+    node = Node(str(tree.data), children, span)
+    return _choice_of_way(node) if node.kind == "conditional" else node
+
+
+def _choice_of_way(conditional: Node) -> Node:
+    """`move east if c else west` is one move, though the grammar must read it as it reads `... else move west`."""
+    then, condition, otherwise = conditional.children
+    is_truth = any(inner.kind == "move" for inner in otherwise.walk()) or otherwise.kind in ("true", "false")
+    if then.kind != "move" or then.children[0] is None or is_truth:
+        return conditional
+    way = then.children[0]
+    choice = Node("conditional", [way, condition, otherwise], conditional.span._replace(start=way.span.start))
+    return Node("move", [choice], conditional.span)
 
 
 def _token(kind: str, span: Span, depth: int) -> Node:

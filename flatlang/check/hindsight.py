@@ -1,0 +1,60 @@
+"""Types that are needed before the code that tells them is reached: what an empty list holds, what a function gives.
+
+A round of checking notes what it finds out too late, and the next round starts from that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from copy import deepcopy
+from dataclasses import replace
+
+from flatlang.check.types import holds
+from flatlang.diagnostics import Span
+from flatlang.model import INT, UNKNOWN, Type
+
+
+def is_settled(type: Type) -> bool:
+    return type != UNKNOWN and all(map(is_settled, type.items))
+
+
+class Hindsight:
+    def __init__(self) -> None:
+        self.has_guessed = False
+        self._known: dict[Hashable, Type] = {}
+        self._noted: dict[Hashable, Type] = {}
+        self._empties: list[tuple[Span, Type]] = []
+
+    def recall(self, key: Hashable) -> Type | None:
+        return deepcopy(self._known.get(key))
+
+    def note(self, key: Hashable, type: Type) -> None:
+        self._noted[key] = type
+
+    def empty(self, span: Span, version: Hashable, type: Type) -> Type:
+        """The type of a `[]` or a `{}`, which later code fills in."""
+        type = self.recall((span, version)) or type
+        self.note((span, version), type)
+        self._empties.append((span, type))
+        return type
+
+    def name_of(self, type: Type) -> Hashable:
+        """Tells apart two empty lists, which may yet come to hold different things."""
+        if is_settled(type):
+            return str(type)
+        return str(type), frozenset(span for span, empty in self._empties if holds(type, empty))
+
+    def learn(self) -> bool:
+        """Ends a round. Whether another would know more."""
+        news = {key: type for key, type in self._noted.items() if is_settled(type) and type != self._known.get(key)}
+        if not news:
+            # What is never filled, as in `sum([])`, may as well be for whole numbers.
+            news = {key: _of_numbers(type) for key, type in self._noted.items() if not is_settled(type)}
+            self.has_guessed |= bool(news)
+        self._known |= deepcopy(news)
+        self._noted, self._empties = {}, []
+        return bool(news)
+
+
+def _of_numbers(type: Type) -> Type:
+    return INT if type == UNKNOWN else replace(type, items=[*map(_of_numbers, type.items)])
