@@ -59,7 +59,11 @@ SPELLINGS = {
 }
 WORLD_MEMBERS = {"world's var": "    var phase = 0\n    var ticks = 0\n    on tick: ticks += 1"}
 # Only a few, because compiling them takes time.
-NATIVE = [("plain", world) for world in WORLDS[:4]] + [("two fields", WORLDS[2]), ("splits", WORLDS[0])]
+NATIVE = [("plain", world) for world in WORLDS[:2]] + [
+    ("two fields", WORLDS[2]),
+    ("wide cells", WORLDS[3]),
+    ("splits", WORLDS[0]),
+]
 
 
 @cache

@@ -83,7 +83,9 @@ class Slicer:
 
     def look(self, remaining):
         if self.world.tick >= self.next_cut:
-            self.seen.append(state_of(self.world))
+            self.world.show_cells()
+            # Once nothing steps, the rest of a run passes at once.
+            self.seen += [state_of(self.world)] if self.world.population else []
             self.next_cut = self.world.tick + self.random.randint(1, self.longest)
         return self.next_cut - self.world.tick
 

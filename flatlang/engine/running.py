@@ -27,7 +27,8 @@ class Observer(Protocol):
     def look(self, remaining: int | None) -> int:
         """Called as a run starts, between slices and as it ends, with the ticks left if that is known.
 
-        It gives the most ticks that may pass before the next look.
+        It gives the most ticks that may pass before the next look. To read cells other than by `snapshot`, it
+        first calls `World.show_cells`.
         """
 
 
@@ -91,8 +92,6 @@ class Runner:
     def _run_slices(self, count: int, condition: Condition | None, until: Until) -> None:
         world, remaining, size = self._world, count, 16
         while True:
-            if self.observers:
-                self.walkers.show_cells()
             looks = [
                 observer.look(None if count == LARGEST and remaining else remaining) for observer in self.observers
             ]
@@ -124,7 +123,7 @@ class Runner:
             if not (handed_over := walkers.advance(ticks, most, remaining)):
                 return False
             ticks, expected = min(ticks, handed_over), min(expected, handed_over)
-        walkers.show_cells()
+        world.show_cells()
         self.stencils.expect(expected)
         is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
         weight = WARM_UP if is_heavy else expected * self._tick_weight()

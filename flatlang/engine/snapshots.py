@@ -48,6 +48,7 @@ class Snapshot:
 
 def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None) -> Snapshot:
     """With a `copy` in place of that of the buffers, `restore` needs the `load` that goes with it."""
+    world.show_cells()
     names, buffers, copy = world.names, world.buffers, copy or world.buffers.copy
     used = {"draft_words": 8, "agents": names["roster"][RECORDS] * names["RECORD"] * 8}
     if not world.outline.bounded:

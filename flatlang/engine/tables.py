@@ -50,7 +50,7 @@ class Table:
         self.is_tiled = False
         for name, format in (BUFFERS | TILE_BUFFERS).items():
             world.buffers.define(name, format, 256)
-        world.buffers.define("palette", "B", layout.size << self._bits)
+        world.buffers.define("palette", "B" if layout.size % 8 else "q", layout.size << self._bits)
         world.buffers.define("palette_index", "B", walking.PALETTE_SLOTS + 1)
         self._names.update(row_bits=self._bits, is_tallying=False, learn_move=self.learn_move)
         self._names.update(tile_colors=1, tile_kinds=1, tile_wide=0, tile_tall=0)
@@ -75,7 +75,12 @@ class Table:
 
     def contents(self, symbol: int) -> bytes:
         size = self._world.layout.size
-        return bytes([symbol] if size == 1 else self._names["palette"][symbol * size : (symbol + 1) * size])
+        return bytes([symbol] if size == 1 else self._world.buffers.blocks["palette"][symbol * size :][:size])
+
+    def _symbol(self, contents: bytes) -> int:
+        items = memoryview(contents).cast(self._names["palette"].format)
+        symbol: int = contents[0] if len(contents) == 1 else self._names["symbol_in"](items, 0, len(items))
+        return symbol
 
     def counter_words(self, agent: int) -> list[int]:
         """Where its counters are in `agents`."""
@@ -133,7 +138,7 @@ class Table:
         found = None if symbol == off_world else self.contents(0 if visit.is_blind else symbol)
         visits = [*visits[:-1], visit._replace(found=found)]
         outcome = self.probe.run(state, visits)
-        written = symbol if visit.is_blind or found is None else self._names["symbol_in"](outcome.written, 0)
+        written = symbol if visit.is_blind or found is None else self._symbol(outcome.written)
         if written == off_world - 1:
             return self._stuck(TOO_VARIED)
         flags = BLIND * visit.is_blind | LOUD * outcome.is_loud | written

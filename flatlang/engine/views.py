@@ -248,7 +248,7 @@ def _skipped_cells(
         shifts = numpy.outer(numpy.array(periods[first : first + together]), skip.drift)
         places = (shifts[:, None] + starts).reshape(-1, 2)
         chunks = places >> CHUNK_SHIFT
-        kept = ~numpy.isin(chunks, [*existing]).all(axis=1)
+        kept = numpy.asarray(~numpy.isin(chunks, [*existing]).all(axis=1))
         kept[~kept] = [tuple(chunk) not in existing for chunk in chunks[~kept].tolist()]
         yield places[kept, 0], places[kept, 1], numpy.tile(stored, len(shifts))[kept], pace
 

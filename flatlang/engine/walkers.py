@@ -10,9 +10,8 @@ from flatlang.engine.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hun
 from flatlang.engine.kernel.crowds import HEAD_WORDS
 from flatlang.engine.kernel.hunting import NEXT_SAMPLE
 from flatlang.engine.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
-from flatlang.engine.kernel.tiles import BLOCKS_IN_USE
 from flatlang.engine.skips import Skips
-from flatlang.engine.tables import Table
+from flatlang.engine.tables import TOO_VARIED, Table
 from flatlang.engine.world import World
 from flatlang.model import Until, Walker
 from flatlang.subset import LARGEST, Fault
@@ -62,14 +61,9 @@ class Walkers:
 
     def end_run(self) -> None:
         self._world.registers[CENSUS] = 0
-        self.show_cells()
+        self._world.show_cells()
         if self._hunt:
             self._end_hunt()
-
-    def show_cells(self) -> None:
-        """Comes before anything but a table looks at the cells."""
-        if self._table and (blocks := self._names["tiling"][BLOCKS_IN_USE]):
-            self._world.call("put_tiles_back", 100 * blocks)
 
     def may_help(self, remaining: int, active_agents: int) -> bool:
         """If so, `advance` comes next."""
@@ -87,6 +81,7 @@ class Walkers:
             return self._hand_over(most) if self._is_awaited else self._wait(most)
         table.allowance = LARGEST if self._is_awaited else FIRST_ENTRIES + self._steps // STEPS_FOR_AN_ENTRY
         table.allowance -= self._learnt
+        self._may_walk = self._may_walk and table.obstacle != TOO_VARIED
         if not self._may_walk or (self._each_tick and (not self._agent or table.counter_words(self._agent))):
             return self._hand_over(most)
         if started < self._resume_at:
@@ -199,7 +194,7 @@ class Walkers:
     def _walk_until(self, table: Table, condition: Callable[[], bool], ticks: int) -> None:
         self._sample_if_due()
         if row := self._row(table):
-            self.show_cells()
+            self._world.show_cells()
             ticks, started = min(ticks, self._names["hunt"][NEXT_SAMPLE] - self._world.tick), self._world.tick
             self._world.call("walk_until", 3 * ticks, self._agent, row, ticks, condition)
             self._steps += self._world.tick - started

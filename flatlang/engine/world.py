@@ -9,6 +9,7 @@ from flatlang import limits
 from flatlang.engine.buffers import Buffers
 from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
+from flatlang.engine.kernel.tiles import BLOCKS_IN_USE
 from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import fresh_namespace
@@ -102,6 +103,11 @@ class World:
     def call(self, name: str, weight: int, *arguments: object) -> Any:
         """A kernel or script function, on the path that suits a job of `weight` turns of a loop."""
         return self.tiers.choose(name, weight)(*arguments)
+
+    def show_cells(self) -> None:
+        """During a run, a walker may be holding cells in its tiles. This comes before anything else looks at them."""
+        if "tiling" in self.names and (blocks := self.names["tiling"][BLOCKS_IN_USE]):
+            self.call("put_tiles_back", 100 * blocks)
 
     def read(self, field: Field, holder: int) -> Any:
         return self.names[f"read_{field.symbol}"](holder)

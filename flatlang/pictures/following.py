@@ -24,6 +24,7 @@ class Follower(ABC):
     def look(self, remaining: int | None) -> int:
         self.moments += 0 if self._tick is None else max(self.world.tick - self._tick, 0)
         self._tick = None if remaining == 0 else self.world.tick
+        self.world.show_cells()
         return self.observe(remaining)
 
     def _commanded(self, count: int) -> None:

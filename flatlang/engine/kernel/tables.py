@@ -10,7 +10,7 @@ cell_steps: memoryview  # for each entry, how far its move goes in `cells`, if i
 hits: memoryview  # for each entry, the ticks that ended with it
 row_notes: memoryview
 row_words: memoryview
-palette: memoryview  # the bytes of each symbol, where a cell has more than one
+palette: memoryview  # each symbol's bytes, or whole words, where a cell has more than one byte
 palette_index: memoryview
 row_bits: int  # of the number of a row's entries. The last is for off the world, the one before for a full palette.
 is_tallying: bool

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flatlang.subset import unsigned_shift, wrapping_add, wrapping_multiply
+from flatlang.subset import copy_items, unsigned_shift, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         TICK,
         WRAP,
         agents,
+        cell_words,
         cells,
         height,
         registers,
@@ -80,32 +81,29 @@ PALETTE_BITS = 10
 PALETTE_SLOTS = 1 << PALETTE_BITS
 
 
-def symbol_in(source: memoryview, start: int) -> int:
-    """The symbol for a cell's bytes. Blank is 0."""
-    if CELL_BYTES == 1:
-        return source[start]
+def symbol_in(source: memoryview, cell: int, size: int) -> int:
+    """The symbol for a cell that is `size` items of the source. Blank is 0."""
     key = 0
-    for offset in range(CELL_BYTES):
-        key = wrapping_add(wrapping_multiply(key, 257), source[start + offset])
-    slot = unsigned_shift(wrapping_multiply(key, GOLDEN), 64 - PALETTE_BITS)
+    for offset in range(size):
+        key = wrapping_multiply(wrapping_add(key, source[cell * size + offset]), GOLDEN)
+    slot = unsigned_shift(key, 64 - PALETTE_BITS)
     while True:
         symbol, difference = palette_index[slot], 0
-        for offset in range(CELL_BYTES):
-            difference |= palette[symbol * CELL_BYTES + offset] ^ source[start + offset]
+        for offset in range(size):
+            difference |= palette[symbol * size + offset] ^ source[cell * size + offset]
         if difference == 0:
             return symbol
         if symbol == 0:
-            return new_symbol(source, start, slot)
+            return new_symbol(source, cell, size, slot)
         slot = (slot + 1) % PALETTE_SLOTS
 
 
-def new_symbol(source: memoryview, start: int, slot: int) -> int:
+def new_symbol(source: memoryview, cell: int, size: int, slot: int) -> int:
     symbol = palette_index[PALETTE_SLOTS] + 1
     if symbol < (1 << row_bits) - 2:
         palette_index[slot] = symbol
         palette_index[PALETTE_SLOTS] = symbol
-        for offset in range(CELL_BYTES):
-            palette[symbol * CELL_BYTES + offset] = source[start + offset]
+        copy_items(palette, symbol * size, source, cell * size, size)
     return symbol
 
 
@@ -114,7 +112,13 @@ def is_off_world(cell: int) -> bool:
 
 
 def symbol_at(cell: int) -> int:
-    return (1 << row_bits) - 1 if is_off_world(cell) else symbol_in(cells, cell * CELL_BYTES)
+    if is_off_world(cell):
+        return (1 << row_bits) - 1
+    if CELL_BYTES == 1:
+        return cells[cell]
+    if CELL_BYTES % 8 == 0:
+        return symbol_in(cell_words, cell, CELL_BYTES // 8)
+    return symbol_in(cells, cell, CELL_BYTES)
 
 
 def put_symbol(cell: int, symbol: int) -> None:
@@ -122,9 +126,10 @@ def put_symbol(cell: int, symbol: int) -> None:
         return
     if CELL_BYTES == 1:
         cells[cell] = symbol
+    elif CELL_BYTES % 8 == 0:
+        copy_items(cell_words, cell * (CELL_BYTES // 8), palette, symbol * (CELL_BYTES // 8), CELL_BYTES // 8)
     else:
-        for offset in range(CELL_BYTES):
-            cells[cell * CELL_BYTES + offset] = palette[symbol * CELL_BYTES + offset]
+        copy_items(cells, cell * CELL_BYTES, palette, symbol * CELL_BYTES, CELL_BYTES)
 
 
 def row_note(row: int, place: int) -> int:
