@@ -23,9 +23,9 @@ def script(tmp_path):
     return write
 
 
-def started(path):
+def started(*arguments):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    return subprocess.Popen([*FLATLANG, "run", path], **pipes)
+    return subprocess.Popen([*FLATLANG, "run", *arguments], **pipes)
 
 
 def test_langtons_ant_reaches_the_published_count():
@@ -100,6 +100,12 @@ def test_a_closed_pipe_ends_quietly(script):
         assert process.stdout.readline() == b"1\n"
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_closed_pipe_does_not_cost_the_files(script, tmp_path):
+    process = started(script("world 2 by 1\nfor n in 1..1e4: print n"), "-o", tmp_path / "a.txt")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait(), (tmp_path / "a.txt").read_text()) == (b"", 0, "..\n")
 
 
 def test_check_reports_independent_mistakes_together_and_runs_nothing(script):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,7 +18,7 @@ from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.results import csv_line
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing
 from flatlang.interpreter import Interpreter
-from flatlang.runtime.console import Report
+from flatlang.runtime.console import Output, Report
 from flatlang.sweeps.ledger import ledger_of
 
 EXTENSIONS = (*STILL_EXTENSIONS, ".gif", ".csv")
@@ -41,10 +42,29 @@ def check_outputs(paths: Sequence[Path], script: Path, input: BinaryIO | None, r
             raise click.UsageError(f"cannot write `{path}`: {problem}")
 
 
+class _Heedless:
+    """Stands before standard output, so that the files are still written when its reader has left, as `head` does."""
+
+    def __init__(self, output: Output) -> None:
+        self._output = output
+
+    def write(self, text: str) -> None:
+        with suppress(BrokenPipeError):
+            self._output.write(text)
+
+    def flush(self) -> None:
+        try:
+            self._output.flush()
+        except BrokenPipeError:
+            # What is left in the buffer needs somewhere to go.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 @contextmanager
 def outputs_written(paths: Sequence[Path], interpreter: Interpreter, reports: list[str]) -> Iterator[None]:
     """Around the run. One file that cannot be written does not cost the others."""
     refusals: list[Diagnostic] = []
+    interpreter.console.output = _Heedless(interpreter.console.output)
     with ExitStack() as stack:
         writers = [_writer(path, interpreter, reports, stack) for path in paths]
         yield

@@ -13,7 +13,7 @@ from flatlang.formats.atomic import replacing
 from flatlang.formats.saving import path_problem, writing
 from flatlang.sweeps.dispatch import Finished
 from flatlang.sweeps.jobs import Job, Outcome
-from flatlang.sweeps.ledger import AFRESH, Ledger, ledger_of, not_ours
+from flatlang.sweeps.ledger import AFRESH, Ledger, ledger_of
 from flatlang.sweeps.plan import Plan
 from flatlang.sweeps.rows import FORMATS, Columns
 
@@ -85,17 +85,19 @@ class RowFile:
         opening = self._format.opening.encode()
         with self._path.open("rb") as file:
             if not self._header.startswith(file.read(len(self._header))):
-                raise not_ours(self._path)
+                raise self._edited("the header")
             for count, (row, is_whole) in enumerate(self._format.records(file), 1):
                 if not is_whole and opening.startswith(row[: len(opening)]):
                     os.truncate(self._path, self._offsets[-1])
                 elif owners := numbers.get(_digest(row)):
                     self._note(owners.pop(), row)
                 else:
-                    raise FlatError(
-                        Diagnostic(f"row {count} of {self._path} is not as the sweep wrote it", help=AFRESH)
-                    )
+                    raise self._edited(f"row {count}")
         self.done = set(self._numbers)
+
+    def _edited(self, part: str) -> FlatError:
+        note = "a spreadsheet or an editor that saves the file may change its rows or its line endings"
+        return FlatError(Diagnostic(f"{part} of {self._path} is not as the sweep wrote it", notes=[note], help=AFRESH))
 
     def _note(self, number: int, row: bytes) -> None:
         self._numbers.append(number)
