@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from flatlang.engine.kernel.shared import ALIVE, DEPTH, FIELDS, HEADING, KIND, MOVES, X, Y
 from flatlang.engine.world import World
-from flatlang.model import WORLD, Field, Point, Walker
+from flatlang.model import TEXT, WORLD, Field, Point, Walker
 from flatlang.subset import Fault
 
 STAND_IN = 1
@@ -175,8 +175,9 @@ class Probe:
         for view, format in self._world.layout.views("values").items():
             found[view] = memoryview(self._cell).cast(format)  # type: ignore[call-overload]
         for each in self._world.outline.cells.values():
-            found[f"read_{each.symbol}"] = self._reader(self._names[f"read_{each.symbol}"])
-            found[f"write_{each.symbol}"] = self._writer(self._names[f"write_{each.symbol}"])
+            for name in [each.symbol] + [f"code_{each.symbol}"] * (each.type == TEXT):
+                found[f"read_{name}"] = self._reader(self._names[f"read_{name}"])
+                found[f"write_{name}"] = self._writer(self._names[f"write_{name}"])
         return found
 
     def _reader(self, read: Callable[[int], object]) -> Callable[[Point], object]:
