@@ -13,9 +13,9 @@ from flatlang import limits
 from flatlang.diagnostics import FlatError
 from flatlang.interpreter import Interpreter
 from flatlang.pictures import palette
-from flatlang.pictures.animation import Recorder
 from flatlang.pictures.image import image_of
 from flatlang.pictures.terminal import terminal_text
+from flatlang.watching.animation import Recorder
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 FIELD = ':\n    cell tile: blank "." "#00f" | spot "o" "#ff0000"\n'

@@ -85,7 +85,7 @@ def _writer(path: Path, interpreter: Interpreter, reports: list[str], stack: Exi
             _gather_rows(rows, interpreter, reports)
             return partial(_write_series, path, rows)
         case ".gif":
-            from flatlang.pictures.animation import Recorder
+            from flatlang.watching.animation import Recorder
 
             recorder = Recorder(interpreter)
             stack.enter_context(recorder.following())

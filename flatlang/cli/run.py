@@ -94,7 +94,7 @@ def _run(interpreter: Interpreter, script: Script) -> None:
 
 
 def _watch(interpreter: Interpreter, script: Script) -> None:
-    from flatlang.pictures.viewer import Viewer
+    from flatlang.watching.viewer import Viewer
 
     viewer = Viewer(interpreter)
     with viewer.opened():

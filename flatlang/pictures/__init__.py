@@ -1,1 +1,1 @@
-"""A world as something to look at: glyphs, images, animations and drawings for a terminal."""
+"""A world as something to look at: glyphs, images and drawings for a terminal."""

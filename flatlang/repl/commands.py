@@ -106,7 +106,7 @@ class Commands:
         self.tell(f"back at tick {self._interpreter.tick}")
 
     def _watch(self, written: str) -> None:
-        from flatlang.pictures.viewer import Viewer
+        from flatlang.watching.viewer import Viewer
 
         endless = "run until false" if self._interpreter.world.outline.world.events else "run"
         statement = written if _count(written) is None else f"run {written}"

@@ -9,9 +9,9 @@ from flatlang.diagnostics import FlatError, printable
 from flatlang.interpreter import Interpreter
 from flatlang.live.literals import text_literal
 from flatlang.live.stages import type_of
-from flatlang.pictures.viewer import Viewer
 from flatlang.repl.commands import refusal
 from flatlang.syntax.sources import source_of
+from flatlang.watching.viewer import Viewer
 
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 # Commands that suit the arrows, in that order. The set that an agent has most of is used.

@@ -13,10 +13,10 @@ from time import monotonic
 
 from flatlang.diagnostics import Interrupted, printable
 from flatlang.interpreter import Interpreter
-from flatlang.pictures.following import Follower
-from flatlang.pictures.screen import Screen
-from flatlang.pictures.steering import Steering
 from flatlang.pictures.terminal import CLOSE_UP, lines_of
+from flatlang.watching.following import Follower
+from flatlang.watching.screen import Screen
+from flatlang.watching.steering import Steering
 
 FRAME_SECONDS = 1 / 20
 RESIZE_SECONDS = 0.25

@@ -11,9 +11,9 @@ from PIL import Image
 from flatlang import limits
 from flatlang.engine.views import Box
 from flatlang.interpreter import Interpreter
-from flatlang.pictures.following import Follower
 from flatlang.pictures.image import drawn, step_to_fit
 from flatlang.pictures.scene import Scene, scene_of, whole_box
+from flatlang.watching.following import Follower
 
 # In milliseconds. An animation of few frames shows each for longer.
 USUAL_LENGTH, SHORTEST_FRAME, LONGEST_FRAME, LAST_FRAME = 5000, 60, 400, 1500
