@@ -48,23 +48,22 @@ class Program:
 
 def check(source: Source, nodes: list[Node], earlier: Declarations, folder: Folder, live: bool = False) -> Program:
     """In `live` mode the last bare expression is the program's value, and bodies may use names yet to come."""
-    hindsight, errors = Hindsight(), []
+    hindsight = Hindsight()
+    errors: list[CheckError] = []
     for _ in range(MOST_ROUNDS):
-        checker = Checker(Span(source, 0, 0), nodes, earlier, live, hindsight)
         try:
-            return checker.program(folder)
+            return Checker(Span(source, 0, 0), nodes, earlier, live, hindsight).program(folder)
         except CheckError as error:
-            # Mistakes that follow from a guess would only mislead.
-            errors += [] if hindsight.has_guessed else [error]
-        if not (checker.was_premature and hindsight.learn()):
+            errors = [*errors, error] if hindsight.has_guessed else [error]
+        if not hindsight.learn():
             break
-    raise errors[-1]
+    # A guess that mends nothing would only mislead.
+    raise min(errors, key=lambda error: len(error.diagnostics))
 
 
 class Checker:
     def __init__(self, start: Span, nodes: list[Node], earlier: Declarations, live: bool, hindsight: Hindsight) -> None:
         self.nodes, self.earlier, self.live, self.hindsight = nodes, earlier, live, hindsight
-        self.was_premature = False
         self.script = Module("", dict(earlier.script.declarations), dict(earlier.script.uses))
         self.world_node = next((node for node in nodes if node.kind == "world"), earlier.world)
         self.main = ir.Function("main", start, NOTHING)
@@ -312,7 +311,7 @@ class Checker:
         except Reported:
             pass
         except Mistake as mistake:
-            self.was_premature |= isinstance(mistake, Premature)
+            self.hindsight.was_premature |= isinstance(mistake, Premature)
             part = where.part if isinstance(where, Scope) else where
             span = mistake.diagnostic.span
             if part and part.followed and span and span.source is not part.followed.span.source:

@@ -9,7 +9,7 @@ from flatlang.check.calls import count_arguments
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.operators import arithmetic, has_order
 from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Scope, enters
-from flatlang.check.types import as_list, as_source, blank, common, fit
+from flatlang.check.types import as_list, as_source, blank, common, converted, fit
 from flatlang.diagnostics import Span
 from flatlang.model import BOOL, INT, NOTHING, POINT, RANGE, REAL, TEXT, Type, list_of
 from flatlang.syntax.tree import Node
@@ -71,6 +71,8 @@ def _none(node: Node) -> ir.Statement:
 def comprehension(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     span, generator = node.span, node if node.kind == "generator" else node.children[0]
     loops = Loops(scope, span, generator, expected.items[0] if expected and expected.items else None)
+    if expected and expected in (list_of(REAL), list_of(POINT)):
+        loops.item = converted(loops.item, expected.items[0]) or loops.item
     type = list_of(loops.item.type)
     items = scope.temporary(type, span)
     add = ir.Evaluate(span, ir.Primitive(span, NOTHING, "collect", [ir.load(items), loops.item]))

@@ -1,6 +1,7 @@
 """Types that are needed before the code that tells them is reached: what an empty list holds, what a function gives.
 
-A round of checking notes what it finds out too late, and the next round starts from that.
+A round of checking notes what it finds out too late, and the next round starts from that. A name such as `left` that
+is an enum value and a built-in too, with nothing beside it to say which, is tried as the one and then as the other.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ def is_settled(type: Type) -> bool:
 
 class Hindsight:
     def __init__(self) -> None:
-        self.has_guessed = False
+        self.has_guessed = self.was_premature = self._met_two_meanings = self._prefers_built_ins = False
         self._known: dict[Hashable, Type] = {}
         self._noted: dict[Hashable, Type] = {}
         self._empties: list[tuple[Span, Type]] = []
@@ -44,16 +45,24 @@ class Hindsight:
             return str(type)
         return str(type), frozenset(span for span, empty in self._empties if holds(type, empty))
 
+    def means_built_in(self) -> bool:
+        self._met_two_meanings = True
+        return self._prefers_built_ins
+
     def learn(self) -> bool:
-        """Ends a round. Whether another would know more."""
-        news = {key: type for key, type in self._noted.items() if is_settled(type) and type != self._known.get(key)}
-        if not news:
-            # What is never filled, as in `sum([])`, may as well be for whole numbers.
-            news = {key: _of_numbers(type) for key, type in self._noted.items() if not is_settled(type)}
-            self.has_guessed |= bool(news)
-        self._known |= deepcopy(news)
-        self._noted, self._empties = {}, []
-        return bool(news)
+        """Ends a round that found mistakes. Whether another might find fewer."""
+        noted = self._noted if self.was_premature else {}
+        self._noted, self._empties, self.was_premature = {}, [], False
+        if news := {key: type for key, type in noted.items() if is_settled(type) and type != self._known.get(key)}:
+            self._known |= deepcopy(news)
+        elif self._met_two_meanings and not self._prefers_built_ins:
+            self._known, self._prefers_built_ins, self.has_guessed = {}, True, True
+        # What is never filled, as in `sum([])`, may as well be for whole numbers.
+        elif guesses := {key: _of_numbers(type) for key, type in noted.items() if not is_settled(type)}:
+            self._known, self.has_guessed = self._known | guesses, True
+        else:
+            return False
+        return True
 
 
 def _of_numbers(type: Type) -> Type:

@@ -73,7 +73,9 @@ def name(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     if found:
         return found
     enums = [type for type in scope.checker.enums(scope.module) if word in type.values]
-    if word in BUILT_IN_VALUES and (not enums or expected in (INT, DIRECTION, POINT)):
+    if word in BUILT_IN_VALUES and (
+        not enums or expected in (INT, DIRECTION, POINT) or scope.checker.hindsight.means_built_in()
+    ):
         return _built_in(scope, word, node.span)
     if len(enums) > 1:
         raise Mistake(f"`{word}` is a value of {listing(map(str, enums))}", node.span, "compare it with a field")
@@ -85,11 +87,13 @@ def name(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
 
 
 def vagueness(scope: Scope, node: Node) -> int:
-    """Among how many enum values and built-ins it must be chosen. The vaguer is read in the light of the other."""
-    if node.kind != "NAME" or _declared(scope, node.value, node.span):
+    """How far it needs to be told which enum is expected. The vaguer of two is read in the light of the other."""
+    enums = sum(node.value in type.values for type in scope.checker.enums(scope.module)) if node.kind == "NAME" else 0
+    if not enums:
         return 0
-    enums = sum(node.value in type.values for type in scope.checker.enums(scope.module))
-    return max(enums + (node.value in BUILT_IN_VALUES), 1)
+    if _declared(scope, node.value, node.span):
+        return 2
+    return 3 if enums > 1 or node.value in BUILT_IN_VALUES else 1
 
 
 def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:

@@ -9,7 +9,7 @@ from flatlang.check.expressions import alike
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import cell_at, vagueness
 from flatlang.check.scopes import EXPRESSIONS, Scope, enters
-from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, unify, without_plan
+from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, without_plan
 from flatlang.diagnostics import Span
 from flatlang.model import BOOL, DIRECTION, INT, POINT, RANGE, REAL, TEXT, Type, list_of
 from flatlang.subset import LARGEST, SMALLEST
@@ -80,8 +80,9 @@ def arithmetic(symbol: str, left: ir.Expression, right: ir.Expression, span: Spa
             return ir.Operation(span, INT, symbol, [left, right])
     if symbol == "**" and isinstance(right, ir.Constant) and right.type == INT and right.value < 0:
         right = fit(right, REAL)
-    if left.type.name == "list" and symbol == "+" and unify(left.type, right.type):
-        return ir.Primitive(span, left.type, "joined", [left, right])
+    for type in (left.type, right.type) if symbol == "+" else ():
+        if type.name == "list" and (first := converted(left, type)) and (second := converted(right, type)):
+            return ir.Primitive(span, first.type, "joined", [first, second])
     if left.type.name == "list" and symbol == "*" and right.type == INT:
         return ir.Primitive(span, left.type, "repeated", [left, right])
     for left_type, right_type, result, primitive in ARITHMETIC[symbol]:
@@ -180,4 +181,6 @@ def contains(scope: Scope, member: ir.Expression, collection: ir.Expression, spa
     if collection.type == POINT:
         raise Mistake("`(a, b)` is a point, and nothing is `in` it", collection.span, "a list is written `[a, b]`")
     collection = collection if collection.type.name == "dict" else as_list(collection)
+    if member.type in (POINT, REAL):
+        collection = converted(collection, list_of(member.type)) or collection
     return ir.Operation(span, BOOL, "in", [fit_item(collection.type, 0, member), collection])

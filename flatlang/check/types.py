@@ -109,6 +109,10 @@ def converted(value: Expression, wanted: Type) -> Expression | None:
         return Primitive(value.span, wanted, name, [value])
     if wanted.name == "list" and value.type in (RANGE, PLAN):
         return converted(as_list(value), wanted)
+    # Only a list that is made on the spot: a converted copy of any other would no longer be shared.
+    if isinstance(value, Operation) and value.operator == wanted.name == "list":
+        items = [fitted for item in value.operands if (fitted := converted(item, wanted.items[0]))]
+        return Operation(value.span, wanted, "list", items) if len(items) == len(value.operands) else None
     return None
 
 
