@@ -172,6 +172,7 @@ class Reach:
     ordered: set[str] = field(default_factory=set)  # the kinds whose spawn order may matter to it
     named: set[str] = field(default_factory=set)  # the kinds that it reaches through fields
     holders: dict[str, Type] = field(default_factory=dict)  # the script variables it reads that hold agents
+    consulted: set[Field] = field(default_factory=set)  # read, other than to add to themselves
     hidden_read: set[Field] = field(default_factory=set)
     hidden_written: set[Field] = field(default_factory=set)
     is_random: bool = False

@@ -146,6 +146,15 @@ def _mark_recursion(callees: dict[ir.Function, list[ir.Function]]) -> None:
             visit(function)
 
 
+def adds_to_itself(piece: ir.Piece) -> bool:
+    """`steps += 1`. A field that is only ever read so is a counter: it has no say in what happens."""
+    match piece:
+        case ir.WriteField(value=ir.Primitive(name="add" | "subtract", arguments=[ir.ReadField() as old, amount])):
+            is_simple = effects_of([amount]).keys().isdisjoint([WRITE, ACT])
+            return old.field is piece.field and not old.field.ranged and is_simple
+    return False
+
+
 def is_script_code(effects: dict[str, Span]) -> bool:
     return any(effect in effects for effect in SCRIPT_ONLY)
 

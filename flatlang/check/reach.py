@@ -29,6 +29,11 @@ def _reach_of(*functions: ir.Function) -> Reach:
     reach = Reach(is_random=any(effects.RANDOM in function.effects for function in functions))
     pieces = list(ir.walk(statement for callee in ir.reachable(*functions) for statement in callee.body))
     unordered = {id(piece.source) for piece in pieces if isinstance(piece, ir.For) and _ignores_order(piece)}
+    reads = Counter(piece.field for piece in pieces if isinstance(piece, ir.ReadField))
+    reads -= Counter(
+        piece.field for piece in pieces if isinstance(piece, ir.WriteField) and effects.adds_to_itself(piece)
+    )
+    reach.consulted.update(reads)
     for piece in pieces:
         match piece:
             case ir.Primitive(name="create"):

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from flatlang.check import effects, ir
 from flatlang.check.checker import Program
 from flatlang.diagnostics import Span
-from flatlang.model import INT, Field, Kind, Outline, Walker
+from flatlang.model import INT, Kind, Outline, Walker
 
 Obstacle = tuple[Span, str]
 
@@ -65,7 +65,7 @@ def _walker(kind: Kind, outline: Outline, hooks: dict[str, ir.Function]) -> Walk
         return Walker(obstacle)
     accesses = [piece for piece in pieces if isinstance(piece, ir.ReadField | ir.WriteField)]
     uses = Counter(access.field for access in accesses if access.field.owner in (kind.name, outline.world.name))
-    additions = Counter(access.field for access in accesses if _adds_to_itself(access))
+    additions = Counter(access.field for access in accesses if effects.adds_to_itself(access))
     counters = [field for field in uses if uses[field] == 2 * additions[field]]
     inputs = {piece.variable.symbol for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
     return Walker(None, tuple(field for field in uses if field not in counters), tuple(counters), tuple(sorted(inputs)))
@@ -111,16 +111,6 @@ def _holds_agents(value: ir.Expression) -> bool:
     for type in types:
         types += type.items
     return any(type.name == "agent" for type in types)
-
-
-def _adds_to_itself(access: ir.ReadField | ir.WriteField) -> bool:
-    """`steps += 1`. A field that is only ever used so is a counter: it has no say in what the walker does."""
-    field: Field = access.field
-    match access:
-        case ir.WriteField(value=ir.Primitive(name="add" | "subtract", arguments=[ir.ReadField() as old, amount])):
-            is_simple = effects.effects_of([amount]).keys().isdisjoint([effects.WRITE, effects.ACT])
-            return old.field is field and not field.ranged and is_simple
-    return False
 
 
 class Places:

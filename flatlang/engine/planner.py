@@ -25,7 +25,7 @@ STATE_WEIGHT = 40
 
 TOO_MANY_STATES = (
     "`plan` has tried the limit of {:,} states without an answer\n"
-    "a `var` that counts makes every state a new one, unless the plan is `minimizing` it"
+    "a `var` that counts and is read makes every state a new one, unless the plan is `minimizing` it"
 )
 
 
@@ -100,6 +100,7 @@ class Search:
         trial[trials.SEEKER], trial[trials.COMMAND_COUNT] = stage.cast.index(self._agent), len(self._commands)
         trial[trials.COST_WORD], trial[trials.COST_START] = self._cost_word, self._names["agents"][self._cost_word]
         trial[trials.GOAL_ACTS] = bool(goal_reach.changed)
+        self._ignore_idle_fields()
         try:
             if len(self._settings) == 1 and not self._cost_word:
                 return self._search(stage, "fewest_commands")
@@ -112,6 +113,15 @@ class Search:
         except Unseen as unseen:
             self._settings = self._witness.split(self._settings, unseen.args, self._witness.field_of(unseen))
             return None
+
+    def _ignore_idle_fields(self) -> None:
+        """A count of moves that nothing looks at would make every state a new one."""
+        row = self._names["member_words"]()
+        for kind in self._world.outline.owners:
+            for field in kind.fields.values():
+                for word in range(field.words):
+                    is_idle = field not in self._reach.consulted and not field.hidden
+                    self._names["idle_words"][kind.number * row + 1 + field.slot + word] = is_idle
 
     def _search(self, stage: Stage, name: str, *options: bool) -> Plan | None:
         """On CPython while the search is small, and then again in machine code."""

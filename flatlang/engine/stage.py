@@ -13,7 +13,7 @@ from flatlang.engine.kernel.trials import ALIKE, BY_ORDER, BY_RECORD
 from flatlang.engine.world import World
 from flatlang.model import Address, Kind, Reach, Setting, Type
 
-BUFFERS = ("trial", "cast", "cast_tags", "castings", "worn", "stored", "cell_marks")
+BUFFERS = ("trial", "cast", "cast_tags", "castings", "idle_words", "worn", "stored", "cell_marks")
 # Enough for a small search, since each growth is a trip out of machine code.
 FIRST_WORDS = 4096
 KEPT_REGISTERS = (
@@ -101,6 +101,7 @@ class Stage:
             "cast_tags", [member + 1 if self._is_told_apart(agent) else 0 for member, agent in enumerate(self.cast)]
         )
         self._define("castings", [self.castings.get(kind.number, trials.LEFT_OUT) for kind in world.outline.owners])
+        self._define("idle_words", [], len(world.outline.owners) * names["member_words"]())
         for name in ("worn", "stored", "cell_marks"):
             self._define(name, [], max(rows, FIRST_WORDS))
         # New agents take new records, so that they come in spawn order and have the same ones in every trial.

@@ -110,6 +110,7 @@ trial: memoryview
 cast: memoryview  # the agent that each member is
 cast_tags: memoryview  # for each old member, 0 if any other of its kind could stand in for it
 castings: memoryview
+idle_words: memoryview  # for each kind, 1 for each word of a member that has no say in a plan
 worn: memoryview  # the number of members and their rows, as last noticed
 stored: memoryview
 cell_marks: memoryview  # all zero between uses

@@ -52,6 +52,7 @@ if TYPE_CHECKING:
         chunk_places,
         directory,
         grow,
+        idle_words,
         journal,
         read_unseen,
         registers,
@@ -137,7 +138,8 @@ def row_print(member: int, tag: int) -> Fingerprint:
         return (0, 0)
     fingerprint = extended((wrapping_multiply(tag + 1, MIX_FIRST), wrapping_multiply(tag + 1, GOLDEN)), worn[at])
     for word in range(1, member_words()):
-        fingerprint = extended(fingerprint, worn[at + word])
+        if idle_words[pose_kind(worn[at]) * member_words() + word] == 0:
+            fingerprint = extended(fingerprint, worn[at + word])
     return fingerprint
 
 
