@@ -199,6 +199,10 @@ class Checker:
                 except Mistake as mistake:
                     self._mistakes += [] if self.live and isinstance(mistake, Undeclared) else [mistake]
 
+    def is_before_world(self, span: Span) -> bool:
+        made = self.world.kind.span
+        return not self.live and span.source is made.source and span.start < made.end
+
     def walk(self) -> Iterator[Node]:
         return (inner for node in self.nodes for inner in node.walk())
 

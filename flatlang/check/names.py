@@ -115,6 +115,8 @@ def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:
     if scope.module.is_script and word in checker.variables:
         return ir.load(checked(checker.variables[word]), span)
     if sees(scope, checker.world, word) and (found := _member(scope, checker.world, word, world(span), span)):
+        if scope.function is checker.main and checker.is_before_world(span):
+            raise Mistake(f"`{word}` belongs to the world, which is not made yet", span, "move the `world` line up")
         return found
     if named := kind_named(scope, word):
         number = ir.Constant(span, INT, named.kind.number)
