@@ -34,6 +34,7 @@ from flatlang.diagnostics import (
 from flatlang.engine.bulk import Bulk
 from flatlang.engine.knowledge import Witness
 from flatlang.engine.maps import Maps
+from flatlang.engine.pacing import Pacer
 from flatlang.engine.planner import PLAN_FUNCTIONS, Planner
 from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
@@ -127,15 +128,17 @@ class Interpreter:
         self.unused_params = set(self.params)  # no `param` has asked for these yet
         self._lock, self._serials = RLock(), count(1)
         self._given: dict[str, Any] = {}
-        world.names.update({function.__name__: function for function in texts.PLAIN})
+        world.names.update({function.__name__: function for function in texts.PLAIN}, ways_by_name=texts.WAYS_BY_NAME)
         world.names.update(
             supposing=partial(supposing, world), has_param=self._has_param, given_param=self._given_param
         )
         self._offer(Maps(world, lambda map: map is self.input.latest_lines), "make_sized make_mapped reset stamp find")
         self._offer(
-            Bulk(world), "send_from_script unknown_command marked_from_script count_marked_from_script"
+            Bulk(world),
+            "send_from_script unknown_command agents_from_script marked_from_script count_marked_from_script",
         )
         self._offer(texts.Sized(world.names, world.texts), "joined_codes repeated_text replaced angles")
+        self._offer(Pacer(world), "keep_turning pace hand_over whole")
         self._offer(self.runner, "run run_out")
         self._offer(self.console, "formatted write join show report")
         witness = Witness(world, self.console)

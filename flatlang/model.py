@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import CodeType
 from typing import Any, Protocol
 
@@ -229,6 +230,42 @@ class StencilMaker(Protocol):
     def stencil(self, names: Mapping[str, Any]) -> Stencil | None: ...
 
 
+# How a loop that was handed to machine code ended. One that was paused gives the number of turns it took.
+FINISHED, RETURNED = 0, -1
+
+
+@dataclass
+class Loop:
+    """One of the script's loops that machine code could take over, and how it has fared in all runs."""
+
+    write: Callable[[], ast.FunctionDef]
+    copies: list[str]  # the globals through which it is handed lists and dicts
+    others: list[str]  # the script's lists and dicts that it reads
+    edited: list[object]  # the Python types of those that it may edit
+    requests: int  # that it surely makes of the host in each turn
+    is_inner: bool
+    may_end_early: bool
+    stays: bool = False  # machine code cannot run it, or is slower
+    spent: float = 0  # seconds
+    credit: float = 0  # those since it was last handed over
+    timed_seconds: float = 0
+    timed_turns: int = 0
+    native_seconds: float = 0
+    native_turns: int = 0
+    requests_served: int = 0
+    asked_at: float = 0
+    asked_on: int = 0
+    due: int = -1
+
+    @cached_property
+    def definition(self) -> ast.FunctionDef:
+        return self.write()
+
+    @property
+    def turn_seconds(self) -> float:
+        return (self.timed_seconds + 1e-6) / (self.timed_turns + 1)
+
+
 @dataclass
 class Code:
     """A script's declarations as Python, to be run in a world's namespace beside the kernel."""
@@ -243,4 +280,5 @@ class Code:
     walkers: dict[str, Walker] = field(default_factory=dict, kw_only=True)  # for each kind that steps or settles
     reaches: dict[str, Reach] = field(default_factory=dict)
     cell_rule: StencilMaker | None = field(default=None, kw_only=True)
+    loops: dict[str, Loop] = field(default_factory=dict, kw_only=True)
     spent: dict[str, int] = field(default_factory=dict, kw_only=True)  # turns of each function's loops, in all runs

@@ -43,6 +43,7 @@ class Texts:
 
     def __init__(self) -> None:
         self.characters, self.starts, self.lengths = array("I"), array("q"), array("q")
+        self.version = 0  # goes up when those three may have moved
         self._hashes = array("q")
         self._by_hash: dict[int, int] = {}
         self._codes: dict[str, int] = {}
@@ -68,10 +69,6 @@ class Texts:
         if self._last_spelled[0] != code:
             self._last_spelled = code, self._characters_of(code).tobytes().decode("utf-32-le", "surrogatepass")
         return self._last_spelled[1]
-
-    def places(self) -> tuple[int, int, int]:
-        """Where the arrays are. They may move as they grow."""
-        return self.characters.buffer_info()[0], self.starts.buffer_info()[0], self.lengths.buffer_info()[0]
 
     def length(self, code: int) -> int:
         return 1 if code < FIRST_LONG_TEXT else self.lengths[code - FIRST_LONG_TEXT]
@@ -106,6 +103,7 @@ class Texts:
     def _number(self, start: int, length: int, number: int, end: int) -> int:
         """The code of the text that lies here. If it has one already, what was added past `end` is dropped."""
         code, characters = FIRST_LONG_TEXT + len(self.starts), self.characters
+        self.version += 1
         key = hashed = number % TEXT_MODULUS
         while length > SPELLED_LENGTH and (known := self._by_hash.setdefault(key, code)) != code:
             is_here = self.starts[known - FIRST_LONG_TEXT] == start

@@ -35,7 +35,7 @@ class World:
             code, definitions = parsed(text, filename)
             exec(code, self.names)
             self.definitions.update(definitions)
-        self.machine = Machine(self.names, self.definitions.get, texts)
+        self.machine = Machine(self.names, self.definitions.get, texts, {})
         self.names.update(names, edited=self.machine.edited)
 
     def grow(self, name: str, length: int) -> None:

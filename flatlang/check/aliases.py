@@ -38,8 +38,10 @@ class Edits:
     def of_script(self, function: ir.Function) -> Span | None:
         return next((span for (variable, _), (_, span) in self._edited[function].items() if variable.shared), None)
 
-    def edits_arguments(self, function: ir.Function) -> bool:
-        return any(variable in function.parameters for variable, _ in self._edited[function])
+    def edited_types(self, function: ir.Function) -> list[Type]:
+        """Of the containers that it changes and that are not its own."""
+        edits = self._edited[function].items()
+        return [type for (variable, _), (type, _) in edits if variable.shared or variable in function.parameters]
 
     def _follow(self, function: ir.Function, piece: ir.Piece) -> None:
         match piece:

@@ -8,7 +8,7 @@ from flatlang.check import ir
 from flatlang.check.aliases import Edits
 from flatlang.check.mistakes import Mistake
 from flatlang.diagnostics import Span
-from flatlang.model import RANGE, TEXT, Outline
+from flatlang.model import RANGE, Outline
 
 # Only script code may do these. Each is put so that it can follow "a handler cannot".
 ASSIGN, INPUT, RUN, RESET, PLAN, SUPPOSE, STAMP, SEEN, RESTORE = SCRIPT_ONLY = (
@@ -27,7 +27,6 @@ STABLE, REPEATS, HIGHWAY = VERDICTS = "stable", "repeats", "highway"
 REMOVE, ACT, WRITE, DRAFT = "remove", "act", "write", "draft"
 LOOP = "loop"  # it may take long
 SCRIPT_LIST = "script list"  # it reads a list or dict that the script can change
-GROWS_TEXT = "grows text"  # machine code would keep every stage of it
 
 BY_PRIMITIVE = {
     INPUT: "has_input read_int read_word read_letters read_line read_lines read_block read_all read_pattern",
@@ -74,11 +73,8 @@ def _own_effects(piece: ir.Piece) -> Iterable[str]:
             return EFFECTS_OF.get(name, ())
         case ir.Load(variable=variable) if variable.shared and variable.type.is_container and not variable.fixed:
             return [SCRIPT_LIST]
-        case ir.Assign(variable=variable, value=value) | ir.Bind(variable=variable, value=value):
-            grows = variable.type == TEXT and any(
-                getattr(each, "variable", None) is variable for each in ir.walk([value])
-            )
-            return [ASSIGN] * variable.shared + [GROWS_TEXT] * grows
+        case ir.Assign(variable=variable) | ir.Bind(variable=variable) if variable.shared:
+            return [ASSIGN]
         case ir.ReadField(field=field) if field.hidden:
             return [HIDDEN]
         case ir.WriteField(drafted=drafted):

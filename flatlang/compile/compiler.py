@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from flatlang.check import effects, ir
 from flatlang.check.checker import Program
 from flatlang.check.reach import reaches
-from flatlang.compile.glue import glue, python_type
-from flatlang.compile.python import Writer
+from flatlang.compile.glue import glue, python_object, python_type
+from flatlang.compile.outlining import HOST_ONLY, script_functions
+from flatlang.compile.python import Tables, Writer
+from flatlang.compile.scripts import ScriptWriter
 from flatlang.compile.walkers import find_walkers, is_steady
 from flatlang.diagnostics import CheckError, Diagnostic, Span
-from flatlang.model import Code, Type, Until
+from flatlang.model import Code, Until
 
 SCRIPT_FILE = "<flatlang>"
 
@@ -61,18 +63,16 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     code.reaches = reaches(program.functions, outline)
     code.walkers = find_walkers(program)
     glue_source, definitions, titles = glue(outline, code.constants), [], {}
+    own, for_machine = script_functions(program.functions), {}
     for function in program.functions:
         symbol = f"inner_{function.symbol}" if function.recursive else function.symbol
-        is_script = function is program.functions[0] or effects.is_script_code(function.effects)
-        writer = Writer(function, sites.number, outline.hex, is_script)
+        tables: Tables = {}
+        writer = Writer(function, sites.number, code, tables)
+        if function in own:
+            if function is not program.functions[0] and HOST_ONLY.isdisjoint(function.effects):
+                for_machine[symbol] = writer.definition(symbol)
+            writer = ScriptWriter(function, sites.number, code, tables, own)
         definitions.append(writer.definition(symbol))
-        for loop in writer.outlined:
-            loop_writer, loop_symbol = Writer(loop.function, sites.number, outline.hex, False), loop.function.symbol
-            definitions.append(loop_writer.definition(loop_symbol, loop))
-            writer.tables |= loop_writer.tables
-            code.annotations |= {f"{loop_symbol}_{copy.symbol}": _python_object(copy.type) for copy in loop.copied}
-        for table, (value, type) in writer.tables.items():
-            code.constants[table], code.annotations[table] = value, _python_object(type)
         titles[symbol] = None if function.is_dispatcher else function.title
         glue_source += _counting_depth(function) if function.recursive else ""
         _describe(function, code)
@@ -84,6 +84,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
             title = "loops, `ask` and `suppose` are nested deeper here than the limit of 20"
             hint = "move the inner ones into a function"
             raise CheckError(Diagnostic(title, sites.spans().get(error.lineno or 0), help=hint)) from None
+    code.definitions |= for_machine
     if "cell" in outline.world.events:
         from flatlang.compile.stencil.rule import CellRule
 
@@ -106,7 +107,7 @@ def _describe(function: ir.Function, code: Code) -> None:
     for piece in ir.walk(function.body):
         match piece:
             case ir.Load(variable=variable) if variable.shared and variable.name:
-                code.annotations[variable.symbol] = _python_object(variable.type)
+                code.annotations[variable.symbol] = python_object(variable.type)
             case ir.Primitive(name="run", arguments=[_, ir.Reference(function=condition), *_]):
                 code.conditions[condition.symbol] = _until(condition)
 
@@ -117,7 +118,3 @@ def _until(condition: ir.Function) -> Until:
     quiet = not meddles and done.isdisjoint([effects.RANDOM, effects.PRINT])
     verdicts, timeless = frozenset(done & set(effects.VERDICTS)), quiet and effects.TICK not in done
     return Until(verdicts, timeless, effects.LOOP in done, is_steady(condition), quiet, meddles)
-
-
-def _python_object(type: Type) -> object:
-    return eval(python_type(type))  # made of our own words, never of the script's

@@ -77,6 +77,10 @@ def python_type(type: Type, depth: int = 0) -> str:
     return "tuple[int, int]" if type.name in ("point", "range") else PLAIN_TYPES.get(type.name, "int")
 
 
+def python_object(type: Type) -> object:
+    return eval(python_type(type))  # made of our own words, never of the script's
+
+
 def glue(outline: Outline, constants: dict[str, object]) -> str:
     accessors = [source for field in outline.fields for source in _accessors(field, constants)]
     return "".join(accessors + [_command_reader(kind, constants) for kind in outline.kinds.values()])

@@ -1,13 +1,15 @@
-"""Decides which parts of script code are worth a trip into machine code, and makes functions of its plain loops."""
+"""Decides which parts of script code can go to machine code, and which are worth the trip."""
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flatlang.check import effects, ir
 from flatlang.check.aliases import EDITING, Edits
 from flatlang.check.folds import length
-from flatlang.model import INT, NOTHING, PLAN
+from flatlang.model import NOTHING, PLAN, TEXT, Type
 
 # Below this many pieces, CPython is done before a native call has started.
 WORTH_A_CALL = 30
@@ -16,98 +18,134 @@ COSTLY_PRIMITIVES = ("create", "advance", "move", "move_if_allowed", "agents_at"
 # A comprehension only ever adds to its own list.
 EDITS_IN_PLACE = set(EDITING) - {"collect"}
 
-# More than any amount of warming up.
-UNKNOWN_WEIGHT = 2**40
+# Machine code has to ask the host for these, and for any other that gives a text and does not just pick one.
+ASKED_OF_HOST = {"write", "report", "show", "split_words", "split_at", "ints", "int_of_text", "real_of_text"}
+ASKED_OF_HOST |= set(effects.BY_PRIMITIVE[effects.INPUT].split())
+PICKING = {"item_at", "look_up", "look_up_or", "pop", "pop_at", "take", "choose", "character_of", "letter_of"}
+
+HOST_ONLY = set(effects.SCRIPT_ONLY) - {effects.ASSIGN, effects.INPUT}
 
 
-@dataclass(eq=False)
-class Outlined(ir.Statement):
-    """Stands for a loop. The function takes its parameters, and gives back the `changed` ones."""
+@dataclass
+class Outline:
+    """What a loop shares with the code around it."""
 
-    function: ir.Function
+    function: ir.Function  # its parameters are the variables that the loop is handed
     changed: list[ir.Variable]
-    copied: list[ir.Variable]  # lists and dicts, which reach machine code only as globals
+    others: list[ir.Variable]  # script lists and dicts that it reads by their own names
+    edited: list[Type]  # of the lists and dicts that it may edit, and did not make
+    callees_assign: bool  # to script variables
 
 
 def is_bulky(variable: ir.Variable | ir.Expression) -> bool:
     return variable.type.is_container or variable.type == PLAN
 
 
+def _callees(pieces: Iterable[ir.Piece]) -> list[ir.Function]:
+    return ir.reachable(*(piece.function for piece in pieces if isinstance(piece, ir.Call | ir.Reference)))
+
+
+def _with_callees(statements: list[ir.Statement]) -> list[ir.Piece]:
+    pieces = list(ir.walk(statements))
+    return pieces + [piece for function in _callees(pieces) for piece in ir.walk(function.body)]
+
+
 def edits_anything(statements: list[ir.Statement]) -> bool:
-    callees = [piece.function for piece in ir.walk(statements) if isinstance(piece, ir.Call)]
-    bodies = [*statements, *(statement for function in ir.reachable(*callees) for statement in function.body)]
-    return any(isinstance(piece, ir.Primitive) and piece.name in EDITS_IN_PLACE for piece in ir.walk(bodies))
+    return any(isinstance(piece, ir.Primitive) and piece.name in EDITS_IN_PLACE for piece in _with_callees(statements))
 
 
-def outlined(statement: ir.Statement, symbol: str, lists_settled: bool) -> Outlined | None:
-    """Unless `lists_settled`, lists may change between one run of the statement and the next."""
-    if not isinstance(statement, ir.For | ir.While):
+def script_functions(functions: list[ir.Function]) -> set[ir.Function]:
+    """The script itself, and what only it calls. The engine may call any of the others."""
+    pieces = [piece for function in functions for piece in ir.walk(function.body)]
+    called = {piece.function for piece in pieces if isinstance(piece, ir.Call)}
+    roots = [each for each in functions[1:] if each not in called or each.event or each.is_dispatcher]
+    roots += [piece.function for piece in pieces if isinstance(piece, ir.Reference)]
+    engines = {each for each in ir.reachable(*roots) if not effects.is_script_code(each.effects)}
+    return set(functions) - engines
+
+
+def _variables(pieces: Iterable[ir.Piece]) -> list[ir.Variable]:
+    return [piece.variable for piece in pieces if isinstance(piece, ir.Load | ir.Assign | ir.Bind | ir.For | ir.Ask)]
+
+
+def mentions(function: ir.Function) -> Counter[ir.Variable]:
+    return Counter([*function.parameters, *_variables(ir.walk(function.body))])
+
+
+def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variable]) -> Outline | None:
+    """For the turns of a loop whose source has been worked out. `mentioned` counts for the function around it."""
+    turn: list[ir.Piece] = [*loop.body, loop.condition] if isinstance(loop, ir.While) else [*loop.body]
+    found, pieces = effects.effects_of(turn), list(ir.walk(turn))
+    if not HOST_ONLY.isdisjoint(found):
         return None
-    found = effects.effects_of([statement])
-    if effects.LOOP not in found or effects.is_script_code({k: v for k, v in found.items() if k != effects.ASSIGN}):
+    callees = _callees(pieces)
+    further = [piece for function in callees for piece in ir.walk(function.body)]
+    by_name = dict.fromkeys(variable for variable in _variables(further) if variable.shared)
+    here = Counter(_variables(pieces))
+    set_here = set(_variables(piece for piece in pieces if not isinstance(piece, ir.Load)))
+    own = loop.variable if isinstance(loop, ir.For) else None
+    handed = [
+        variable
+        for variable, times in here.items()
+        if (variable in set_here and variable not in by_name if variable.shared else times < mentioned[variable])
+        and variable is not own
+    ]
+    # Machine code cannot give a global another list.
+    assigned = _variables(piece for piece in pieces + further if isinstance(piece, ir.Assign | ir.Bind))
+    if any(variable in by_name and is_bulky(variable) for variable in assigned):
         return None
-    if effects.GROWS_TEXT in found:
-        return None
-    pieces = list(ir.walk([statement]))
-    callees = ir.reachable(*(piece.function for piece in pieces if isinstance(piece, ir.Call | ir.Reference)))
-    if any(isinstance(piece, ir.Return) for piece in pieces) or any(effects.ASSIGN in f.effects for f in callees):
-        return None
-    set_here = [piece.variable for piece in pieces if isinstance(piece, ir.Assign | ir.Bind | ir.For | ir.Ask)]
-    inner = {variable for variable in set_here if _is_declared_in(variable, statement)}
-    changed = list(dict.fromkeys(variable for variable in set_here if variable not in inner))
-    read = [piece.variable for piece in pieces if isinstance(piece, ir.Load) and piece.variable not in inner]
-    outer = list(dict.fromkeys([*changed, *(variable for variable in read if not variable.shared)]))
-    copied = [variable for variable in outer if is_bulky(variable)]
-    read_by_callees = {p.variable for f in callees for p in ir.walk(f.body) if isinstance(p, ir.Load)}
-    if any(is_bulky(variable) or (variable.shared and variable in read_by_callees) for variable in changed):
-        return None
-    if (copied or effects.SCRIPT_LIST in found) and not lists_settled:
-        return None
-    if changed and effects.REMOVE in found and any(variable.name == "self" for variable in outer):
-        return None
-    function = ir.Function(symbol, statement.span, NOTHING, parameters=outer, body=[statement], effects=found)
-    if edits_anything([statement]):
-        edits = Edits([function, *callees])
-        if edits.of_script(function) or edits.edits_arguments(function):
+    function = ir.Function(symbol, loop.span, NOTHING, parameters=handed, body=[loop], effects=found)
+    edits = [each for each in pieces + further if isinstance(each, ir.Primitive) and each.name in EDITING]
+    edited = Edits([function, *callees]).edited_types(function) if edits else []
+    changed = [variable for variable in handed if variable in set_here]
+    if edited or changed or effects.ASSIGN in found:
+        # These would run, or go on, before the variables had been given back.
+        is_cut_short = effects.REMOVE in found and any(variable.name == "self" for variable in handed)
+        heard = _callees(piece for piece in pieces + further if isinstance(piece, ir.Reference))
+        overheard = _variables(piece for each in heard for piece in ir.walk(each.body))
+        if is_cut_short or any(each.shared and (each in assigned or (edited and is_bulky(each))) for each in overheard):
             return None
-    function.parameters = [variable for variable in outer if variable not in copied]
-    return Outlined(statement.span, function, changed, copied)
+    others = [variable for variable in here.keys() | by_name if variable.shared and variable.type.is_container]
+    return Outline(
+        function,
+        changed,
+        [variable for variable in others if variable not in handed],
+        edited,
+        any(effects.ASSIGN in each.effects for each in callees),
+    )
 
 
-def _is_declared_in(variable: ir.Variable, statement: ir.Statement) -> bool:
-    span, outer = variable.span, statement.span
-    return not variable.shared and span.source is outer.source and outer.start <= span.start <= outer.end
+def turns_over_world(loop: ir.For | ir.While) -> ir.Expression | None:
+    """How many a loop takes, if it is over all the cells or all the agents of a kind."""
+    source = loop.source if isinstance(loop, ir.For) else None
+    if isinstance(source, ir.Primitive) and source.name == "asked":
+        source = source.arguments[0]
+    is_over_world = isinstance(source, ir.Primitive) and source.name in ("all_cells", "agents_of")
+    return length(source, source.span) if source and is_over_world else None
 
 
-def is_worth_a_call(function: ir.Function) -> bool:
-    if effects.GROWS_TEXT in function.effects or effects.LOOP in function.effects:
-        return effects.GROWS_TEXT not in function.effects
+def _is_asked_of_host(piece: ir.Piece) -> bool:
+    if not isinstance(piece, ir.Primitive):
+        return False
+    return piece.name in ASKED_OF_HOST or (piece.type == TEXT and piece.name not in PICKING)
+
+
+def sure_requests(loop: ir.For | ir.While) -> int:
+    """How often machine code would surely ask the host in each turn. It is 0 if other loops may share the cost."""
+    if effects.LOOP in effects.effects_of(loop.body):
+        return 0
+    parts: list[ir.Piece] = [each.condition if isinstance(each, ir.If) else each for each in loop.body]
+    return sum(map(_is_asked_of_host, ir.walk([*parts, loop.condition] if isinstance(loop, ir.While) else parts)))
+
+
+def is_worth_a_call(function: ir.Function, is_scripts_own: bool) -> bool:
+    if is_scripts_own and any(map(_is_asked_of_host, _with_callees(function.body))):
+        return False
+    if effects.LOOP in function.effects:
+        return True
     size, waiting = 0, [function]
     while waiting and size <= WORTH_A_CALL:
         for piece in ir.walk(waiting.pop().body):
             size += WORTH_A_CALL if isinstance(piece, ir.Primitive) and piece.name in COSTLY_PRIMITIVES else 1
             waiting += [piece.function] if isinstance(piece, ir.Call) else []
     return size > WORTH_A_CALL
-
-
-def weight(function: ir.Function, sees_callers_names: bool) -> ir.Expression:
-    """About how many turns of a loop a call takes."""
-    span = function.span
-    if effects.LOOP not in function.effects:
-        return ir.Constant(span, INT, 5)
-    match [statement for statement in function.body if effects.LOOP in effects.effects_of([statement])]:
-        case [ir.For(source=source, body=body)] if sees_callers_names and effects.LOOP not in effects.effects_of(body):
-            if isinstance(source, ir.Primitive) and source.name == "asked":
-                source = source.arguments[0]
-            if isinstance(source, ir.Primitive) and source.name == "marked":
-                return ir.Primitive(span, INT, "cell_total", [])
-            if all(map(_is_harmless, ir.walk([source]))):
-                return length(source, source.span)
-    return ir.Constant(span, INT, UNKNOWN_WEIGHT)
-
-
-def _is_harmless(piece: ir.Piece) -> bool:
-    """Whether working it out a second time is quick and changes nothing."""
-    if isinstance(piece, ir.Primitive):
-        return piece.name in ("all_cells", "agents_of", "add", "subtract", "len", "world_width", "world_height")
-    return isinstance(piece, ir.Constant | ir.Load | ir.Operation)

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from itertools import count
 
 from flatlang.check import effects, ir
-from flatlang.compile.glue import python_type
-from flatlang.compile.outlining import Outlined, edits_anything, is_bulky, is_worth_a_call, outlined, weight
+from flatlang.compile.glue import python_object, python_type
 from flatlang.diagnostics import Span
-from flatlang.model import NOTHING, RANGE, Type
+from flatlang.model import NOTHING, RANGE, Code, Type
 
 BINARY = {
     "+": ast.Add, "-": ast.Sub, "*": ast.Mult, "//": ast.FloorDiv, "%": ast.Mod,
@@ -20,17 +18,13 @@ BINARY = {
 }  # fmt: skip
 COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE, "in": ast.In}
 
-# What script code calls in place of these: the host picks the path by the size of the job.
-FROM_SCRIPT = {
-    "send_text": "send_from_script",
-    "marked": "marked_from_script",
-    "count_marked": "count_marked_from_script",
-    "in_order": "sorted",
-}
 # These only read their first argument.
 LOOKING_UP = ("item_at", "look_up", "look_up_or", "index_of", "choose", "len")
 SHORTEST_TABLE = 9
 STAND_INS = {"real": 0.0, "bool": False, "text": "", "point": (0, 0), "range": (0, 0), "nothing": None}
+
+# The name of each constant list and dict of a function. They are made once.
+Tables = dict[ir.Expression, str]
 
 
 def name(identifier: str) -> ast.expr:
@@ -59,33 +53,23 @@ def catching_removal(body: list[ast.stmt]) -> ast.stmt:
 
 
 class Writer:
-    """Writes one function. Script code stays on CPython and calls the rest through `tier`."""
+    """Writes one function in the subset, for either path."""
 
-    def __init__(self, function: ir.Function, site: Callable[[Span], int], hexagonal: bool, is_script: bool) -> None:
-        self._function, self._site, self._hexagonal, self._is_script = function, site, hexagonal, is_script
+    def __init__(self, function: ir.Function, site: Callable[[Span], int], code: Code, tables: Tables) -> None:
+        self._function, self._site, self._code, self._tables = function, site, code, tables
         self._globals: dict[str, None] = {}
         self._serials = count()
         self._agent = function.agent or next((each for each in function.parameters if each.name == "self"), None)
-        # Copying a list to machine code pays only if the next visit finds it unchanged.
-        self._lists_settled = function.symbol == "main"
-        self.outlined: list[Outlined] = []
-        self.tables: dict[str, tuple[object, Type]] = {}  # constant lists and dicts, made once
 
-    def definition(self, symbol: str, loop: Outlined | None = None) -> ast.FunctionDef:
+    def definition(self, symbol: str) -> ast.FunctionDef:
         function = self._function
         body = self._block(function.body)
-        result = python_type(function.result)
         if function.is_method and function.agent and effects.ACT in function.effects:
             body.insert(0, ast.Expr(call("still", name(function.agent.symbol), constant(0))))
         if function.agent and (
             effects.REMOVE in function.effects or effects.ACT in function.effects and function.is_method
         ):
             body = [catching_removal(body), ast.Return(self._stand_in(function.result))]
-        if loop:
-            body[:0] = [assign(variable.symbol, name(f"{symbol}_{variable.symbol}")) for variable in loop.copied]
-            results = [*(name(variable.symbol) for variable in loop.changed), constant(0)]
-            body.append(ast.Return(ast.Tuple(results, ast.Load())))
-            result = f"tuple[{', '.join([*(python_type(variable.type) for variable in loop.changed), 'int'])}]"
         if self._agent or any(isinstance(piece, ir.Ask) for piece in ir.walk(function.body)):
             body.insert(0, self._own_agent())
         parameters = [variable.symbol for variable in function.parameters]
@@ -93,10 +77,13 @@ class Writer:
             body.insert(0, ast.Global(shared))
         arguments = ast.arguments([], [ast.arg(parameter) for parameter in parameters], None, [], [], None, [])
         definition = ast.FunctionDef(
-            name=symbol, args=arguments, body=body, decorator_list=[], returns=annotation(result)
+            name=symbol, args=arguments, body=body, decorator_list=[], returns=annotation(self._result())
         )
         self._place(definition, function.span)
         return ast.fix_missing_locations(definition)
+
+    def _result(self) -> str:
+        return python_type(self._function.result)
 
     def _own_agent(self) -> ast.stmt:
         """An error finds its agent in the local called `self`."""
@@ -175,29 +162,6 @@ class Writer:
         return [start, ast.If(call("is_alive", name(ask.variable.symbol)), [*body, self._own_agent()], [])]
 
     def _loop(self, loop: ir.For | ir.While) -> list[ast.stmt]:
-        if not self._is_script:
-            return self._plain_loop(loop)
-        symbol = f"loop{next(self._serials)}_{self._function.symbol}"
-        if isinstance(loop, ir.For) and effects.is_script_code(effects.effects_of([loop.source])):
-            # Read the input here, so that the loop itself can still go to machine code.
-            source = ir.Variable("source", loop.source.type, loop.span, f"source_{symbol}")
-            return self._block([ir.Assign(loop.span, source, loop.source), replace(loop, source=ir.load(source))])
-        if found := outlined(loop, symbol, self._lists_settled):
-            self.outlined.append(found)
-            copies = {f"{symbol}_{variable.symbol}": variable for variable in found.copied}
-            self._globals |= dict.fromkeys(copies)
-            entry = call("tier", constant(symbol), self._value(weight(found.function, True)))
-            running = call(entry, *(name(variable.symbol) for variable in found.function.parameters))
-            targets: list[ast.expr] = [ast.Name(each, ast.Store()) for each in [*map(self._stored, found.changed), "_"]]
-            handing = [assign(copy, name(variable.symbol)) for copy, variable in copies.items()]
-            return [*handing, ast.Assign([ast.Tuple(targets, ast.Store())], running)]
-        settled = self._lists_settled
-        self._lists_settled = settled and not edits_anything([loop])
-        written = self._plain_loop(loop)
-        self._lists_settled = settled
-        return written
-
-    def _plain_loop(self, loop: ir.For | ir.While) -> list[ast.stmt]:
         breath: list[ast.stmt] = [ast.Expr(call("breathe"))]
         if isinstance(loop, ir.While):
             return [ast.While(self._value(loop.condition), breath + self._block(loop.body), [])]
@@ -211,7 +175,7 @@ class Writer:
             case ir.Primitive(name="sides" | "around" as which, arguments=[centre]):
                 way = call("side_way" if which == "sides" else "around_way", name(f"{helper}_rank"))
                 inner = [assign(item, call("beside", name(helper), way)), ast.If(call("inside", name(item)), body, [])]
-                ranks = call("range", constant(6 if self._hexagonal else 4 if which == "sides" else 8))
+                ranks = call("range", constant(6 if self._code.outline.hex else 4 if which == "sides" else 8))
                 return [assign(helper, self._value(centre)), walking(f"{helper}_rank", ranks, inner)]
             case ir.Primitive(name="all_cells"):
                 inner = [*breath, assign(item, call("place_in_reading_order", name(helper))), *body]
@@ -239,11 +203,8 @@ class Writer:
                 return ast.NamedExpr(ast.Name(self._stored(variable), ast.Store()), self._value(value))
             case ir.Operation():
                 return self._operation(expression)
-            case ir.Primitive(name=primitive, arguments=arguments):
-                primitive = FROM_SCRIPT.get(primitive, primitive) if self._is_script else primitive
-                if primitive in LOOKING_UP:
-                    return call(primitive, self._read_only(arguments[0]), *map(self._value, arguments[1:]))
-                return call(primitive, *map(self._value, arguments))
+            case ir.Primitive():
+                return self._primitive(expression)
             case ir.Call(arguments=arguments):
                 return call(self._callee(expression), *map(self._value, arguments))
             case ir.Reference(function=function):
@@ -268,16 +229,14 @@ class Writer:
         return node
 
     def _callee(self, calling: ir.Call) -> ast.expr:
-        function = calling.function
-        stays = not self._is_script or effects.is_script_code(function.effects) or any(map(is_bulky, calling.arguments))
-        if (
-            stays
-            or (effects.SCRIPT_LIST in function.effects and not self._lists_settled)
-            or not is_worth_a_call(function)
-        ):
-            return name(function.symbol)
-        is_piece = [getattr(argument, "variable", None) for argument in calling.arguments] == function.parameters
-        return call("tier", constant(function.symbol), self._value(weight(function, is_piece and not function.title)))
+        return name(calling.function.symbol)
+
+    def _primitive(self, primitive: ir.Primitive) -> ast.expr:
+        return call(primitive.name, *self._arguments(primitive))
+
+    def _arguments(self, primitive: ir.Primitive) -> list[ast.expr]:
+        first = self._read_only if primitive.name in LOOKING_UP else self._value
+        return [*map(first, primitive.arguments[:1]), *map(self._value, primitive.arguments[1:])]
 
     def _read_only(self, value: ir.Expression) -> ast.expr:
         return self._table(value) or self._value(value)
@@ -288,10 +247,11 @@ class Writer:
         items = [operand.value for operand in value.operands if isinstance(operand, ir.Constant)]
         if len(items) < max(len(value.operands), SHORTEST_TABLE if value.operator == "list" else 1):
             return None
-        symbol = f"table{len(self.tables)}_{self._function.symbol}"
-        table = items if value.operator == "list" else dict(zip(items[::2], items[1::2], strict=True))
-        self.tables[symbol] = table, value.type
-        return name(symbol)
+        if value not in self._tables:
+            symbol = self._tables[value] = f"table{len(self._tables)}_{self._function.symbol}"
+            table = items if value.operator == "list" else dict(zip(items[::2], items[1::2], strict=True))
+            self._code.constants[symbol], self._code.annotations[symbol] = table, python_object(value.type)
+        return name(self._tables[value])
 
     def _operation(self, operation: ir.Operation) -> ast.expr:
         operator = operation.operator

@@ -9,6 +9,9 @@ from flatlang.engine.world import World
 from flatlang.model import Point
 from flatlang.subset import Fault
 
+# CPython lists this many before a native call has started.
+FEW_AGENTS = 10
+
 
 class Bulk:
     def __init__(self, world: World) -> None:
@@ -28,6 +31,13 @@ class Bulk:
 
     def marked_from_script(self) -> list[Point]:
         found: list[Point] = self._world.call("marked", self._names["cell_total"]() // 4)
+        return found
+
+    def agents_from_script(self, kind: int) -> list[int]:
+        count = self._names["count_of"](kind)
+        found: list[int] = (
+            self._world.call("agents_of", count, kind) if count > FEW_AGENTS else self._names["agents_of"](kind)
+        )
         return found
 
     def count_marked_from_script(self) -> int:

@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from flatlang.engine.kernel.shared import (
@@ -46,6 +47,11 @@ class Snapshot:
     skips: tuple[Skip, ...]
 
 
+@lru_cache(maxsize=8)
+def _fixed_among(names: tuple[str, ...]) -> list[str]:
+    return [*filter(FIXED_AT_MAKING.match, names)]
+
+
 def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None) -> Snapshot:
     """With a `copy` in place of that of the buffers, `restore` needs the `load` that goes with it."""
     world.show_cells()
@@ -54,7 +60,7 @@ def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None)
     if not world.outline.bounded:
         used["cells"] = world.registers[CHUNKS] * CHUNK_CELLS * world.layout.size
     copies = {name: (copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in names}
-    fixed = {name: names[name] for name in filter(FIXED_AT_MAKING.match, names)}
+    fixed = {name: names[name] for name in _fixed_among(tuple(names))}
     declared, declared_by = dict(world.declared), dict(world.declared_by)
     return Snapshot(copies, fixed, world.shape, world.layout, declared, declared_by, world.knowledge, world.skips)
 

@@ -22,6 +22,7 @@ class Tiers:
     def __init__(self, names: dict[str, Any], texts: Texts, jit: bool) -> None:
         self._names, self._texts, self.jit = names, texts, jit
         self.definitions: dict[str, ast.FunctionDef] = {}
+        self.held: dict[int, int] = {}  # for the identity of each list or dict, how many copies machine code has of it
         self._machine: Machine | None = None
         self._entries: dict[str, Callable[..., Any]] = {}
         self._spent: dict[str, int] = {}
@@ -29,22 +30,23 @@ class Tiers:
 
     def choose(self, name: str, weight: int) -> Callable[..., Any]:
         """The function to call for a job of about this many turns of a loop."""
-        if entry := self._entries.get(name):
-            return entry
+        function: Callable[..., Any] = self._entries.get(name) or self.warm_entry(name, weight) or self._names[name]
+        return function
+
+    def warm_entry(self, name: str, weight: int) -> Callable[..., Any] | None:
+        """Its machine code, once the jobs so far have been worth that."""
         spent = self._spent[name] = self._spent.get(name, 0) + weight
         by_all = self.spent_by_all_runs[name] = self.spent_by_all_runs.get(name, 0) + weight
         if self.jit and (spent >= self.warm_up or (spent >= TYING and by_all >= self.warm_up)):
-            entry = self._entries[name] = self.machine.entry(name)
-            return entry
-        function: Callable[..., Any] = self._names[name]
-        return function
+            self._entries[name] = self.machine.entry(name)
+        return self._entries.get(name)
 
     @property
     def machine(self) -> "Machine":
         if self._machine is None:
             from flatlang.native.machine import Machine
 
-            self._machine = Machine(self._names, self._definition, self._texts)
+            self._machine = Machine(self._names, self._definition, self._texts, self.held)
         return self._machine
 
     def _definition(self, name: str) -> ast.FunctionDef | None:
@@ -53,6 +55,7 @@ class Tiers:
     def forget(self) -> None:
         """A function or a constant has changed."""
         self._machine = None
+        self.held.clear()
         self._entries.clear()
         self._spent.clear()
 
@@ -61,5 +64,5 @@ class Tiers:
             self._machine.rebind()
 
     def edited(self, container: object) -> None:
-        if self._machine:
+        if self._machine and id(container) in self.held:
             self._machine.edited(container)

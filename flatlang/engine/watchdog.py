@@ -2,12 +2,12 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-from flatlang.engine.kernel.shared import FUEL
+from flatlang.engine.kernel.shared import BULK_FUEL, FUEL
 from flatlang.engine.memory import Budget
 from flatlang.subset import Fault
 
@@ -25,10 +25,13 @@ class Stopped(Fault):
 class Watchdog:
     def __init__(self, names: dict[str, Any], budget: Budget) -> None:
         self._names, self._budget = names, budget
-        self._fuel = 100
+        names["turns"] = 0  # those of the script's own loops, which count upwards on CPython
+        self.fuel = 100
         self._polled = self._weighed = monotonic()
         self._reason: tuple[str, float] | None = None
         self._deadline: tuple[float, float] | None = None
+        self.listener: Callable[[], None] | None = None  # hears of each poll
+        self._burnt = -self.fuel
         self.patient = False  # a run is going on, and will stop by itself between two ticks
         self.waiting = False  # for input, where no loop comes by
 
@@ -55,15 +58,25 @@ class Watchdog:
         """May be called from any thread."""
         self._reason = self._reason or (reason, monotonic())
         self._names["registers"][FUEL] = 0
+        self._names["turns"] += MOST_FUEL
+
+    @property
+    def burnt(self) -> int:
+        """The turns that the kernel's loops and machine code have taken."""
+        registers = self._names["registers"]
+        return int(self._burnt + self.fuel - registers[FUEL] - registers[BULK_FUEL])
 
     def check(self) -> None:
         if self._reason:
             raise Stopped(self._reason[0])
 
     def poll(self) -> None:
-        now = monotonic()
-        self._fuel = min(self._fuel * 2, MOST_FUEL) if now - self._polled < POLL_SECONDS else self._fuel // 4 + 1
-        self._names["registers"][FUEL], self._polled = self._fuel, now
+        now, self._burnt = monotonic(), self.burnt
+        self._names["registers"][BULK_FUEL] = 0
+        self.fuel = min(self.fuel * 2, MOST_FUEL) if now - self._polled < POLL_SECONDS else self.fuel // 4 + 1
+        self._names["registers"][FUEL], self._polled = self.fuel, now
+        if self.listener:
+            self.listener()
         if self._deadline and now > self._deadline[0]:
             self.stop(f"stopped at the time limit of {self._deadline[1]:g} s")
             self._deadline = None

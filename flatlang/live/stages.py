@@ -23,7 +23,7 @@ from flatlang.syntax.tree import Node
 
 # Any other effect is taken to change the world.
 READING = {effects.TICK, effects.PRINT, effects.OCCUPANCY, effects.HIDDEN, *effects.VERDICTS}
-READING |= {effects.LOOP, effects.SCRIPT_LIST, effects.GROWS_TEXT}
+READING |= {effects.LOOP, effects.SCRIPT_LIST}
 BESIDE_THE_WORLD = {*READING, effects.RANDOM, effects.INPUT, effects.ASSIGN}
 OWNER_LINES = ("agent", "rule")
 HOISTED = ("function", "use")

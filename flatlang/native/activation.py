@@ -1,15 +1,16 @@
 """Runs a compiled program for one machine: fills its context, serves its requests, and reads its result or error."""
 
 import ctypes
+from collections.abc import Callable
 from typing import Any
 
 from flatlang.native import frames
-from flatlang.native.marshalling import MISFITS, Decoder, Encoder, address_of, flattener, packing
+from flatlang.native.marshalling import MISFITS, Decoder, Encoder, address_of, assembler, flattener, packing
 from flatlang.native.memory import Arena, Copy
 from flatlang.native.prelude import MORE_MEMORY, SERIAL, SERVER, STATUS, UNWINDING
 from flatlang.native.programs import Program
 from flatlang.native.scope import TEXT_BUFFERS, Scope
-from flatlang.native.types import NONE, NUMBERS, TEXT, Type, holds_lists, is_row_of_numbers, type_of_value
+from flatlang.native.types import Type, has_part, holds_lists, is_row_of_numbers, type_of_value
 from flatlang.native.unit import FrameSite, HostCall, Place, Raise
 from flatlang.subset import Fault, Texts, Unwind
 
@@ -19,18 +20,32 @@ UNSEEN = object()
 class Holdings:
     """What all the entries of one machine share."""
 
-    def __init__(self, scope: Scope, texts: Texts) -> None:
-        self.scope, self.texts = scope, texts
+    def __init__(self, scope: Scope, texts: Texts, held: dict[int, int]) -> None:
+        self.scope, self.texts, self._held = scope, texts, held
         self.text_buffers = dict(zip(TEXT_BUFFERS, (texts.characters, texts.starts, texts.lengths), strict=True))
-        self.copies: dict[str, Copy] = {}
+        self._copies: dict[str, Copy] = {}
         # Each goes up when addresses in a context may have gone stale.
         self.buffers_version = self.copies_version = 0
 
     def copy_of(self, name: str, of: Type, value: object) -> Copy:
-        copy = self.copies.get(name)
+        copy = self._copies.get(name)
         if copy is None or copy.value is not value or copy.type != of:
-            copy = self.copies[name] = Copy(self.texts, of, value)
+            if copy:
+                self._drop(name)
+            copy = self._copies[name] = Copy(self.texts, of, value)
+            self._held.update({identity: self._held.get(identity, 0) + 1 for identity in copy.identities})
         return copy
+
+    def edited(self, container: object) -> None:
+        if id(container) in self._held:
+            for name in [name for name, copy in self._copies.items() if id(container) in copy.identities]:
+                self._drop(name)
+
+    def _drop(self, name: str) -> None:
+        self.copies_version += 1
+        for identity in self._copies.pop(name).identities:
+            if others := self._held.pop(identity, 1) - 1:
+                self._held[identity] = others
 
 
 class Activation:
@@ -39,33 +54,35 @@ class Activation:
     def __init__(self, holdings: Holdings, program: Program) -> None:
         self.program = program
         self.buffers_version = -1
+        self.requests_served = 0
         self._holdings, self._namespace, self._texts = holdings, holdings.scope.namespace, holdings.texts
         layout = program.layout
         self._words = memoryview(bytearray(8 * layout.words)).cast("q")
         self._context = ctypes.c_void_p(address_of(self._words))
         self._run = program.code.run
-        self._arena = Arena(self._words, self._reserve)
+        self.arena = Arena(self._words, self._reserve)
         self._server = self._serve
         self._words[SERVER] = id(self._server)
         for text, slot in layout.texts.items():
             self._words[slot] = self._texts.code(text)
         self._reads_texts = not TEXT_BUFFERS.keys().isdisjoint(layout.buffers)
-        self._text_places: object = None
-        self._copies_version = -1
+        self._text_version = self._copies_version = -1
         self._seen = dict.fromkeys(layout.data, UNSEEN)
         self._copies: dict[str, Copy] = {}
         self._replaced: list[Copy] = []  # which the running code may still be reading
+        self._services: dict[int, Callable[[], None]] = {}
         self._frames: list[frames.Frame] = []
-        self._encoder = Encoder(self._texts, self._arena.allocate)
+        self._encoder = Encoder(self._texts, self.arena.allocate)
         arguments, result = program.arguments, program.result
         self._flatten = None if is_row_of_numbers(arguments.type) else flattener(arguments.type)
         self._pack_arguments, self._arguments_at = packing(arguments.type).pack_into, 8 * arguments.slot
         self._unpack_result, self._result_at = packing(result.type).unpack_from, 8 * result.slot
-        self._has_plain_result = result.type in NUMBERS
-        self._has_result = result.type != NONE
+        self._assemble = assembler(result.type)
 
     def prepare(self, arguments: tuple[Any, ...]) -> bool:
         """False if an argument or a global cannot be given to the code."""
+        if self.program.layout.assigned and not isinstance(self, Borrower):
+            return False
         try:
             parts = self._flatten(arguments, self._texts.code) if self._flatten else arguments
             self._pack_arguments(self._words, self._arguments_at, *parts)
@@ -79,9 +96,7 @@ class Activation:
             self._run(self._context)
             if self._words[STATUS]:
                 raise self._error()
-            if self._has_plain_result:
-                return self._unpack_result(self._words, self._result_at)[0]
-            return self._read(self.program.result) if self._has_result else None
+            return self._result()
         except BaseException as error:
             frames.attach(error, self._frames[::-1])
             self._frames.clear()
@@ -89,9 +104,14 @@ class Activation:
             raise
         finally:
             if self.program.layout.uses_arena:
-                self._arena.clear()
+                self.arena.clear()
             if self._replaced:
                 self._replaced.clear()
+
+    def _result(self) -> Any:
+        if self._assemble:
+            return self._assemble(self._unpack_result(self._words, self._result_at), self._texts.text)
+        return self._read(self.program.result)
 
     def _error(self) -> Exception:
         if self._words[STATUS] == UNWINDING:
@@ -110,8 +130,8 @@ class Activation:
         for name, seen in self._seen.items():
             if namespace[name] is not seen:
                 self._bind_data(name, namespace[name])
-        if self._reads_texts and self._text_places != (places := self._texts.places()):
-            self._text_places = places
+        if self._reads_texts and self._text_version != self._texts.version:
+            self._text_version = self._texts.version
             self._bind_buffers(holdings.text_buffers)
         if self.buffers_version != holdings.buffers_version:
             self._bind_buffers(namespace)
@@ -126,37 +146,54 @@ class Activation:
         slot, of = self.program.layout.data[name]
         if self.program.meanings[name].detail == "inferred" and type_of_value(value) not in (of, None):
             raise TypeError(f"`{name}` no longer holds {of}")
-        if holds_lists(of):
-            if name in self._copies:
-                self._replaced.append(self._copies[name])
-            self._copies[name] = self._holdings.copy_of(name, of, value)
-            parts = self._copies[name].parts
-        else:
-            parts = self._encoder.parts(of, value)
-        packing(of).pack_into(self._words, 8 * slot, *parts)
+        packing(of).pack_into(self._words, 8 * slot, *self._parts(name, of, value))
         self._seen[name] = value
+
+    def _parts(self, name: str, of: Type, value: object) -> list[Any]:
+        if not holds_lists(of):
+            return self._encoder.parts(of, value)
+        if name in self._copies:
+            self._replaced.append(self._copies[name])
+        self._copies[name] = self._holdings.copy_of(name, of, value)
+        return self._copies[name].parts
 
     # ---- Requests from the running code
 
     def _serve(self, number: int, detail: int) -> None:
+        self.requests_served += 1
         if number == MORE_MEMORY:
-            self._arena.extend(detail)
-            self._refresh()
-            return
-        request = self.program.layout.requests[number - 1]
-        if isinstance(request, FrameSite):
-            self._frames.append(frames.Frame(*request, detail))
-        elif isinstance(request, HostCall):
-            function = self._namespace[request.function] if isinstance(request.function, str) else request.function
-            if function is Texts.joined:
-                function = self._texts.joined
+            self.arena.extend(detail)
+        elif isinstance(request := self.program.layout.requests[number - 1], HostCall):
+            if number not in self._services:
+                self._services[number] = self._service(request)
             try:
-                result = function(*self._read(request.arguments))
+                self._services[number]()
             except Unwind:
                 self._words[STATUS] = UNWINDING
+        elif isinstance(request, FrameSite):
+            self._frames.append(frames.Frame(*request, detail))
+            return
+        self._refresh()
+
+    def _service(self, request: HostCall) -> Callable[[], None]:
+        """All that can be is worked out here, since a loop may make the request in every turn."""
+        words, namespace, texts = self._words, self._namespace, self._texts
+        called, arguments, result = request
+        called = texts.joined if called is Texts.joined else called
+        assemble, unpack = assembler(arguments.type), packing(arguments.type).unpack_from
+        flatten, pack = None if holds_lists(result.type) else flattener(result.type), packing(result.type).pack_into
+
+        def serve() -> None:
+            given = assemble(unpack(words, 8 * arguments.slot), texts.text) if assemble else self._read(arguments)
+            value = (namespace[called] if isinstance(called, str) else called)(*given)
+            if flatten:
+                pack(words, 8 * result.slot, *flatten(value, texts.code))
             else:
-                self._write(request.result, result)
-            self._refresh()
+                parts = Encoder(texts, self.arena.allocate, words[SERIAL]).parts(result.type, value)
+                words[SERIAL] += 1
+                pack(words, 8 * result.slot, *parts)
+
+        return serve
 
     def _reserve(self, size: int) -> None:
         if reserve := self._namespace.get("reserve"):
@@ -164,17 +201,7 @@ class Activation:
 
     def _read(self, place: Place) -> Any:
         parts = packing(place.type).unpack_from(self._words, 8 * place.slot)
-        if is_row_of_numbers(place.type):
-            return parts
-        if place.type == TEXT:
-            return self._texts.text(parts[0])
         return Decoder(self._texts, self._namespace, self._original).value(place.type, iter(parts))
-
-    def _write(self, place: Place, value: object) -> None:
-        if place.type != NONE:
-            parts = Encoder(self._texts, self._arena.allocate, self._words[SERIAL]).parts(place.type, value)
-            self._words[SERIAL] += 1
-            packing(place.type).pack_into(self._words, 8 * place.slot, *parts)
 
     def _original(self, address: int) -> Any:
         """The script's own list, if this is a copy of one."""
@@ -182,3 +209,36 @@ class Activation:
             if address in copy.originals:
                 return copy.originals[address]
         return None
+
+
+class Borrower(Activation):
+    """For code that assigns globals, or edits lists and dicts of these types. It gives them back as it ends."""
+
+    def __init__(self, holdings: Holdings, program: Program, edited: frozenset[Type]) -> None:
+        super().__init__(holdings, program)
+        self._edited = edited
+        self._changing = {name for name, (_, of) in program.layout.data.items() if has_part(of, edited)}
+        self._changing |= program.layout.assigned
+
+    def prepare(self, arguments: tuple[Any, ...]) -> bool:
+        self.arena.clear()
+        self.requests_served = 0
+        # One encoder, so that a list with two names stays one list. They are older than any that the code makes.
+        self._lender = Encoder(self._texts, self.arena.allocate, born=-1)
+        self._seen.update(dict.fromkeys(self._changing, UNSEEN))
+        return super().prepare(arguments)
+
+    def _parts(self, name: str, of: Type, value: object) -> list[Any]:
+        return self._lender.parts(of, value) if name in self._changing else super()._parts(name, of, value)
+
+    def _result(self) -> Any:
+        lent, layout, result = self._lender.originals(), self.program.layout, self.program.result
+        decoder = Decoder(self._texts, self._namespace, lambda at: lent[at] if at in lent else self._original(at))
+        for container, of, parts in self._lender.copied.values():
+            if of in self._edited:
+                self._holdings.edited(container)
+                container.clear()
+                (container.extend if of.kind == "list" else container.update)(decoder.container(of, parts))
+        self._lender.copied.clear()
+        self._namespace.update({name: self._read(layout.data[name]) for name in layout.assigned})
+        return decoder.value(result.type, iter(self._unpack_result(self._words, self._result_at)))

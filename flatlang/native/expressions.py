@@ -41,6 +41,7 @@ class Expressions(Operators):
         self.prefix = SUPPORT if name.startswith(SUPPORT) else ""
         self.locals: dict[str, Local] = {}
         self.globals: set[str] = set()
+        self.declared_global: set[str] = set()
         self.doubtful: set[str] = set()  # locals read where they may hold a value from an earlier turn of a loop
         self.list_assignments: list[str] = []
 
@@ -60,6 +61,13 @@ class Expressions(Operators):
             self.lines.append(f"store {register} {part}, ptr {address}")
 
     def assign_name(self, name: str, value: Value) -> None:
+        if name in self.declared_global:
+            if holds_lists(value.type) or self.unit.meaning(name).kind != "data":
+                raise Untranslatable(f"it assigns {value.type} to the global `{name}`")
+            converted = self.convert(value, self._name(name).type)
+            self.unit.layout.assigned.add(name)
+            self.write(self.unit.layout.data[name].slot, converted)
+            return
         if name in self.globals:
             raise Untranslatable(f"it reads `{name}` before giving it a value")
         if name == "_" and name in self.locals and self.locals[name].type != value.type:

@@ -5,13 +5,14 @@ Functions and constants keep their meaning for a machine's life. To redefine one
 
 import ast
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from flatlang.native.activation import Activation, Holdings
+from flatlang.native.activation import Activation, Borrower, Holdings
 from flatlang.native.programs import Program, program_for
 from flatlang.native.scope import Scope
 from flatlang.native.translator import translate
-from flatlang.native.types import SIMPLE, Untranslatable
+from flatlang.native.types import SIMPLE, Untranslatable, type_of_annotation
 from flatlang.native.unit import Obstacle
 from flatlang.subset import Texts
 
@@ -23,11 +24,28 @@ KEPT_SHAPES = 64
 
 class Machine:
     def __init__(
-        self, namespace: dict[str, Any], definition: Callable[[str], ast.FunctionDef | None], texts: Texts
+        self,
+        namespace: dict[str, Any],
+        definition: Callable[[str], ast.FunctionDef | None],
+        texts: Texts,
+        held: dict[int, int],
     ) -> None:
+        """It keeps in `held` the identities of the lists and dicts that it has copies of."""
         self._scope = Scope(namespace, definition)
-        self._holdings = Holdings(self._scope, texts)
+        self._holdings = Holdings(self._scope, texts, held)
         self._entries: dict[str, Callable[..., Any]] = {}
+        self._borrowing: dict[str, Entry] = {}
+
+    def borrower(self, name: str, edited: list[object], arguments: tuple[Any, ...]) -> Activation | None:
+        """Ready to run a function that may assign globals, and edit their lists and dicts of these types.
+
+        There is none unless all of it runs as machine code, since CPython would not see those changes meanwhile.
+        """
+        if name not in self._borrowing:
+            types = frozenset(filter(None, map(type_of_annotation, edited)))
+            self._borrowing[name] = Entry(self._holdings, name, partial(Borrower, edited=types))
+        idle = self._borrowing[name].idle_activations(arguments)
+        return idle[-1] if idle and not idle[-1].program.obstacles and idle[-1].prepare(arguments) else None
 
     def entry(self, name: str) -> Callable[..., Any]:
         """Does what `namespace[name]` does. It is compiled when first called with each list of argument types."""
@@ -41,10 +59,7 @@ class Machine:
 
     def edited(self, container: object) -> None:
         """Call this when CPython changes a list or a dict that a global may hold, at any depth."""
-        copies = self._holdings.copies
-        for name in [name for name, copy in copies.items() if id(container) in copy.identities]:
-            del copies[name]
-            self._holdings.copies_version += 1
+        self._holdings.edited(container)
 
     def obstacles(self, name: str, *arguments: object) -> list[Obstacle]:
         """The first thing that keeps each function reachable from this entry off the native path."""
@@ -65,22 +80,15 @@ def _shape(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 class Entry:
-    def __init__(self, holdings: Holdings, name: str) -> None:
-        self._holdings, self._scope, self._name = holdings, holdings.scope, name
+    def __init__(
+        self, holdings: Holdings, name: str, activation: Callable[[Holdings, Program], Activation] = Activation
+    ) -> None:
+        self._holdings, self._scope, self._name, self._activation = holdings, holdings.scope, name, activation
         # For each shape of arguments, its program and the activations that are not running.
         self._known: dict[tuple[Any, ...], tuple[Program, list[Activation]]] = {}
 
     def call(self, *arguments: Any) -> Any:
-        known = self._known.get(_shape(arguments))
-        if (
-            known
-            and known[1]
-            and not known[0].missing
-            and known[1][-1].buffers_version == self._holdings.buffers_version
-        ):
-            idle = known[1]
-        else:
-            idle = self._idle_activations(arguments)
+        idle = self.idle_activations(arguments)
         if idle and idle[-1].prepare(arguments):
             activation = idle.pop()
             try:
@@ -89,9 +97,12 @@ class Entry:
                 idle.append(activation)
         return self._scope.namespace[self._name](*arguments)
 
-    def _idle_activations(self, arguments: tuple[Any, ...]) -> list[Activation]:
+    def idle_activations(self, arguments: tuple[Any, ...]) -> list[Activation]:
         """At least one, unless the call must run on CPython."""
         shape = _shape(arguments)
+        program, idle = self._known.get(shape, (None, None))
+        if program and idle and not program.missing and idle[-1].buffers_version == self._holdings.buffers_version:
+            return idle
         if shape not in self._known or self._is_outdated(self._known[shape][0]):
             try:
                 types = tuple(map(self._scope.argument_type, arguments))
@@ -102,7 +113,7 @@ class Entry:
             self._known[shape] = (program_for(self._scope, self._name, types), [])
         program, idle = self._known[shape]
         if program.code and not idle:
-            idle.append(Activation(self._holdings, program))
+            idle.append(self._activation(self._holdings, program))
         return idle
 
     def _is_outdated(self, program: Program) -> bool:

@@ -5,11 +5,11 @@ import struct
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import starmap
+from itertools import count, starmap
 from typing import Any
 
 from flatlang.native.prelude import HEAD_WORDS
-from flatlang.native.types import INT, NUMBERS, Type, dict_parts, is_row_of_numbers, registers
+from flatlang.native.types import BOOL, FLOAT, INT, NONE, NUMBERS, TEXT, Type, dict_parts, is_row_of_numbers, registers
 from flatlang.subset import Texts
 
 HEAD = struct.Struct(f"{HEAD_WORDS}q")
@@ -40,6 +40,21 @@ def flattener(of: Type) -> Callable[[Any, Callable[[str], int]], tuple[Any, ...]
     return eval(f"lambda value, code: ({spelled(of, 'value')})")  # type: ignore[no-any-return]
 
 
+@lru_cache(maxsize=1024)
+def assembler(of: Type) -> Callable[[tuple[Any, ...], Callable[[int], str]], Any] | None:
+    """The other way round. There is none for a value that holds a container or a function."""
+    places = count()
+
+    def spelled(of: Type) -> str:
+        if of == NONE:
+            return "None"
+        if of.kind == "tuple":
+            return f"({''.join(spelled(item) + ', ' for item in of.items)})"
+        return f"parts[{next(places)}]" if of in NUMBERS else f"text(parts[{next(places)}])" if of == TEXT else "?"
+
+    return None if "?" in (source := spelled(of)) else eval(f"lambda parts, text: {source}")
+
+
 def address_of(buffer: Any) -> int:
     """Holds while the buffer is neither resized nor dropped. It may be empty or read-only."""
     try:
@@ -58,7 +73,7 @@ class Encoder:
         self._allocate = allocate
         self._born = born
         # A container that is held twice stays one container.
-        self.copied: dict[int, tuple[Any, list[Any]]] = {}
+        self.copied: dict[int, tuple[Any, Type, list[Any]]] = {}
 
     def parts(self, of: Type, value: Any) -> list[Any]:
         if of in NUMBERS:
@@ -78,12 +93,16 @@ class Encoder:
             else:
                 index = [0] * ((2 << len(value).bit_length()) + 1)
                 parts = list(map(self._list, (*of.items, INT, INT), (list(value), list(value.values()), index, [])))
-            self.copied[id(value)] = (value, parts)
-        return self.copied[id(value)][1]
+            self.copied[id(value)] = (value, of, parts)
+        return self.copied[id(value)][2]
+
+    def originals(self) -> dict[int, Any]:
+        """Each container, by the address of its copy."""
+        return {parts[0]: container for container, _, parts in self.copied.values()}
 
     def _list(self, item: Type, values: Sequence[Any]) -> int:
-        if item == INT:
-            items = array("q", values).tobytes()
+        if item in NUMBERS or item == TEXT:
+            items = array("d" if item == FLOAT else "q", map(self._code, values) if item == TEXT else values).tobytes()
         elif is_row_of_numbers(item):
             items = b"".join(starmap(packing(item).pack, values))
         else:
@@ -115,19 +134,20 @@ class Decoder:
         key = addresses[0]
         if key not in self._made:
             original = self._original(key)
-            self._made[key] = self._container(of, addresses) if original is None else original
+            self._made[key] = self.container(of, addresses) if original is None else original
         return self._made[key]
 
-    def _container(self, of: Type, addresses: list[int]) -> Any:
+    def container(self, of: Type, addresses: list[int]) -> Any:
         if of.kind == "dict":
-            keys, values, gaps = (self._container(dict_parts(of).items[part], addresses[part:]) for part in (0, 1, 3))
+            keys, values, gaps = (self.container(dict_parts(of).items[part], addresses[part:]) for part in (0, 1, 3))
             pairs, removed = zip(keys, values, strict=True), set(gaps)
             return dict(pair for at, pair in enumerate(pairs) if at not in removed) if gaps else dict(pairs)
         item = of.items[0]
         length, _, address, _ = HEAD.unpack(_bytes_at(addresses[0], HEAD.size))
         words = _bytes_at(address, length * packing(item).size)
-        if item == INT:
-            return array("q", words).tolist()
+        if item in NUMBERS or item == TEXT:
+            numbers = array("d" if item == FLOAT else "q", words).tolist()
+            return [*map(self._text if item == TEXT else bool, numbers)] if item in (TEXT, BOOL) else numbers
         rows: list[Any] = list(packing(item).iter_unpack(words)) if registers(item) else [()] * length
         if is_row_of_numbers(item):
             return rows

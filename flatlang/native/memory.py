@@ -27,6 +27,10 @@ class Arena:
         self._limits = [address_of(self._chunks[0])]
         self.clear()
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, self._chunks))
+
     def clear(self) -> None:
         while len(self._chunks[-1]) >= LARGE_CHUNK_BYTES:
             self._drop_after(len(self._chunks) - 2)
@@ -74,4 +78,4 @@ class Copy:
         encoder = Encoder(texts, self._arena.allocate)
         self.parts = encoder.parts(of, value)
         self.identities = set(encoder.copied)
-        self.originals = {parts[0]: container for container, parts in encoder.copied.values()}
+        self.originals = encoder.originals()

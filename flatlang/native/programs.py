@@ -19,7 +19,7 @@ class Program:
     def __init__(self, scope: Scope, name: str, types: tuple[Type, ...]) -> None:
         started = monotonic()
         self.key = (name, types)
-        source, self.layout, self.arguments, self.result, self.meanings, _ = translate(scope, name, types)
+        source, self.layout, self.arguments, self.result, self.meanings, self.obstacles = translate(scope, name, types)
         self.alias_groups = scope.alias_groups(list(self.layout.buffers))
         self.missing = [name for name, meaning in self.meanings.items() if meaning == MISSING]
         self.code: Any = None

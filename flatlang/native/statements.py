@@ -149,6 +149,8 @@ class Statements(Expressions):
                 self.call(call, discarded=True)
             case ast.Expr():
                 self.value(node.value)
+            case ast.Global():
+                self.declared_global.update(node.names)
             case ast.AugAssign():
                 self._update(node)
             case ast.AnnAssign(value=ast.List(elts=[]) | ast.Dict(keys=[])):

@@ -65,6 +65,10 @@ def holds_lists(of: Type) -> bool:
     return of.kind in ("list", "dict") or any(map(holds_lists, of.items))
 
 
+def has_part(whole: Type, parts: frozenset[Type]) -> bool:
+    return whole in parts or any(has_part(item, parts) for item in whole.items)
+
+
 def type_of_value(value: object) -> Type | None:
     if isinstance(value, tuple):
         return _compound("tuple", map(type_of_value, value))

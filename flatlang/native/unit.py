@@ -73,6 +73,7 @@ class Layout:
     words: int = HEADER_WORDS
     buffers: dict[str, int] = field(default_factory=dict)  # the slot of the address; the length is in the next
     data: dict[str, Place] = field(default_factory=dict)
+    assigned: set[str] = field(default_factory=set)  # the data that the code writes to
     texts: dict[str, int] = field(default_factory=dict)
     requests: list[Request] = field(default_factory=list)
     uses_arena: bool = False

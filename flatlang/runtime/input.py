@@ -13,7 +13,7 @@ from flatlang.subset import LARGEST, SMALLEST, Fault
 
 CHUNK_BYTES = 1 << 16
 SPACE = re.compile(r"\s*")
-MORE = re.compile(r"\s*+\S")
+PLAIN_NUMBER = re.compile(r"\s*+(-?[0-9]{1,18}+)(?=[^0-9])")
 WHOLE_NUMBER = re.compile(r"\s*([+-]?[0-9]*)")
 WORD = re.compile(r"\s*(\S*)")
 LETTERS = re.compile(r"\s*([A-Za-z]*[^\W\d_]*)")  # the first class is only quicker
@@ -33,7 +33,7 @@ class Input:
         self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), True)
         self.latest_lines: str | list[str] | None = None  # by which a map is known to come straight from here
         self._text, self._ended, self._lines_dropped = "", False, 0
-        self._at = 0
+        self._at = self._solid = 0  # only white space lies beyond the second
         self._last = -1  # where the latest read began
         self._after_token = False
 
@@ -62,6 +62,7 @@ class Input:
                     raise Fault("this reads more than the limit of {:,} characters at once", limits.COLLECTION_LENGTH)
         finally:
             self._text = "".join(pieces)
+            self._solid = len(self._text.rstrip())
         return True
 
     def _match(self, pattern: re.Pattern[str]) -> re.Match[str]:
@@ -82,12 +83,14 @@ class Input:
         return token
 
     def has_input(self) -> bool:
-        return bool(MORE.match(self._text, self._at)) or self._match(SPACE).end() < len(self._text)
+        return self._at < self._solid or self._match(SPACE).end() < len(self._text)
 
     def read_int(self) -> int:
+        if found := PLAIN_NUMBER.match(self._text, self._at):
+            self._last, self._at = found.span(1)
+            self._after_token = True
+            return int(found[1])
         token = self._token(WHOLE_NUMBER)
-        if 0 < len(token) < 19 and token != "-" and token != "+":
-            return int(token)
         if token in ("", "+", "-"):
             word = token + (self._token(WORD) if not token or self._text[self._at : self._at + 1].strip() else "")
             if not word:

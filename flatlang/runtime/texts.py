@@ -36,7 +36,8 @@ def split_at(text: str, separator: str) -> list[str]:
 
 
 def ints(text: str) -> list[int]:
-    return [*map(whole_number, re.findall(r"-?[0-9]+", text))]
+    found = re.findall(r"-?[0-9]+", text)
+    return [*map(int if max(map(len, found), default=0) < 19 else whole_number, found)]
 
 
 def index_in_text(text: str, part: str) -> int:

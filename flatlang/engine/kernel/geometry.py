@@ -166,6 +166,8 @@ def direction(text: str) -> int:
             way = 4
         elif letter == "W" or letter == "L" or letter == "<":
             way = 6
+    elif len(text) == 2 and text[0] in "NSns" and text[1] in "EWew":
+        way = (1 if text[1] in "Ee" else 7) if text[0] in "Nn" else (3 if text[1] in "Ee" else 5)
     else:
         way = direction_named(text)
     if way < 0:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from flatlang.engine.kernel.numbers import range_length
-    from flatlang.engine.kernel.shared import FUEL, edited, registers, reserve
+    from flatlang.engine.kernel.shared import BULK_FUEL, FUEL, edited, registers, reserve
     from flatlang.engine.kernel.time import breathe
 
     Item = TypeVar("Item")
@@ -30,6 +30,7 @@ def check_length(length: int, item_bytes: int) -> None:
     """Before a collection is made. It counts as a stretch of loop, so that many large ones do not pass unseen."""
     if length > SHORT_COLLECTION:
         registers[FUEL] -= min(length, COLLECTION_LENGTH) >> 3
+        registers[BULK_FUEL] += (min(length, COLLECTION_LENGTH) >> 3) + 1
         breathe()
     if length > LONG_COLLECTION:
         if length > COLLECTION_LENGTH:

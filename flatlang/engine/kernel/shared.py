@@ -25,8 +25,9 @@ TRYING = 62  # the host is following what happens, for the planner
 ORDER_SEEN = 63  # a bit for each kind of which two on one cell have been put in order
 ROW_KEY, DRAWS = 57, 58  # of the cell that `on cell` is at: its row's random key, and how many draws it has made
 CHUNKS_KEPT = 59  # when blank ones were last dropped
+BULK_FUEL = 56  # what has been burnt since the last poll on large collections, rather than on turns
 REGISTERS = 64
-LASTING_REGISTERS = (RANDOM, FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
+LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 
 # ---- Bits of the WATCHING register
 FOR_STABLE, FOR_REPEATS, FOR_JOURNAL = 1, 2, 4

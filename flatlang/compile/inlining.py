@@ -1,0 +1,92 @@
+"""Takes a call of a primitive and leaves its usual case written out, since CPython pays dearly for a call.
+
+Every other case still goes to the primitive, so the errors are the primitive's own.
+"""
+
+import ast
+from functools import cache
+from typing import Any
+
+from flatlang.limits import COLLECTION_LENGTH
+from flatlang.subset import LARGEST
+
+# Machine code must hear of an edit to a list or dict that it holds a copy of.
+UNHELD = "(not held or id(a) not in held)"
+ROOMY = f"len(a) < {COLLECTION_LENGTH}"
+FITS = "(x := {}).bit_length() < 64"
+BOTH_FIT = "(x := a[0] {0} b[0]).bit_length() < 64 and (y := a[1] {0} b[1]).bit_length() < 64"
+ON_THE_WORLD = "BOUNDED and 0 <= a[0] < width and 0 <= a[1] < height"
+FEW_PLACES = f"0 <= b < 63 and {FITS.format('a << b')}"
+
+# For each primitive, with the arguments a, b and c: the usual case, and what it gives or does then.
+USUAL_CASES = {
+    "add": (FITS.format("a + b"), "x"),
+    "subtract": (FITS.format("a - b"), "x"),
+    "multiply": (FITS.format("a * b"), "x"),
+    "shift_left": (FEW_PLACES, "x"),
+    "shift_right": ("b >= 0", "a >> b"),
+    "floor_divide": ("b > 0", "a // b"),
+    "modulo": ("b > 0", "a % b"),
+    "absolute": (f"a >= -{LARGEST}", "abs(a)"),
+    "finite": ("abs(a) < 1e308", "a"),
+    "add_points": (BOTH_FIT.format("+"), "(x, y)"),
+    "subtract_points": (BOTH_FIT.format("-"), "(x, y)"),
+    "step_of": ("True", "(STEP_X[a], STEP_Y[a])"),
+    "in_range": ("True", "b[0] <= a <= b[1]"),
+    "item_at": ("0 <= b < len(a)", "a[b]"),
+    "set_item": (f"0 <= b < len(a) and {UNHELD}", "a[b] = c"),
+    "collect": (ROOMY, "a.append(b)"),
+    "append": (f"{ROOMY} and {UNHELD}", "a.append(b)"),
+    "pop": (f"a and {UNHELD}", "a.pop()"),
+    "pop_at": (f"0 <= b < len(a) and {UNHELD}", "a.pop(b)"),
+    "joined": ("len(a) + len(b) < SHORT_COLLECTION", "a + b"),
+    "look_up": ("(x := a.get(b)) is not None", "x"),
+    "look_up_or": ("True", "a.get(b, c)"),
+    "put": (UNHELD, "a[b] = c"),
+    "int_of_text": ("a.isdigit() and a.isascii() and len(a) < 19", "int(a)"),
+    "direction": ("(x := ways_by_name.get(a)) is not None and (x & 3 or not HEX)", "x"),
+    "inside": (ON_THE_WORLD, "True"),
+    "cell_to_read": (ON_THE_WORLD, "a[1] * width + a[0]"),
+    "cell_to_write": (ON_THE_WORLD, "a[1] * width + a[0]"),
+    "code_of": ("len(a) == 1", "ord(a)"),
+}
+
+
+@cache
+def _parsed(template: str) -> ast.Module:
+    return ast.parse(template)
+
+
+def filled(template: str, **parts: ast.expr | str) -> list[ast.stmt]:
+    """Our own Python, with each of these names replaced by another name or by a tree."""
+
+    def copied(node: Any) -> Any:
+        if isinstance(node, list):
+            return [*map(copied, node)]
+        if isinstance(node, ast.Name) and node.id in parts:
+            part = parts[node.id]
+            return ast.Name(part, node.ctx) if isinstance(part, str) else part
+        if not isinstance(node, ast.AST):
+            return node
+        return type(node)(*[copied(getattr(node, field)) for field in node._fields])
+
+    body: list[ast.stmt] = copied(_parsed(template).body)
+    return body
+
+
+def inlined(primitive: str, arguments: list[ast.expr], prefix: str, is_orderly: bool) -> ast.stmt:
+    """An `Expr`, unless the primitive assigns. `is_orderly` says that no argument can change a variable."""
+    test, outcome = USUAL_CASES[primitive]
+    parts: dict[str, ast.expr | str] = {"x": "kept_x", "y": "kept_y"}
+    bindings = []
+    for letter, argument in zip("abc", arguments, strict=False):
+        if isinstance(argument, ast.Constant) or (is_orderly and isinstance(argument, ast.Name)):
+            parts[letter] = argument
+        else:
+            parts |= {letter: prefix + letter, f"given_{letter}": argument}
+            bindings.append(f"({letter} := given_{letter}) is not None")
+    test, otherwise = " and ".join([*bindings, test]), f"{primitive}({', '.join('abc'[: len(arguments)])})"
+    template = (
+        f"if {test}: {outcome}\nelse: {otherwise}" if " = " in outcome else f"({outcome}) if {test} else {otherwise}"
+    )
+    return filled(template, **parts)[0]

@@ -1,0 +1,169 @@
+"""Hands the rest of a script's loop to machine code once that will pay, and takes it back if it does not.
+
+A loop starts on CPython, so a small one never waits for the compiler. Both paths give the same result.
+"""
+
+import ast
+from collections.abc import Callable, Iterator, Sized
+from contextlib import suppress
+from itertools import islice
+from operator import length_hint
+from time import thread_time
+from typing import TYPE_CHECKING, Any
+
+from flatlang.engine.world import World
+from flatlang.model import FINISHED, Loop
+from flatlang.native.frames import GENERATED
+
+if TYPE_CHECKING:
+    from flatlang.native.activation import Activation
+
+# ---- What things cost, in seconds
+COMPILING = 0.06
+TYING = 5e-4  # code that is compiled already to this world
+CALLING = 4e-5
+REQUEST = 2e-6  # from machine code to the host
+COPYING_ITEM, COPYING_TEXT, COPYING_LIST = 1e-7, 7e-7, 4e-6
+
+# How long a loop goes on before it first asks, and between two later times.
+FIRST_STRETCH, STRETCH = 3e-5, 5e-4
+LONGEST_STRIDE = 2000
+FEW_TURNS = 3
+# How long machine code runs before its speed is judged.
+TRIAL = 0.02
+# Machine code does not free every list that a loop drops. Past this, or the share for each item copied, it starts anew.
+LITTER_BYTES, LITTER_FOR_AN_ITEM = 1 << 25, 128
+# Nor does it free any text, so a loop that makes this many characters of new ones goes back to CPython.
+MOST_CHARACTERS = 1 << 22
+
+
+def position_in(items: Sized, walk: Iterator[object]) -> int:
+    """Of the item that was given last."""
+    return len(items) - length_hint(walk) - 1
+
+
+def _copying_seconds(value: object) -> float:
+    """Its first item stands for them all."""
+    if not isinstance(value, list | dict):
+        return COPYING_TEXT if isinstance(value, str) and len(value) > 1 else COPYING_ITEM
+    item = _copying_seconds(next(iter(value), None))
+    if isinstance(value, dict):
+        item += _copying_seconds(next(iter(value.values()), None)) + 2 * COPYING_ITEM
+    return COPYING_LIST + len(value) * item
+
+
+class Pacer:
+    def __init__(self, world: World) -> None:
+        self._world, self._names, self._tiers = world, world.names, world.tiers
+        world.names.update(held=world.tiers.held, pausing=False, position_in=position_in)
+
+    def keep_turning(self) -> int:
+        """For a loop that stays on CPython. It gives the turn at which to come again."""
+        self._world.watchdog.poll()
+        return int(self._names["turns"]) + min(self._world.watchdog.fuel, LONGEST_STRIDE)
+
+    def pace(self, symbol: str, due: int, walk: Iterator[object] | None, bulky: tuple[object, ...]) -> int:
+        """The turn at which to come again, or 0 to hand over now."""
+        world, names = self._world, self._names
+        loop, turns = world.code.loops[symbol], int(names["turns"])
+        world.watchdog.poll()
+        now, stride = thread_time(), f"stride_{symbol}"
+        if due == loop.due:
+            seconds = now - loop.asked_at
+            # Much more than was meant is something else's warming up.
+            loop.timed_seconds += min(seconds, 4 * STRETCH)
+            loop.timed_turns += turns - loop.asked_on
+        else:
+            seconds = min(turns - due + names[stride], LONGEST_STRIDE) * loop.turn_seconds
+        loop.spent += seconds
+        loop.credit += seconds
+        is_open = self._tiers.jit and not loop.stays
+        if is_open and (self._tiers.warm_up == 0 or self._pays(symbol, loop, walk, bulky)):
+            return 0
+        names[stride] = min(int((FIRST_STRETCH if is_open else STRETCH) / loop.turn_seconds), loop.timed_turns, 100)
+        loop.due = turns + min(int(STRETCH / loop.turn_seconds), loop.timed_turns + 2, LONGEST_STRIDE)
+        loop.asked_at, loop.asked_on = now, turns
+        return loop.due
+
+    def _pays(self, symbol: str, loop: Loop, walk: Iterator[object] | None, bulky: tuple[object, ...]) -> bool:
+        """Each cost is paid once CPython has spent as much, or is sure to."""
+        ahead = 0.0
+        if not loop.may_end_early and loop.timed_seconds > STRETCH:
+            with suppress(OverflowError):
+                ahead = length_hint(walk) * loop.turn_seconds
+        # The loop around this one is the better one to hand over.
+        if loop.spent + ahead < COMPILING * (1 + loop.is_inner) or loop.turn_seconds < loop.requests * REQUEST:
+            return False
+        cost = CALLING + TYING * (symbol not in self._tiers.definitions)
+        return loop.credit + ahead > cost + self._copying(loop, bulky)
+
+    def _copying(self, loop: Loop, bulky: tuple[object, ...]) -> float:
+        values = [*bulky, *map(self._names.get, loop.others)]
+        if loop.edited:
+            return 2 * sum(map(_copying_seconds, values))
+        return sum(_copying_seconds(value) for value in values if id(value) not in self._tiers.held)
+
+    def _define(self, symbol: str) -> None:
+        if symbol not in self._tiers.definitions:
+            definition = self._world.code.loops[symbol].definition
+            self._tiers.definitions = self._tiers.definitions | {symbol: definition}
+            exec(compile(ast.Module([definition], []), GENERATED, "exec"), self._names)
+
+    def whole(self, symbol: str, turns: int) -> Callable[..., Any] | None:
+        """For a loop over cells or agents that shares no list: the machine code for all of it, if that pays."""
+        if turns >= FEW_TURNS and (entry := self._tiers.warm_entry(symbol, turns // 2)):
+            self._define(symbol)
+            return entry
+        return None
+
+    def hand_over(
+        self, symbol: str, walk: Iterator[object] | None, bulky: tuple[object, ...], plain: tuple[object, ...]
+    ) -> Any:
+        """What the loop's function gives, or None if CPython must go on."""
+        names, tiers, watchdog = self._names, self._tiers, self._world.watchdog
+        loop = self._world.code.loops[symbol]
+        self._define(symbol)
+        names.update(zip(loop.copies, bulky, strict=True), pausing=False)
+        loop.credit, loop.due, burnt = 0, -1, watchdog.burnt
+        if not (running := tiers.machine.borrower(symbol, loop.edited, plain)):
+            loop.stays = True
+            return None
+        copying = self._copying(loop, bulky)
+        trial = Trial(self._world, loop, running, copying)
+        try:
+            watchdog.listener = trial.judge
+            outcome = running.run()
+        finally:
+            watchdog.listener = None
+        trial.judge()
+        names["turns"] += max(watchdog.burnt - burnt, 0)
+        if outcome[0] > FINISHED:
+            loop.credit = copying + TYING
+            if walk:
+                next(islice(walk, outcome[0] - 1, outcome[0] - 1), None)
+        return outcome
+
+
+class Trial:
+    """Watches one spell of a loop in machine code."""
+
+    def __init__(self, world: World, loop: Loop, running: "Activation", copying_seconds: float) -> None:
+        self._world, self._loop, self._running = world, loop, running
+        self._most_litter = LITTER_BYTES + copying_seconds / COPYING_ITEM * LITTER_FOR_AN_ITEM
+        self._characters = len(world.texts.characters)
+        self._at, self._burnt = thread_time(), world.watchdog.burnt
+
+    def judge(self) -> None:
+        loop, running, now, burnt = self._loop, self._running, thread_time(), self._world.watchdog.burnt
+        loop.native_seconds += now - self._at
+        loop.native_turns += burnt - self._burnt
+        loop.requests_served += running.requests_served
+        self._at, self._burnt, running.requests_served = now, burnt, 0
+        if loop.native_seconds > TRIAL and loop.timed_turns:
+            is_slower = loop.native_seconds > loop.native_turns * loop.turn_seconds
+            # Without requests, machine code is slower only on work that CPython would have left to it too.
+            loop.stays |= is_slower and loop.requests_served * REQUEST > loop.native_seconds / 8
+            loop.native_seconds = loop.native_turns = loop.requests_served = 0
+        loop.stays |= len(self._world.texts.characters) > self._characters + MOST_CHARACTERS
+        if loop.stays or running.arena.size > self._most_litter:
+            self._world.names["pausing"] = True
