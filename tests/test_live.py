@@ -81,6 +81,12 @@ def test_a_name_is_needed_only_when_its_code_runs():
     assert script.evaluate("a.y") == 5
 
 
+def test_an_entry_tells_what_an_earlier_empty_dict_holds():
+    script = live("let tally = {}")
+    script.execute('for c in "aba":\n    if c in tally: tally[c] += 1\n    else: tally[c] = 1')
+    assert script.evaluate("tally") == {"a": 2, "b": 1}
+
+
 def test_a_used_files_constant_is_worked_out_once(tmp_path):
     (tmp_path / "dice.flat").write_text("let secret = random(1e15)\ndef tell(): return secret")
     (tmp_path / "main.flat").write_text("use dice")

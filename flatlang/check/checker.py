@@ -55,7 +55,7 @@ def check(source: Source, nodes: list[Node], earlier: Declarations, folder: Fold
             return Checker(Span(source, 0, 0), nodes, earlier, live, hindsight).program(folder)
         except CheckError as error:
             errors = [*errors, error] if hindsight.has_guessed else [error]
-        if not hindsight.learn():
+        if not hindsight.learn(is_whole_script=not live):
             break
     # A guess that mends nothing would only mislead.
     raise min(errors, key=lambda error: len(error.diagnostics))
@@ -73,7 +73,9 @@ class Checker:
         self.owners: dict[str, Owner] = {}
         # An entry that fails must not leave its mark on the type of an earlier empty list.
         self.variables: dict[str, ir.Variable | None] = {
-            name: replace(variable, type=deepcopy(variable.type)) if variable.type.items else variable
+            name: variable
+            if is_settled(variable.type)
+            else replace(variable, type=hindsight.empty(variable.span, name, deepcopy(variable.type)))
             for name, variable in earlier.variables.items()
         }
         self.later = {node.children[0].value: node for node in reversed(nodes) if node.kind in ("let", "param")}

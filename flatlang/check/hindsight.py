@@ -49,7 +49,7 @@ class Hindsight:
         self._met_two_meanings = True
         return self._prefers_built_ins
 
-    def learn(self) -> bool:
+    def learn(self, is_whole_script: bool) -> bool:
         """Ends a round that found mistakes. Whether another might find fewer."""
         noted = self._noted if self.was_premature else {}
         self._noted, self._empties, self.was_premature = {}, [], False
@@ -58,8 +58,9 @@ class Hindsight:
         elif self._met_two_meanings and not self._prefers_built_ins:
             self._known, self._prefers_built_ins, self.has_guessed = {}, True, True
         # What is never filled, as in `sum([])`, may as well be for whole numbers.
-        elif guesses := {key: _of_numbers(type) for key, type in noted.items() if not is_settled(type)}:
-            self._known, self.has_guessed = self._known | guesses, True
+        elif is_whole_script and not all(map(is_settled, noted.values())):
+            self._known |= {key: _of_numbers(type) for key, type in noted.items()}
+            self.has_guessed = True
         else:
             return False
         return True
