@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.measure import FLATLANG, FOLDER, ROOT, Result, Side, process, row, scratch
+from benchmarks.measure import FLATLANG, ROOT, Result, Side, process, row, scratch
 from flatlang.interpreter import Interpreter, prepare_file
 
 JUDGES_SECONDS = 2.0
@@ -72,10 +72,10 @@ def sokoban() -> list[Result]:
     results = []
     for name, level in LEVELS.items():
         input = scratch("level.in", level)
-        rival = process([sys.executable, FOLDER / "rivals" / "sokoban.py"], input)
+        rival = process([sys.executable, ROOT / "tests" / "tasks" / "sokoban_fewest_moves" / "oracle.py"], input)
         for form, script in scripts.items():
             work, whole = f"Sokoban, {name} as {form}", process([*FLATLANG, "run", script], input)
-            # In a process of its own, because later children would inherit this one's peak memory.
+            # In a process of its own, so that the peak memory is the search's.
             with ProcessPoolExecutor(1) as worker:
                 search = worker.submit(searching, script, level).result()
             results.append(Result(f"{work}, the search", search, "Python", rival, 10))

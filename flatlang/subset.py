@@ -3,8 +3,10 @@
 These definitions are what CPython runs. The translator knows each by identity and emits an instruction for it.
 """
 
+import ast
 import math
 import struct
+import threading
 from array import array
 
 LARGEST = 2**63 - 1
@@ -21,6 +23,21 @@ UNUSED = 0xFFFFFFFF  # room beside a text's characters
 
 # Each draw of a cell in `on cell` has this many random bits, so that it fits a vector lane of 32.
 DRAW_BITS = 31
+
+
+_PARSING = threading.Lock()
+
+
+def parse_python(source: str | bytes) -> ast.Module:
+    """In Python 3.11, two threads inside `ast.parse` can make each other fail."""
+    with _PARSING:
+        return ast.parse(source)
+
+
+def parse_annotation(source: str) -> ast.expr:
+    (statement,) = parse_python(source).body
+    assert isinstance(statement, ast.Expr)
+    return statement.value
 
 
 class Fault(Exception):

@@ -8,7 +8,7 @@ from io import StringIO
 import gallery_oracles as oracles
 import pytest
 from gallery_oracles import ARROWS, SQUARE, plus
-from running import EXAMPLES, ROOT, finished
+from running import EXAMPLES, finished
 
 from benchmarks.task_inputs import MAKERS
 from benchmarks.tasks import TASKS, script_for
@@ -43,12 +43,6 @@ def test_a_shipped_answer_is_the_oracles(task, monkeypatch, capsys):
     monkeypatch.setattr("sys.stdin", StringIO(script_for(task).with_suffix(".in").read_text()))
     runpy.run_path(str(TASKS / task / "oracle.py"))
     assert script_for(task).with_suffix(".out").read_text() == capsys.readouterr().out
-
-
-def test_the_gallerys_links_lead_to_files():
-    page = (ROOT / "docs" / "gallery.md").read_text()
-    for link in re.findall(r'(?:\]\(|src=")([^)"]+)', page):
-        assert (ROOT / "docs" / link).is_file(), link
 
 
 @pytest.mark.parametrize("lasts", [0, 3, 9, 1000])

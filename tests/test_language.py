@@ -3,11 +3,13 @@
 import pytest
 from running import ROOT
 
+from flatlang.engine.stencils import Stencils
 from flatlang.testing import failures, scripts_in
 
 FOLDER = ROOT / "tests" / "language"
 
 
 @pytest.mark.parametrize("path", scripts_in([FOLDER]), ids=lambda path: str(path.relative_to(FOLDER)))
-def test_script(path, jit):
+def test_script(path, jit, monkeypatch):
+    monkeypatch.setattr(Stencils, "worth", Stencils.worth | {True: 0})
     assert "\n\n".join(diagnostic.render() for diagnostic in failures(path, jit)) == ""

@@ -15,6 +15,7 @@ from flatlang.compile.scripts import ScriptWriter
 from flatlang.compile.walkers import find_walkers, is_steady
 from flatlang.diagnostics import CheckError, Diagnostic, Span
 from flatlang.model import Code, Until
+from flatlang.subset import parse_python
 
 SCRIPT_FILE = "<flatlang>"
 
@@ -24,6 +25,18 @@ def {symbol}({parameters}) -> {type}:
     descend()
     {keep}inner_{symbol}({parameters})
     ascend()
+    {give}
+"""
+# The same for CPython alone, which breathes only now and then.
+COUNTING_DEPTH_INLINE = """
+def {symbol}({parameters}) -> {type}:
+    global turns
+    if (turns := turns + 1) & 15 and (depth := registers[DEPTH]) < CALL_DEPTH:
+        registers[DEPTH] = depth + 1
+    else:
+        descend()
+    {keep}inner_{symbol}({parameters})
+    registers[DEPTH] -= 1
     {give}
 """
 
@@ -74,9 +87,11 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
             writer = ScriptWriter(function, sites.number, code, tables, own)
         definitions.append(writer.definition(symbol))
         titles[symbol] = None if function.is_dispatcher else function.title
-        glue_source += _counting_depth(function) if function.recursive else ""
+        if function.recursive:
+            glue_source += _counting_depth(function, COUNTING_DEPTH_INLINE if function in own else COUNTING_DEPTH)
+            (for_machine[function.symbol],) = ast.parse(_counting_depth(function, COUNTING_DEPTH)).body
         _describe(function, code)
-    for filename, tree in (("<glue>", ast.parse(glue_source)), (SCRIPT_FILE, ast.Module([*definitions], []))):
+    for filename, tree in (("<glue>", parse_python(glue_source)), (SCRIPT_FILE, ast.Module([*definitions], []))):
         code.definitions |= {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         try:
             code.modules.append(compile(tree, filename, "exec", dont_inherit=True))
@@ -94,11 +109,11 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     return Script(program, code, sites, titles)
 
 
-def _counting_depth(function: ir.Function) -> str:
+def _counting_depth(function: ir.Function, template: str) -> str:
     type = python_type(function.result)
     keep, give = ("", "pass") if type == "None" else ("result = ", "return result")
     parameters = ", ".join(variable.symbol for variable in function.parameters)
-    return COUNTING_DEPTH.format(symbol=function.symbol, parameters=parameters, type=type, keep=keep, give=give)
+    return template.format(symbol=function.symbol, parameters=parameters, type=type, keep=keep, give=give)
 
 
 def _describe(function: ir.Function, code: Code) -> None:

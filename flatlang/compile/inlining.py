@@ -8,11 +8,12 @@ from functools import cache
 from typing import Any
 
 from flatlang.limits import COLLECTION_LENGTH
-from flatlang.subset import LARGEST
+from flatlang.subset import LARGEST, parse_python
 
 # Machine code must hear of an edit to a list or dict that it holds a copy of.
 UNHELD = "(not held or id(a) not in held)"
 ROOMY = f"len(a) < {COLLECTION_LENGTH}"
+MODEST = "len(a) < LONG_COLLECTION"
 FITS = "(x := {}).bit_length() < 64"
 BOTH_FIT = "(x := a[0] {0} b[0]).bit_length() < 64 and (y := a[1] {0} b[1]).bit_length() < 64"
 ON_THE_WORLD = "BOUNDED and 0 <= a[0] < width and 0 <= a[1] < height"
@@ -40,6 +41,12 @@ USUAL_CASES = {
     "pop": (f"a and {UNHELD}", "a.pop()"),
     "pop_at": (f"0 <= b < len(a) and {UNHELD}", "a.pop(b)"),
     "joined": ("len(a) + len(b) < SHORT_COLLECTION", "a + b"),
+    "stretch": ("0 <= b[0] <= b[1] < len(a) and b[1] - b[0] < SHORT_COLLECTION", "a[b[0] : b[1] + 1]"),
+    "backwards": (MODEST, "a[::-1]"),
+    "gathered": (MODEST, "[*a]"),
+    "values_of": (MODEST, "[*a.values()]"),
+    "range_items": ("a[1] - a[0] < LONG_COLLECTION", "[*range(a[0], a[1] + 1)]"),
+    "index_of": ("b in a", "a.index(b)"),
     "look_up": ("(x := a.get(b)) is not None", "x"),
     "look_up_or": ("True", "a.get(b, c)"),
     "put": (UNHELD, "a[b] = c"),
@@ -54,7 +61,7 @@ USUAL_CASES = {
 
 @cache
 def _parsed(template: str) -> ast.Module:
-    return ast.parse(template)
+    return parse_python(template)
 
 
 def filled(template: str, **parts: ast.expr | str) -> list[ast.stmt]:

@@ -11,6 +11,7 @@ from flatlang.check import effects, ir
 from flatlang.compile.glue import python_object, python_type
 from flatlang.diagnostics import Span
 from flatlang.model import NOTHING, RANGE, Code, Type
+from flatlang.subset import parse_annotation
 
 BINARY = {
     "+": ast.Add, "-": ast.Sub, "*": ast.Mult, "//": ast.FloorDiv, "%": ast.Mod,
@@ -45,7 +46,7 @@ def constant(value: object) -> ast.expr:
 
 @cache
 def annotation(written: str) -> ast.expr:
-    return ast.parse(written, mode="eval").body
+    return parse_annotation(written)
 
 
 def catching_removal(body: list[ast.stmt]) -> ast.stmt:

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from flatlang.subset import bits_of_real, real_of_bits
+from flatlang.subset import bits_of_real, parse_python, real_of_bits
 
 USED_BY_GLUE = {"bits_of_real": bits_of_real, "real_of_bits": real_of_bits}
 
@@ -36,7 +36,7 @@ def fresh_namespace() -> dict[str, Any]:
 
 @cache
 def _definitions(path: str) -> dict[str, ast.FunctionDef]:
-    tree = ast.parse(Path(path).read_bytes())
+    tree = parse_python(Path(path).read_bytes())
     return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
 
 

@@ -73,7 +73,7 @@ class Stencils:
         world.buffers.define("old_words", "q", (world.layout.size << shift) // 8 + 2)
         exec(stencil.module, world.names)
         world.names.update(
-            STENCILLED=True, STENCIL_MAY_STICK=stencil.may_stick, REACH=reach, BLOCK_SHIFT=shift, PLANE_PITCH=pitch
+            STENCILLED=True, STENCIL_MAY_STICK=stencil.may_stick, REACH=reach, STENCIL_SHIFT=shift, PLANE_PITCH=pitch
         )
         world.names["COUNTS_AGENTS"] = stencil.counts_agents
         world.tiers.definitions = world.tiers.definitions | stencil.definitions

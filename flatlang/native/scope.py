@@ -10,6 +10,7 @@ from flatlang import subset
 from flatlang.native import support
 from flatlang.native.frames import GENERATED
 from flatlang.native.types import Type, Untranslatable, static, type_of_annotation, type_of_value
+from flatlang.subset import parse_python
 
 # The globals of support.py go by this prefix, which no Python name has.
 SUPPORT = "support."
@@ -29,7 +30,7 @@ MISSING = Meaning("missing")
 
 @cache
 def _support_definitions() -> dict[str, ast.FunctionDef]:
-    module = ast.parse(Path(support.__file__).read_text(encoding="utf-8"))
+    module = parse_python(Path(support.__file__).read_text(encoding="utf-8"))
     return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, get_args, get_origin
 
+from flatlang.subset import parse_annotation
+
 
 class Untranslatable(Exception):
     """The reason why some code must stay on CPython."""
@@ -103,7 +105,7 @@ def _type_of_generic(generic: Any) -> Type | None:
 
 @lru_cache(maxsize=256)
 def _parsed(annotation: str) -> ast.expr:
-    return ast.parse(annotation, mode="eval").body
+    return parse_annotation(annotation)
 
 
 def _shared_type(values: Iterable[object]) -> Type | None:

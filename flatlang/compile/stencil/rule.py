@@ -15,6 +15,7 @@ from flatlang.compile.stencil.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.compile.stencil.tracing import Tracer
 from flatlang.compile.stencil.values import SURE_ERROR, Refusal, any_holds, as_term
 from flatlang.model import POINT, REAL, Obstacle, Stencil, Type
+from flatlang.subset import parse_python
 
 # LLVM takes about a second over a row of this many terms.
 MOST_TERMS = 2500
@@ -91,7 +92,7 @@ class CellRule:
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
         source, planes = row_source(ground, new, changed, stuck)
-        tree = ast.parse(source)
+        tree = parse_python(source)
         definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         module = compile(tree, "<stencil>", "exec", dont_inherit=True)
         return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)

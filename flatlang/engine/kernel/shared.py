@@ -149,7 +149,7 @@ settle_agent: Callable[[int], None]
 COUNTS_AGENTS: bool
 STENCIL_MAY_STICK: bool
 REACH: int
-BLOCK_SHIFT: int
+STENCIL_SHIFT: int
 PLANE_PITCH: int
 blocks: memoryview
 stencil_inputs: memoryview

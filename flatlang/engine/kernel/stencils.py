@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from flatlang.engine.kernel.grid import cell_to_read, claim_chunk, place_of_cell
     from flatlang.engine.kernel.margins import claim_margins
     from flatlang.engine.kernel.shared import (
-        BLOCK_SHIFT,
         BOUNDED,
         CELL_BYTES,
         CELLS_PRINT_A,
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
         PLANE_PITCH,
         REACH,
         STENCIL_MAY_STICK,
+        STENCIL_SHIFT,
         UPDATES_AT_RANDOM,
         WATCHED,
         WATCHING,
@@ -79,7 +79,7 @@ def take_input(number: int, value: int) -> bool:
 
 
 def blocks_across() -> int:
-    return ((width - 1) >> BLOCK_SHIFT) + 1
+    return ((width - 1) >> STENCIL_SHIFT) + 1
 
 
 def block_total() -> int:
@@ -88,13 +88,13 @@ def block_total() -> int:
 
 def block_at(x: int, y: int) -> int:
     if BOUNDED:
-        return (y >> CHUNK_SHIFT) * blocks_across() + (x >> BLOCK_SHIFT) + 1
+        return (y >> CHUNK_SHIFT) * blocks_across() + (x >> STENCIL_SHIFT) + 1
     return claim_chunk(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT)
 
 
 def corner_of(block: int) -> Point:
     if BOUNDED:
-        return (((block - 1) % blocks_across()) << BLOCK_SHIFT, ((block - 1) // blocks_across()) << CHUNK_SHIFT)
+        return (((block - 1) % blocks_across()) << STENCIL_SHIFT, ((block - 1) // blocks_across()) << CHUNK_SHIFT)
     return (chunk_places[2 * block] << CHUNK_SHIFT, chunk_places[2 * block + 1] << CHUNK_SHIFT)
 
 
@@ -107,7 +107,7 @@ def row_pitch() -> int:
 
 
 def columns_from(x: int) -> int:
-    return min(1 << BLOCK_SHIFT, width - x) if BOUNDED else CHUNK_SIDE
+    return min(1 << STENCIL_SHIFT, width - x) if BOUNDED else CHUNK_SIDE
 
 
 def stretch_at(place: int, side: int, shift: int) -> tuple[int, int]:
@@ -137,7 +137,7 @@ def note_written(cell: int) -> None:
     x, y = place_of_cell(cell)
     block = block_at(x, y) if BOUNDED else cell // CHUNK_CELLS
     widen(block, CHANGED_ROW, y & CHUNK_MASK, (y & CHUNK_MASK) + 1)
-    column = x & ((1 << BLOCK_SHIFT) - 1)
+    column = x & ((1 << STENCIL_SHIFT) - 1)
     blocks[block * BLOCK_RECORD + CHANGED_LEFT] |= int(column < REACH)
     blocks[block * BLOCK_RECORD + CHANGED_RIGHT] |= int(column >= columns_from(x - column) - REACH)
     blocks[WAS_WRITTEN] = 1
@@ -152,7 +152,7 @@ def wake(left: int, right: int, bottom: int, top: int) -> None:
         y, rows = stretch_at(bottom, height, CHUNK_SHIFT)
         along = left
         while rows != 0 and along < right:
-            x, columns = stretch_at(along, width, BLOCK_SHIFT)
+            x, columns = stretch_at(along, width, STENCIL_SHIFT)
             if columns != 0:
                 widen(block_at(x, y), STALE_ROW, y & CHUNK_MASK, (y & CHUNK_MASK) + min(rows, top - bottom))
             along += max(columns, 1)
