@@ -92,6 +92,7 @@ class Checker:
         self.argument_types: dict[ir.Function, list[Type]] = {}
         self.made: dict[str, ir.Function] = {}
         self.handlers: list[ir.Function] = []
+        self.first_values: list[ir.Function] = []
         self.conditions: list[ir.Function] = []
         self._mistakes: list[Mistake] = []
         self._awaited: list[Diagnostic] = []
@@ -291,6 +292,8 @@ class Checker:
     def _check_effects(self, functions: list[ir.Function]) -> None:
         for function in self.handlers:
             self._mistakes += effects.refuse_script_effects(function, "a handler")
+        for function in self.first_values:
+            self._mistakes += effects.refuse_script_effects(function, "a field's first value", effects.INPUT)
         for function in self.conditions:
             self._mistakes += effects.refuse_script_effects(function, "a condition")
         self._mistakes += effects.refuse_misuse(functions, self.outline, self.live)

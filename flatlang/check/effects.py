@@ -155,9 +155,9 @@ def is_script_code(effects: dict[str, Span]) -> bool:
     return any(effect in effects for effect in SCRIPT_ONLY)
 
 
-def refuse_script_effects(function: ir.Function, what: str) -> Iterator[Mistake]:
+def refuse_script_effects(function: ir.Function, what: str, allowed: str = "") -> Iterator[Mistake]:
     for effect in SCRIPT_ONLY:
-        if span := function.effects.get(effect):
+        if effect != allowed and (span := function.effects.get(effect)):
             hint = "keep it in the world: `var total = 0` in its block" if effect == ASSIGN else "do it in the script"
             notes = (
                 [f"it is reached from {function.title} at {function.span}"] if span.line != function.span.line else []

@@ -173,7 +173,7 @@ def _first_value(checker: Checker, owner: Owner, field: Field, agent: list[ir.Va
     symbol, span = f"first_{owner.kind.number}_{ir.mangled(field.name)}", node.span
     if symbol not in checker.made:
         function = checker.made[symbol] = ir.Function(symbol, span, NOTHING, f"the first value of `{field.name}`")
-        checker.handlers.append(function)
+        checker.first_values.append(function)
         scope = checker.scope_of(part, function, bool(agent))
 
         def body() -> Statements:
