@@ -89,10 +89,10 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
         titles[symbol] = None if function.is_dispatcher else function.title
         if function.recursive:
             glue_source += _counting_depth(function, COUNTING_DEPTH_INLINE if function in own else COUNTING_DEPTH)
-            (for_machine[function.symbol],) = ast.parse(_counting_depth(function, COUNTING_DEPTH)).body
+            for_machine |= _definitions(parse_python(_counting_depth(function, COUNTING_DEPTH)))
         _describe(function, code)
     for filename, tree in (("<glue>", parse_python(glue_source)), (SCRIPT_FILE, ast.Module([*definitions], []))):
-        code.definitions |= {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        code.definitions |= _definitions(tree)
         try:
             code.modules.append(compile(tree, filename, "exec", dont_inherit=True))
         except SyntaxError as error:
@@ -107,6 +107,10 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
         code.constants["UPDATES_BY_PLACE"] = rule.goes_by_place
     sites.earlier = {}
     return Script(program, code, sites, titles)
+
+
+def _definitions(module: ast.Module) -> dict[str, ast.FunctionDef]:
+    return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
 
 
 def _counting_depth(function: ir.Function, template: str) -> str:

@@ -131,9 +131,11 @@ def _is_asked_of_host(piece: ir.Piece) -> bool:
 
 
 def sure_requests(loop: ir.For | ir.While) -> int:
-    """How often machine code would surely ask the host in each turn. It is 0 if other loops may share the cost."""
+    """How often machine code would surely ask the host in each turn of the innermost loops."""
     if effects.LOOP in effects.effects_of(loop.body):
-        return 0
+        inner = [each for each in _with_callees(loop.body) if isinstance(each, ir.For | ir.While)]
+        innermost = [each for each in inner if effects.LOOP not in effects.effects_of(each.body)]
+        return min(map(sure_requests, innermost), default=0)
     parts: list[ir.Piece] = [each.condition if isinstance(each, ir.If) else each for each in loop.body]
     return sum(map(_is_asked_of_host, ir.walk([*parts, loop.condition] if isinstance(loop, ir.While) else parts)))
 

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 COMPILING = 0.06
 TYING = 5e-4  # code that is compiled already to this world
 CALLING = 4e-5
+SLOW_TURN = 3e-6
 REQUEST = 2e-6  # from machine code to the host
-COPYING_ITEM, COPYING_TEXT, COPYING_LIST = 1e-7, 7e-7, 4e-6
+COPYING_ITEM, COPYING_TEXT, COPYING_LIST = 5e-8, 7e-7, 4e-6
 
 # How long a loop goes on before it first asks, and between two later times.
 FIRST_STRETCH, STRETCH = 3e-5, 5e-4
@@ -32,7 +33,7 @@ FEW_TURNS = 3
 # How long machine code runs before its speed is judged.
 TRIAL = 0.02
 # Machine code does not free every list that a loop drops. Past this, or the share for each item copied, it starts anew.
-LITTER_BYTES, LITTER_FOR_AN_ITEM = 1 << 25, 128
+LITTER_BYTES, LITTER_FOR_AN_ITEM = 1 << 25, 64
 # Nor does it free any text, so a loop that makes this many characters of new ones goes back to CPython.
 MOST_CHARACTERS = 1 << 22
 
@@ -48,7 +49,7 @@ def _copying_seconds(value: object) -> float:
         return COPYING_TEXT if isinstance(value, str) and len(value) > 1 else COPYING_ITEM
     item = _copying_seconds(next(iter(value), None))
     if isinstance(value, dict):
-        item += _copying_seconds(next(iter(value.values()), None)) + 2 * COPYING_ITEM
+        item += _copying_seconds(next(iter(value.values()), None)) + 6 * COPYING_ITEM
     return COPYING_LIST + len(value) * item
 
 
@@ -71,7 +72,7 @@ class Pacer:
         if due == loop.due:
             seconds = now - loop.asked_at
             # Much more than was meant is something else's warming up.
-            loop.timed_seconds += min(seconds, 4 * STRETCH)
+            loop.timed_seconds += min(seconds, 4 * STRETCH + (turns - loop.asked_on) * SLOW_TURN)
             loop.timed_turns += turns - loop.asked_on
         else:
             seconds = min(turns - due + names[stride], LONGEST_STRIDE) * loop.turn_seconds
@@ -131,7 +132,7 @@ class Pacer:
         copying = self._copying(loop, bulky)
         trial = Trial(self._world, loop, running, copying)
         try:
-            watchdog.listener = trial.judge
+            watchdog.listen(trial.judge)
             outcome = running.run()
         finally:
             watchdog.listener = None

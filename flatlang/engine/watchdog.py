@@ -13,6 +13,7 @@ from flatlang.subset import Fault
 
 POLL_SECONDS = 0.01
 MOST_FUEL = 200_000
+FIRST_FUEL_HEARD = 2000
 MEMORY_SECONDS = 0.1
 # How long a run may take to reach the end of a tick before it is stopped in the middle of one.
 PATIENCE_SECONDS = 0.4
@@ -65,6 +66,12 @@ class Watchdog:
         """The turns that the kernel's loops and machine code have taken."""
         registers = self._names["registers"]
         return int(self._burnt + self.fuel - registers[FUEL] - registers[BULK_FUEL])
+
+    def listen(self, listener: Callable[[], None]) -> None:
+        """The next poll comes soon, since turns may now be slower than they have been."""
+        registers, burnt = self._names["registers"], self.burnt
+        self.fuel = registers[FUEL] = max(min(registers[FUEL], FIRST_FUEL_HEARD), 1)
+        self.listener, self._burnt, registers[BULK_FUEL] = listener, burnt, 0
 
     def check(self) -> None:
         if self._reason:

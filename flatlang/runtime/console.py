@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol
 
 from flatlang.engine.kernel.shared import SERIAL
 from flatlang.engine.world import World
-from flatlang.model import Type
+from flatlang.limits import COLLECTION_LENGTH
+from flatlang.model import TEXT, Type
 from flatlang.runtime.values import exported, limited_join, writer
 
 PRINTED_AS_IS = ("int", "real", "text", "point")
@@ -71,6 +72,8 @@ class Console:
         (type,) = self._forms[number]
         assert isinstance(type, Type)
         self._world.names["check_length"](len(separator) * len(items), 1)
+        if type.items[0] == TEXT and sum(map(len, items)) <= COLLECTION_LENGTH:
+            return separator.join(items)
         return limited_join(separator, map(writer(type.items[0], self.name_of), items))
 
     def show(self) -> None:
