@@ -248,5 +248,15 @@ def prefetch(buffer: memoryview, at: int) -> None:
     """Says that this item will soon be wanted, so that machine code need not wait for memory then."""
 
 
+def pinned(a: int) -> int:
+    """Machine code works this number out here and now, and does not fold it into what uses it."""
+    return a
+
+
+def picked(is_first: bool, first: int, second: int) -> int:
+    """For a choice that cannot be foreseen, so that machine code makes it without a branch."""
+    return first if is_first else second
+
+
 def clear_items(target: memoryview, at: int, count: int) -> None:
     target[at : at + count].cast("B")[:] = bytes(count * target.itemsize)

@@ -3,6 +3,7 @@
 import mmap
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from flatlang.engine.memory import WORTH_ASKING, Budget
@@ -36,6 +37,12 @@ class Buffers:
         size = -(-max(items, 1) * ITEM_SIZES[format] // 8) * 8
         self._budget.reserve(size)
         self.install(name, _block(size), {name: format, **other_views})
+
+    def prefer_large_pages(self, name: str) -> None:
+        """For a buffer that is used all over, where small pages would each cost a fault and a place in the TLB."""
+        if isinstance(block := self.blocks[name], mmap.mmap) and sys.platform == "linux":
+            with suppress(OSError):
+                block.madvise(mmap.MADV_HUGEPAGE)
 
     def install(self, name: str, block: Block, views: dict[str, str]) -> None:
         self.blocks[name], self.views[name] = block, views

@@ -63,6 +63,7 @@ class Table:
             tall, wide = (int(colors <= most) for most in MOST_COLORS[:2])
             kinds = colors ** (1 << wide + tall) + 1
             world.buffers.define("tiles", "H", tiles.TILE_ITEMS)
+            world.buffers.prefer_large_pages("tiles")
             world.buffers.grow("tile_symbols", kinds)
             world.buffers.grow("tile_moves", 16 * kinds)
             self._names.update(tile_colors=colors, tile_kinds=kinds, tile_wide=wide, tile_tall=tall)

@@ -127,6 +127,8 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.copy_items: copy_items,
     subset.clear_items: clear_items,
     subset.prefetch: prefetch,
+    subset.pinned: instruction(INT, 'call i64 asm sideeffect "", "=r,0"(i64 {}) nounwind memory(none)', INT),
+    subset.picked: instruction(INT, "select i1 {}, i64 {}, i64 {}, !unpredictable !{{}}", BOOL, INT, INT),
     subset.Texts.code: ordinal,
     subset.Texts.text: retyped(INT, TEXT),
     "abs": absolute,

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flatlang.subset import wrapping_add, wrapping_multiply
+from flatlang.subset import clear_items, unsigned_shift, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
     from flatlang.engine.kernel.chance import GOLDEN, MIX_FIRST
     from flatlang.engine.kernel.proving import safe_periods
     from flatlang.engine.kernel.shared import BOUNDED, TICK, grow, registers
-    from flatlang.engine.kernel.tables import hunt, samples, trail, trail_places
+    from flatlang.engine.kernel.tables import hunt, samples, sieve, trail, trail_places
     from flatlang.engine.kernel.walking import (
         LOUD,
         STUCK,
@@ -40,6 +40,7 @@ HUNT_WORDS = 18
 
 FINGERPRINT_TICKS = 8
 PLACE_MASK = 0xFFFF
+SIEVE_BITS = 16  # for each tick of an interval
 # A walker that counts has near-periods of every length, and refuting each takes as long. A look stops trying new
 # guesses after this much work, or a thousandth of the run if that is more.
 LEAST_ALLOWANCE = 1 << 20
@@ -175,19 +176,41 @@ def is_period(period: int, for_ever: int) -> bool:
     return hunt[SAFE_PERIODS] >= for_ever
 
 
+def sample_pair_print(first: int) -> int:
+    return pair_print(samples[2 * first], samples[2 * first + 1], samples[2 * first + 2], samples[2 * first + 3])
+
+
+def sieve_slot(key: int) -> int:
+    return unsigned_shift(wrapping_multiply(key, GOLDEN), 32) & (SIEVE_BITS * hunt[SAMPLE_SPACING] - 1)
+
+
+def fill_sieve() -> None:
+    """Few ticks are like any sample, and one bit turns the others away for less than a dict would."""
+    size = SIEVE_BITS * hunt[SAMPLE_SPACING] // 8
+    if len(sieve) < size:
+        grow("sieve", size)
+    clear_items(sieve, 0, size)
+    for first in range(hunt[SAMPLE_COUNT]):
+        slot = sieve_slot(sample_pair_print(first))
+        sieve[slot >> 3] |= 1 << (slot & 7)
+
+
 def first_period(for_ever: int) -> int:
     spacing, last = hunt[SAMPLE_SPACING], hunt[SAMPLE_COUNT] - 1
     keep_sample(last + 1, spacing)
+    fill_sieve()
     # For each fingerprint of two ticks an interval apart, a chain of the ticks that have it, the nearest first.
-    nearest, further = dict[int, int](), list[int]()
+    nearest, further = dict[int, int](), dict[int, int]()
     for lead in range(spacing - 1, -1, -1):
         later = lead + spacing
         key = pair_print(ticks_print(lead), trail_places[lead], ticks_print(later), trail_places[later])
-        further.append(nearest[key] if key in nearest else -1)  # noqa: SIM401
-        nearest[key] = lead
+        slot = sieve_slot(key)
+        if sieve[slot >> 3] >> (slot & 7) & 1 != 0:
+            further[lead] = nearest[key] if key in nearest else -1  # noqa: SIM401
+            nearest[key] = lead
     ruled_out, allowance = 0, max(LEAST_ALLOWANCE, (registers[TICK] - hunt[HUNT_START]) >> 10)
     for first in range(last, -1, -1):
-        key = pair_print(samples[2 * first], samples[2 * first + 1], samples[2 * first + 2], samples[2 * first + 3])
+        key = sample_pair_print(first)
         lead = nearest[key] if key in nearest else -1  # noqa: SIM401
         while lead >= 0 and hunt[HUNT_WORK] < allowance:
             period = (last - first) * spacing + lead
@@ -195,7 +218,7 @@ def first_period(for_ever: int) -> int:
                 if is_period(period, for_ever):
                     return period
                 ruled_out = longest_ruled_out(period)
-            lead = further[spacing - 1 - lead]
+            lead = further[lead]
     return 0
 
 

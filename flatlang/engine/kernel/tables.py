@@ -33,6 +33,7 @@ heads: memoryview  # of the agents in `queue`; between calls only their rows cou
 # ---- For hunting.py and proving.py
 hunt: memoryview
 samples: memoryview  # for each, a fingerprint and a place
+sieve: memoryview  # bits, set for the fingerprints of pairs of samples
 trail: memoryview  # for each tick ahead, its last entry
 trail_places: memoryview
 touched: memoryview  # for each cell of a period, its x, its y and the symbol last written

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flatlang.subset import wrapping_shift
+from flatlang.subset import picked, pinned, wrapping_shift
 
 if TYPE_CHECKING:
     from flatlang.engine.kernel.geometry import inside, wrapped
@@ -43,9 +43,10 @@ if TYPE_CHECKING:
 # ---- `tiles`: the window, with a margin that stays empty; a flag for each block in use; and a list of those blocks
 WINDOW = 2048
 WINDOW_ROW = WINDOW + 40  # off a power of two, for the cache
+MARGIN = 2  # a walker may step one tile out, and look one further
 BLOCK_SHIFT = 2  # tiles are copied in 4 by 4 at a time
 BLOCKS = WINDOW >> BLOCK_SHIFT
-BLOCK_FLAGS = (WINDOW + 2) * WINDOW_ROW + 2
+BLOCK_FLAGS = (WINDOW + 2 * MARGIN) * WINDOW_ROW
 BLOCK_LIST = BLOCK_FLAGS + BLOCKS * BLOCKS
 TILE_ITEMS = BLOCK_LIST + 2 * BLOCKS * BLOCKS
 
@@ -60,12 +61,13 @@ BLOCK_COST, MOST_CREDIT, REST_FROM_TILES = 120, 1 << 15, 1 << 20
 
 # ---- A move in `tile_moves`, from the low bits: which side it leaves by, ticks, next row, new tile, and its step
 TILE_TICKS_SHIFT, TILE_ROW_SHIFT, NEW_TILE_SHIFT, TILE_STEP_SHIFT = 6, 12, 32, 48
+SIDEWAYS, ONWARD = 1, 2
 MOST_TILE_TICKS = 63
 MOST_TILE_MOVES = 1 << 20
 
 
 def tile_index(column: int, row: int) -> int:
-    return (row + 1) * WINDOW_ROW + column + 1
+    return (row + MARGIN) * WINDOW_ROW + column + MARGIN
 
 
 def tile_corner(column: int, row: int) -> tuple[int, int]:
@@ -208,7 +210,7 @@ def tile_move(start: int, tile: int) -> int:
         tiling[IS_TILING] = 0
     if abs(across) + abs(up) != 1:
         tiling[GOES_ASKEW] = 1
-    next_start, side = tile_row(row, x, y), 0 if up > 0 else 16 if across > 0 else 32 if up < 0 else 48
+    next_start, side = tile_row(row, x, y), SIDEWAYS * int(across != 0) | ONWARD * int(across + up > 0)
     move = side | ticks << TILE_TICKS_SHIFT | next_start << TILE_ROW_SHIFT | tile_of(symbols) << NEW_TILE_SHIFT
     return (move | wrapping_shift(across + up * WINDOW_ROW, TILE_STEP_SHIFT)) * tiling[IS_TILING]
 
@@ -225,18 +227,22 @@ def race_any_way(start: int, at: int, left: int) -> tuple[int, int, int]:
 
 
 def race(start: int, at: int, left: int) -> tuple[int, int, int]:
-    """The same, loading the four tiles that may come next while the move is still on its way."""
-    tile = tiles[at]
-    while True:
+    """The same but for the last few ticks, loading the four tiles that may come next while the move is on its way."""
+    # The last step is added only in the loads' addresses, which takes the addition out of the chain.
+    tile, step = tiles[at], 0
+    while left > MOST_TILE_TICKS:
         move = tile_moves[start + tile]
-        near = tiles[at + WINDOW_ROW] | tiles[at + 1] << 16 | tiles[at - WINDOW_ROW] << 32
-        near |= wrapping_shift(tiles[at - 1], 48)
-        ticks = move >> TILE_TICKS_SHIFT & MOST_TILE_TICKS
-        if move == 0 or ticks >= left:
-            return (start, at, left)
+        below, above = pinned(tiles[at - WINDOW_ROW + step]), pinned(tiles[at + WINDOW_ROW + step])
+        before, after = pinned(tiles[at - 1 + step]), pinned(tiles[at + 1 + step])
+        if move == 0:
+            break
+        at += step
         tiles[at] = move >> NEW_TILE_SHIFT & 0xFFFF
-        tile = near >> (move & 63) & 0xFFFF
-        start, at, left = move >> TILE_ROW_SHIFT & (MOST_TILE_MOVES - 1), at + (move >> TILE_STEP_SHIFT), left - ticks
+        is_onward = move & ONWARD != 0
+        tile = picked(move & SIDEWAYS != 0, picked(is_onward, after, before), picked(is_onward, above, below))
+        start, step = move >> TILE_ROW_SHIFT & (MOST_TILE_MOVES - 1), move >> TILE_STEP_SHIFT
+        left -= move >> TILE_TICKS_SHIFT & MOST_TILE_TICKS
+    return (start, at + step, left)
 
 
 def cross_tiles(head: Head, left: int) -> tuple[Head, int]:
@@ -260,10 +266,12 @@ def cross_tiles(head: Head, left: int) -> tuple[Head, int]:
             tiling[TILE_REST] = REST_FROM_TILES
             break
         credit = tiling[TILE_CREDIT] + left
-        start, at, left = race(start, at, left) if tiling[GOES_ASKEW] == 0 else race_any_way(start, at, left)
+        if tiling[GOES_ASKEW] == 0:
+            start, at, left = race(start, at, left)
+        start, at, left = race_any_way(start, at, left)
         tiling[TILE_CREDIT] = min(credit - left, MOST_CREDIT)
         note = tile_moves[start - 1]
-        x, y = tile_corner(at % WINDOW_ROW - 1, at // WINDOW_ROW - 1)
+        x, y = tile_corner(at % WINDOW_ROW - MARGIN, at // WINDOW_ROW - MARGIN)
         x, y = wrapped((x + (note & 1), y + (note >> 1 & 1)))
         row = note >> 2
     return (head_at(row, x, y), left)
