@@ -16,6 +16,7 @@ from flatlang.model import Point
 BUFFERS = {
     "moves": "q",
     "cell_steps": "q",
+    "place_steps": "q",
     "hits": "q",
     "row_notes": "q",
     "row_words": "q",
@@ -121,6 +122,7 @@ class Table:
             names, move = self._names, self._move(entry) | LEARNT
             dx, dy = names["head_step"](move)
             names["moves"][entry], names["cell_steps"][entry] = move, dx + dy * names["cells_to_a_row"]()
+            names["place_steps"][entry] = names["place_step"](move)
             self._entries.append(entry)
 
     def _may_learn(self) -> bool:
@@ -178,7 +180,7 @@ class Table:
     def _new_row(self, state: State, visits: list[Visit], note: list[int]) -> int:
         self._store("row_notes", len(self._rows) * ROW_NOTE, note)
         self._rows.append((state, visits))
-        for name in ("moves", "cell_steps", "hits"):
+        for name in ("moves", "cell_steps", "place_steps", "hits"):
             self._world.buffers.grow(name, len(self._rows) << self._bits)
         self._world.buffers.grow("tile_rows", 4 * len(self._rows))
         return (len(self._rows) - 1) << self._bits

@@ -7,6 +7,7 @@ from collections.abc import Callable
 # ---- For walking.py
 moves: memoryview
 cell_steps: memoryview  # for each entry, how far its move goes in `cells`, if it stays near
+place_steps: memoryview  # the same, for its place in a box
 hits: memoryview  # for each entry, the ticks that ended with it
 row_notes: memoryview
 row_words: memoryview

@@ -217,13 +217,15 @@ def tile_move(start: int, tile: int) -> int:
 
 def race_any_way(start: int, at: int, left: int) -> tuple[int, int, int]:
     """Crosses tiles while their moves are known and a tick is left over."""
+    tile = tiles[at]
     while True:
-        move = tile_moves[start + tiles[at]]
-        ticks = move >> TILE_TICKS_SHIFT & MOST_TILE_TICKS
+        move = tile_moves[start + tile]
+        ticks, step = move >> TILE_TICKS_SHIFT & MOST_TILE_TICKS, move >> TILE_STEP_SHIFT
         if move == 0 or ticks >= left:
             return (start, at, left)
         tiles[at] = move >> NEW_TILE_SHIFT & 0xFFFF
-        start, at, left = move >> TILE_ROW_SHIFT & (MOST_TILE_MOVES - 1), at + (move >> TILE_STEP_SHIFT), left - ticks
+        tile = pinned(tiles[pinned(at) + step])  # the load does this sum itself, as in `cross_cells`
+        start, at, left = move >> TILE_ROW_SHIFT & (MOST_TILE_MOVES - 1), at + step, left - ticks
 
 
 def race(start: int, at: int, left: int) -> tuple[int, int, int]:

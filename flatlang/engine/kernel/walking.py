@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flatlang.subset import copy_items, unsigned_shift, wrapping_add, wrapping_multiply
+from flatlang.subset import copy_items, pinned, unsigned_shift, wrapping_add, wrapping_multiply
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
         moves,
         palette,
         palette_index,
+        place_steps,
         row_bits,
         row_notes,
         row_words,
@@ -72,6 +73,11 @@ CAME_FROM = 0  # the entry that leads here, in the middle of a tick; otherwise 0
 HEAD_X, HEAD_Y = 1, 2  # from the agent, between ticks
 WORDS_START, WORDS_END = 3, 4  # in `row_words`: pairs of a place in the record, negative for the world's, and a value
 ROW_NOTE = 5
+
+# ---- A place in a box: x, and above it y. Less than 0, either sets one of the signs.
+BOX_SIDE, PLACE_SHIFT = 1 << 24, 28
+PLACE_SIGNS = (1 | 1 << PLACE_SHIFT) << PLACE_SHIFT - 1
+CAREFREE = BOX_SIDE
 
 # These are not worth going by tiles.
 FEW_TICKS = 4
@@ -241,20 +247,42 @@ def walk_until(agent: int, row: int, count: int, condition: Callable[[], bool]) 
         registers[TICK] += 1
 
 
-def cross_cells(head: Head, left: int) -> tuple[Head, int]:
+def tally(entry: int) -> None:
+    hits[entry] += 1
+
+
+def skip_tally(entry: int) -> None:
+    pass
+
+
+def place_step(move: int) -> int:
+    """Its item in `place_steps`. From a move that needs care, or is not yet learnt, the place comes out negative."""
+    dx, dy = head_step(move)
+    return 0 if move & (LOUD | STUCK) != 0 else dx + (dy << PLACE_SHIFT) + CAREFREE
+
+
+def cross_cells(head: Head, left: int, note: Callable[[int], None]) -> tuple[Head, int]:
     """Makes the visits that need no care, in a loop with no calls. At least one tick is left over."""
     row, x, y, cell = head
+    if is_off_world(cell):
+        return (head, left)
+    # The head stays in a box of cells whose rows lie one after another. Its place there is one number.
+    side = BOX_SIDE if BOUNDED else CHUNK_SIDE
+    west, south = x & -side, y & -side
+    wide, tall = (min(width - west, side), min(height - south, side)) if BOUNDED else (side, side)
+    place, last, symbol = x - west + (y - south << PLACE_SHIFT), wide - 1 + (tall - 1 << PLACE_SHIFT), symbol_at(cell)
     while left > 1:
-        entry = row + symbol_at(cell)
-        move, step = moves[entry], cell_steps[entry]
-        dx, dy = head_step(move)
-        if move & (LEARNT | LOUD | STUCK) != LEARNT or not is_near(x, y, dx, dy) or is_off_world(cell):
+        # The sums with a pinned part are left to the loads, which keeps them out of the chain from cell to cell.
+        entry = row + symbol
+        move, step = moves[entry], pinned(cell_steps[pinned(row) + symbol])
+        onward = place - CAREFREE + place_steps[entry]
+        if (onward | last - onward) & PLACE_SIGNS != 0:
             break
         put_symbol(cell, move & 255)
-        if is_tallying:
-            hits[entry] += 1
-        row, x, y, cell, left = next_row(move), x + dx, y + dy, cell + step, left - int(move & ENDS_TICK != 0)
-    return ((row, x, y, cell), left)
+        symbol = pinned(symbol_at(pinned(cell) + step))
+        note(entry)
+        row, place, cell, left = next_row(move), onward, cell + step, left - int(move & ENDS_TICK != 0)
+    return ((row, west + (place & BOX_SIDE - 1), south + (place >> PLACE_SHIFT), cell), left)
 
 
 def take_ticks(head: Head, count: int, refused: int) -> tuple[Head, int]:
@@ -267,12 +295,12 @@ def take_ticks(head: Head, count: int, refused: int) -> tuple[Head, int]:
             if tiling[BLOCKS_IN_USE] != 0:
                 put_tiles_back()
             tiling[TILE_REST] -= left
-            head, left = cross_cells(head, left)
+            head, left = cross_cells(head, left, tally) if is_tallying else cross_cells(head, left, skip_tally)
             tiling[TILE_REST] += left - 1
         head, entry = take_tick(head, refused)
         if entry == 0:
             break
         if is_tallying:
-            hits[entry] += 1
+            tally(entry)
         left -= 1
     return (head, count - left)
