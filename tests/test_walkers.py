@@ -158,3 +158,10 @@ def test_what_keeps_an_agent_from_being_a_walker(statement, culprit, reason):
     span, words = script.code.walkers["A"].obstacle
     assert span.text.strip("()") == culprit.strip("()") and reason in words
     assert script.code.walkers["B"].obstacle is None
+
+
+def test_a_walker_goes_from_box_to_box_of_a_very_wide_world():
+    script = "world 16_777_226 by 3:\n    cell seen: bool\nagent A:\n    on step: here.seen = true; move\n"
+    script += "let a = spawn A at (16_777_200, 1) facing east\nrun 20\n"
+    reports = eagerly(script + "report x = a.x, seen = [(x, 1).seen for x in 16_777_199..16_777_220]").reports
+    assert reports == {"x": 16_777_220, "seen": [False, *[True] * 20, False]}
