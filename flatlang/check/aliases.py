@@ -38,11 +38,6 @@ class Edits:
     def of_script(self, function: ir.Function) -> Span | None:
         return next((span for (variable, _), (_, span) in self._edited[function].items() if variable.shared), None)
 
-    def edited_types(self, function: ir.Function) -> list[Type]:
-        """Of the containers that it changes and that are not its own."""
-        edits = self._edited[function].items()
-        return [type for (variable, _), (type, _) in edits if variable.shared or variable in function.parameters]
-
     def _follow(self, function: ir.Function, piece: ir.Piece) -> None:
         match piece:
             case ir.Assign(variable=variable, value=value) | ir.Bind(variable=variable, value=value):

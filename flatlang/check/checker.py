@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from flatlang.check import calls, effects, events, ir, owners, statements, verbs  # noqa: F401 (verbs fills the tables)
-from flatlang.check.aliases import Edits
 from flatlang.check.hindsight import Hindsight, is_settled
 from flatlang.check.mistakes import Mistake, Premature, Reported, Undeclared
 from flatlang.check.modules import Declarations, Folder, Loader, Module, declared_twice
@@ -36,7 +35,6 @@ class Program:
 
     outline: Outline
     functions: list[ir.Function]
-    edits: Edits
     forms: dict[int, list[str | Type]]  # of each `print`, `report` and interpolation
     params: dict[str, Type]
     reports: list[str]
@@ -119,7 +117,7 @@ class Checker:
         self._stop_at_mistakes()
         self.main.body += body
         functions = ir.reachable(*roots)
-        edits = effects.trace(functions)
+        effects.trace(functions)
         self._check_effects(functions)
         self._stop_at_mistakes()
         self._complete_outline(functions)
@@ -130,7 +128,6 @@ class Checker:
         return Program(
             self.outline,
             functions,
-            edits,
             self.forms,
             self.params,
             [*self.reports],

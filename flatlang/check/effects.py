@@ -99,7 +99,7 @@ def effects_of(pieces: Iterable[ir.Piece]) -> dict[str, Span]:
     return found
 
 
-def trace(functions: list[ir.Function]) -> Edits:
+def trace(functions: list[ir.Function]) -> None:
     """Fills in `effects` and `recursive`. The list holds every function that any of them calls."""
     callees: dict[ir.Function, list[ir.Function]] = {}
     edits = Edits(functions)
@@ -120,7 +120,6 @@ def trace(functions: list[ir.Function]) -> Edits:
             for callee in callees[function]:
                 if not callee.effects.keys() <= function.effects.keys():
                     function.effects, changed = callee.effects | function.effects, True
-    return edits
 
 
 def _mark_recursion(callees: dict[ir.Function, list[ir.Function]]) -> None:

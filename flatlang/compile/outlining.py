@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flatlang.check import effects, ir
-from flatlang.check.aliases import EDITING, Edits
+from flatlang.check.aliases import EDITING
 from flatlang.check.folds import length
 from flatlang.model import NOTHING, PLAN, TEXT, Type
 
@@ -95,8 +95,7 @@ def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variabl
     if any(variable in by_name and is_bulky(variable) for variable in assigned):
         return None
     function = ir.Function(symbol, loop.span, NOTHING, parameters=handed, body=[loop], effects=found)
-    edits = [each for each in pieces + further if isinstance(each, ir.Primitive) and each.name in EDITING]
-    edited = Edits([function, *callees]).edited_types(function) if edits else []
+    edited = _edited_types(pieces + further, handed)
     changed = [variable for variable in handed if variable in set_here]
     if edited or changed or effects.ASSIGN in found:
         # These would run, or go on, before the variables had been given back.
@@ -113,6 +112,18 @@ def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variabl
         edited,
         any(effects.ASSIGN in each.effects for each in callees),
     )
+
+
+def _edited_types(pieces: list[ir.Piece], handed: list[ir.Variable]) -> list[Type]:
+    """An edit that is missed here is lost, so only a local that never holds anything but a literal is left out."""
+    assigns = [piece for piece in pieces if isinstance(piece, ir.Assign)]
+    literal = {each.variable for each in assigns if getattr(each.value, "operator", "") in ("list", "dict")}
+    literal -= {each.variable for each in assigns if getattr(each.value, "operator", "") not in ("list", "dict")}
+    literal -= {*handed, *(each.variable for each in pieces if isinstance(each, ir.For | ir.Bind))}
+    literal -= {parameter for function in _callees(pieces) if function.title for parameter in function.parameters}
+    own = {variable for variable in literal if not variable.shared}
+    targets = [each.arguments[0] for each in pieces if isinstance(each, ir.Primitive) and each.name in EDITS_IN_PLACE]
+    return [target.type for target in targets if not (isinstance(target, ir.Load) and target.variable in own)]
 
 
 def turns_over_world(loop: ir.For | ir.While) -> ir.Expression | None:
