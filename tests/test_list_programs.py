@@ -38,7 +38,14 @@ STEPS = [
     ],
     *["table[N % 7] = N", "if i % 7 in table: k += table.pop(i % 7)", "k += table.get(N % 7, 2)", "lists[N % 3] = L"],
     *['t += "ab"[N % 2]', 'if len(t) > 9: words.append(t); t = "y" + t[0]', "k += len(words[-1])", "touch(L, N)"],
-    *["b = sorted(L)", "if N % 11 == 0: continue", "if N % 97 == 96: break", "k += sum(L) % 5", "a = pick(N)"],
+    *[
+        "b = sorted(L)",
+        "a = [x % 9 + 1 for x in L]",
+        "if N % 11 == 0: continue",
+        "if N % 97 == 96: break",
+        "k += sum(L) % 5",
+        "a = pick(N)",
+    ],
 ]
 LISTS = ["a", "b", "rows[0]", "rows[1]", "lists[0]"]
 NUMBERS = ["i", "(k % 999)", "len(a)", "b[0]", "(i * i % 13)", "len(table)"]

@@ -122,7 +122,7 @@ def _edited_types(pieces: list[ir.Piece], handed: list[ir.Variable]) -> list[Typ
     literal -= {*handed, *(each.variable for each in pieces if isinstance(each, ir.For | ir.Bind))}
     literal -= {parameter for function in _callees(pieces) if function.title for parameter in function.parameters}
     own = {variable for variable in literal if not variable.shared}
-    targets = [each.arguments[0] for each in pieces if isinstance(each, ir.Primitive) and each.name in EDITS_IN_PLACE]
+    targets = [each.arguments[0] for each in pieces if isinstance(each, ir.Primitive) and each.name in EDITING]
     return [target.type for target in targets if not (isinstance(target, ir.Load) and target.variable in own)]
 
 
