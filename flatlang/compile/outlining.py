@@ -60,8 +60,7 @@ def script_functions(functions: list[ir.Function]) -> set[ir.Function]:
     called = {piece.function for piece in pieces if isinstance(piece, ir.Call)}
     roots = [each for each in functions[1:] if each not in called or each.event or each.is_dispatcher]
     roots += [piece.function for piece in pieces if isinstance(piece, ir.Reference)]
-    engines = {each for each in ir.reachable(*roots) if not effects.is_script_code(each.effects)}
-    return set(functions) - engines
+    return set(functions) - set(ir.reachable(*(each for each in roots if not effects.is_script_code(each.effects))))
 
 
 def _variables(pieces: Iterable[ir.Piece]) -> list[ir.Variable]:
