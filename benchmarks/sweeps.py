@@ -7,6 +7,7 @@ from benchmarks.measure import FLATLANG, Result, Side, compiled, process, row, s
 # Each of them stays inside the rival's array.
 CHAOTIC = ["RLR", "LLRR", "RLLR", "RLRR", "RLRRR", "RLRLL", "RLRLLR", "RRLRLR"]
 STEPS = "1e9"
+SHORT_RUNS = 100
 TINY_RUNS = 10_000
 ANT = """use turmite
 param table = "RL"
@@ -37,6 +38,17 @@ def sweep_ants() -> list[Result]:
         Result(f"{work}, one core", one, "ant.c table", rival, 2),
         Result(f"{work}, two cores", two, "one core", one, 1.8),
     ]
+
+
+@row
+def sweep_short_ants() -> list[Result]:
+    """Each ant has several seeds, which change nothing, so that start-up is a small share."""
+    options = ["--vary", f"table={','.join(CHAOTIC)}", "--set", "steps=4e6", "--seeds", SHORT_RUNS, "-j", 1]
+    ours = sweep("examples/turmite.flat", "population", *options)
+    rivals = [process([compiled("ant"), "table", table, "4e6", 2048], repeats=5) for table in CHAOTIC]
+    answers = [str(side.answer).strip() for side in rivals for _ in range(SHORT_RUNS)]
+    rival = Side(SHORT_RUNS * sum(side.seconds for side in rivals), answers, max(side.peak for side in rivals))
+    return [Result("sweep of chaotic ants, 4e6 steps each, looking for highways", ours, "ant.c table", rival, 2)]
 
 
 @row

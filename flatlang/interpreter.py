@@ -32,10 +32,10 @@ from flatlang.diagnostics import (
     listing,
 )
 from flatlang.engine.bulk import Bulk
-from flatlang.engine.knowledge import Witness
 from flatlang.engine.maps import Maps
 from flatlang.engine.pacing import Pacer
-from flatlang.engine.planner import PLAN_FUNCTIONS, Planner
+from flatlang.engine.planning.knowledge import Witness
+from flatlang.engine.planning.planner import PLAN_FUNCTIONS, Planner
 from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World

@@ -10,7 +10,7 @@ from running import finished, printed, script_of
 
 from flatlang import limits
 from flatlang.diagnostics import Interrupted, RunError
-from flatlang.engine.planner import Search
+from flatlang.engine.planning.planner import Search
 from flatlang.interpreter import Interpreter
 
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}

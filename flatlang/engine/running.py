@@ -11,7 +11,7 @@ from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.engine.stencils import Stencils
 from flatlang.engine.tiers import WARM_UP
-from flatlang.engine.walkers import Walkers
+from flatlang.engine.walking.walkers import Walkers
 from flatlang.engine.world import VERDICT_REGISTERS, World
 from flatlang.model import Until
 from flatlang.subset import LARGEST, Fault, add

@@ -23,7 +23,7 @@ from flatlang.engine.kernel.shared import (
     SERIALS,
 )
 from flatlang.engine.layout import CellLayout
-from flatlang.engine.skips import Skip
+from flatlang.engine.walking.skips import Skip
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import GROUND_BUFFERS, VERDICT_REGISTERS, Declared, Shape, World
 from flatlang.model import Knowledge

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNKS, ROSTER_ROW
 from flatlang.engine.layout import Slot
-from flatlang.engine.skips import Skip
+from flatlang.engine.walking.skips import Skip
 from flatlang.engine.world import World
 from flatlang.model import Field, Kind, Point
 

@@ -13,8 +13,8 @@ from flatlang.engine.kernel.tiles import BLOCKS_IN_USE
 from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import fresh_namespace
-from flatlang.engine.skips import Skip
 from flatlang.engine.tiers import Tiers
+from flatlang.engine.walking.skips import Skip
 from flatlang.engine.watchdog import Watchdog
 from flatlang.model import Code, Field, Kind, Knowledge, Outline, code_range
 from flatlang.subset import SMALLEST, Fault, Texts

@@ -14,7 +14,7 @@ from flatlang.check.ir import Variable, mangled
 from flatlang.diagnostics import Diagnostic, Interrupted, RunError
 from flatlang.engine.kernel.shared import RECORDS, SERIAL, TICK
 from flatlang.engine.migration import forget_agents, migrate
-from flatlang.engine.stage import agents_in
+from flatlang.engine.planning.stage import agents_in
 from flatlang.engine.views import living
 from flatlang.engine.watchdog import PATIENCE_SECONDS
 from flatlang.live.checkpoints import VARIABLE, Checkpoint, Checkpoints

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from flatlang.check import effects, ir
 from flatlang.diagnostics import Diagnostic, ParseError, Span
 from flatlang.engine.kernel.shared import RANDOM, SERIALS
-from flatlang.engine.stage import agents_in
+from flatlang.engine.planning.stage import agents_in
 from flatlang.live import tables
 from flatlang.live.literals import Literals, text_literal
 from flatlang.model import Field

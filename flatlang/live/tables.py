@@ -10,7 +10,7 @@ from typing import Any
 from flatlang.engine import views
 from flatlang.engine.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
 from flatlang.engine.maps import glyphs_of
-from flatlang.engine.skips import Skip, Skips
+from flatlang.engine.walking.skips import Skip, Skips
 from flatlang.engine.world import World
 from flatlang.live.exports import number_of, stored_value
 from flatlang.model import DIRECTIONS, POINT, TEXT, WORLD, Field, Kind, Point, Type

@@ -23,8 +23,8 @@ from flatlang.engine.kernel.shared import (
     Y,
 )
 from flatlang.engine.maps import Maps, glyphs_of
-from flatlang.engine.planner import Plan
-from flatlang.engine.skips import Skip, Skips
+from flatlang.engine.planning.planner import Plan
+from flatlang.engine.walking.skips import Skip, Skips
 from flatlang.engine.world import World
 from flatlang.model import DIRECTION, INT, POINT, TEXT, WORLD, Field, Kind, Point, Type
 from flatlang.runtime.values import imported

@@ -38,5 +38,5 @@ sieve: memoryview  # bits, set for the fingerprints of pairs of samples
 trail: memoryview  # for each tick ahead, its last entry
 trail_places: memoryview
 touched: memoryview  # for each cell of a period, its x, its y and the symbol last written
-uncover: Callable[[tuple[int, int, int, int], tuple[int, int]], bool]  # see engine/skips.py
+uncover: Callable[[tuple[int, int, int, int], tuple[int, int]], bool]  # see engine/walking/skips.py
 return_to_start: Callable[[], None]  # puts the cells back as they were at HUNT_START

@@ -1,4 +1,4 @@
-"""Steps walkers by their table, which engine/tables.py fills as they meet new cases.
+"""Steps walkers by their table, which engine/walking/tables.py fills as they meet new cases.
 
 A tick is one or more visits. Each reads the cell under the walker's head, writes it, and moves the head on. A row of
 the table is a state of the walker, between two ticks or two visits, and has an entry for each symbol that a cell can

@@ -6,12 +6,12 @@ from array import array
 from collections.abc import Callable
 from copy import deepcopy
 
-from flatlang.engine.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
 from flatlang.engine.kernel.crowds import HEAD_WORDS
 from flatlang.engine.kernel.hunting import NEXT_SAMPLE
 from flatlang.engine.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
-from flatlang.engine.skips import Skips
-from flatlang.engine.tables import TOO_VARIED, Table
+from flatlang.engine.walking.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
+from flatlang.engine.walking.skips import Skips
+from flatlang.engine.walking.tables import TOO_VARIED, Table
 from flatlang.engine.world import World
 from flatlang.model import Until, Walker
 from flatlang.subset import LARGEST, Fault

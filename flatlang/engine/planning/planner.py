@@ -11,8 +11,8 @@ from typing import Any
 from flatlang import limits
 from flatlang.engine.kernel import search, trials
 from flatlang.engine.kernel.shared import FIELDS, ORDER_SEEN
-from flatlang.engine.knowledge import Unseen, Witness
-from flatlang.engine.stage import FIRST_WORDS, Stage
+from flatlang.engine.planning.knowledge import Unseen, Witness
+from flatlang.engine.planning.stage import FIRST_WORDS, Stage
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.model import WORLD, Setting

@@ -9,8 +9,8 @@ from collections import Counter
 
 from flatlang.engine.kernel import hunting, shared
 from flatlang.engine.kernel.hunting import HUNT_WORK, NEXT_SAMPLE, PERIOD_DX, PERIOD_DY, SAFE_PERIODS
-from flatlang.engine.skips import Skips
-from flatlang.engine.tables import Table
+from flatlang.engine.walking.skips import Skips
+from flatlang.engine.walking.tables import Table
 from flatlang.engine.world import World
 from flatlang.model import Point
 from flatlang.subset import LARGEST

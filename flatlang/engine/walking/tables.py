@@ -9,7 +9,7 @@ from flatlang import limits
 from flatlang.engine.kernel import tiles, walking
 from flatlang.engine.kernel.walking import BLIND, ENDS_TICK, LEARNT, LOUD, ROW_NOTE, STUCK
 from flatlang.engine.layout import Slot
-from flatlang.engine.probing import Outcome, Probe, State, Visit
+from flatlang.engine.walking.probing import Outcome, Probe, State, Visit
 from flatlang.engine.world import World
 from flatlang.model import Point
 

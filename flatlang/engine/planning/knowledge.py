@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 from flatlang import limits
 from flatlang.engine.kernel.shared import COUNT, KIND, KNOWING, RECORDS, ROSTER_ROW, SERIAL, SERIALS, TRYING, UNSEEN
 from flatlang.engine.kernel.trials import POSE_CELL, POSE_KIND
-from flatlang.engine.stage import Stage, word_at
+from flatlang.engine.planning.stage import Stage, word_at
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World

@@ -1,0 +1,1 @@
+"""Walkers' tables, highways and skips. Their loops are in the kernel: walking, tiles, crowds, hunting and proving."""
