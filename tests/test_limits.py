@@ -12,7 +12,7 @@ GROWING = {
     "world": "world unbounded\nagent A:\n    on step: jump here + (64, 64)\nspawn A at (0, 0)\nrun",
     "agents": "world 2 by 2\nagent A:\n    on step: spawn A at here\nspawn A at (0, 0)\nrun",
     "repeats": "world 2 by 2:\n    var n = 0\n    on tick: n += 1\nrun until repeats",
-    "plan": 'world 2 by 2\nagent A:\n    var n = 0\n    on "a": n += 1\nlet a = spawn A at (0, 0)\nprint plan a until n < 0',
+    "plan": 'world 1 by 1\nagent A:\n var n = 0\n on "a": n += 1\nprint plan (spawn A at (0, 0)) until n < 0',
     "bounded world": "world 40000 by 40000:\n    cell n: int",
     "script's list": "let xs = [[0]]\nwhile true: xs.append([0] * 9e5)",
     "handler's list": "def f():\n    let xs = [1]\n    while true: xs.append(1)\nf()",
