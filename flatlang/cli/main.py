@@ -1,6 +1,8 @@
 """The `flatlang` command. Each subcommand has a module of its own, which is imported only when it is used."""
 
 import errno
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -53,6 +55,9 @@ def complain(error: FlatError, is_plain: bool = False) -> None:
 
 
 def main() -> None:
+    # Looking for cycles among what start-up makes, then again at exit, is a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Python gives None for a stream that the caller has closed.
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:

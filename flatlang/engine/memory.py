@@ -1,5 +1,6 @@
 """The limit on memory. It is held against the whole process, so that nothing that grows is left out."""
 
+import gc
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -43,5 +44,6 @@ class Budget:
             self.check(size)
 
     def check(self, size: int = 0) -> None:
-        if not self.allows(size):
+        # Earlier worlds may be garbage that has not been collected yet.
+        if not self.allows(size) and not (gc.collect() and self.allows(size)):
             raise Fault(PAST_THE_LIMIT + "{:,} MB" + ADVICE, self.limit >> 20)
