@@ -1,7 +1,7 @@
 """The `flatlang` command. Each subcommand has a module of its own, which is imported only when it is used."""
 
-import errno
 import atexit
+import errno
 import gc
 import os
 import sys

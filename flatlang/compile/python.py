@@ -166,7 +166,7 @@ class Writer:
         breath: list[ast.stmt] = [ast.Expr(call("breathe"))]
         if isinstance(loop, ir.While):
             return [ast.While(self._value(loop.condition), breath + self._block(loop.body), [])]
-        source, item, helper = loop.source, loop.variable.symbol, f"t{next(self._serials)}"
+        source, item, spare = loop.source, loop.variable.symbol, f"t{next(self._serials)}"
         body = self._block(loop.body)
 
         def walking(variable: str, items: ast.expr, inner: list[ast.stmt]) -> ast.stmt:
@@ -174,17 +174,17 @@ class Writer:
 
         match source:
             case ir.Primitive(name="sides" | "around" as which, arguments=[centre]):
-                way = call("side_way" if which == "sides" else "around_way", name(f"{helper}_rank"))
-                inner = [assign(item, call("beside", name(helper), way)), ast.If(call("inside", name(item)), body, [])]
+                way = call("side_way" if which == "sides" else "around_way", name(f"{spare}_rank"))
+                inner = [assign(item, call("beside", name(spare), way)), ast.If(call("inside", name(item)), body, [])]
                 ranks = call("range", constant(6 if self._code.outline.hex else 4 if which == "sides" else 8))
-                return [assign(helper, self._value(centre)), walking(f"{helper}_rank", ranks, inner)]
+                return [assign(spare, self._value(centre)), walking(f"{spare}_rank", ranks, inner)]
             case ir.Primitive(name="all_cells"):
-                inner = [*breath, assign(item, call("place_in_reading_order", name(helper))), *body]
-                return [walking(helper, call("range", call("cell_total")), inner)]
+                inner = [*breath, assign(item, call("place_in_reading_order", name(spare))), *body]
+                return [walking(spare, call("range", call("cell_total")), inner)]
             case _ if source.type == RANGE:
-                low, high = (ast.Subscript(name(helper), constant(end), ast.Load()) for end in (0, 1))
+                low, high = (ast.Subscript(name(spare), constant(end), ast.Load()) for end in (0, 1))
                 numbers = call("range", low, call("add", high, constant(1)))
-                return [assign(helper, self._value(source)), walking(item, numbers, breath + body)]
+                return [assign(spare, self._value(source)), walking(item, numbers, breath + body)]
         return [walking(item, self._read_only(source), breath + body)]
 
     # ---- Expressions

@@ -74,7 +74,7 @@ class Shell:
         except OSError as error:
             self._fail(RunError(Diagnostic(f"{error.strerror}{f': {error.filename}' if error.filename else ''}")))
         except Exception as error:
-            # A session's work must outlive a fault of ours.
+            # The user's work must outlive a fault of ours.
             title = f"flatlang itself went wrong ({type(error).__name__}: {error})"
             self._fail(RunError(Diagnostic(title, help="please report this, with the entry")))
         else:
