@@ -301,7 +301,7 @@ class Checker:
         self.outline.watched = not everything.isdisjoint([effects.STABLE, effects.REPEATS, effects.PLAN, effects.SEEN])
         may_plan = self.live or not everything.isdisjoint([effects.PLAN, effects.SEEN])
         self.outline.hiding = may_plan and any(field.hidden for field in self.outline.fields)
-        self.outline.watched |= self.outline.hiding
+        self.outline.watched |= self.outline.hiding or (effects.HIGHWAY in everything and self.outline.bounded)
         self.outline.updates_at_random = effects.RANDOM in self.made["on_cell"].effects
         for fields in (self.outline.cells, *(kind.fields for kind in self.outline.owners)):
             slot = 0

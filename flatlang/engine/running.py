@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from time import perf_counter
 from typing import Protocol
 
@@ -11,7 +12,7 @@ from flatlang.engine.kernel import shared
 from flatlang.engine.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.engine.stencils import Stencils
 from flatlang.engine.tiers import WARM_UP
-from flatlang.engine.walking.walkers import Walkers
+from flatlang.engine.walking.walkers import NO_PROOF, Walkers
 from flatlang.engine.world import VERDICT_REGISTERS, World
 from flatlang.model import Until
 from flatlang.subset import LARGEST, Fault, add
@@ -71,16 +72,31 @@ class Runner:
             raise Fault("cannot run {} ticks\ntime goes only forward; `suppose` puts it back", count)
         until = world.code.conditions.get(condition.__name__, Until()) if condition else Until()
         self.may_end_early = condition is not None
+        first_tick = world.tick
+        try:
+            self._run(count, condition, until, by_repeats=False)
+        except Fault as fault:
+            if fault.template != NO_PROOF or not world.outline.bounded or world.tick != first_tick:
+                raise
+            # No table can follow this agent, but here its highway is a repeat of the whole state.
+            self._run(count, condition, until, by_repeats=True)
+
+    def _run(self, count: int, condition: Condition | None, until: Until, by_repeats: bool) -> None:
+        world = self._world
         for place in VERDICT_REGISTERS:
             world.registers[place] = 0
         world.verdicts_sought += bool(until.verdicts)
         world.registers[WATCHING] = sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts)
+        for_walkers = until
+        if by_repeats:
+            world.registers[WATCHING] |= shared.FOR_REPEATS | shared.FOR_CYCLE
+            for_walkers = replace(until, verdicts=until.verdicts - {"highway"})
         if world.registers[WATCHING]:
             world.call("start_comparing", world.population)
         if world.skips and world.names["UPDATES_CELLS"]:
             self.walkers.skips.write_out()
         self.stencils.start_run()
-        self.walkers.start_run(count, until, condition)
+        self.walkers.start_run(count, for_walkers, condition)
         world.registers[TICKING], world.watchdog.patient = 1, True
         try:
             self._run_slices(count, condition, until)

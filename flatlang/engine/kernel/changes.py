@@ -18,9 +18,11 @@ if TYPE_CHECKING:
         CELLS_PRINT_B,
         FIELDS,
         FIRST,
+        FOR_CYCLE,
         FOR_JOURNAL,
         FOR_REPEATS,
         HEADING,
+        HIGHWAY,
         HISTORY_BASE,
         HISTORY_LENGTH,
         JOURNAL_LENGTH,
@@ -115,6 +117,14 @@ def seen_slot(fingerprint: Fingerprint) -> int:
     return slot
 
 
+def prove_cycle() -> None:
+    if line_up(0, 0) == 1:
+        registers[HIGHWAY] = 1
+    else:
+        registers[PERIOD] = 0
+        registers[ONSET] = 0
+
+
 def remember(fingerprint: Fingerprint) -> None:
     length = registers[HISTORY_LENGTH]
     if len(history) < 2 * length + 2:
@@ -133,6 +143,8 @@ def remember(fingerprint: Fingerprint) -> None:
             registers[REPEATS] = 1
             registers[PERIOD] = length + 1 - (seen[slot] - registers[HISTORY_BASE])
             registers[ONSET] = registers[TICK] - registers[PERIOD]
+            if registers[WATCHING] & FOR_CYCLE != 0:
+                prove_cycle()
         seen[slot] = registers[HISTORY_BASE] + entry + 1
 
 

@@ -31,6 +31,7 @@ LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BAS
 
 # ---- Bits of the WATCHING register
 FOR_STABLE, FOR_REPEATS, FOR_JOURNAL = 1, 2, 4
+FOR_CYCLE = 8  # a repeat is a highway in place, if one agent steps
 
 # ---- An agent's record in `agents`. Record 0 is no agent: it holds the world's own fields.
 KIND, X, Y, HEADING = 0, 1, 2, 3
@@ -155,7 +156,7 @@ blocks: memoryview
 stencil_inputs: memoryview
 waiting: memoryview  # for each stretch of drafts, its first cell, its place and its length
 old_words: memoryview
-stencil_row: Callable[[int, int, int, int, int, int], tuple[bool, bool]]
+stencil_row: Callable[[int, int, int, int, int, int], bool]
 spread_cell: Callable[[int, int], None]
 spread_row: Callable[[int, int, int], None]
 take_inputs: Callable[[], bool]
