@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from flatlang.native.containers import lists_of
-from flatlang.native.emitter import NOTHING, Value, typed_parts, unpacked, whole
+from flatlang.native.emitter import NOTHING, Value, unpacked, whole
 from flatlang.native.expressions import Blocked, Expressions, Local, declared_result
 from flatlang.native.prelude import STATUS, UNWINDING
 from flatlang.native.types import BOOL, INT, NONE, Untranslatable, holds_lists, registers, type_of_annotation
@@ -83,21 +83,26 @@ class Statements(Expressions):
             first += count
 
     def _write_exits(self, whole_call: Region) -> None:
-        returned = self.instance.returned()
+        """They meet part by part: LLVM does not see through a choice of whole results once a call is inlined."""
+        kinds = registers(self.instance.result or NONE)
+        ends: dict[str, tuple[str, ...]] = {}
         for label in ("returned", "failed"):
             if not self.start(label):
                 continue
             self._leave_loops()
             self._mark(whole_call, "release_region")
-            parts = list(typed_parts(self.fetch(self.result))) if self.result and label == "returned" else []
+            parts = self.fetch(self.result).parts if self.result and label == "returned" else ("undef",) * len(kinds)
             if label == "failed" and self.frame_name:
                 self._note_frame()
-            outcome = "undef"
-            for index, (register, part) in enumerate(parts):
-                outcome = self.emit(f"insertvalue {returned} {outcome}, {register} {part}, {index}")
-            if self.instance.fails:
-                last = len(registers(self.instance.result or NONE))
-                outcome = self.emit(f"insertvalue {returned} {outcome}, i1 {int(label == 'failed')}, {last}")
+            ends[self.block] = (*parts, str(int(label == "failed")))
+            self.jump("leaving")
+        if self.start("leaving"):
+            returned, outcome, met = self.instance.returned(), "undef", []
+            for index, kind in enumerate(kinds + ("i1",) * self.instance.fails):
+                choices = ", ".join(f"[{parts[index]}, %{block}]" for block, parts in ends.items())
+                met.append(f"{kind} {self.emit(f'phi {kind} {choices}')}")
+            for index, part in enumerate(met):
+                outcome = self.emit(f"insertvalue {returned} {outcome}, {part}, {index}")
             self.lines.append(f"ret {returned} {outcome}")
 
     def _note_frame(self) -> None:

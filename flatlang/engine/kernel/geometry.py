@@ -134,7 +134,8 @@ def turned(way: int, degrees: int) -> int:
         )
     if HEX:
         return AROUND[(HEX_RANK[way] + degrees // unit) % 6]
-    return (way + degrees // unit) & 7
+    # Five times 45 leaves 1 over a multiple of 8, so this divides by 45 without the wait for a division.
+    return (way + (degrees & 7) * 5) & 7
 
 
 def turned_back(way: int, degrees: int) -> int:
