@@ -258,5 +258,9 @@ def picked(is_first: bool, first: int, second: int) -> int:
     return first if is_first else second
 
 
+def same_items(first: memoryview, at: int, second: memoryview, start: int, count: int) -> bool:
+    return first[at : at + count].tobytes() == second[start : start + count].tobytes()
+
+
 def clear_items(target: memoryview, at: int, count: int) -> None:
     target[at : at + count].cast("B")[:] = bytes(count * target.itemsize)

@@ -152,7 +152,8 @@ def test_buffers(code):
         clear_items(data, 20, 2)
         before = raw[0]
         data[0] += 1
-        return data[0], data[5], data[21], data[-1], raw[0] - before, len(raw)
+        alike = same_items(data, 20, data, 21, 1), same_items(data, 20, data, 21, 2), same_items(data, 7, data, 9, 0)
+        return data[0], data[5], data[21], data[-1], raw[0] - before, len(raw), alike
     """
     data = buffer(code, 70)
     agree(source, [(3,), (120,)], data=data, raw=data.cast("B"), LOW=0 if code.isupper() else 50)

@@ -68,6 +68,13 @@ def copy_items(code: Operators, target: Value, at: Value, source: Value, start: 
     return NOTHING
 
 
+def same_items(code: Operators, first: Value, at: Value, second: Value, start: Value, count: Value) -> Value:
+    ends = f"ptr {code.buffer_address(first, at)[0]}, ptr {code.buffer_address(second, start)[0]}"
+    order = code.emit(f"call i32 @memcmp({ends}, i64 {_bytes(code, first, count)})")
+    code.complications += 1
+    return code.compute(BOOL, f"icmp eq i32 {order}, 0")
+
+
 def clear_items(code: Operators, target: Value, at: Value, count: Value) -> Value:
     address, tag = code.buffer_address(target, at)
     size = _bytes(code, target, count)
@@ -125,6 +132,7 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.floor_real: partial(whole_real, "floor"),
     subset.nearest_real: partial(whole_real, "rint"),
     subset.copy_items: copy_items,
+    subset.same_items: same_items,
     subset.clear_items: clear_items,
     subset.prefetch: prefetch,
     subset.pinned: instruction(INT, 'call i64 asm sideeffect "", "=r,0"(i64 {}) nounwind memory(none)', INT),

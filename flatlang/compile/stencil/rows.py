@@ -5,6 +5,7 @@ Only numbers and names of our own go into this text.
 
 from __future__ import annotations
 
+from flatlang.compile.stencil.columns import Columns, Load, place_in_column
 from flatlang.compile.stencil.ground import Ground, place_in_plane
 from flatlang.compile.stencil.sharing import shared_parts
 from flatlang.compile.stencil.terms import Term, in_order, spelled
@@ -30,13 +31,12 @@ NARROW_TEMPLATES = {
 FUNCTIONS = """
 from flatlang.subset import narrow_equal, narrow_less, narrowed
 
-def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> tuple[bool, bool]:
+def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> bool:
     {before}
-    changed = False
     stuck = False
     for along in range(count if BOUNDED else CHUNK_SIDE):
         {inside}
-    return (changed, stuck)
+    return stuck
 
 def spread_cell(cell: int, at: int) -> None:
     along = 0
@@ -91,7 +91,7 @@ def _assignment(term: Term, python: str) -> str:
     return f"{spelled(term)} = " + (f"narrowed({python}, {_lane_bits(term)})" if is_narrow else python)
 
 
-def row_source(ground: Ground, written: dict[int, Term], changed: Term, stuck: Term) -> tuple[str, dict[str, str]]:
+def row_source(ground: Ground, written: dict[int, Term], stuck: Term) -> tuple[str, dict[str, str]]:
     """With it come the planes that it needs besides the slots', each with its format."""
     # Slots of one size go through one view, so that LLVM sees them side by side.
     strides = [ground.setting(f"STRIDE_{slot}") for slot in sorted(written)]
@@ -101,21 +101,32 @@ def row_source(ground: Ground, written: dict[int, Term], changed: Term, stuck: T
     spreading += [f"crowd_{kind}[at + along] = count_on({kind}, cell + along)" for kind in sorted(ground.counted)]
     planes = {f"crowd_{kind}": "I" for kind in ground.counted}
 
-    roots, loaded = [*written.values(), changed, stuck], dict[Term, str]()
+    roots = [*written.values(), stuck]
+    loads = {term: Load(term.detail.replace(place_in_plane(at), "{}"), at) for term, at in ground.reads.items()}
     parts = shared_parts(ground, roots)
     spreading += [_assignment(term, _python(term)) for term in in_order(parts) if not term.is_constant]
     for number, (part, uses) in enumerate(parts.items()):
         planes[f"part_{number}"] = SIGNED_FORMATS[_lane_bits(part)]
         spreading.append(f"part_{number}[at + along] = {spelled(part)}")
-        loaded |= {use: f"part_{number}[{place_in_plane(offset)}]" for use, offset in uses.items()}
+        loads |= {use: Load(f"part_{number}[{{}}]", offset) for use, offset in uses.items()}
+    loaded = {term: python.format(place_in_plane(offset)) for term, (python, offset) in loads.items()}
 
     before, inside = ["pass"], list[str]()
+    columns = Columns(ground.terms, loads)
+    # A chunk's rows are too short to pay for a second loop.
+    *values, stuck = roots = columns.shared_in(roots) if ground.outline.bounded else roots
+    for python, (name, use) in columns.made.items():
+        planes[name] = SIGNED_FORMATS[_lane_bits(use)]
+        adding = f"{name}[{place_in_column(0)}] = {python}"
+        # The margins go apart, which keeps the long loop's loads in line.
+        before.append(f"for beyond in range(REACH): along = -1 - beyond; {adding}; along = count + beyond; {adding}")
+        before.append(f"for along in range(count): {adding}")
     for term in in_order(roots, leaves=loaded):
         if not term.is_constant:
             (inside if term.varies else before).append(_assignment(term, loaded.get(term) or _python(term)))
-    for slot, term in written.items():
+    for slot, term in zip(written, values, strict=True):
         inside.append(f"drafts{in_cell(views[slot], slot, 'draft')} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
-    inside += [f"changed = changed | {spelled(changed)}", f"stuck = stuck | {spelled(stuck)}"]
+    inside.append(f"stuck = stuck | {spelled(stuck)}")
     taking = [f"differs = take_input({at}, {python}) | differs" for at, python in enumerate(ground.inputs)]
     source = FUNCTIONS.format(
         before="\n    ".join(before),

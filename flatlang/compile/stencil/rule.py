@@ -91,7 +91,7 @@ class CellRule:
             may_stick |= any(term.depends & (ON_COLUMN | ON_ROW) for term in used)
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
-        source, planes = row_source(ground, new, changed, stuck)
+        source, planes = row_source(ground, new, stuck)
         tree = parse_python(source)
         definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         module = compile(tree, "<stencil>", "exec", dont_inherit=True)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from flatlang.model import STENCIL_EDGE
-from flatlang.subset import add, clear_items, copy_items, subtract
+from flatlang.subset import add, clear_items, copy_items, same_items, subtract
 
 if TYPE_CHECKING:
     from flatlang.engine.kernel.chance import row_key
@@ -67,6 +67,8 @@ WAITING = 3  # how much of `waiting` is in use
 
 # Cells between two rows of a plane. It holds two margins, and keeps each row in line with the vector loads.
 PLANE_MARGIN = 16
+# A wide block is spread this many rows at a time, for each cell of reach, so that its planes stay in the first cache.
+BAND_ROWS = 16
 
 
 def take_input(number: int, value: int) -> bool:
@@ -233,17 +235,16 @@ def put_off(cell: int, draft: int, count: int) -> None:
     blocks[WAITING] = end + 3
 
 
-def keep_row(at: int, row: int, cell: int, draft: int, count: int, is_noted: bool) -> int:
+def keep_row(at: int, is_inner: bool, cell: int, draft: int, count: int, is_noted: bool) -> int:
     """Takes a changed row of a block from the drafts, and gives where the next one may go."""
     margin = min(REACH, count)
     left, right = differ(cell, draft, margin), differ(cell + count - margin, draft + count - margin, margin)
     blocks[at + CHANGED_LEFT] |= left
     blocks[at + CHANGED_RIGHT] |= right
-    is_inner = BOUNDED and REACH <= row < blocks[at + STALE_END] - REACH and count > PLANE_MARGIN
-    if STENCIL_MAY_STICK or not is_inner:
+    if STENCIL_MAY_STICK or not (BOUNDED and is_inner and count > PLANE_MARGIN):
         put_off(cell, draft, count)
         return draft + count
-    # No other block reads the middle, so it can change now, while it is in the processor's cache.
+    # No other block or band reads the middle, so it can change now, while it is in the processor's cache.
     adopt(cell + REACH, draft + REACH, count - 2 * REACH, is_noted)
     if left | right == 0:
         return draft
@@ -266,16 +267,20 @@ def update_block(block: int, draft: int, seed: int, is_noted: bool) -> int:
     start, end, count = blocks[at + STALE_ROW], blocks[at + STALE_END], columns_from(x)
     if len(draft_bytes) < (draft + CHUNK_SIDE * count) * CELL_BYTES:
         grow("draft_words", (draft + CHUNK_SIDE * count) * CELL_BYTES // 8 + 1)
-    spread_block(x, y + start - REACH, y + end + REACH, count)
     first, last = CHUNK_SIDE, -1
-    for row in range(start, end):
-        key = row_key(seed, y + row) if UPDATES_AT_RANDOM else 0
-        changed, stuck = stencil_row((row - start + REACH) * PLANE_PITCH + PLANE_MARGIN, draft, count, x, y + row, key)
-        if stuck:
-            return -1
-        if changed:
-            first, last = min(first, row), row
-            draft = keep_row(at, row, first_cell(block, x, y) + row * row_pitch(), draft, count, is_noted)
+    while start < end:
+        stop = min(start + BAND_ROWS * max(REACH, 1), end) if BOUNDED else end
+        spread_block(x, y + start - REACH, y + stop + REACH, count)
+        for row in range(start, stop):
+            key = row_key(seed, y + row) if UPDATES_AT_RANDOM else 0
+            place = (row - start + REACH) * PLANE_PITCH + PLANE_MARGIN
+            if stencil_row(place, draft, count, x, y + row, key):
+                return -1
+            cell = first_cell(block, x, y) + row * row_pitch()
+            if not same_items(cells, cell * CELL_BYTES, draft_bytes, draft * CELL_BYTES, count * CELL_BYTES):
+                first, last = min(first, row), row
+                draft = keep_row(at, REACH <= row < stop - REACH, cell, draft, count, is_noted)
+        start = stop
     blocks[at + STALE_END] = 0
     if last >= 0:
         widen(block, CHANGED_ROW, first, last + 1)
