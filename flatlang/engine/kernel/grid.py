@@ -188,8 +188,27 @@ def marked() -> list[Point]:
         return found
     if registers[SKIPS] != 0:
         write_out_skips()
-    for cell in range(cell_total()):
+    # Sorting the chunks is far less work than sorting the cells.
+    chunks = list[int]()
+    for chunk in range(1, registers[CHUNKS]):
+        chunks.append(chunk)
+    sort_stretch(chunks, 0, len(chunks), is_chunk_read_before)
+    start = 0
+    for end in range(1, len(chunks) + 1):
+        if end == len(chunks) or chunk_places[2 * chunks[end] + 1] != chunk_places[2 * chunks[start] + 1]:
+            for row in range(CHUNK_MASK, -1, -1):
+                for rank in range(start, end):
+                    add_marked(found, cell_in_chunk(chunks[rank], (0, row)))
+            start = end
+    return found
+
+
+def is_chunk_read_before(chunk: int, other: int) -> bool:
+    return is_read_before(place_of_cell(chunk * CHUNK_CELLS), place_of_cell(other * CHUNK_CELLS))
+
+
+def add_marked(found: list[Point], start: int) -> None:
+    """Those of the row of a chunk that starts at this cell."""
+    for cell in range(start, start + CHUNK_MASK + 1):
         if is_marked(cell):
             found.append(place_of_cell(cell))
-    sort_stretch(found, 0, len(found), is_read_before)
-    return found
