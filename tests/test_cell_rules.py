@@ -127,6 +127,18 @@ def test_life_across_blocks(stencils, shape, size):
     check_against_numpy(*WELL_KNOWN["count"], shape, size, 90)
 
 
+@pytest.mark.parametrize("shape", ["{} by {}", "{} by {}, wrap"])
+def test_wide_sums_across_bands(stencils, shape):
+    steps = [(x, y) for x in range(-2, 3) for y in range(-2, 3) if x or y]
+
+    def step(grid, count):
+        padded = numpy.pad(grid + (grid == 2), 2, "wrap" if "wrap" in shape else "constant")
+        return sum(padded[2 + y : 37 + y, 2 + x : 21 + x] for x, y in steps) % 5
+
+    added = " + ".join(f"(here + {way}).v + int((here + {way}).v == 2)" for way in steps)
+    check_against_numpy(step, 5, f"cell v: 0..4\non cell: here.v = ({added}) % 5", shape, (19, 35), 3, jit=False)
+
+
 # ---- What must stay true of the fast path
 
 GLIDER = 'use life\nworld unbounded from ".#.\\n..#\\n###" follows life("B3/S23")\n'

@@ -31,7 +31,7 @@ def place_in_column(across: int) -> str:
 class Columns:
     def __init__(self, terms: Terms, loads: dict[Term, Load]) -> None:
         self._terms, self._loads = terms, loads
-        self.made: dict[str, tuple[str, Term]] = {}  # by the Python of its sum: a column's name, and one use
+        self.made: dict[str, tuple[str, Term]] = {}  # by the Python of what it holds: a column's name, and one use
 
     def shared_in(self, roots: list[Term]) -> list[Term]:
         sums = {term: self._regrouped(term, added) for term, added in self._sums(roots).items()}
@@ -65,11 +65,17 @@ class Columns:
 
     def _python(self, column: list[Term]) -> str:
         loads = [self._loads[term] for term in column]
-        return " + ".join(sorted(f"({python.format(place_in_plane((0, up)))})" for python, (_, up) in loads))
+        added = " + ".join(sorted(f"({python.format(place_in_plane((0, up)))})" for python, (_, up) in loads))
+        return f"{self._sign(column)}({added})"
+
+    def _sign(self, column: list[Term]) -> str:
+        """The sum of what is kept negated is kept so too."""
+        return "-" if all(self._loads[term].python.startswith("-") for term in column) else ""
 
     def _use(self, python: str, across: int, column: list[Term]) -> Term:
         name = self.made[python][0] if python in self.made else f"column_{len(self.made)}"
         ends = (sum(term.low for term in column), sum(term.high for term in column))
-        use = self._terms.code(f"{name}[{place_in_column(across)}]", int, ends=ends, depends=ON_CELLS)
+        reading = f"{self._sign(column)}{name}[{place_in_column(across)}]"
+        use = self._terms.code(reading, int, ends=ends, depends=ON_CELLS)
         self.made[python] = (name, use)
         return use

@@ -28,8 +28,11 @@ NARROW_TEMPLATES = {
     "max": "{1} if narrow_less({0}, {1}, {bits}) else {0}",
 }
 
+# LLVM spends two vector instructions on choosing a 1 that it can see, and one on any other choice.
+HIDDEN_ONE = "one = narrowed(pinned(1), 8)"
+
 FUNCTIONS = """
-from flatlang.subset import narrow_equal, narrow_less, narrowed
+from flatlang.subset import narrow_equal, narrow_less, narrowed, pinned
 
 def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> bool:
     {before}
@@ -107,11 +110,13 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term) -> tuple[s
     spreading += [_assignment(term, _python(term)) for term in in_order(parts) if not term.is_constant]
     for number, (part, uses) in enumerate(parts.items()):
         planes[f"part_{number}"] = SIGNED_FORMATS[_lane_bits(part)]
-        spreading.append(f"part_{number}[at + along] = {spelled(part)}")
-        loads |= {use: Load(f"part_{number}[{{}}]", offset) for use, offset in uses.items()}
+        # A vector comparison gives -1 for true, so a count is kept negated.
+        sign = "-" if part.operator == "int" else ""
+        spreading.append(f"part_{number}[at + along] = {sign}{spelled(part)}")
+        loads |= {use: Load(f"{sign}part_{number}[{{}}]", offset) for use, offset in uses.items()}
     loaded = {term: python.format(place_in_plane(offset)) for term, (python, offset) in loads.items()}
 
-    before, inside = ["pass"], list[str]()
+    before, inside = [HIDDEN_ONE], list[str]()
     columns = Columns(ground.terms, loads)
     # A chunk's rows are too short to pay for a second loop.
     *values, stuck = roots = columns.shared_in(roots) if ground.outline.bounded else roots
@@ -123,7 +128,9 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term) -> tuple[s
         before.append(f"for along in range(count): {adding}")
     for term in in_order(roots, leaves=loaded):
         if not term.is_constant:
-            (inside if term.varies else before).append(_assignment(term, loaded.get(term) or _python(term)))
+            python = loaded.get(term) or _python(term)
+            python = python.replace("(1)", "one") if term.operator == "select" else python
+            (inside if term.varies else before).append(_assignment(term, python))
     for slot, term in zip(written, values, strict=True):
         inside.append(f"drafts{in_cell(views[slot], slot, 'draft')} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
     inside.append(f"stuck = stuck | {spelled(stuck)}")
