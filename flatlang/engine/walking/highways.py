@@ -20,7 +20,7 @@ FIRST_SPACING = 128
 # Between two looks pass this many ticks for each that the first took ahead or back.
 TICKS_FOR_WORK = 600
 # Late highways are not kept waiting: past this many ticks, a gap is at most an eighth of the run.
-LONG_GAP = 1 << 26
+LONG_GAP = 1 << 25
 # A stretch of highway that ends at an obstacle is worth a skip if it has this many periods.
 LONG_STRETCH = 1000
 BUFFERS = {"samples": "q", "sieve": "B", "trail": "I", "trail_places": "H", "touched": "q"}
