@@ -60,7 +60,7 @@ def _native_obstacle(script: Script, world: World, handler: ir.Function) -> tupl
         obstacles = world.tiers.machine.obstacles(handler.symbol, *arguments)
     if not obstacles:
         return None
-    pieces = ir.walk(statement for function in ir.reachable(handler) for statement in function.body)
+    pieces = ir.walk_bodies(ir.reachable(handler))
     in_kernel = {piece.name: piece.span for piece in pieces if isinstance(piece, ir.Primitive)}
     function, site, _ = obstacles[0]
     span = script.sites.spans()[site] if function in script.titles else in_kernel.get(function, handler.span)

@@ -24,6 +24,9 @@ FIRST_STATE, LAST_STATE = 0xE000, 255
 STENCIL_REACH = 8
 STENCIL_EDGE = 2**30
 
+# The functions of a script that a tick calls.
+TICK_HOOKS = ("on_tick", "step_agent", "settle_agent", "on_cell")
+
 # The owner of what the `world` block declares. A reserved word, so no agent kind has this name.
 WORLD = "world"
 

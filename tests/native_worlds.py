@@ -3,21 +3,21 @@
 import ast
 import textwrap
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 from flatlang import subset
-from flatlang.engine import kernel
 from flatlang.native.frames import frames_of
 from flatlang.native.machine import Machine
 from flatlang.subset import Fault, Texts, Unwind
 
 
 @cache
-def parsed(source, filename):
+def parsed(source):
     tree = ast.parse(textwrap.dedent(source))
-    return compile(tree, filename, "exec"), {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    return compile(tree, "<flatlang>", "exec"), {
+        node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)
+    }
 
 
 def buffer(code, length):
@@ -25,16 +25,12 @@ def buffer(code, length):
 
 
 class World:
-    def __init__(self, source, with_kernel=False, **names):
+    def __init__(self, source, **names):
         texts = Texts()
         self.names = {name: value for name, value in vars(subset).items() if not name.startswith("_")}
         self.names.update(text_code=texts.code, text_of=texts.text, grow=self.grow)
-        self.definitions = {}
-        files = sorted(Path(kernel.__file__).parent.glob("*.py")) if with_kernel else []
-        for text, filename in [*((file.read_text(), file.name) for file in files), (source, "<flatlang>")]:
-            code, definitions = parsed(text, filename)
-            exec(code, self.names)
-            self.definitions.update(definitions)
+        code, self.definitions = parsed(source)
+        exec(code, self.names)
         self.machine = Machine(self.names, self.definitions.get, texts, {})
         self.names.update(names, edited=self.machine.edited)
 
@@ -43,8 +39,6 @@ class World:
         self.names[name] = buffer(old.format, max(length, 2 * len(old)))
         self.names[name][: len(old)] = old
         old[:] = buffer(old.format, len(old))
-        if name == "cells":
-            self.names["cell_words"] = self.names[name].cast("q")
         self.machine.rebind()
 
     def native(self, name, *arguments):

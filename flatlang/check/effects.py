@@ -8,7 +8,7 @@ from flatlang.check import ir
 from flatlang.check.aliases import Edits
 from flatlang.check.mistakes import Mistake
 from flatlang.diagnostics import Span
-from flatlang.model import RANGE, Outline
+from flatlang.model import RANGE, TICK_HOOKS, Outline
 
 # Only script code may do these. Each is put so that it can follow "a handler cannot".
 ASSIGN, INPUT, RUN, RESET, PLAN, SUPPOSE, STAMP, SEEN, RESTORE = SCRIPT_ONLY = (
@@ -170,13 +170,13 @@ def refuse_misuse(functions: list[ir.Function], outline: Outline, live: bool) ->
         if span := by_symbol["on_cell"].effects.get(effect):
             yield Mistake("`on cell` may write only `here`", span, "do the rest in `on tick`, or in an agent's handler")
     ticking: dict[str, Span] = {}
-    for hook in ("on_tick", "step_agent", "settle_agent", "on_cell"):
+    for hook in TICK_HOOKS:
         ticking |= by_symbol[hook].effects
     for kind in outline.kinds.values():
         if kind.order == "random" and kind.is_active:
             ticking[RANDOM] = kind.span
     awaited = set()
-    for piece in ir.walk(statement for function in functions for statement in function.body):
+    for piece in ir.walk_bodies(functions):
         match piece:
             case ir.Primitive(name="run", arguments=[_, ir.Reference(function=condition), *_]):
                 verdicts = [verdict for verdict in VERDICTS if verdict in condition.effects]

@@ -65,6 +65,10 @@ def walk(pieces: Iterable[Piece]) -> Iterator[Piece]:
         waiting += list(piece.parts())[::-1]
 
 
+def walk_bodies(functions: Iterable[Function]) -> Iterator[Piece]:
+    return walk(statement for function in functions for statement in function.body)
+
+
 # ---- Expressions
 
 

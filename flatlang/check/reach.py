@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from flatlang.check import effects, ir
-from flatlang.model import INT, Outline, Reach, Type
+from flatlang.model import INT, TICK_HOOKS, Outline, Reach, Type
 
 NAMING_PRIMITIVES = ("formatted", "join")  # an agent's text has its number in it
 
@@ -17,17 +17,17 @@ def reaches(functions: list[ir.Function], outline: Outline) -> dict[str, Reach]:
         return {}
     by_symbol = {function.symbol: function for function in functions}
     tried = [by_symbol[f"obey_{kind.number}"] for kind in outline.kinds.values()]
-    for piece in ir.walk(statement for function in functions for statement in function.body):
+    for piece in ir.walk_bodies(functions):
         match piece:
             case ir.Primitive(name="plan", arguments=[_, ir.Reference(function=goal), *_]):
                 tried.append(goal)
-    tick = _reach_of(*(by_symbol[hook] for hook in ("on_tick", "step_agent", "settle_agent", "on_cell")))
+    tick = _reach_of(*(by_symbol[hook] for hook in TICK_HOOKS))
     return {function.symbol: _reach_of(function) for function in tried} | {"run_tick": tick}
 
 
 def _reach_of(*functions: ir.Function) -> Reach:
     reach = Reach(is_random=any(effects.RANDOM in function.effects for function in functions))
-    pieces = list(ir.walk(statement for callee in ir.reachable(*functions) for statement in callee.body))
+    pieces = list(ir.walk_bodies(ir.reachable(*functions)))
     unordered = {id(piece.source) for piece in pieces if isinstance(piece, ir.For) and _ignores_order(piece)}
     reads = Counter(piece.field for piece in pieces if isinstance(piece, ir.ReadField))
     reads -= Counter(

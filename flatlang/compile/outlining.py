@@ -47,7 +47,7 @@ def _callees(pieces: Iterable[ir.Piece]) -> list[ir.Function]:
 
 def _with_callees(statements: list[ir.Statement]) -> list[ir.Piece]:
     pieces = list(ir.walk(statements))
-    return pieces + [piece for function in _callees(pieces) for piece in ir.walk(function.body)]
+    return pieces + list(ir.walk_bodies(_callees(pieces)))
 
 
 def edits_anything(statements: list[ir.Statement]) -> bool:
@@ -56,7 +56,7 @@ def edits_anything(statements: list[ir.Statement]) -> bool:
 
 def script_functions(functions: list[ir.Function]) -> set[ir.Function]:
     """The script itself, and what only it calls. The engine may call any of the others."""
-    pieces = [piece for function in functions for piece in ir.walk(function.body)]
+    pieces = list(ir.walk_bodies(functions))
     called = {piece.function for piece in pieces if isinstance(piece, ir.Call)}
     roots = [each for each in functions[1:] if each not in called or each.event or each.is_dispatcher]
     roots += [piece.function for piece in pieces if isinstance(piece, ir.Reference)]
@@ -78,7 +78,7 @@ def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variabl
     if not HOST_ONLY.isdisjoint(found):
         return None
     callees = _callees(pieces)
-    further = [piece for function in callees for piece in ir.walk(function.body)]
+    further = list(ir.walk_bodies(callees))
     by_name = dict.fromkeys(variable for variable in _variables(further) if variable.shared)
     here = Counter(_variables(pieces))
     set_here = set(_variables(piece for piece in pieces if not isinstance(piece, ir.Load)))

@@ -66,18 +66,13 @@ class Maps:
         self._lay(rows, (0, 0), is_blank=True)
 
     def reset(self) -> None:
-        shape = self._shape()
+        shape = self._world.made_shape()
         self._world.make(shape, set_up=False)
         self._lay(shape.rows, (0, 0), is_blank=True)
 
     def stamp(self, map: str | list[str], corner: Point) -> None:
-        self._shape()
+        self._world.made_shape()
         self._lay(self._rows(map), corner)
-
-    def _shape(self) -> Shape:
-        if self._world.shape is None:
-            raise NameError(name="width")
-        return self._world.shape
 
     def find(self, glyph: str) -> Point:
         rows = self._world.shape.rows if self._world.shape else ()

@@ -14,12 +14,11 @@ from flatlang.engine.stencils import Stencils
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.walking.walkers import NO_PROOF, Walkers
 from flatlang.engine.world import VERDICT_REGISTERS, World
-from flatlang.model import Until
+from flatlang.model import TICK_HOOKS, Until
 from flatlang.subset import LARGEST, Fault, add
 
 SLICE_SECONDS = 0.02
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
-TICK_HOOKS = ("on_tick", "step_agent", "settle_agent", "on_cell")
 
 Condition = Callable[[], bool]
 
@@ -66,8 +65,7 @@ class Runner:
     def run(self, count: int, condition: Condition | None = None, *handed_over: object) -> None:
         """A count of LARGEST means no end but the condition."""
         world = self._world
-        if world.shape is None:
-            raise NameError(name="width")
+        world.made_shape()
         if count < 0:
             raise Fault("cannot run {} ticks\ntime goes only forward; `suppose` puts it back", count)
         until = world.code.conditions.get(condition.__name__, Until()) if condition else Until()

@@ -100,6 +100,12 @@ class World:
             self.names["roster"][kind.number * ROSTER_ROW + shared.COUNT] for kind in self.outline.kinds.values()
         )
 
+    def made_shape(self) -> Shape:
+        """With no world yet, this fails as generated code does when it looks for the world's names."""
+        if self.shape is None:
+            raise NameError(name="width")
+        return self.shape
+
     def call(self, name: str, weight: int, *arguments: object) -> Any:
         """A kernel or script function, on the path that suits a job of `weight` turns of a loop."""
         return self.tiers.choose(name, weight)(*arguments)

@@ -129,7 +129,7 @@ class _Saver:
 
         fields = {field.key: field for field in self._world.outline.fields}
         setups = [function for function in self._program.functions if function.symbol.startswith("setup_")]
-        for piece in ir.walk(statement for function in setups for statement in function.body):
+        for piece in ir.walk_bodies(setups):
             match piece:
                 case ir.Assign(variable=variable, value=value) if variable.shared and variable.symbol in self._names:
                     settle(value, self._literals.of(self._names[variable.symbol], variable.type), piece.span)

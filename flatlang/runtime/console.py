@@ -77,8 +77,7 @@ class Console:
         return limited_join(separator, map(writer(type.items[0], self.name_of), items))
 
     def show(self) -> None:
-        if self._world.shape is None:
-            raise NameError(name="width")
+        self._world.made_shape()
         if self.muted:
             return
         if self.is_terminal:

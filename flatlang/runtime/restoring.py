@@ -53,12 +53,8 @@ class Restorer:
         self._world, self._names, self._skips = world, world.names, skips
         self._records: dict[int, int] = {}  # by serial; it may be out of date
 
-    def _check_made(self) -> None:
-        if self._world.shape is None:
-            raise NameError(name="width")
-
     def restore_tick(self, tick: int) -> None:
-        self._check_made()
+        self._world.made_shape()
         if tick < 0:
             raise Fault("there is no tick {}\nthe first is 0", tick)
         self._world.registers[TICK] = tick
@@ -71,7 +67,7 @@ class Restorer:
 
     def restore_map(self, table: str) -> None:
         """Only for `find`, `reset` and the size. The cells stay as they are."""
-        self._check_made()
+        self._world.made_shape()
         rows = []
         for line in _lines(table):
             with _reading(line, '"..#."'):
@@ -113,7 +109,7 @@ class Restorer:
 
     def restore_agents(self, table: str, spawned: int) -> None:
         """Fields are filled once every agent is there, since they may hold one another."""
-        self._check_made()
+        self._world.made_shape()
         example, waiting = "Ant 1 (3, 4) north energy=5", list[tuple[str, Kind, int, list[str]]]()
         for line in _lines(table):
             with _reading(line, example):
@@ -158,7 +154,7 @@ class Restorer:
 
     def restore_cells(self, name: str, table: str) -> None:
         """Each line is a point, then glyphs between bars or else values, for the cells from there to the east."""
-        self._check_made()
+        self._world.made_shape()
         if (field := self._world.outline.cells.get(name)) is None:
             raise Fault("there is no cell field {!r}", name)
         known: dict[bool, dict[str, int]] = {True: {}, False: {}}
@@ -181,7 +177,7 @@ class Restorer:
 
     def restore_highway(self, drift: Point, periods: int, table: str) -> None:
         """A line is a ray's first cell with its values, or a lone point in a chunk that has been wiped blank."""
-        self._check_made()
+        self._world.made_shape()
         world, rays = self._world, dict[Point, bytes]()
         if world.outline.bounded or drift == (0, 0) or periods < 1 or max(map(abs, drift)) > CHUNK_CELLS**2:
             raise Fault("no highway of this world drifts by {} for {} periods", drift, periods)

@@ -31,7 +31,7 @@ class CellRule:
     def __init__(self, program: Program) -> None:
         handler = next(function for function in program.functions if function.symbol == "on_cell")
         self._handler, self._outline = handler, program.outline
-        pieces = list(ir.walk(statement for function in ir.reachable(handler) for statement in function.body))
+        pieces = list(ir.walk_bodies(ir.reachable(handler)))
         self.goes_by_place = any(map(_tells_places, pieces))
         self._variables = {piece.variable for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
         self._made: deque[tuple[dict[str, Any], Stencil | Obstacle]] = deque(maxlen=KEPT_STENCILS)
