@@ -134,7 +134,9 @@ def _without_agents(declared: Declarations) -> Declarations:
 
 
 def _bytecode(code: Code) -> dict[str, CodeType]:
-    return {each.co_name: each for module in code.modules for each in module.co_consts if isinstance(each, CodeType)}
+    """From Python 3.14 on, a module also holds the code of its annotations."""
+    held = (each for module in code.modules for each in module.co_consts if isinstance(each, CodeType))
+    return {each.co_name: each for each in held if each.co_name in code.definitions}
 
 
 def _share_definitions(code: Code, earlier: Code) -> None:
