@@ -4,9 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from flatlang.diagnostics import CheckError, Diagnostic, FlatError, Interrupted, ParamError, ParseError, RunError
+    from flatlang.base.diagnostics import (
+        CheckError,
+        Diagnostic,
+        FlatError,
+        Interrupted,
+        ParamError,
+        ParseError,
+        RunError,
+    )
     from flatlang.interpreter import Interpreter, run
-    from flatlang.live.exports import Agent
+    from flatlang.session.exports import Agent
     from flatlang.sweeps.sweeping import sweep
 
 __version__ = "0.1.0"
@@ -24,14 +32,14 @@ __all__ = [
     "sweep",
 ]
 
-_HOMES = {"Interpreter": "interpreter", "run": "interpreter", "Agent": "live.exports", "sweep": "sweeps.sweeping"}
+_HOMES = {"Interpreter": "interpreter", "run": "interpreter", "Agent": "session.exports", "sweep": "sweeps.sweeping"}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'flatlang' has no attribute {name!r}")
-        return getattr(import_module(f"flatlang.{_HOMES.get(name, 'diagnostics')}"), name)
+        return getattr(import_module(f"flatlang.{_HOMES.get(name, 'base.diagnostics')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -6,13 +6,13 @@ The script does not run, so the sizes and ranges that only a run can tell are ta
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import Span
 from flatlang.compile.compiler import Script
-from flatlang.diagnostics import Span
-from flatlang.engine.stencils import obstacle_of
 from flatlang.engine.world import Declared, Shape, World
 from flatlang.interpreter import Interpreter
+from flatlang.language import ir
 from flatlang.runtime.recursion import deep_recursion
+from flatlang.stencils.driver import obstacle_of
 
 TABLE, ROWS, NATIVE, CPYTHON = "a walker's table", "vector rows", "machine code", "CPython"
 STAND_INS = {"text": "a", "point": (0, 0)}

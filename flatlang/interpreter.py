@@ -17,10 +17,7 @@ from threading import RLock
 from types import NoneType
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
-from flatlang.check.checker import check
-from flatlang.check.modules import Declarations, Folder
-from flatlang.compile.compiler import Script, compile_program
-from flatlang.diagnostics import (
+from flatlang.base.diagnostics import (
     Diagnostic,
     FlatError,
     ParamError,
@@ -31,15 +28,19 @@ from flatlang.diagnostics import (
     did_you_mean,
     listing,
 )
+from flatlang.base.subset import Fault
+from flatlang.check.checker import check
+from flatlang.check.modules import Declarations, Folder
+from flatlang.compile.compiler import Script, compile_program
 from flatlang.engine.bulk import Bulk
 from flatlang.engine.maps import Maps
 from flatlang.engine.pacing import Pacer
-from flatlang.engine.planning.knowledge import Witness
-from flatlang.engine.planning.planner import PLAN_FUNCTIONS, Planner
 from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
-from flatlang.model import Type
+from flatlang.language.types import Type
+from flatlang.planning.knowledge import Witness
+from flatlang.planning.planner import PLAN_FUNCTIONS, Planner
 from flatlang.runtime import texts
 from flatlang.runtime.console import Console, Output
 from flatlang.runtime.errors import run_error
@@ -47,7 +48,6 @@ from flatlang.runtime.input import Input
 from flatlang.runtime.recursion import deep_recursion
 from flatlang.runtime.restoring import Restorer
 from flatlang.runtime.values import exported, imported
-from flatlang.subset import Fault
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import read_source, source_of
 
@@ -55,8 +55,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from flatlang.engine.views import Box
-    from flatlang.live.exports import Agent
-    from flatlang.live.history import History
+    from flatlang.session.exports import Agent
+    from flatlang.session.history import History
 
 Value = TypeVar("Value")
 
@@ -224,7 +224,7 @@ class Interpreter:
 
     @cached_property
     def history(self) -> History:
-        from flatlang.live.history import History
+        from flatlang.session.history import History
 
         self.begin()
         return History(self)
@@ -240,7 +240,7 @@ class Interpreter:
         self.enter(self._source(source, "source"), timeout=timeout)
 
     def evaluate(self, expression: str, *, timeout: float | None = None) -> Any:
-        from flatlang.live.exports import agent_in
+        from flatlang.session.exports import agent_in
 
         source = self._source(expression, "expression")
         with self._lock, deep_recursion():
@@ -259,7 +259,7 @@ class Interpreter:
 
     def enter(self, source: Source, folder: Folder | None = None, timeout: float | None = None) -> tuple[Any, Type]:
         """Gives the value of a last bare expression, and its type. Only a file has a `folder`."""
-        from flatlang.live.stages import stages_of
+        from flatlang.session.stages import stages_of
 
         with self._guarding(of_type("timeout", timeout, float, int, NoneType)):
             history, self.input.rewindable = self.history, True
@@ -302,7 +302,7 @@ class Interpreter:
 
     def agents(self, kind: str | None = None) -> list[Agent]:
         """The living ones, in spawn order."""
-        from flatlang.live.exports import agents_in
+        from flatlang.session.exports import agents_in
 
         with self._lock:
             self.begin()
@@ -310,7 +310,7 @@ class Interpreter:
 
     def cells(self, field: str | None = None) -> NDArray[Any]:
         """A copy of a cell field, by default the first, as `[row, column]`. Row 0 is the top one."""
-        from flatlang.live.exports import array_of
+        from flatlang.session.exports import array_of
 
         of_type("field", field, str, NoneType)
         with self._looking():
@@ -334,7 +334,7 @@ class Interpreter:
         """Writes a script that gives this state again. It gives what, if anything, keeps the script from that."""
         from flatlang.formats.atomic import write_whole
         from flatlang.formats.saving import path_problem, writing
-        from flatlang.live.saving import holds_work, saved_script
+        from flatlang.session.saving import holds_work, saved_script
 
         file = Path(of_type("path", path, str, PathLike))
         if problem := path_problem(file, [".flat"]):

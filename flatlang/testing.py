@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from flatlang.diagnostics import Diagnostic, FlatError, Interrupted, Source, Span
+from flatlang.base.diagnostics import Diagnostic, FlatError, Interrupted, Source, Span
 from flatlang.interpreter import Interpreter, prepare
 from flatlang.syntax.sources import read_source
 from flatlang.syntax.tokens import scan

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import did_you_mean, listing
 from flatlang.check.mistakes import Mistake, Premature, described
 from flatlang.check.modules import Module
 from flatlang.check.names import no_field, sees, unknown
 from flatlang.check.owners import bounds_of, counted, within
 from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, METHODS, Part, Scope, enters
 from flatlang.check.types import CONVERSIONS, fit, unify
-from flatlang.diagnostics import did_you_mean, listing
-from flatlang.model import BOOL, INT, NOTHING, UNKNOWN, WORLD, Type
+from flatlang.language import ir
+from flatlang.language.outline import WORLD
+from flatlang.language.types import BOOL, INT, NOTHING, UNKNOWN, Type
 from flatlang.syntax.tree import Node
 
 # A recursive function that wraps its untyped argument in a list would need versions without end.

@@ -12,13 +12,16 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import count
 
-from flatlang.check import calls, effects, events, ir, owners, statements, verbs  # noqa: F401 (verbs fills the tables)
+from flatlang.analysis import effects
+from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span, did_you_mean
+from flatlang.check import calls, events, owners, statements, verbs  # noqa: F401 (verbs fills the tables)
 from flatlang.check.hindsight import Hindsight, is_settled
 from flatlang.check.mistakes import Mistake, Premature, Reported, Undeclared
 from flatlang.check.modules import Declarations, Folder, Loader, Module, declared_twice
 from flatlang.check.scopes import Owner, Part, Scope
-from flatlang.diagnostics import CheckError, Diagnostic, Source, Span, did_you_mean
-from flatlang.model import NOTHING, UNKNOWN, WORLD, Field, Kind, Outline, Type, agent_of
+from flatlang.language import ir
+from flatlang.language.outline import WORLD, Field, Kind, Outline
+from flatlang.language.types import NOTHING, UNKNOWN, Type, agent_of
 from flatlang.syntax.tree import Node
 
 Body = Callable[[], list[ir.Statement]]

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import Span
 from flatlang.check.names import world
 from flatlang.check.owners import field_bounds, handled, typed_field, usual_value
 from flatlang.check.scopes import Owner, Part, Scope
 from flatlang.check.statements import Statements, usual_result
-from flatlang.diagnostics import Span
-from flatlang.model import BOOL, DIRECTION, INT, NOTHING, POINT, TEXT, Field, Type, agent_of
+from flatlang.language import ir
+from flatlang.language.outline import Field
+from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, POINT, TEXT, Type, agent_of
 from flatlang.syntax.tree import Node
 
 if TYPE_CHECKING:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import Span
+from flatlang.base.subset import LARGEST
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import vagueness
 from flatlang.check.scopes import EXPRESSIONS, Scope, enters
 from flatlang.check.types import as_list, check_key, common, fit, fit_item, item_type, without_plan
-from flatlang.diagnostics import Span
-from flatlang.model import BOOL, INT, POINT, RANGE, REAL, TEXT, UNKNOWN, Type, list_of
-from flatlang.subset import LARGEST
+from flatlang.language import ir
+from flatlang.language.types import BOOL, INT, POINT, RANGE, REAL, TEXT, UNKNOWN, Type, list_of
 from flatlang.syntax.tree import Node
 
 NOT_A_POINT = "`(a, b)` is a point, of two whole numbers; a list is written `[a, b]`"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import Span
 from flatlang.check.calls import count_arguments
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.operators import arithmetic, has_order
 from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Scope, enters
 from flatlang.check.types import as_list, as_source, blank, common, converted, fit
-from flatlang.diagnostics import Span
-from flatlang.model import BOOL, INT, NOTHING, POINT, RANGE, REAL, TEXT, Type, list_of
+from flatlang.language import ir
+from flatlang.language.types import BOOL, INT, NOTHING, POINT, RANGE, REAL, TEXT, Type, list_of
 from flatlang.syntax.tree import Node
 
 Statements = list[ir.Statement]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from flatlang.check import ir
 from flatlang.check.calls import count_arguments
 from flatlang.check.expressions import formatted
 from flatlang.check.folds import check_order
@@ -10,7 +9,8 @@ from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import kind
 from flatlang.check.scopes import FUNCTIONS, METHODS, Scope, enters
 from flatlang.check.types import as_list, converted, fit, fit_item, item_type
-from flatlang.model import BOOL, DIRECTION, INT, NOTHING, PLAN, POINT, REAL, TEXT, Type, agent_of, list_of
+from flatlang.language import ir
+from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, PLAN, POINT, REAL, TEXT, Type, agent_of, list_of
 from flatlang.syntax.tree import Node
 
 TEXTS, INTS = list_of(TEXT), list_of(INT)

@@ -10,9 +10,9 @@ from collections.abc import Hashable
 from copy import deepcopy
 from dataclasses import replace
 
+from flatlang.base.diagnostics import Span
 from flatlang.check.types import holds
-from flatlang.diagnostics import Span
-from flatlang.model import INT, UNKNOWN, Type
+from flatlang.language.types import INT, UNKNOWN, Type
 
 
 def is_settled(type: Type) -> bool:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from flatlang.diagnostics import Diagnostic, Span
-from flatlang.model import Type
+from flatlang.base.diagnostics import Diagnostic, Span
+from flatlang.language.types import Type
 
 
 class Mistake(Exception):

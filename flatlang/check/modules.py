@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from flatlang.check.ir import Variable, mangled
+from flatlang.base.diagnostics import Source, Span, did_you_mean, listing
 from flatlang.check.mistakes import Mistake
-from flatlang.diagnostics import Source, Span, did_you_mean, listing
-from flatlang.model import Field, Type
+from flatlang.language.ir import Variable, mangled
+from flatlang.language.outline import Field
+from flatlang.language.types import Type
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import read_source, standard_rules, standard_source
 from flatlang.syntax.tree import Node

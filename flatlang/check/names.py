@@ -4,25 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import HABITS, Mistake, Undeclared, described
 from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, typed_field
 from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Owner, Part, Scope, checked, enters
 from flatlang.check.types import fit
-from flatlang.diagnostics import Span, did_you_mean, listing
-from flatlang.model import (
-    BOOL,
-    DIRECTION,
-    DIRECTIONS,
-    HEX_WAYS,
-    INT,
-    PLAN,
-    POINT,
-    WORLD,
-    Type,
-    agent_of,
-    list_of,
-)
+from flatlang.language import ir
+from flatlang.language.outline import WORLD
+from flatlang.language.types import BOOL, DIRECTION, DIRECTIONS, HEX_WAYS, INT, PLAN, POINT, Type, agent_of, list_of
 from flatlang.syntax.sources import standard_rules
 from flatlang.syntax.tree import Node
 

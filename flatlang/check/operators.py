@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import operator as python
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import Span
+from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.check.expressions import alike
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import cell_at, vagueness
 from flatlang.check.scopes import EXPRESSIONS, Scope, enters
 from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, without_plan
-from flatlang.diagnostics import Span
-from flatlang.model import BOOL, DIRECTION, INT, POINT, RANGE, REAL, TEXT, Type, list_of
-from flatlang.subset import LARGEST, SMALLEST
+from flatlang.language import ir
+from flatlang.language.types import BOOL, DIRECTION, INT, POINT, RANGE, REAL, TEXT, Type, list_of
 from flatlang.syntax.tree import Node
 
 # For each operator: the two operands' types, the result's, and the primitive. The first row that fits is used.

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import did_you_mean, listing
+from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.check.mistakes import Mistake, Reported, Undeclared, described
 from flatlang.check.modules import Module, declared_twice
 from flatlang.check.scopes import Owner, Part, Scope
 from flatlang.check.types import blank, read_type
-from flatlang.diagnostics import did_you_mean, listing
-from flatlang.model import INT, NOTHING, PLAN, RANGE, TEXT, UNKNOWN, WORLD, Field
-from flatlang.subset import LARGEST, SMALLEST
+from flatlang.language import ir
+from flatlang.language.outline import WORLD, Field
+from flatlang.language.types import INT, NOTHING, PLAN, RANGE, TEXT, UNKNOWN
 from flatlang.syntax.sources import standard_rules
 from flatlang.syntax.tree import Node
 

@@ -10,12 +10,13 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TYPE_CHECKING, TypeVar
 
-from flatlang.check import ir
+from flatlang.base.diagnostics import Span
 from flatlang.check.mistakes import Mistake, Reported, described
 from flatlang.check.modules import Module, declared_twice
 from flatlang.check.types import fit, read_type
-from flatlang.diagnostics import Span
-from flatlang.model import NOTHING, POINT, Kind, Type
+from flatlang.language import ir
+from flatlang.language.outline import Kind
+from flatlang.language.types import NOTHING, POINT, Type
 from flatlang.syntax.tree import Node
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from flatlang import limits
-from flatlang.check import ir
+from flatlang.base import limits
+from flatlang.base.diagnostics import Span
 from flatlang.check.calls import returned
 from flatlang.check.expressions import NOT_A_POINT, formatted, indexed, item
 from flatlang.check.functions import editable
@@ -13,8 +13,8 @@ from flatlang.check.operators import arithmetic, compared, contains, right_opera
 from flatlang.check.owners import bounds_of, within
 from flatlang.check.scopes import STATEMENTS, Scope, enters
 from flatlang.check.types import as_source, fit, fit_item
-from flatlang.diagnostics import Span
-from flatlang.model import BOOL, INT, NOTHING, RANGE, REAL, TEXT, Type
+from flatlang.language import ir
+from flatlang.language.types import BOOL, INT, NOTHING, RANGE, REAL, TEXT, Type
 from flatlang.syntax.tree import Node
 
 Statements = list[ir.Statement]

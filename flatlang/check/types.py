@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from flatlang.check.ir import Constant, Expression, Operation, Primitive
+from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import Mistake, Premature, Undeclared, described
-from flatlang.diagnostics import Span, did_you_mean, listing
-from flatlang.model import (
+from flatlang.language.ir import Constant, Expression, Operation, Primitive
+from flatlang.language.types import (
     BOOL,
     DIRECTION,
     INT,

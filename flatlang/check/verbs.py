@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from flatlang.check import events, ir
+from flatlang.base.subset import LARGEST
+from flatlang.check import events
 from flatlang.check.expressions import formatted
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import kind, no_field, sees
@@ -10,8 +11,8 @@ from flatlang.check.owners import typed_field
 from flatlang.check.scopes import EXPRESSIONS, STATEMENTS, Scope, enters
 from flatlang.check.statements import Statements, do
 from flatlang.check.types import blank, converted, fit, item_type
-from flatlang.model import BOOL, DIRECTION, INT, NOTHING, PLAN, REAL, TEXT, Type, agent_of, list_of
-from flatlang.subset import LARGEST
+from flatlang.language import ir
+from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, PLAN, REAL, TEXT, Type, agent_of, list_of
 from flatlang.syntax.tree import Node
 
 COMPASS_WORDS = {"right": "east", "left": "west", "back": "south"}

@@ -5,7 +5,7 @@ from importlib.resources.abc import Traversable
 
 import click
 
-from flatlang.diagnostics import did_you_mean
+from flatlang.base.diagnostics import did_you_mean
 
 
 def shipped() -> dict[str, Traversable]:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from flatlang.base.diagnostics import printable
 from flatlang.cli import options
-from flatlang.diagnostics import printable
 from flatlang.explaining import paths
 from flatlang.interpreter import prepare_file
 

@@ -10,7 +10,7 @@ from importlib import import_module
 import click
 
 import flatlang
-from flatlang.diagnostics import FlatError, Interrupted, ParamError, did_you_mean, listing
+from flatlang.base.diagnostics import FlatError, Interrupted, ParamError, did_you_mean, listing
 
 COMMANDS = ("run", "repl", "sweep", "check", "test", "explain", "examples")
 OWN_OPTIONS = ("-h", "--help", "--version")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from flatlang.diagnostics import did_you_mean
+from flatlang.base.diagnostics import did_you_mean
 
 SIZE_UNITS = {"K": 10, "M": 20, "G": 30, "T": 40}
 

@@ -13,7 +13,7 @@ from typing import IO, BinaryIO
 
 import click
 
-from flatlang.diagnostics import Diagnostic, RunError
+from flatlang.base.diagnostics import Diagnostic, RunError
 from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.results import csv_line
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing

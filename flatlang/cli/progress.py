@@ -4,9 +4,9 @@ from time import monotonic
 
 import click
 
+from flatlang.base.subset import LARGEST
 from flatlang.engine.world import World
 from flatlang.runtime.console import Output
-from flatlang.subset import LARGEST
 
 QUIET_SECONDS = 1.0
 REFRESH_SECONDS = 0.2

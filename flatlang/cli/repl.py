@@ -9,10 +9,10 @@ from typing import BinaryIO
 
 import click
 
-from flatlang import limits
+from flatlang.base import limits
+from flatlang.base.diagnostics import Diagnostic, ParamError, ParseError, listing
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, complain
-from flatlang.diagnostics import Diagnostic, ParamError, ParseError, listing
 from flatlang.interpreter import Interpreter
 from flatlang.repl.shell import Shell
 from flatlang.runtime.input import UNDECODED

@@ -8,11 +8,11 @@ from typing import BinaryIO
 
 import click
 
-from flatlang.check import effects
+from flatlang.analysis import effects
+from flatlang.base.subset import Fault
 from flatlang.cli import options
 from flatlang.compile.compiler import Script
 from flatlang.interpreter import Interpreter, prepare_file
-from flatlang.subset import Fault
 
 
 class _Keyboard(io.BytesIO):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from flatlang.base.diagnostics import FlatError
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, complain
-from flatlang.diagnostics import FlatError
 from flatlang.testing import failures
 
 

@@ -5,17 +5,18 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass, field
 
-from flatlang.check import effects, ir
+from flatlang.analysis import effects
+from flatlang.base.diagnostics import CheckError, Diagnostic, Span
+from flatlang.base.subset import parse_python
 from flatlang.check.checker import Program
-from flatlang.check.reach import reaches
 from flatlang.compile.glue import glue, python_object, python_type
 from flatlang.compile.outlining import HOST_ONLY, script_functions
 from flatlang.compile.python import Tables, Writer
 from flatlang.compile.scripts import ScriptWriter
-from flatlang.compile.walkers import find_walkers, is_steady
-from flatlang.diagnostics import CheckError, Diagnostic, Span
-from flatlang.model import Code, Until
-from flatlang.subset import parse_python
+from flatlang.language import ir
+from flatlang.language.code import Code, Until
+from flatlang.planning.reach import reaches
+from flatlang.walkers.analysis import find_walkers, is_steady
 
 SCRIPT_FILE = "<flatlang>"
 
@@ -101,7 +102,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
             raise CheckError(Diagnostic(title, sites.spans().get(error.lineno or 0), help=hint)) from None
     code.definitions |= for_machine
     if "cell" in outline.world.events:
-        from flatlang.compile.stencil.rule import CellRule
+        from flatlang.stencils.rule import CellRule
 
         code.cell_rule = rule = CellRule(program)
         code.constants["UPDATES_BY_PLACE"] = rule.goes_by_place

@@ -5,7 +5,8 @@ Only numbers and names of our own go into this text. What a script wrote reaches
 
 from collections.abc import Iterator
 
-from flatlang.model import TEXT, Field, Kind, Outline, Type
+from flatlang.language.outline import Field, Kind, Outline
+from flatlang.language.types import TEXT, Type
 
 # Python's parser takes no more than 200 brackets. A deeper list stays on CPython.
 DEEPEST_TYPE = 20

@@ -7,8 +7,8 @@ import ast
 from functools import cache
 from typing import Any
 
-from flatlang.limits import COLLECTION_LENGTH
-from flatlang.subset import LARGEST, parse_python
+from flatlang.base.limits import COLLECTION_LENGTH
+from flatlang.base.subset import LARGEST, parse_python
 
 # Machine code must hear of an edit to a list or dict that it holds a copy of.
 UNHELD = "(not held or id(a) not in held)"

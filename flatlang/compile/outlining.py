@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from flatlang.check import effects, ir
-from flatlang.check.aliases import EDITING
+from flatlang.analysis import effects
+from flatlang.analysis.aliases import EDITING
 from flatlang.check.folds import length
-from flatlang.model import NOTHING, PLAN, TEXT, Type
+from flatlang.language import ir
+from flatlang.language.types import NOTHING, PLAN, TEXT, Type
 
 # Below this many pieces, CPython is done before a native call has started.
 WORTH_A_CALL = 30

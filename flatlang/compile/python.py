@@ -7,11 +7,13 @@ from collections.abc import Callable
 from functools import cache
 from itertools import count
 
-from flatlang.check import effects, ir
+from flatlang.analysis import effects
+from flatlang.base.diagnostics import Span
+from flatlang.base.subset import parse_annotation
 from flatlang.compile.glue import python_object, python_type
-from flatlang.diagnostics import Span
-from flatlang.model import NOTHING, RANGE, Code, Type
-from flatlang.subset import parse_annotation
+from flatlang.language import ir
+from flatlang.language.code import Code
+from flatlang.language.types import NOTHING, RANGE, Type
 
 BINARY = {
     "+": ast.Add, "-": ast.Sub, "*": ast.Mult, "//": ast.FloorDiv, "%": ast.Mod,

@@ -10,7 +10,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from flatlang.check import effects, ir
+from flatlang.analysis import effects
+from flatlang.base.diagnostics import Span
+from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.compile.glue import python_object, python_type
 from flatlang.compile.inlining import USUAL_CASES, filled, inlined
 from flatlang.compile.outlining import (
@@ -24,9 +26,9 @@ from flatlang.compile.outlining import (
     turns_over_world,
 )
 from flatlang.compile.python import Tables, Writer, assign, call, constant, name
-from flatlang.diagnostics import Span
-from flatlang.limits import COLLECTION_LENGTH
-from flatlang.model import BOOL, FINISHED, INT, NOTHING, RANGE, RETURNED, TEXT, Code, Loop
+from flatlang.language import ir
+from flatlang.language.code import FINISHED, RETURNED, Code, Loop
+from flatlang.language.types import BOOL, INT, NOTHING, RANGE, TEXT
 
 # What script code calls in place of these: the host picks the path by the size of the job.
 FROM_SCRIPT = {

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from flatlang.diagnostics import listing
+from flatlang.base.diagnostics import listing
+from flatlang.base.subset import Fault
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.world import World
-from flatlang.model import Point
-from flatlang.subset import Fault
+from flatlang.language.types import Point
 
 # CPython lists this many before a native call has started.
 FEW_AGENTS = 10

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from flatlang.engine.kernel.shared import FIELDS, RANDOM_ORDER, READING_ORDER, SPAWN_ORDER
-from flatlang.model import HEX_WAYS, Outline
+from flatlang.kernel.shared import FIELDS, RANDOM_ORDER, READING_ORDER, SPAWN_ORDER
+from flatlang.language.outline import Outline
+from flatlang.language.types import HEX_WAYS
 
 FORMATS = {1: "B", 4: "I", 8: "q"}
 ORDERS = {"spawn": SPAWN_ORDER, "reading": READING_ORDER, "random": RANDOM_ORDER}

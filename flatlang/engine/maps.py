@@ -8,11 +8,12 @@ import string
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from flatlang.diagnostics import listing
-from flatlang.engine.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
+from flatlang.base.diagnostics import listing
+from flatlang.base.subset import Fault
 from flatlang.engine.world import Shape, World
-from flatlang.model import FIRST_STATE, HEX_WAYS, LAST_STATE, Field, Kind, Outline, Point
-from flatlang.subset import Fault
+from flatlang.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
+from flatlang.language.outline import FIRST_STATE, LAST_STATE, Field, Kind, Outline
+from flatlang.language.types import HEX_WAYS, Point
 
 FEW_GLYPHS = 40
 SPARE_GLYPHS = string.digits + string.ascii_letters

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from flatlang import limits
-from flatlang.subset import Fault
+from flatlang.base import limits
+from flatlang.base.subset import Fault
 
 # Asking the system costs more than a smaller block does.
 WORTH_ASKING = 1 << 20

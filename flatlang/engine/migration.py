@@ -9,11 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from flatlang.diagnostics import Diagnostic, RunError
-from flatlang.engine.kernel.shared import ALIVE, FIELDS, KIND, RECORDS, ROSTER_ROW
+from flatlang.base.diagnostics import Diagnostic, RunError
 from flatlang.engine.layout import CellLayout, Slot
 from flatlang.engine.world import World
-from flatlang.model import INT, REAL, Code, Field, Outline
+from flatlang.kernel.shared import ALIVE, FIELDS, KIND, RECORDS, ROSTER_ROW
+from flatlang.language.code import Code
+from flatlang.language.outline import Field, Outline
+from flatlang.language.types import INT, REAL
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

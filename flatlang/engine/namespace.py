@@ -7,20 +7,22 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from flatlang.subset import bits_of_real, parse_python, real_of_bits
+from flatlang.base.subset import bits_of_real, parse_python, real_of_bits
 
 USED_BY_GLUE = {"bits_of_real": bits_of_real, "real_of_bits": real_of_bits}
 
 
-def _files() -> list[Path]:
-    return sorted(path for path in (Path(__file__).parent / "kernel").glob("*.py") if path.stem != "__init__")
+def kernel_files() -> list[Path]:
+    root = Path(__file__).parents[1]
+    found = [*root.glob("kernel/*.py"), *root.glob("*/kernel/*.py"), *root.glob("*/kernel.py")]
+    return sorted(path for path in found if path.stem != "__init__")
 
 
 @cache
 def _original() -> tuple[dict[str, Any], dict[str, CodeType]]:
     """The kernel's names, and the code of those that are its own functions."""
-    names: dict[str, Any] = {"__name__": "flatlang.engine.kernel", **USED_BY_GLUE}
-    for path in _files():
+    names: dict[str, Any] = {"__name__": "flatlang.kernel", **USED_BY_GLUE}
+    for path in kernel_files():
         exec(SourceFileLoader(path.stem, str(path)).get_code(path.stem) or "", names)
     return names, {name: each.__code__ for name, each in names.items() if getattr(each, "__globals__", None) is names}
 

@@ -12,7 +12,7 @@ from time import thread_time
 from typing import TYPE_CHECKING, Any
 
 from flatlang.engine.world import World
-from flatlang.model import FINISHED, Loop
+from flatlang.language.code import FINISHED, Loop
 from flatlang.native.frames import GENERATED
 
 if TYPE_CHECKING:

@@ -8,14 +8,14 @@ from dataclasses import replace
 from time import perf_counter
 from typing import Protocol
 
-from flatlang.engine.kernel import shared
-from flatlang.engine.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
-from flatlang.engine.stencils import Stencils
+from flatlang.base.subset import LARGEST, Fault, add
 from flatlang.engine.tiers import WARM_UP
-from flatlang.engine.walking.walkers import NO_PROOF, Walkers
 from flatlang.engine.world import VERDICT_REGISTERS, World
-from flatlang.model import TICK_HOOKS, Until
-from flatlang.subset import LARGEST, Fault, add
+from flatlang.kernel import shared
+from flatlang.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
+from flatlang.language.code import TICK_HOOKS, Until
+from flatlang.stencils.driver import Stencils
+from flatlang.walkers.driver import NO_PROOF, Walkers
 
 SLICE_SECONDS = 0.02
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}

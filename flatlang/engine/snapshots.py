@@ -10,7 +10,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from flatlang.engine.kernel.shared import (
+from flatlang.base.subset import Unwind
+from flatlang.engine.layout import CellLayout
+from flatlang.engine.watchdog import Stopped
+from flatlang.engine.world import GROUND_BUFFERS, VERDICT_REGISTERS, Declared, Shape, World
+from flatlang.kernel.shared import (
     ALIVE,
     CHUNK_CELLS,
     CHUNKS,
@@ -22,12 +26,8 @@ from flatlang.engine.kernel.shared import (
     RECORDS,
     SERIALS,
 )
-from flatlang.engine.layout import CellLayout
-from flatlang.engine.walking.skips import Skip
-from flatlang.engine.watchdog import Stopped
-from flatlang.engine.world import GROUND_BUFFERS, VERDICT_REGISTERS, Declared, Shape, World
-from flatlang.model import Knowledge
-from flatlang.subset import Unwind
+from flatlang.language.code import Knowledge
+from flatlang.walkers.skips import Skip
 
 STATE_BUFFERS = (*GROUND_BUFFERS, "agents", "roster", "registers")
 

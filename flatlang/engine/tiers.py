@@ -4,8 +4,8 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from flatlang.base.subset import Texts
 from flatlang.engine.namespace import kernel_definition
-from flatlang.subset import Texts
 
 if TYPE_CHECKING:
     from flatlang.native.machine import Machine

@@ -10,12 +10,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from flatlang.engine.kernel import shared
-from flatlang.engine.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNKS, ROSTER_ROW
 from flatlang.engine.layout import Slot
-from flatlang.engine.walking.skips import Skip
 from flatlang.engine.world import World
-from flatlang.model import Field, Kind, Point
+from flatlang.kernel import shared
+from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNKS, ROSTER_ROW
+from flatlang.language.outline import Field, Kind
+from flatlang.language.types import Point
+from flatlang.walkers.skips import Skip
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

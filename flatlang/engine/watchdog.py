@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-from flatlang.engine.kernel.shared import BULK_FUEL, FUEL
+from flatlang.base.subset import Fault
 from flatlang.engine.memory import Budget
-from flatlang.subset import Fault
+from flatlang.kernel.shared import BULK_FUEL, FUEL
 
 POLL_SECONDS = 0.01
 MOST_FUEL = 200_000

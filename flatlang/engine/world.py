@@ -5,19 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from flatlang import limits
+from flatlang.base import limits
+from flatlang.base.subset import SMALLEST, Fault, Texts
 from flatlang.engine.buffers import Buffers
-from flatlang.engine.kernel import shared
-from flatlang.engine.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
-from flatlang.engine.kernel.tiles import BLOCKS_IN_USE
 from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import fresh_namespace
 from flatlang.engine.tiers import Tiers
-from flatlang.engine.walking.skips import Skip
 from flatlang.engine.watchdog import Watchdog
-from flatlang.model import Code, Field, Kind, Knowledge, Outline, code_range
-from flatlang.subset import SMALLEST, Fault, Texts
+from flatlang.kernel import shared
+from flatlang.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
+from flatlang.language.code import Code, Knowledge
+from flatlang.language.outline import Field, Kind, Outline, code_range
+from flatlang.walkers.kernel.tiles import BLOCKS_IN_USE
+from flatlang.walkers.skips import Skip
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")

@@ -6,10 +6,10 @@ import codecs
 import re
 from typing import TYPE_CHECKING, Any
 
-from flatlang import limits
-from flatlang.diagnostics import printable
-from flatlang.model import FIRST_STATE, LAST_STATE
-from flatlang.subset import Fault
+from flatlang.base import limits
+from flatlang.base.diagnostics import printable
+from flatlang.base.subset import Fault
+from flatlang.language.outline import FIRST_STATE, LAST_STATE
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

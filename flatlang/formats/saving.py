@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from flatlang.diagnostics import Diagnostic, RunError, listing
+from flatlang.base.diagnostics import Diagnostic, RunError, listing
+from flatlang.base.subset import Fault
 from flatlang.engine.world import World
 from flatlang.formats.atomic import write_whole
-from flatlang.subset import Fault
 
 STILL_EXTENSIONS = (".png", ".txt", ".rle", ".cells")
 

@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
+from flatlang.base.subset import Fault, Texts, Unwind
 from flatlang.native import frames
 from flatlang.native.marshalling import MISFITS, Decoder, Encoder, address_of, assembler, flattener, packing
 from flatlang.native.memory import Arena, Copy
@@ -12,7 +13,6 @@ from flatlang.native.programs import Program
 from flatlang.native.scope import TEXT_BUFFERS, Scope
 from flatlang.native.types import Type, has_part, holds_lists, is_row_of_numbers, type_of_value
 from flatlang.native.unit import FrameSite, HostCall, Place, Raise
-from flatlang.subset import Fault, Texts, Unwind
 
 UNSEEN = object()
 

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.native.prelude import CONTEXT_TAG, RARELY, STATUS
 from flatlang.native.scope import SUPPORT
 from flatlang.native.types import (
@@ -19,7 +20,6 @@ from flatlang.native.types import (
     tuple_of,
 )
 from flatlang.native.unit import FrameSite, HostCall, Instance, Place, Raise, Unit
-from flatlang.subset import LARGEST, SMALLEST
 
 UNKNOWN: Any = object()
 

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from flatlang.base.subset import LARGEST
 from flatlang.native.containers import lists_of
 from flatlang.native.emitter import FALSE, NOTHING, TRUE, Value, packed, typed_parts, whole
 from flatlang.native.operators import Operators
@@ -19,7 +20,6 @@ from flatlang.native.types import (
     type_of_annotation,
 )
 from flatlang.native.unit import Instance, Unit
-from flatlang.subset import LARGEST
 
 
 class Local(NamedTuple):

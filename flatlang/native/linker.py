@@ -8,7 +8,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
-from flatlang.cache import cached
+from flatlang.base.cache import cached
 from flatlang.native.prelude import PYTHON_FUNCTIONS
 from flatlang.native.translator import Source
 

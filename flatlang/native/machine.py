@@ -8,13 +8,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from flatlang.base.subset import Texts
 from flatlang.native.activation import Activation, Borrower, Holdings
 from flatlang.native.programs import Program, program_for
 from flatlang.native.scope import Scope
 from flatlang.native.translator import translate
 from flatlang.native.types import SIMPLE, Untranslatable, type_of_annotation
 from flatlang.native.unit import Obstacle
-from flatlang.subset import Texts
 
 __all__ = ["Machine", "Obstacle"]
 

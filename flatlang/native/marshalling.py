@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import count, starmap
 from typing import Any
 
+from flatlang.base.subset import Texts
 from flatlang.native.prelude import HEAD_WORDS
 from flatlang.native.types import BOOL, FLOAT, INT, NONE, NUMBERS, TEXT, Type, dict_parts, is_row_of_numbers, registers
-from flatlang.subset import Texts
 
 HEAD = struct.Struct(f"{HEAD_WORDS}q")
 

@@ -5,10 +5,10 @@ from array import array
 from collections.abc import Callable
 from typing import Any
 
+from flatlang.base.subset import Texts
 from flatlang.native.marshalling import Encoder, address_of
 from flatlang.native.prelude import LIMIT, TOP
 from flatlang.native.types import Type
-from flatlang.subset import Texts
 
 FIRST_CHUNK_BYTES = 1 << 14
 # Chunks double up to this size. From here on the host is asked first, and they are not kept between calls.

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from flatlang.base.subset import Texts
 from flatlang.native.containers import Containers, code_of, lists_of
 from flatlang.native.emitter import FALSE, TRUE, Value, packed, unpacked, whole
 from flatlang.native.types import BOOL, FLOAT, INT, NUMBERS, TEXT, WHOLE, Untranslatable
-from flatlang.subset import Texts
 
 
 class Operator(NamedTuple):

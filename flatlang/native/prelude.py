@@ -4,7 +4,7 @@ Lists live in an arena: chunks of memory, filled in order. A region (a call or a
 took, unless a list older than the region has grown or been given a list meanwhile. Lists are numbered to tell.
 """
 
-from flatlang.subset import LARGEST
+from flatlang.base.subset import LARGEST
 
 # ---- Words of the context. Each program's own slots follow them.
 STATUS = 0  # why the code is failing: one of the two below, or the number of a request to raise

@@ -1,11 +1,11 @@
-"""The instructions for each primitive of `flatlang.subset` and each built-in function. A new one is a row here."""
+"""The instructions for each primitive of `flatlang.base.subset` and each built-in function. A new one is a row here."""
 
 import ast
 import struct
 from collections.abc import Callable
 from functools import partial
 
-from flatlang import subset
+from flatlang.base import subset
 from flatlang.native.containers import code_of
 from flatlang.native.emitter import NOTHING, Value, whole
 from flatlang.native.operators import Operators

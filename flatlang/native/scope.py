@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from flatlang import subset
+from flatlang.base import subset
+from flatlang.base.subset import parse_python
 from flatlang.native import support
 from flatlang.native.frames import GENERATED
 from flatlang.native.types import Type, Untranslatable, static, type_of_annotation, type_of_value
-from flatlang.subset import parse_python
 
 # The globals of support.py go by this prefix, which no Python name has.
 SUPPORT = "support."

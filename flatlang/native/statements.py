@@ -4,13 +4,13 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from flatlang.base.subset import LARGEST, Fault, Unwind
 from flatlang.native.containers import lists_of
 from flatlang.native.emitter import NOTHING, Value, unpacked, whole
 from flatlang.native.expressions import Blocked, Expressions, Local, declared_result
 from flatlang.native.prelude import STATUS, UNWINDING
 from flatlang.native.types import BOOL, INT, NONE, Untranslatable, holds_lists, registers, type_of_annotation
 from flatlang.native.unit import Instance, Obstacle, Place, Unit
-from flatlang.subset import LARGEST, Fault, Unwind
 
 # A loop of at most this many turns is better unrolled than vectorised.
 SHORT_LOOP = 16

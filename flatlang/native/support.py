@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flatlang.subset import FIRST_LONG_TEXT, LARGEST
+from flatlang.base.subset import FIRST_LONG_TEXT, LARGEST
 
 # The characters of all long texts, and where each text lies among them. They are those of the machine's `Texts`.
 text_characters = text_starts = text_lengths = memoryview(b"")

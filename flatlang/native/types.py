@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, get_args, get_origin
 
-from flatlang.subset import parse_annotation
+from flatlang.base.subset import parse_annotation
 
 
 class Untranslatable(Exception):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy
 from PIL import Image, ImageDraw, ImageFont
 
-from flatlang import limits
+from flatlang.base import limits
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
 from flatlang.pictures import palette

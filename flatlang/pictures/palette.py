@@ -9,7 +9,7 @@ import numpy
 
 from flatlang.engine import views
 from flatlang.engine.world import World
-from flatlang.model import Field
+from flatlang.language.outline import Field
 
 if TYPE_CHECKING:
     from flatlang.engine.views import Array

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 
-from flatlang import limits
+from flatlang.base import limits
+from flatlang.base.subset import Fault
 from flatlang.engine import views
 from flatlang.engine.maps import SPARE_GLYPHS, agent_glyphs, first_field, glyphs_of
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
-from flatlang.model import TEXT, Field, Kind
-from flatlang.subset import Fault
+from flatlang.language.outline import Field, Kind
+from flatlang.language.types import TEXT
 
 ARROWS = "^↗>↘v↙<↖"
 BLANK = "."

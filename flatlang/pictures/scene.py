@@ -15,7 +15,8 @@ from flatlang.engine import views
 from flatlang.engine.maps import first_field
 from flatlang.engine.views import Box, Crowd, Patch
 from flatlang.engine.world import World
-from flatlang.model import TEXT, Field
+from flatlang.language.outline import Field
+from flatlang.language.types import TEXT
 from flatlang.pictures import palette
 from flatlang.pictures.plain import speller
 

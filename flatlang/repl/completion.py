@@ -12,10 +12,11 @@ from prompt_toolkit.document import Document
 from flatlang.check import names, owners
 from flatlang.check.scopes import FUNCTIONS, METHODS
 from flatlang.interpreter import Interpreter
-from flatlang.live.stages import type_of
-from flatlang.model import PLAN, POINT, Kind
+from flatlang.language.outline import Kind
+from flatlang.language.types import PLAN, POINT
 from flatlang.repl.commands import USAGES
 from flatlang.repl.topics import topics
+from flatlang.session.stages import type_of
 from flatlang.syntax.sources import standard_rules
 from flatlang.syntax.tokens import keywords
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from flatlang.diagnostics import FlatError, printable
+from flatlang.base.diagnostics import FlatError, printable
 from flatlang.interpreter import Interpreter
-from flatlang.live.literals import text_literal
-from flatlang.live.stages import type_of
 from flatlang.repl.commands import refusal
+from flatlang.session.literals import text_literal
+from flatlang.session.stages import type_of
 from flatlang.syntax.sources import source_of
 from flatlang.watching.viewer import Viewer
 

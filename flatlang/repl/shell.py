@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
-from flatlang.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
+from flatlang.base.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
 from flatlang.interpreter import Interpreter
-from flatlang.live.stages import type_of
-from flatlang.model import NOTHING
+from flatlang.language.types import NOTHING
 from flatlang.repl.commands import Commands
+from flatlang.session.stages import type_of
 from flatlang.syntax.cutting import Entry
 from flatlang.syntax.entries import entries
 from flatlang.syntax.sources import source_of

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
-from flatlang.engine.kernel.shared import SERIAL
+from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.engine.world import World
-from flatlang.limits import COLLECTION_LENGTH
-from flatlang.model import TEXT, Type
+from flatlang.kernel.shared import SERIAL
+from flatlang.language.types import TEXT, Type
 from flatlang.runtime.values import exported, limited_join, writer
 
 PRINTED_AS_IS = ("int", "real", "text", "point")

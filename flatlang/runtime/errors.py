@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Callable
 from itertools import groupby
 
+from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError, Span, printable
+from flatlang.base.subset import Fault
 from flatlang.compile.compiler import Script
-from flatlang.diagnostics import Diagnostic, Interrupted, RunError, Span, printable
-from flatlang.engine.kernel.shared import TICKING
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
+from flatlang.kernel.shared import TICKING
 from flatlang.native.frames import frames_of
-from flatlang.subset import Fault
 
 LONGEST_QUOTE = 60
 LONGEST_CHAIN = 8

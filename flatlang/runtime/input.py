@@ -7,9 +7,9 @@ import io
 import re
 from collections.abc import Callable
 
-from flatlang import limits
-from flatlang.diagnostics import QUOTED_WIDTH, printable
-from flatlang.subset import LARGEST, SMALLEST, Fault
+from flatlang.base import limits
+from flatlang.base.diagnostics import QUOTED_WIDTH, printable
+from flatlang.base.subset import LARGEST, SMALLEST, Fault
 
 CHUNK_BYTES = 1 << 16
 SPACE = re.compile(r"\s*")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-from flatlang import limits
+from flatlang.base import limits
 
 # A level of a script's recursion is several Python frames. They take no room on the machine's stack.
 PYTHON_FRAMES = 20 * limits.CALL_DEPTH

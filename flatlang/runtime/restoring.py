@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from flatlang.engine.kernel.shared import (
+from flatlang.base.subset import LARGEST, Fault
+from flatlang.engine.maps import Maps, glyphs_of
+from flatlang.engine.world import World
+from flatlang.kernel.shared import (
     CHUNK_CELLS,
     FIELDS,
     FLAGS,
@@ -22,13 +25,11 @@ from flatlang.engine.kernel.shared import (
     X,
     Y,
 )
-from flatlang.engine.maps import Maps, glyphs_of
-from flatlang.engine.planning.planner import Plan
-from flatlang.engine.walking.skips import Skip, Skips
-from flatlang.engine.world import World
-from flatlang.model import DIRECTION, INT, POINT, TEXT, WORLD, Field, Kind, Point, Type
+from flatlang.language.outline import WORLD, Field, Kind
+from flatlang.language.types import DIRECTION, INT, POINT, TEXT, Point, Type
+from flatlang.planning.planner import Plan
 from flatlang.runtime.values import imported
-from flatlang.subset import LARGEST, Fault
+from flatlang.walkers.skips import Skip, Skips
 
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\([^)]*\)|[^\s=]+')
 CELL_LINE = re.compile(r"(\([^)]*\))\s*(?:\|(.*)\||(.*))")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from flatlang.limits import COLLECTION_LENGTH
-from flatlang.model import DIRECTIONS
+from flatlang.base.limits import COLLECTION_LENGTH
+from flatlang.base.subset import Fault, Texts
+from flatlang.language.types import DIRECTIONS
 from flatlang.runtime.input import whole_number
-from flatlang.subset import Fault, Texts
 
 WAYS_BY_NAME = {"up": 0, "right": 2, "down": 4, "left": 6} | {
     name: number % 8 for number, name in enumerate(("n", "ne", "e", "se", "s", "sw", "w", "nw", *DIRECTIONS))

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from flatlang import limits
-from flatlang.diagnostics import listing
-from flatlang.model import DIRECTIONS, HEX_WAYS, Type
-from flatlang.subset import LARGEST, SMALLEST, Fault
+from flatlang.base import limits
+from flatlang.base.diagnostics import listing
+from flatlang.base.subset import LARGEST, SMALLEST, Fault
+from flatlang.language.types import DIRECTIONS, HEX_WAYS, Type
 
 Writer = Callable[[Any], str]
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "{": "{{", "}": "}}"})

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 import flatlang
-from flatlang.diagnostics import Diagnostic, FlatError
+from flatlang.base.diagnostics import Diagnostic, FlatError
 from flatlang.engine.memory import default_limit
 from flatlang.sweeps.jobs import Answer, Job, Recipe, WorkerDied
 from flatlang.sweeps.runs import Runs

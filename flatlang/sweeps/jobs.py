@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import flatlang
-from flatlang.diagnostics import Source
+from flatlang.base.diagnostics import Source
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from flatlang.diagnostics import Diagnostic, FlatError
+from flatlang.base.diagnostics import Diagnostic, FlatError
 
 APPLICATION = int.from_bytes(b"flat")
 AFRESH = "choose another name, or delete it to start afresh"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import LifoQueue
 from threading import Lock
 
-from flatlang.diagnostics import Diagnostic, FlatError
+from flatlang.base.diagnostics import Diagnostic, FlatError
 from flatlang.engine.memory import default_limit
 from flatlang.sweeps.jobs import Answer, Job, Recipe, WorkerDied
 

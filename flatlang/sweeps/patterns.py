@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flatlang import limits
+from flatlang.base import limits
 
 # After `{`, `}` or a comma a brace is itself, so that `{{{1,[28],0},{0,8,0}}}` reads as it looks.
 COUNT = r"(?<![{}, ])\{([0-9]{1,9})(?:,([0-9]{0,9}))?\}(?!\})"

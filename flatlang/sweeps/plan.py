@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from flatlang.check import effects
-from flatlang.diagnostics import Diagnostic, ParamError
+from flatlang.analysis import effects
+from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.interpreter import prepare
 from flatlang.sweeps.jobs import Job, Recipe
 from flatlang.sweeps.values import axis_of, value_of

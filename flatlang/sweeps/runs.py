@@ -4,7 +4,7 @@ import gc
 from pathlib import PurePath
 from time import monotonic
 
-from flatlang.diagnostics import FlatError, Interrupted
+from flatlang.base.diagnostics import FlatError, Interrupted
 from flatlang.engine.memory import PAST_THE_LIMIT
 from flatlang.engine.world import World
 from flatlang.interpreter import Interpreter, prepare

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
 
-from flatlang.diagnostics import Diagnostic, FlatError, ParamError
+from flatlang.base.diagnostics import Diagnostic, FlatError, ParamError
 from flatlang.formats.atomic import replacing
 from flatlang.formats.saving import path_problem, writing
 from flatlang.sweeps.dispatch import Finished

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, NamedTuple
 
-from flatlang.diagnostics import Diagnostic, ParamError
+from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.interpreter import of_type
 from flatlang.sweeps.cluster import ClusterPool
 from flatlang.sweeps.dispatch import Dispatcher, Finished, Pool

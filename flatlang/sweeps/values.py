@@ -7,9 +7,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from flatlang import limits
+from flatlang.base import limits
+from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.compile.compiler import Script
-from flatlang.diagnostics import Diagnostic, ParamError
 from flatlang.interpreter import given_params, param_type
 from flatlang.runtime.values import exported
 from flatlang.sweeps.patterns import Pattern, is_pattern

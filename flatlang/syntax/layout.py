@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from flatlang import limits
-from flatlang.diagnostics import Diagnostic, ParseError, Span
+from flatlang.base import limits
+from flatlang.base.diagnostics import Diagnostic, ParseError, Span
 from flatlang.syntax.tokens import BRACKETS, Token, scan
 
 

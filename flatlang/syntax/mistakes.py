@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from flatlang.diagnostics import Diagnostic, Source, Span, did_you_mean, listing, printable
+from flatlang.base.diagnostics import Diagnostic, Source, Span, did_you_mean, listing, printable
 from flatlang.syntax.cutting import Line, lines_of
 from flatlang.syntax.habits import BLOCK_HABITS, HABITS, RESERVED_NAME, Habit
 from flatlang.syntax.layout import Stumble

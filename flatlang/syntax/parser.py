@@ -11,9 +11,9 @@ from typing import Any
 
 import lark
 
-from flatlang import limits
-from flatlang.cache import cached
-from flatlang.diagnostics import Diagnostic, ParseError, Source, Span
+from flatlang.base import limits
+from flatlang.base.cache import cached
+from flatlang.base.diagnostics import Diagnostic, ParseError, Source, Span
 from flatlang.syntax.layout import Stumble, lay_out, too_deep
 from flatlang.syntax.tokens import RESERVED, Token, declares, grammar
 from flatlang.syntax.tree import Node

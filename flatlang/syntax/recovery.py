@@ -7,7 +7,7 @@ kind of block, so one mistake never shows as several.
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from flatlang.diagnostics import Diagnostic, ParseError, Source, Span
+from flatlang.base.diagnostics import Diagnostic, ParseError, Source, Span
 from flatlang.syntax.cutting import Line, cut
 from flatlang.syntax.layout import Stumble
 from flatlang.syntax.mistakes import explain

@@ -3,8 +3,8 @@
 from importlib import resources
 from pathlib import Path
 
-from flatlang import limits
-from flatlang.diagnostics import Diagnostic, ParseError, Source
+from flatlang.base import limits
+from flatlang.base.diagnostics import Diagnostic, ParseError, Source
 
 
 def source_of(text: str, name: str = "<script>", standard: bool = False) -> Source:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from flatlang.diagnostics import Span
+from flatlang.base.diagnostics import Span
 
 
 class Node(NamedTuple):

@@ -8,7 +8,7 @@ from functools import reduce
 
 from PIL import Image
 
-from flatlang import limits
+from flatlang.base import limits
 from flatlang.engine.views import Box
 from flatlang.interpreter import Interpreter
 from flatlang.pictures.image import drawn, step_to_fit

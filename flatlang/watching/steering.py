@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.engine import views
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
-from flatlang.model import Point
+from flatlang.language.types import Point
 from flatlang.pictures.scene import whole_box
 from flatlang.pictures.terminal import CLOSE_UP, Camera, cells_in_view, zoom_to_fit
-from flatlang.subset import LARGEST, SMALLEST
 
 # One press of a key moves the view by this part of itself.
 PAN_SHARE = 6

@@ -11,7 +11,7 @@ from functools import partial
 from queue import Empty
 from time import monotonic
 
-from flatlang.diagnostics import Interrupted, printable
+from flatlang.base.diagnostics import Interrupted, printable
 from flatlang.interpreter import Interpreter
 from flatlang.pictures.terminal import CLOSE_UP, lines_of
 from flatlang.watching.following import Follower

@@ -1,0 +1,165 @@
+"""Telling states apart by 128-bit fingerprints, for `stable`, `repeats` and the planner.
+
+The cells' part is a sum that each write adjusts, so a tick costs what it changes and not the size of the world.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flatlang.base.subset import clear_items, wrapping_add, wrapping_multiply, wrapping_subtract
+
+if TYPE_CHECKING:
+    from flatlang.kernel.chance import GOLDEN, MIX_FIRST, MIX_SECOND, mix
+    from flatlang.kernel.population import kind_of
+    from flatlang.kernel.shared import (
+        ACTIVE,
+        CELLS_PRINT_A,
+        CELLS_PRINT_B,
+        FIELDS,
+        FIRST,
+        FOR_CYCLE,
+        FOR_JOURNAL,
+        FOR_REPEATS,
+        HEADING,
+        HIGHWAY,
+        HISTORY_BASE,
+        HISTORY_LENGTH,
+        JOURNAL_LENGTH,
+        KINDS,
+        LONE_KIND,
+        NEXT,
+        ONSET,
+        ORDERS,
+        PERIOD,
+        READING_ORDER,
+        RECORD,
+        REPEATS,
+        ROSTER_ROW,
+        STABLE,
+        TICK,
+        WATCHING,
+        X,
+        Y,
+        agents,
+        grow,
+        history,
+        journal,
+        queue,
+        registers,
+        roster,
+        seen,
+    )
+    from flatlang.kernel.time import line_up
+
+    Fingerprint = tuple[int, int]
+
+
+def extended(fingerprint: Fingerprint, value: int) -> Fingerprint:
+    a, b = fingerprint
+    return (mix(wrapping_add(a ^ value, GOLDEN)), mix(wrapping_add(b, wrapping_multiply(value, MIX_SECOND)) ^ a))
+
+
+def word_print(word: int, value: int) -> Fingerprint:
+    return extended((mix(word + 1), wrapping_multiply(word + 1, MIX_FIRST)), value)
+
+
+def note_change(word: int, old: int, new: int) -> None:
+    if old == new:
+        return
+    before, after = word_print(word, old), word_print(word, new)
+    registers[CELLS_PRINT_A] = wrapping_add(registers[CELLS_PRINT_A], wrapping_subtract(after[0], before[0]))
+    registers[CELLS_PRINT_B] = wrapping_add(registers[CELLS_PRINT_B], wrapping_subtract(after[1], before[1]))
+    if registers[WATCHING] & FOR_JOURNAL != 0:
+        end = registers[JOURNAL_LENGTH]
+        journal[end] = word
+        journal[end + 1] = old ^ new
+        registers[JOURNAL_LENGTH] = end + 2
+        # Afterwards, so that the write can be undone even if there is no more memory.
+        if len(journal) < end + 4:
+            grow("journal", end + 4)
+
+
+def plus_record(total: Fingerprint, agent: int, rank: int) -> Fingerprint:
+    """A sum, so that only `rank` says which agent is which."""
+    record = agent * RECORD
+    own = (mix((kind_of(agent) << 40) + rank * 8 + agents[record + HEADING]), rank)
+    own = extended(extended(own, agents[record + X]), agents[record + Y])
+    for word in range(FIELDS, RECORD):
+        own = extended(own, agents[record + word])
+    return (wrapping_add(total[0], own[0]), wrapping_add(total[1], own[1]))
+
+
+def state_print() -> Fingerprint:
+    total = (registers[CELLS_PRINT_A], registers[CELLS_PRINT_B])
+    if RECORD > FIELDS:
+        total = plus_record(total, 0, 0)
+    for kind in range(1, KINDS):
+        if kind == LONE_KIND or not ACTIVE[kind]:
+            agent, rank = roster[kind * ROSTER_ROW + FIRST], 0
+            while agent != 0:
+                total = plus_record(total, agent, rank)
+                agent, rank = agents[agent * RECORD + NEXT], rank + ACTIVE[kind]
+    if LONE_KIND == 0:
+        for rank in range(line_up(0, 0)):
+            total = plus_record(total, queue[rank], 0 if ORDERS[kind_of(queue[rank])] == READING_ORDER else rank)
+    return total
+
+
+def seen_slot(fingerprint: Fingerprint) -> int:
+    """Entries up to HISTORY_BASE are from earlier runs and count as empty, so no run has to clear the table."""
+    mask = len(seen) - 1
+    slot = fingerprint[0] & mask
+    while (entry := seen[slot] - registers[HISTORY_BASE]) > 0:
+        if (history[2 * entry - 2], history[2 * entry - 1]) == fingerprint:
+            break
+        slot = (slot + 1) & mask
+    return slot
+
+
+def prove_cycle() -> None:
+    if line_up(0, 0) == 1:
+        registers[HIGHWAY] = 1
+    else:
+        registers[PERIOD] = 0
+        registers[ONSET] = 0
+
+
+def remember(fingerprint: Fingerprint) -> None:
+    length = registers[HISTORY_LENGTH]
+    if len(history) < 2 * length + 2:
+        grow("history", 2 * length + 2)
+    history[2 * length] = fingerprint[0]
+    history[2 * length + 1] = fingerprint[1]
+    registers[HISTORY_LENGTH] = length + 1
+    first = length
+    if len(seen) < 2 * length + 2:
+        grow("seen", 2 * len(seen))
+        clear_items(seen, 0, len(seen))
+        first = 0
+    for entry in range(first, length + 1):
+        slot = seen_slot((history[2 * entry], history[2 * entry + 1]))
+        if entry == length and seen[slot] > registers[HISTORY_BASE] and registers[REPEATS] == 0:
+            registers[REPEATS] = 1
+            registers[PERIOD] = length + 1 - (seen[slot] - registers[HISTORY_BASE])
+            registers[ONSET] = registers[TICK] - registers[PERIOD]
+            if registers[WATCHING] & FOR_CYCLE != 0:
+                prove_cycle()
+        seen[slot] = registers[HISTORY_BASE] + entry + 1
+
+
+def start_comparing() -> None:
+    registers[HISTORY_BASE] += registers[HISTORY_LENGTH]
+    registers[HISTORY_LENGTH] = 0
+    remember(state_print())
+
+
+def compare_state() -> None:
+    fingerprint = state_print()
+    last = 2 * registers[HISTORY_LENGTH] - 2
+    registers[STABLE] = int((history[last], history[last + 1]) == fingerprint)
+    if registers[WATCHING] & FOR_REPEATS != 0 and registers[REPEATS] == 0:
+        remember(fingerprint)
+    else:
+        history[last] = fingerprint[0]
+        history[last + 1] = fingerprint[1]

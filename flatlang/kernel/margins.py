@@ -1,0 +1,89 @@
+"""The chunks that `on cell` needs in an unbounded world: one for each cell beside a marked one, and few others."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flatlang.base.subset import clear_items, copy_items
+
+if TYPE_CHECKING:
+    from flatlang.kernel.grid import (
+        cell_to_write,
+        claim_chunk,
+        directory_slot,
+        is_blank_stretch,
+        is_marked,
+        place_of_cell,
+    )
+    from flatlang.kernel.population import cell_of, is_alive, occupy, place_of
+    from flatlang.kernel.shared import (
+        CELL_BYTES,
+        CHUNK_CELLS,
+        CHUNK_MASK,
+        CHUNK_SHIFT,
+        CHUNK_SIDE,
+        CHUNKS,
+        CHUNKS_KEPT,
+        HIDING,
+        INDEXED,
+        RECENT_CHUNK,
+        RECORDS,
+        cells,
+        chunk_places,
+        directory,
+        occupants,
+        registers,
+        roster,
+    )
+
+# Blank chunks are dropped once there are twice as many chunks as the last time left, and this many more.
+SPARE_CHUNKS = 8
+
+
+def is_in_use(cell: int) -> bool:
+    return is_marked(cell) or (INDEXED and occupants[cell] != 0)
+
+
+def claim_around(cell: int) -> None:
+    x, y = place_of_cell(cell)
+    for row in range((y - 1) >> CHUNK_SHIFT, ((y + 1) >> CHUNK_SHIFT) + 1):
+        for column in range((x - 1) >> CHUNK_SHIFT, ((x + 1) >> CHUNK_SHIFT) + 1):
+            claim_chunk(column, row)
+
+
+def claim_margins() -> None:
+    """Makes sure that every cell next to a marked or occupied one has a chunk."""
+    for chunk in range(1, registers[CHUNKS]):
+        for side in range(4):
+            step = 1 if side < 2 else CHUNK_SIDE
+            first = chunk * CHUNK_CELLS + (side & 1) * CHUNK_MASK * (CHUNK_SIDE // step)
+            for along in range(CHUNK_SIDE):
+                if is_in_use(first + along * step):
+                    claim_around(first + along * step)
+
+
+def has_many_chunks() -> bool:
+    """Never while the planner's knowledge goes by the numbers of cells."""
+    return not HIDING and registers[CHUNKS] > 2 * registers[CHUNKS_KEPT] + SPARE_CHUNKS
+
+
+def drop_blank_chunks() -> None:
+    """So that a pattern that travels leaves nothing behind. The cells that stay get new numbers."""
+    total, kept, size = registers[CHUNKS], 1, CHUNK_CELLS * CELL_BYTES
+    clear_items(directory, 0, len(directory))
+    for chunk in range(1, total):
+        if not is_blank_stretch(chunk * CHUNK_CELLS, CHUNK_CELLS):
+            copy_items(cells, kept * size, cells, chunk * size, size)
+            copy_items(chunk_places, 2 * kept, chunk_places, 2 * chunk, 2)
+            directory[directory_slot(chunk_places[2 * kept], chunk_places[2 * kept + 1])] = kept
+            kept += 1
+    clear_items(cells, kept * size, (total - kept) * size)
+    registers[CHUNKS], registers[RECENT_CHUNK] = kept, 0
+    for agent in range(1, roster[RECORDS]):
+        if is_alive(agent) and INDEXED:
+            occupants[cell_of(agent)] = 0
+    for agent in range(1, roster[RECORDS]):
+        if is_alive(agent):
+            occupy(agent, cell_to_write(place_of(agent)))
+    claim_margins()
+    registers[CHUNKS_KEPT] = registers[CHUNKS]

@@ -1,0 +1,277 @@
+"""Agents' records: spawning, removing, and finding who is alive and where.
+
+An agent is the number of its record. A removed agent keeps its NEXT, and its record is used again only once the tick
+is over, so a walk over a kind can go on from it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TypeVar
+
+from flatlang.base.limits import AGENTS
+from flatlang.base.subset import Fault, Unwind, clear_items
+
+if TYPE_CHECKING:
+    from flatlang.kernel.geometry import wrapped
+    from flatlang.kernel.grid import cell_to_read, cell_to_write
+    from flatlang.kernel.sequences import sort_stretch
+    from flatlang.kernel.shared import (
+        ABOVE,
+        ALIVE,
+        BELOW,
+        CELL,
+        COUNT,
+        DYING,
+        FIRST,
+        FLAGS,
+        FREE,
+        HEADING,
+        INDEXED,
+        KIND,
+        KINDS,
+        LAST,
+        MOVES,
+        NEXT,
+        ORDER_SEEN,
+        PINNED,
+        PREVIOUS,
+        RECORD,
+        RECORDS,
+        ROSTER_ROW,
+        SERIAL,
+        SERIALS,
+        TICKING,
+        TRYING,
+        WATCHED,
+        X,
+        Y,
+        agents,
+        grow,
+        occupants,
+        registers,
+        roster,
+    )
+    from flatlang.language.types import Point
+
+    Value = TypeVar("Value")
+
+
+def is_alive(agent: int) -> bool:
+    return agents[agent * RECORD + ALIVE] != 0
+
+
+def kind_of(agent: int) -> int:
+    return agents[agent * RECORD + KIND]
+
+
+def place_of(agent: int) -> Point:
+    return (agents[agent * RECORD + X], agents[agent * RECORD + Y])
+
+
+def cell_of(agent: int) -> int:
+    return agents[agent * RECORD + CELL]
+
+
+def heading_of(agent: int) -> int:
+    return agents[agent * RECORD + HEADING]
+
+
+def still(agent: int, value: Value) -> Value:
+    """Ends the agent's running code if what gave the value has removed it."""
+    if agents[agent * RECORD + ALIVE] == 0:
+        raise Unwind
+    return value
+
+
+def pin(agent: int) -> int:
+    agents[agent * RECORD + FLAGS] |= PINNED
+    return agent
+
+
+def handed_out(agent: int) -> int:
+    """Outside a tick an agent may end up in a script variable."""
+    return agent if registers[TICKING] != 0 else pin(agent)
+
+
+def held_agent(agent: int, name: str) -> int:
+    if agent == 0:
+        raise Fault(
+            "`{}` has not been given an agent yet\ngive it one in `spawn`, or keep a bool that says whether it has one",
+            name,
+        )
+    return agent
+
+
+def occupy(agent: int, cell: int) -> None:
+    agents[agent * RECORD + CELL] = cell
+    if INDEXED:
+        below = occupants[cell]
+        agents[agent * RECORD + ABOVE] = 0
+        agents[agent * RECORD + BELOW] = below
+        if below != 0:
+            agents[below * RECORD + ABOVE] = agent
+        occupants[cell] = agent
+
+
+def vacate(agent: int) -> None:
+    if INDEXED:
+        above, below = agents[agent * RECORD + ABOVE], agents[agent * RECORD + BELOW]
+        if above != 0:
+            agents[above * RECORD + BELOW] = below
+        else:
+            occupants[agents[agent * RECORD + CELL]] = below
+        if below != 0:
+            agents[below * RECORD + ABOVE] = above
+
+
+def index_everyone() -> None:
+    """Fills an empty `occupants`."""
+    for agent in range(1, roster[RECORDS]):
+        if is_alive(agent):
+            occupy(agent, cell_of(agent))
+
+
+def blank_record() -> int:
+    agent = roster[FREE]
+    if agent != 0:
+        roster[FREE] = agents[agent * RECORD + PREVIOUS]
+    else:
+        agent = roster[RECORDS]
+        if agent > AGENTS:
+            raise Fault("there would be more than the limit of {:,} agents", AGENTS)
+        if len(agents) < (agent + 1) * RECORD:
+            grow("agents", (agent + 1) * RECORD)
+        roster[RECORDS] = agent + 1
+    clear_items(agents, agent * RECORD, RECORD)
+    return agent
+
+
+def enlist(agent: int) -> None:
+    """As the youngest of its kind."""
+    record, row = agent * RECORD, kind_of(agent) * ROSTER_ROW
+    agents[record + NEXT] = 0
+    last = roster[row + LAST]
+    agents[record + PREVIOUS] = last
+    if last != 0:
+        agents[last * RECORD + NEXT] = agent
+    else:
+        roster[row + FIRST] = agent
+    roster[row + LAST] = agent
+    roster[row + COUNT] += 1
+
+
+def create(kind: int, p: Point, heading: int) -> int:
+    cell = cell_to_write(p)
+    agent = blank_record()
+    record = agent * RECORD
+    x, y = wrapped(p)
+    agents[record + KIND] = kind
+    agents[record + X] = x
+    agents[record + Y] = y
+    agents[record + HEADING] = heading
+    agents[record + ALIVE] = 1
+    agents[record + SERIAL] = roster[SERIALS]
+    roster[SERIALS] += 1
+    enlist(agent)
+    occupy(agent, cell)
+    return handed_out(agent)
+
+
+def remove(agent: int) -> None:
+    record = agent * RECORD
+    row = agents[record + KIND] * ROSTER_ROW
+    vacate(agent)
+    agents[record + ALIVE] = 0
+    agents[record + MOVES] += 1
+    previous, following = agents[record + PREVIOUS], agents[record + NEXT]
+    if previous != 0:
+        agents[previous * RECORD + NEXT] = following
+    else:
+        roster[row + FIRST] = following
+    if following != 0:
+        agents[following * RECORD + PREVIOUS] = previous
+    else:
+        roster[row + LAST] = previous
+    roster[row + COUNT] -= 1
+    # The removed, and later the free, are chained through PREVIOUS.
+    agents[record + PREVIOUS] = roster[DYING]
+    roster[DYING] = agent
+
+
+def recycle() -> None:
+    if WATCHED and registers[TRYING] != 0:
+        return
+    while (agent := roster[DYING]) != 0:
+        roster[DYING] = agents[agent * RECORD + PREVIOUS]
+        if agents[agent * RECORD + FLAGS] & PINNED == 0:
+            agents[agent * RECORD + PREVIOUS] = roster[FREE]
+            roster[FREE] = agent
+
+
+def count_of(kind: int) -> int:
+    return roster[kind * ROSTER_ROW + COUNT]
+
+
+def is_deserted() -> bool:
+    living = 0
+    for kind in range(1, KINDS):
+        living += count_of(kind)
+    return living == 0
+
+
+def agents_of(kind: int) -> list[int]:
+    found = list[int]()
+    agent = roster[kind * ROSTER_ROW + FIRST]
+    while agent != 0:
+        found.append(handed_out(agent))
+        agent = agents[agent * RECORD + NEXT]
+    return found
+
+
+def count_at(kind: int, p: Point) -> int:
+    return count_on(kind, cell_to_read(p))
+
+
+def count_on(kind: int, cell: int) -> int:
+    count = 0
+    agent = occupants[cell]
+    while agent != 0:
+        count += int(kind_of(agent) == kind)
+        agent = agents[agent * RECORD + BELOW]
+    return count
+
+
+def is_older(agent: int, other: int) -> bool:
+    return agents[agent * RECORD + SERIAL] < agents[other * RECORD + SERIAL]
+
+
+def agents_at(kind: int, p: Point) -> list[int]:
+    found = list[int]()
+    cell = cell_to_read(p)
+    agent = occupants[cell]
+    while agent != 0:
+        if kind_of(agent) == kind:
+            found.append(handed_out(agent))
+        agent = agents[agent * RECORD + BELOW]
+    if len(found) > 1:
+        registers[ORDER_SEEN] |= 1 << (kind % 63)
+        sort_stretch(found, 0, len(found), is_older)
+    return found
+
+
+def asked(who: list[int], asker: int) -> list[int]:
+    """The agents in the order that `ask` visits them."""
+    order = list[int]()
+    for agent in who:
+        if agent != asker:
+            order.append(agent)
+    if len(order) < len(who):
+        order.append(asker)
+    return order
+
+
+def remove_everyone() -> None:
+    for kind in range(1, KINDS):
+        while (agent := roster[kind * ROSTER_ROW + FIRST]) != 0:
+            remove(agent)
+    recycle()

@@ -1,0 +1,98 @@
+"""What the checker and the engine both know: fields, agent kinds and the outline of a world."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from flatlang.base.diagnostics import Span
+from flatlang.base.subset import LARGEST, SMALLEST
+from flatlang.language.types import POINT, Type
+
+# In a map that `read_pattern` gives, state n is the character FIRST_STATE + n, from Unicode's private area.
+FIRST_STATE, LAST_STATE = 0xE000, 255
+
+# The owner of what the `world` block declares. A reserved word, so no agent kind has this name.
+WORLD = "world"
+
+
+@dataclass(eq=False)
+class Field:
+    """A `cell`, `var` or `hidden` field. Its bounds and default are known once the world is made."""
+
+    name: str
+    owner: str  # "cell", WORLD or an agent kind
+    type: Type
+    span: Span
+    ranged: bool = False
+    hidden: bool = False
+    slot: int = 0  # its place among its owner's fields; a point takes two
+    glyphs: tuple[str, ...] = ()  # for each enum value; "" where none is given
+    colors: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.owner}.{self.name}"
+
+    @property
+    def symbol(self) -> str:
+        """Generated code has `read_SYMBOL(holder)` and `write_SYMBOL(holder, value)`."""
+        return self.key.encode().hex()
+
+    @property
+    def bound_names(self) -> tuple[str, str]:
+        """Where a world's namespace keeps the ends of its range."""
+        return f"low_{self.symbol}", f"high_{self.symbol}"
+
+    @property
+    def words(self) -> int:
+        return 2 if self.type == POINT else 1
+
+
+def code_range(field: Field, declared: tuple[int, int]) -> tuple[int, int]:
+    if field.ranged:
+        return declared
+    counts = {"bool": 2, "enum": len(field.type.values), "direction": 8, "text": 2**32}
+    return (0, counts[field.type.name] - 1) if field.type.name in counts else (SMALLEST, LARGEST)
+
+
+@dataclass(eq=False)
+class Kind:
+    """An agent kind, or the world, with the fields of the rules it follows."""
+
+    name: str
+    number: int
+    span: Span
+    glyphs: str = ""
+    order: str = "spawn"  # or "reading", or "random"
+    rules: list[str] = field(default_factory=list)
+    fields: dict[str, Field] = field(default_factory=dict)
+    commands: list[str] = field(default_factory=list)  # for the world, its handled glyphs
+    events: set[str] = field(default_factory=set)
+
+    @property
+    def is_active(self) -> bool:
+        return not self.events.isdisjoint(["step", "settle"])
+
+
+@dataclass
+class Outline:
+    """All that the engine must know of a script's declarations."""
+
+    world: Kind
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    cells: dict[str, Field] = field(default_factory=dict)
+    bounded: bool = True
+    wrap: bool = False
+    hex: bool = False
+    indexed: bool = False  # whether any code asks who is on a cell
+    watched: bool = False  # whether any code compares states
+    hiding: bool = False  # whether a plan may come to depend on what has been seen of hidden fields
+    updates_at_random: bool = False  # whether `on cell` draws random numbers
+
+    @property
+    def owners(self) -> list[Kind]:
+        return [self.world, *self.kinds.values()]
+
+    @property
+    def fields(self) -> list[Field]:
+        return [*self.cells.values(), *(field for kind in self.owners for field in kind.fields.values())]

@@ -1,0 +1,42 @@
+"""The types of values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+Point = tuple[int, int]
+
+DIRECTIONS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+HEX_WAYS = (2, 3, 5, 6, 7, 1)  # clockwise from east
+
+
+@dataclass
+class Type:
+    """`items` are a list's or a dict's; an empty literal's are filled in by their first use."""
+
+    name: str
+    items: list[Type] = field(default_factory=list)
+    values: tuple[str, ...] = ()
+    kind: str = ""
+
+    def __str__(self) -> str:
+        if self.items:
+            return f"{self.name}[{', '.join(map(str, self.items))}]"
+        return self.kind or " | ".join(self.values) or self.name
+
+    @property
+    def is_container(self) -> bool:
+        return self.name in ("list", "dict")
+
+
+INT, REAL, BOOL, TEXT = Type("int"), Type("real"), Type("bool"), Type("text")
+DIRECTION, POINT, RANGE, PLAN = Type("direction"), Type("point"), Type("range"), Type("plan")
+NOTHING, UNKNOWN = Type("nothing"), Type("?")
+
+
+def list_of(item: Type) -> Type:
+    return Type("list", [item])
+
+
+def agent_of(kind: str) -> Type:
+    return Type("agent", kind=kind)

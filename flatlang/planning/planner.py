@@ -1,0 +1,183 @@
+"""`plan`: takes an agent and a goal, searches by running the script's own handlers on trial, and leaves a plan."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from flatlang.base import limits
+from flatlang.base.subset import Fault
+from flatlang.engine.tiers import WARM_UP
+from flatlang.engine.watchdog import Stopped
+from flatlang.kernel.shared import FIELDS, ORDER_SEEN
+from flatlang.language.code import Setting
+from flatlang.language.outline import WORLD
+from flatlang.planning.kernel import search, trials
+from flatlang.planning.knowledge import Unseen, Witness
+from flatlang.planning.stage import FIRST_WORDS, Stage
+
+BUFFERS = ("visits", "visit_table", "plan_keys", "tallies", "beliefs", "believed", "choices", "outcomes")
+
+# Opening a state on CPython takes as long as this many turns of a plain loop.
+STATE_WEIGHT = 40
+
+TOO_MANY_STATES = (
+    "`plan` has tried the limit of {:,} states without an answer\n"
+    "a `var` that counts and is read makes every state a new one, unless the plan is `minimizing` it"
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    commands: tuple[str, ...] = ()
+    cost: int = 0
+    found: bool = False
+
+
+def is_found(plan: Plan) -> bool:
+    return plan.found
+
+
+def cost_of(plan: Plan) -> int:
+    return _usable(plan).cost
+
+
+def commands_of(plan: Plan) -> list[str]:
+    return list(_usable(plan).commands)
+
+
+def _usable(plan: Plan) -> Plan:
+    if not plan.found:
+        raise Fault("no plan was found\nask whether it was `.found` before using it")
+    return plan
+
+
+PLAN_FUNCTIONS = (is_found, cost_of, commands_of)
+
+
+class Planner:
+    def __init__(self, witness: Witness) -> None:
+        self._witness = witness
+
+    def plan(self, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str, *_: object) -> Plan:
+        if not self._witness.world.names["is_alive"](agent):
+            return Plan()
+        with self._witness.muted():
+            return Search(self._witness, agent, goal, obey, field_key).run()
+
+
+class Search:
+    def __init__(
+        self, witness: Witness, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str
+    ) -> None:
+        self._witness, self._world, self._names = witness, witness.world, witness.world.names
+        self._agent, self._goal, self._obey = agent, goal, obey
+        outline, reaches = self._world.outline, self._world.code.reaches
+        self._commands = outline.owners[self._names["kind_of"](agent)].commands
+        self._reach = reaches[goal.__name__].joined(reaches[obey.__name__])
+        self._settings = [setting for setting in witness.settings() if setting.get((agent, 0), 1) & 1]
+        self._cost_word = 0
+        if field := next((field for field in outline.fields if field.key == field_key), None):
+            self._cost_word = (0 if field.owner == WORLD else agent) * self._names["RECORD"] + FIELDS + field.slot
+
+    def run(self) -> Plan:
+        """Starts again whenever it learns that its view of the world was too simple."""
+        plan = None
+        while plan is None:
+            stage = self._witness.stage_for(self._reach, self._settings, self._agent)
+            with stage.watching():
+                try:
+                    with stage.trying():
+                        plan = self._attempt(stage)
+                finally:
+                    self._names["drop_new_chunks"]()
+        return plan
+
+    def _attempt(self, stage: Stage) -> Plan | None:
+        trial, goal_reach = self._names["trial"], self._world.code.reaches[self._goal.__name__]
+        trial[trials.SEEKER], trial[trials.COMMAND_COUNT] = stage.cast.index(self._agent), len(self._commands)
+        trial[trials.COST_WORD], trial[trials.COST_START] = self._cost_word, self._names["agents"][self._cost_word]
+        trial[trials.GOAL_ACTS] = bool(goal_reach.changed)
+        self._ignore_idle_fields()
+        try:
+            if len(self._settings) == 1 and not self._cost_word:
+                return self._search(stage, "fewest_commands")
+            # Costs can drift apart between settings for ever, so first see that the goal can be reached at all.
+            if self._cost_word and len(self._settings) > 1:
+                plan = self._search(stage, "best_strategy", False)
+                if not (plan and plan.found):
+                    return plan
+            return self._search(stage, "best_strategy", True)
+        except Unseen as unseen:
+            self._settings = self._witness.split(self._settings, unseen.args, self._witness.field_of(unseen))
+            return None
+
+    def _ignore_idle_fields(self) -> None:
+        """A count of moves that nothing looks at would make every state a new one."""
+        row = self._names["member_words"]()
+        for kind in self._world.outline.owners:
+            for field in kind.fields.values():
+                for word in range(field.words):
+                    is_idle = field not in self._reach.consulted and not field.hidden
+                    self._names["idle_words"][kind.number * row + 1 + field.slot + word] = is_idle
+
+    def _search(self, stage: Stage, name: str, *options: bool) -> Plan | None:
+        """On CPython while the search is small, and then again in machine code."""
+        world, names = self._world, self._names
+        is_heavy = self._obey.__name__ in world.code.heavy
+        function = world.tiers.choose(name, WARM_UP if is_heavy else 0)
+        is_warming = world.tiers.jit and function is names[name]
+        names["trial"][trials.MOST_STATES] = min(
+            WARM_UP // STATE_WEIGHT if is_warming else limits.PLAN_STATES, limits.PLAN_STATES
+        )
+        with self._seeded(stage):
+            outcome, work = self._call(function, *options)
+            if outcome >= 0:
+                commands = names["sure_commands"]() if options else names["route_to"](outcome)[::-1]
+        world.tiers.choose(name, WARM_UP if outcome == search.OUT_OF_STATES else work * STATE_WEIGHT)
+        if outcome == search.OUT_OF_STATES and not is_warming:
+            raise Fault(TOO_MANY_STATES, limits.PLAN_STATES)
+        if outcome == search.ORDER_MATTERS:
+            seen = world.registers[ORDER_SEEN]
+            self._reach.ordered.update(kind.name for kind in world.outline.owners if seen >> kind.number % 63 & 1)
+        if outcome < 0:
+            return Plan() if outcome == search.NO_PLAN else None
+        return Plan(tuple(self._commands[command] for command in commands), outcome if options else len(commands), True)
+
+    def _call(self, function: Callable[..., tuple[int, int]], *options: bool) -> tuple[int, int]:
+        try:
+            return function(self._goal, self._obey, *options)
+        except Fault as fault:
+            if not isinstance(fault, Stopped):
+                kind = self._world.outline.owners[self._names["kind_of"](self._agent)].name
+                place = self._names["place_of"](self._agent)
+                fault.add_note(f"this happened while planning, in a trial that had the {kind} at {place}")
+            raise
+
+    @contextmanager
+    def _seeded(self, stage: Stage) -> Iterator[None]:
+        """Each setting is one of the first visits."""
+        world, names = self._world, self._names
+        try:
+            for name in BUFFERS:
+                world.buffers.define(name, "q", max(len(self._commands), FIRST_WORDS))
+            names["plan_keys"][: len(self._commands)] = array("q", map(world.texts.code, self._commands))
+            names["trial"][trials.STATE_COUNT] = 0
+            for setting in self._settings:
+                self._seed(stage, setting)
+            yield
+        finally:
+            for name in BUFFERS:
+                world.buffers.drop(name)
+
+    def _seed(self, stage: Stage, setting: Setting) -> None:
+        names = self._names
+        names["notice"]()
+        names["wear"](0)
+        stage.hide(setting)
+        if self._cost_word:
+            names["agents"][self._cost_word] = 0
+        names["visit_of"](names["notice"]())

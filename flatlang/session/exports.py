@@ -1,0 +1,91 @@
+"""Takes a live world and leaves copies of its agents and cells, as Python takes them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from flatlang.base.diagnostics import Diagnostic, RunError, did_you_mean, listing
+from flatlang.engine import views
+from flatlang.engine.world import World
+from flatlang.kernel.shared import FIELDS, SERIAL
+from flatlang.language.outline import Field
+from flatlang.language.types import DIRECTIONS, TEXT
+from flatlang.runtime.values import exported
+
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from numpy.typing import NDArray
+
+    from flatlang.interpreter import Interpreter
+
+
+@dataclass(frozen=True)
+class Agent:
+    """An agent as it was when asked for. A field that holds an agent gives its name, or None if it has none yet."""
+
+    kind: str
+    number: int  # its place in spawn order, from 1
+    x: int
+    y: int
+    heading: str
+    alive: bool
+    fields: dict[str, Any] = field(hash=False)
+
+
+def stored_value(world: World, field: Field, record: int) -> Any:
+    """As `World.read` gives it, but 0 for an agent that has not been given."""
+    if field.type.name == "agent":
+        return world.names["agents"][record * world.names["RECORD"] + FIELDS + field.slot]
+    return world.read(field, record)
+
+
+def number_of(world: World, record: int) -> int:
+    serial: int = world.names["agents"][record * world.names["RECORD"] + SERIAL]
+    return serial + 1
+
+
+def agent_in(interpreter: Interpreter, record: int) -> Agent:
+    world, names = interpreter.world, interpreter.world.names
+    kind = world.outline.owners[names["kind_of"](record)]
+
+    def name_of(held: int) -> str | None:
+        return interpreter.console.name_of(held) if held else None
+
+    fields = {
+        name: exported(stored_value(world, each, record), each.type, name_of) for name, each in kind.fields.items()
+    }
+    (x, y), heading = names["place_of"](record), DIRECTIONS[names["heading_of"](record)]
+    return Agent(kind.name, number_of(world, record), x, y, heading, names["is_alive"](record), fields)
+
+
+def agents_in(interpreter: Interpreter, kind: str | None) -> list[Agent]:
+    if kind is not None:
+        _check_known("kind of agent", kind, interpreter.world.outline.kinds)
+    living = views.living(interpreter.world)
+    found = (agent_in(interpreter, agent.record) for agent in living if kind in (None, agent.kind.name))
+    return sorted(found, key=lambda agent: agent.number)
+
+
+def array_of(world: World, name: str | None) -> NDArray[Any]:
+    import numpy
+
+    cells = world.outline.cells
+    if name is None and not cells:
+        raise RunError(Diagnostic("the world has no cell field", help="declare one, as in `cell color: 0..3`"))
+    name = next(iter(cells)) if name is None else name
+    _check_known("cell field", name, cells)
+    box = views.bounding_box(world)
+    world.budget.reserve(box.width * box.height * 8 * cells[name].words)
+    values = views.window(world, cells[name], box)
+    if cells[name].type == TEXT:
+        codes, ranks = numpy.unique(values, return_inverse=True)
+        values = numpy.array([*map(world.texts.text, codes.tolist())])[ranks].reshape(values.shape)
+    return values
+
+
+def _check_known(what: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        hint = did_you_mean(name, known) or (f"the script has {listing(known)}" if known else "")
+        raise RunError(Diagnostic(f"there is no {what} called `{name}`", help=hint))

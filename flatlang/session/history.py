@@ -1,0 +1,293 @@
+"""Takes stages and runs them on a live world, whole or not at all. It remembers them, for `undo` and `back`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from flatlang.base import limits
+from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError
+from flatlang.base.subset import Fault
+from flatlang.engine.migration import forget_agents, migrate
+from flatlang.engine.views import living
+from flatlang.engine.watchdog import PATIENCE_SECONDS
+from flatlang.kernel.shared import RECORDS, SERIAL, TICK
+from flatlang.language.ir import Variable, mangled
+from flatlang.language.outline import WORLD, Field
+from flatlang.planning.stage import agents_in
+from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
+from flatlang.session.stages import Stage, holds_agents
+from flatlang.session.timeline import Arrived, Timeline
+
+if TYPE_CHECKING:
+    from flatlang.interpreter import Interpreter
+
+# Ctrl-C waits for a replay of at most this long, to take back half a tick.
+MENDING_SECONDS = 1.0
+
+
+@dataclass
+class Record:
+    """An entry that changed something."""
+
+    title: str
+    before: Checkpoint
+    timeline: Timeline
+    stages: list[Stage] = field(default_factory=list)
+    is_whole: bool = False
+
+    @property
+    def size(self) -> int:
+        return self.before.size + sum(mark.checkpoint.size for mark in self.timeline.marks)
+
+
+class History:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._interpreter, self._world, self._names = interpreter, interpreter.world, interpreter.world.names
+        self._checkpoints = Checkpoints(interpreter)
+        self._records: list[Record] = []
+        self._is_taking_on = False
+
+    # ---- Entries
+
+    def perform(self, title: str, stages: list[Stage]) -> Any:
+        """Gives the value of a last bare expression."""
+        if all(stage.only_reads for stage in stages):
+            return self._play(stages, Timeline(self._world, False))
+        before = self._checkpoint(any(stage.changes_world for stage in stages))
+        timeline = Timeline(self._world, stages[0].script.program.makes_world, partial(self._mark, stages))
+        record = Record(title, before, timeline, stages)
+        try:
+            value = self._play(stages, timeline)
+        except Interrupted:
+            if self._is_taking_on or (
+                self._world.shape is None and self._interpreter.script.program.declarations.world
+            ):
+                self._checkpoints.put_back(before)
+            else:
+                self._mend(record)
+                self._keep(record)
+            raise
+        except BaseException:
+            self._checkpoints.put_back(before)
+            raise
+        record.is_whole = True
+        self._keep(record)
+        return value
+
+    def _checkpoint(self, with_world: bool) -> Checkpoint:
+        with self._interpreter.explaining():
+            try:
+                return self._checkpoints.take(with_world)
+            except (Fault, MemoryError):
+                self._records.clear()
+                return self._checkpoints.take(with_world)
+
+    def _mark(self, stages: list[Stage]) -> Checkpoint | None:
+        """A mark is replayed with no condition, so there is none where a condition changes anything."""
+        is_large = sum(map(len, self._world.buffers.blocks.values())) > limits.UNDO_BYTES // 4
+        if is_large or not all(stage.has_idle_conditions for stage in stages):
+            return None
+        if any(stage.edits_lists for stage in stages):
+            self._checkpoints.lists_changed()
+        with suppress(Fault, MemoryError):
+            return self._checkpoints.take(with_world=True)
+        return None
+
+    def _keep(self, record: Record) -> None:
+        record.timeline.catch_up()
+        # After Ctrl-C a `let` may not have been reached.
+        declared, earlier = self._interpreter.script.program.declarations, record.before.script.program.declarations
+        every = [*earlier.variables.values(), *declared.variables.values()]
+        valued = {each.name: each for each in every if each.name in declared.variables and each.symbol in self._names}
+        self._declare(valued)
+        self._records.append(record)
+        del self._records[: -limits.UNDO_ENTRIES]
+        while len(self._records) > 1 and sum(each.size for each in self._records) > limits.UNDO_BYTES:
+            del self._records[0]
+
+    def _declare(self, variables: dict[str, Variable]) -> None:
+        """Leaves just these variables."""
+        script = self._interpreter.script
+        declarations = replace(script.program.declarations, variables=variables)
+        self._interpreter.adopt(replace(script, program=replace(script.program, declarations=declarations)))
+        symbols = {each.symbol for each in variables.values()}
+        for name in [name for name in self._names if name[0] == "v" and VARIABLE.match(name)]:
+            if name not in symbols:
+                del self._names[name]
+
+    def _play(self, stages: list[Stage], timeline: Timeline) -> Any:
+        value = None
+        with self._following(timeline):
+            for stage in stages:
+                with self._interpreter.explaining():
+                    self._take_on(stage)
+                    try:
+                        value = self._names["main"]()
+                    finally:
+                        if stage.edits_lists:
+                            self._checkpoints.lists_changed()
+        return value
+
+    @contextmanager
+    def _following(self, timeline: Timeline) -> Iterator[None]:
+        self._names["supposing"] = timeline.supposing
+        self._interpreter.runner.observers.append(timeline)
+        try:
+            yield
+        finally:
+            self._interpreter.runner.observers.remove(timeline)
+
+    def _take_on(self, stage: Stage) -> None:
+        world, program = self._world, stage.script.program
+        self._is_taking_on = True
+        if program.makes_world:
+            world.discard()
+            world.declared_by = {}
+        if stage.afresh:
+            forget_agents(world)
+        self._interpreter.adopt(stage.script)
+        # A field's type can change with a variable's, though its owner is not declared again.
+        owners = program.redeclared or (program.outline.owners if stage.reshapes else [])
+        self._give_first_values(migrate(world, stage.script.code, partial(world.set_up, owners) if owners else None))
+        self._is_taking_on = False
+
+    def _give_first_values(self, fields: list[Field]) -> None:
+        world = self._world
+        for each in fields:
+            if each.owner == WORLD:
+                world.call(f"first_0_{mangled(each.name)}", 1)
+        for agent in list(living(world)) if any(each.owner != WORLD for each in fields) else ():
+            for each in fields:
+                if each.owner == agent.kind.name and self._names["is_alive"](agent.record):
+                    self._names[f"first_{agent.kind.number}_{mangled(each.name)}"](agent.record)
+                    self._names["breathe"]()
+
+    def _mend(self, record: Record) -> None:
+        """Ctrl-C stops a very long tick in the middle. This takes back what that tick had done."""
+        timeline = record.timeline
+        is_torn = timeline.is_running and monotonic() - timeline.looked > PATIENCE_SECONDS * 0.9
+        if is_torn and timeline.looked - timeline.marked < MENDING_SECONDS:
+            timeline.catch_up()
+            with self._world.watchdog.guarding():
+                self._replay(record, timeline.last)
+
+    # ---- Going back
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._records)
+
+    def undo(self) -> str:
+        """Gives the title of the entry that it took back."""
+        if not self.can_undo:
+            raise RunError(Diagnostic("there is nothing to undo"))
+        record, input = self._records.pop(), self._interpreter.input
+        self._checkpoints.put_back(record.before)
+        self._interpreter.read_from(input)
+        return record.title
+
+    def back(self, count: int) -> list[str]:
+        """Gives the variables that it forgot, because they hold agents that are not yet spawned."""
+        world, target = self._world, self._world.tick - count
+        record = self._record_of(target)
+        present = self._checkpoint(with_world=True)
+        assert present.world
+        variables = present.script.program.declarations.variables
+        held = {name: self._serials(each) for name, each in variables.items()}
+
+        def set_up(saved: Any = present.world) -> None:
+            self._names.update(saved.fixed)
+            world.declared, world.declared_by = dict(saved.declared), dict(saved.declared_by)
+
+        try:
+            self._replay(record, target)
+            self._checkpoints.put_back_script(present)
+            with self._interpreter.explaining():
+                self._give_first_values(migrate(world, present.script.code, set_up))
+        except BaseException:
+            self._checkpoints.put_back(present)
+            raise
+        kept = {name: each for name, each in variables.items() if self._has_all(held[name])}
+        self._declare(kept)
+        self._keep(Record(f":back {count}", present, Timeline(world, False)))
+        return [name for name in variables if name not in kept]
+
+    @contextmanager
+    def before_skipping(self) -> Iterator[int]:
+        """If the last thing to happen was a run that skipped a highway, the block sees the world before it.
+
+        It gives the ticks of that run, or else 0.
+        """
+        world, script = self._world, self._interpreter.script
+        record = next((record for record in reversed(self._records) if record.before.world), None)
+        if not (world.skips and record and record.is_whole and record.stages[-1].ends_in_run(script)):
+            yield 0
+            return
+        present, ticks = self._checkpoint(with_world=True), world.tick - record.timeline.run_start
+        held = [self._serials(variable) for variable in script.program.declarations.variables.values()]
+        skips, now = world.skips, {name: self._names[name] for name in filter(VARIABLE.match, self._names)}
+        try:
+            self._replay(record, record.timeline.run_start)
+            is_same = all(now.get(name) == self._names[name] for name in filter(VARIABLE.match, self._names))
+            if is_same and len(skips) > len(world.skips) and all(map(self._has_all, held)):
+                self._checkpoints.put_back_script(present)
+                yield ticks
+                return
+        finally:
+            self._checkpoints.put_back(present)
+        yield 0
+
+    def _record_of(self, tick: int) -> Record:
+        earliest = self._world.tick
+        for record in reversed(self._records):
+            if record.timeline.first <= tick < record.timeline.last:
+                return record
+            earliest = min(earliest, record.timeline.first)
+            if record.timeline.breaks:
+                break
+        hint = f"it can go back {self._world.tick - earliest} at most" if earliest < self._world.tick else ""
+        title = f"the world is at tick {self._world.tick}, and remembers nothing before tick {earliest}"
+        raise RunError(Diagnostic(title, help=hint))
+
+    def _replay(self, record: Record, tick: int) -> None:
+        console, runner = self._interpreter.console, self._interpreter.runner
+        # Where a run ended, the script may have done more before the next tick.
+        is_last = tick == record.timeline.last
+        mark = next(
+            (mark for mark in reversed(record.timeline.marks) if mark.first <= tick < mark.last + is_last), None
+        )
+        self._checkpoints.put_back(mark.checkpoint if mark else record.before)
+        observers, runner.observers, console.muted = runner.observers, [], True
+        try:
+            if mark:
+                with self._interpreter.explaining():
+                    runner.run(tick - mark.first)
+            else:
+                timeline = Timeline(self._world, record.stages[0].script.program.makes_world)
+                timeline.target = record.timeline.breaks, tick, record.timeline.early_ends[tick]
+                with suppress(Arrived):
+                    self._play(record.stages, timeline)
+        finally:
+            runner.observers, console.muted = observers, False
+        self._world.calm_down()
+        # Where nothing steps, a run passes all its ticks at once.
+        self._world.registers[TICK] = tick
+
+    def _serials(self, variable: Variable) -> dict[int, int]:
+        """For the record of each agent that it holds."""
+        names = self._names
+        held = agents_in(names[variable.symbol], variable.type) if holds_agents(variable.type) else ()
+        return {record: names["agents"][record * names["RECORD"] + SERIAL] for record in held}
+
+    def _has_all(self, serials: dict[int, int]) -> bool:
+        names = self._names
+        for record, serial in serials.items():
+            if record >= names["roster"][RECORDS] or names["agents"][record * names["RECORD"] + SERIAL] != serial:
+                return False
+            names["pin"](record)
+        return True

@@ -1,0 +1,160 @@
+"""Takes an entry, with what came before it, and leaves stages: scripts for a live world to take on and run in turn."""
+
+from __future__ import annotations
+
+import ast
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import CodeType
+
+from flatlang.analysis import effects
+from flatlang.base.diagnostics import CheckError, FlatError, Source
+from flatlang.check.checker import check
+from flatlang.check.modules import Declarations, Folder, Module
+from flatlang.compile.compiler import Script, compile_program
+from flatlang.compile.outlining import edits_anything
+from flatlang.engine.layout import outline_constants
+from flatlang.engine.migration import reshapes
+from flatlang.language import ir
+from flatlang.language.code import Code
+from flatlang.language.types import Type
+from flatlang.syntax.parser import parse
+from flatlang.syntax.sources import source_of
+from flatlang.syntax.tree import Node
+
+# Any other effect is taken to change the world.
+READING = {effects.TICK, effects.PRINT, effects.OCCUPANCY, effects.HIDDEN, *effects.VERDICTS}
+READING |= {effects.LOOP, effects.SCRIPT_LIST}
+BESIDE_THE_WORLD = {*READING, effects.RANDOM, effects.INPUT, effects.ASSIGN}
+OWNER_LINES = ("agent", "rule")
+HOISTED = ("function", "use")
+# How the names start of an entry's own code and of the pieces that are made of it.
+TOP_LEVEL = "main"
+
+
+@dataclass
+class Stage:
+    script: Script
+    earlier: Script
+    afresh: bool = False  # the earlier kinds of agent are gone
+
+    @property
+    def reshapes(self) -> bool:
+        return reshapes(self.earlier.code.outline, self.script.code.outline)
+
+    @property
+    def changes_world(self) -> bool:
+        program = self.script.program
+        return bool(program.redeclared or program.functions[0].effects.keys() - BESIDE_THE_WORLD) or self.reshapes
+
+    @property
+    def edits_lists(self) -> bool:
+        return edits_anything(self.script.program.functions[0].body)
+
+    @property
+    def has_idle_conditions(self) -> bool:
+        """Whether its runs would go the same way without their conditions, up to where they end."""
+        conditions = [each for each in self.script.program.functions if each.symbol in self.script.code.conditions]
+        return all(each.effects.keys() <= READING for each in conditions)
+
+    def ends_in_run(self, latest: Script) -> bool:
+        """Whether the last that it does to the world is to run, and by the same code as the latest script has."""
+        body = self.script.program.functions[0].body
+        match [each for each in body if effects.effects_of([each]).keys() - BESIDE_THE_WORLD][-1:]:
+            case [ir.Evaluate(value=ir.Primitive(name="run" | "run_out"))]:
+                return self.has_idle_conditions and not _declares(self.script, latest)
+        return False
+
+    @property
+    def only_reads(self) -> bool:
+        program, declares = self.script.program, _declares(self.earlier, self.script)
+        return not (declares or self.changes_world or program.functions[0].effects.keys() - READING or program.reports)
+
+
+def _declares(earlier: Script, later: Script) -> bool:
+    before, after = earlier.program.declarations.script, later.program.declarations.script
+    return (after.declarations, after.uses) != (before.declarations, before.uses)
+
+
+def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[Stage]:
+    """A file that makes a world of its own leaves the earlier kinds of agent behind, and whatever else it must."""
+    nodes = parse(source)
+
+    def stage(nodes: list[Node], earlier: Script, declared: Declarations, afresh: bool = False) -> Stage:
+        script = compile_program(check(source, nodes, declared, folder or Path(), live=True), earlier.sites)
+        _share_definitions(script.code, earlier.code)
+        return Stage(script, earlier, afresh)
+
+    if not any(node.kind == "world" for node in nodes):
+        found: list[Stage] = []
+        for part in _parts(nodes) if earlier.program.declarations.world else [nodes]:
+            found.append(stage(part, earlier, earlier.program.declarations))
+            earlier = found[-1].script
+        return found
+    if folder is None:
+        return [stage(nodes, earlier, earlier.program.declarations)]
+    with suppress(CheckError):
+        return [stage(nodes, earlier, _without_agents(earlier.program.declarations), afresh=True)]
+    return [stage(nodes, earlier, Declarations(), afresh=True)]
+
+
+def type_of(expression: str, earlier: Script) -> Type | None:
+    """Nothing runs. It gives none if the text is not a sound expression."""
+    source = source_of(expression)
+    try:
+        nodes = parse(source)
+        program = check(source, nodes, earlier.program.declarations, Path(), live=True)
+    except (FlatError, RecursionError):
+        return None
+    return program.functions[0].result if [node.kind for node in nodes] == ["evaluate"] else None
+
+
+def _parts(nodes: list[Node]) -> list[list[Node]]:
+    """An agent or a rule takes effect where it stands, because its arguments may need the statements above it."""
+    parts = [[node for node in nodes if node.kind in HOISTED]]
+    for node in nodes:
+        if node.kind in OWNER_LINES and parts[-1] and parts[-1][-1].kind not in (*OWNER_LINES, *HOISTED):
+            parts.append([])
+        if node.kind not in HOISTED:
+            parts[-1].append(node)
+    return parts
+
+
+def holds_agents(type: Type) -> bool:
+    return type.name == "agent" or any(map(holds_agents, type.items))
+
+
+def _without_agents(declared: Declarations) -> Declarations:
+    def has_agents(module: Module) -> bool:
+        return any(node.kind == "agent" for seen in module.visible() for node in seen.declarations.values())
+
+    nodes = {name: node for name, node in declared.script.declarations.items() if node.kind != "agent"}
+    uses = {name: module for name, module in declared.script.uses.items() if not has_agents(module)}
+    variables = {name: each for name, each in declared.variables.items() if not holds_agents(each.type)}
+    return replace(declared, script=Module("", nodes, uses), variables=variables, kinds=[])
+
+
+def _bytecode(code: Code) -> dict[str, CodeType]:
+    """From Python 3.14 on, a module also holds the code of its annotations."""
+    held = (each for module in code.modules for each in module.co_consts if isinstance(each, CodeType))
+    return {each.co_name: each for each in held if each.co_name in code.definitions}
+
+
+def _share_definitions(code: Code, earlier: Code) -> None:
+    """Machine code is reused for the very same definitions, so those that have not changed keep their identity."""
+    before = _bytecode(earlier)
+    for name, bytecode in _bytecode(code).items():
+        if before.get(name) == bytecode and _result(earlier.definitions[name]) == _result(code.definitions[name]):
+            code.definitions[name] = earlier.definitions[name]
+    shared = code.definitions.keys() & earlier.definitions.keys()
+    is_same = all(
+        code.definitions[name] is earlier.definitions[name] for name in shared if not name.startswith(TOP_LEVEL)
+    )
+    if is_same and outline_constants(code.outline) == outline_constants(earlier.outline):
+        # It holds the stencils that it has made.
+        code.cell_rule = earlier.cell_rule
+
+
+def _result(definition: ast.FunctionDef) -> str:
+    return ast.dump(definition.returns) if definition.returns else ""

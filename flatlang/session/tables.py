@@ -1,0 +1,124 @@
+"""Takes a world and leaves its agents, cells and map as the tables that runtime/restoring.py reads."""
+
+from __future__ import annotations
+
+import json
+import struct
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from flatlang.base.subset import real_of_bits
+from flatlang.engine import views
+from flatlang.engine.maps import glyphs_of
+from flatlang.engine.world import World
+from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
+from flatlang.language.outline import WORLD, Field, Kind
+from flatlang.language.types import DIRECTIONS, POINT, TEXT, Point, Type
+from flatlang.runtime.restoring import NO_AGENT, REMOVED
+from flatlang.runtime.values import writer
+from flatlang.session.exports import number_of, stored_value
+from flatlang.walkers.skips import Skip, Skips
+
+# Cells on one line. The lines of a strip this wide stand together, so they read as a picture.
+LINE_CELLS = 64
+
+
+def spelled(text: str) -> str:
+    """One word on one line, which never holds three quotes in a row."""
+    written = json.dumps(text, ensure_ascii=False)
+    return written if written.isprintable() else json.dumps(text)
+
+
+def _word(world: World, value: Any, type: Type) -> str:
+    if type == TEXT:
+        return spelled(value)
+    return writer(type, lambda record: str(number_of(world, record)) if record else NO_AGENT)(value)
+
+
+def agent_lines(world: World, held: Iterable[int]) -> Iterator[str]:
+    """The world's own fields, the living agents, and the removed ones that anything holds."""
+    names, owners = world.names, world.outline.owners
+    records = list(dict.fromkeys([0, *held, *(agent.record for agent in views.living(world))]))
+    known = set(records)
+    for record in records:
+        for field in owners[names["kind_of"](record)].fields.values():
+            if field.type.name == "agent" and (other := stored_value(world, field, record)) not in known:
+                known.add(other)
+                records.append(other)
+    if world.outline.world.fields:
+        yield " ".join([WORLD, *_fields(world, world.outline.world, 0)])
+    for record in sorted(records[1:], key=lambda record: number_of(world, record)):
+        kind, heading = owners[names["kind_of"](record)], DIRECTIONS[names["heading_of"](record)]
+        words = [kind.name, str(number_of(world, record)), str(names["place_of"](record)), heading]
+        yield " ".join([*words, *_fields(world, kind, record), *([] if names["is_alive"](record) else [REMOVED])])
+        names["breathe"]()
+
+
+def _fields(world: World, kind: Kind, record: int) -> list[str]:
+    return [
+        f"{name}={_word(world, stored_value(world, each, record), each.type)}" for name, each in kind.fields.items()
+    ]
+
+
+def _marked(world: World, field: Field, word: int) -> Iterator[tuple[int, int, Any]]:
+    box = views.bounding_box(world, with_agents=False)
+    for patch in views.patches(world, field, box, word=word):
+        rows, columns = patch.rows.view("uint64").tolist(), patch.columns.view("uint64").tolist()
+        for row, column, value in zip(rows, columns, patch.values.tolist(), strict=True):
+            yield box.left + column, box.top - row, value
+        world.watchdog.poll()
+
+
+def agents_in_cells(world: World) -> Iterator[int]:
+    for field in world.outline.cells.values():
+        if field.type.name == "agent":
+            yield from (record for _, _, record in _marked(world, field, 0))
+
+
+def cell_lines(world: World, field: Field) -> Iterator[str]:
+    """Only the stretches where the field differs from its default."""
+    planes: list[dict[Point, dict[int, Any]]] = [{} for _ in range(field.words)]
+    left = views.bounding_box(world, with_agents=False).left
+    for word, plane in enumerate(planes):
+        for x, y, value in _marked(world, field, word):
+            along = (x - left) % LINE_CELLS
+            plane.setdefault((x - along, y), {})[along] = value
+    defaults = [views.default_of(world, field, word).item() for word in range(field.words)]
+    starts = sorted({start for plane in planes for start in plane}, key=lambda start: (start[0], -start[1]))
+    margin = max((len(str(start)) for start in starts), default=0)
+    glyphs: dict[Any, str] = glyphs_of(field)
+    for start in starts:
+        rows = [plane.get(start, {}) for plane in planes]
+        length = max(max(row, default=0) for row in rows) + 1
+        words = [[row.get(at, default) for at in range(length)] for row, default in zip(rows, defaults, strict=True)]
+        values: list[Any] = list(zip(*words, strict=True)) if field.type == POINT else words[0]
+        if field.type == TEXT:
+            values = [*map(world.texts.text, values)]
+            glyphs = {text: text for text in values if len(text) == 1}
+        drawn = "".join([glyphs.get(value, "\n") for value in values])
+        is_drawn = drawn.isprintable() and '"""' not in drawn
+        written = f"|{drawn}|" if is_drawn else " ".join(_word(world, value, field.type) for value in values)
+        yield f"{str(start).ljust(margin)} {written}"
+        world.names["breathe"]()
+
+
+def highway_lines(world: World, skip: Skip) -> Iterator[str]:
+    for place, number in skip.rays.items():
+        cell, words = skip.palette[number], [str(place)]
+        for name, field in world.outline.cells.items():
+            slots = world.layout.slots[field.slot : field.slot + field.words]
+            stored = [struct.unpack_from(slot.format, cell, slot.byte)[0] for slot in slots]
+            codes = [slot.code(each) for slot, each in zip(slots, stored, strict=True)]
+            decode = {"real": real_of_bits, "text": world.texts.text}.get(field.type.name, int)
+            value = tuple(codes) if field.type == POINT else decode(codes[0])
+            words += [f"{name}={_word(world, value, field.type)}"] if any(stored) else []
+        yield " ".join(words)
+
+
+def blank_chunks(world: World, skips: Skips) -> Iterator[str]:
+    """A point in each. They must exist again, or a highway would show through where it has been wiped."""
+    for chunk, (column, row) in enumerate(skips.chunk_places(), 1):
+        size, (x, y) = CHUNK_CELLS * world.layout.size, (column * CHUNK_SIDE, row * CHUNK_SIDE)
+        is_reached = any(skip.periods_in((x, y, x + CHUNK_SIDE, y + CHUNK_SIDE)) for skip in world.skips)
+        if is_reached and not any(world.names["cells"][chunk * size : (chunk + 1) * size]):
+            yield str((x, y))

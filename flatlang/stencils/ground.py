@@ -1,0 +1,175 @@
+"""What traced code reads: cells by their offset from `here`, the world's settings, and values fixed for a tick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+from flatlang.base.limits import AGENTS
+from flatlang.language import ir
+from flatlang.language.code import STENCIL_EDGE, STENCIL_REACH
+from flatlang.language.outline import Field, Outline, code_range
+from flatlang.language.types import REAL
+from flatlang.stencils.terms import EVERY_INT, ON_CELLS, ON_COLUMN, ON_ROW, Interval, Term, Terms
+from flatlang.stencils.values import Pair, Refusal, Value, as_term, equal, first_that_holds, lifted
+
+Offset = tuple[int, int]
+
+
+def place_in_plane(offset: Offset) -> str:
+    return f"at + along + {offset[0]} + {offset[1]} * PLANE_PITCH"
+
+
+class Ground:
+    """`names` is a world's namespace. Script variables are built in as constants, but for those that are `loose`."""
+
+    def __init__(self, outline: Outline, names: Mapping[str, Any], loose: Collection[str]) -> None:
+        self.terms = terms = Terms(names)
+        self.outline, self.names, self._loose = outline, names, loose
+        self.assumed: dict[str, Any] = {}  # all that was built in
+        self.inputs: dict[str, Term] = {}  # by the Python that works each out at the start of a tick
+        self.reads: dict[Term, Offset] = {}
+        self.counted: set[int] = set()  # the kinds whose agents it counts
+        self.size = (self.setting("width"), self.setting("height"))
+        ends = [(0, side - 1) if outline.bounded else (-STENCIL_EDGE, STENCIL_EDGE) for side in self.size]
+        self.here = (
+            terms.code("x + along", int, ends=ends[0], depends=ON_COLUMN),
+            terms.code("y", int, ends=ends[1], depends=ON_ROW),
+        )
+
+    def setting(self, name: str) -> Any:
+        if name not in self.assumed:
+            self.assumed[name] = deepcopy(self.names[name])
+        return self.assumed[name]
+
+    # ---- Values that are the same for every cell
+
+    def input(self, python: str, type: str, ends: Interval = EVERY_INT) -> Term:
+        if type == "real":
+            return self.terms.code("real_of_bits({})", float, self.input(f"bits_of_real({python})", "int"))
+        if type == "bool":
+            return self.terms.binary("==", self.input(f"int({python})", "int", (0, 1)), 1)
+        if type not in ("int", "enum", "direction"):
+            raise Refusal(f"reads a `var` that holds a value of the type `{type}`")
+        if python not in self.inputs:
+            self.inputs[python] = self.terms.code(f"stencil_inputs[{len(self.inputs)}]", int, ends=ends)
+        return self.inputs[python]
+
+    def variable(self, variable: ir.Variable) -> Value:
+        if variable.symbol not in self.names:
+            raise Refusal(f"reads `{variable.name}` before it has a value")
+        if variable.symbol in self._loose and variable.type.name in ("int", "bool", REAL.name):
+            return self.input(variable.symbol, variable.type.name)
+        return lifted(self.terms, self.setting(variable.symbol))
+
+    def world_field(self, field: Field) -> Value:
+        reading = f"read_{field.symbol}(0)"
+        if field.words == 2:
+            return (self.input(f"{reading}[0]", "int"), self.input(f"{reading}[1]", "int"))
+        return self.input(reading, field.type.name, self.ends(field))
+
+    def ends(self, field: Field) -> Interval:
+        low, high = map(self.setting, field.bound_names) if field.ranged else EVERY_INT
+        return code_range(field, (low, high))
+
+    # ---- Places
+
+    def wrapped(self, point: Pair) -> Pair:
+        if not self.outline.wrap:
+            return point
+        return (self.terms.binary("%", point[0], self.size[0]), self.terms.binary("%", point[1], self.size[1]))
+
+    def inside(self, point: Pair) -> Term:
+        terms = self.terms
+        if self.outline.wrap or not self.outline.bounded:
+            return terms.true
+        test = terms.binary("&", *(terms.between(point[axis], 0, self.size[axis] - 1) for axis in (0, 1)))
+        across, up = (self._offset(point[axis], axis) for axis in (0, 1))
+        if across and up and across.is_constant and up.is_constant and not test.is_constant:
+            terms.unless[test] = self.blanks([(across.detail, up.detail)])
+        return test
+
+    def offset(self, point: Pair) -> Pair:
+        across, up = (self._offset(point[axis], axis) for axis in (0, 1))
+        if across is None or up is None:
+            raise Refusal("reads a cell that is not found by stepping from `here`")
+        reach = STENCIL_REACH if self.outline.bounded else 1
+        if max(across.high, up.high, -across.low, -up.low) > reach:
+            raise Refusal(f"may read a cell that is more than {reach} from `here`")
+        return (across, up)
+
+    def _offset(self, coordinate: Term, axis: int) -> Term | None:
+        terms, operands = self.terms, coordinate.operands
+        if coordinate is self.here[axis]:
+            return terms.zero
+        if coordinate.operator == "%" and self.outline.wrap and operands[1] is terms.constant(self.size[axis]):
+            return self._offset(operands[0], axis)
+        if coordinate.operator in ("+", "-") and (offset := self._offset(operands[0], axis)):
+            return terms.binary(coordinate.operator, offset, operands[1])
+        if coordinate.operator == "+" and (offset := self._offset(operands[1], axis)):
+            return terms.binary("+", offset, operands[0])
+        if coordinate.operator == "select":
+            yes, no = (self._offset(operand, axis) for operand in operands[1:])
+            return terms.select(operands[0], yes, no) if yes and no else None
+        # In a world one cell wide, `here` has only one place to be.
+        return terms.binary("-", coordinate, 0) if self.here[axis] is terms.zero else None
+
+    # ---- Cells
+
+    def _read(self, python: str, offset: Offset, ends: Interval) -> Term:
+        """The Python has a `{}` for the place in a plane."""
+        term = self.terms.code(python.format(place_in_plane(offset)), int, ends=ends, depends=ON_CELLS)
+        if not term.is_constant:
+            self.reads[term] = offset
+        return term
+
+    def code_at(self, field: Field, slot: int, offset: Offset) -> Term:
+        """One number of a cell."""
+        return self._read(f"(plane_{slot}[{{}}] ^ MASK_{slot}) + LOW_{slot}", offset, self.ends(field))
+
+    def _count_at(self, kind: int, offset: Offset) -> Term:
+        return self._read(f"crowd_{kind}[{{}}]", offset, (0, AGENTS))
+
+    def count(self, kind: int, offset: Pair) -> Term:
+        self.counted.add(kind)
+        return self._chosen(offset, partial(self._count_at, kind))
+
+    def _chosen(self, offset: Pair, read: Callable[[Offset], Term]) -> Term:
+        """What is read at an offset that may differ from cell to cell."""
+        terms = self.terms
+        across, up = (range(each.low, each.high + 1) for each in offset)
+        choices = [(equal(terms, offset, lifted(terms, (x, y))), read((x, y))) for y in up for x in across]
+        return as_term(first_that_holds(terms, choices))
+
+    def default(self, slot: int) -> Term:
+        return self.terms.constant(self.setting(f"MASK_{slot}") + self.setting(f"LOW_{slot}"))
+
+    def slots(self) -> list[tuple[Field, int]]:
+        return [(field, field.slot + word) for field in self.outline.cells.values() for word in range(field.words)]
+
+    def blanks(self, offsets: Collection[Offset]) -> dict[Term, Term]:
+        cells = {self.code_at(field, slot, at): self.default(slot) for field, slot in self.slots() for at in offsets}
+        kinds = [kind.number for kind in self.outline.kinds.values() if self.outline.indexed]
+        return cells | {self._count_at(kind, at): self.terms.zero for kind in kinds for at in offsets}
+
+    def read(self, field: Field, offset: Pair) -> Value:
+        terms = self.terms
+        if field.type.name == "agent":
+            raise Refusal("uses a cell field that holds an agent")
+        codes = [self._chosen(offset, partial(self.code_at, field, field.slot + word)) for word in range(field.words)]
+        if field.type == REAL:
+            return terms.code("real_of_bits({})", float, codes[0])
+        if field.type.name == "bool":
+            return terms.binary("==", codes[0], 1)
+        return (codes[0], codes[1]) if field.words == 2 else codes[0]
+
+    def codes(self, value: Value) -> list[Term]:
+        """The numbers that a cell holds for this value."""
+        if isinstance(value, tuple):
+            return list(value)
+        term = as_term(value)
+        if term.kind is float:
+            return [self.terms.code("bits_of_real({} + 0.0)", int, term, ends=EVERY_INT)]
+        return [self.terms.convert("int", term) if term.kind is bool else term]

@@ -1,0 +1,129 @@
+"""Takes a program's `on cell` and a made world's namespace, and leaves a stencil that fits that world, if any can."""
+
+from __future__ import annotations
+
+import ast
+from collections import ChainMap, Counter, deque
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from flatlang.base.subset import parse_python
+from flatlang.check.checker import Program
+from flatlang.language import ir
+from flatlang.language.code import Obstacle, Stencil
+from flatlang.language.types import POINT, REAL, Type
+from flatlang.stencils.ground import Ground
+from flatlang.stencils.rows import row_source
+from flatlang.stencils.terms import ON_COLUMN, ON_ROW, Term, in_order
+from flatlang.stencils.tracing import Tracer
+from flatlang.stencils.values import SURE_ERROR, Refusal, any_holds, as_term
+
+# LLVM takes about a second over a row of this many terms.
+MOST_TERMS = 2500
+KEPT_STENCILS = 8
+# A script variable is built in until it has had this many values. From then on it is read at each tick.
+BUILT_IN_VALUES = 2
+# What these make of a point is as good for one place as for another.
+STEPPING = ("add_points", "subtract_points", "sides", "around", "inside", "cell_to_read", "count_at", "agents_at")
+STAND_INS = {"real": 0.5, "bool": True, "text": "a", "point": (1, 1), "range": (0, 1)}
+
+
+class CellRule:
+    def __init__(self, program: Program) -> None:
+        handler = next(function for function in program.functions if function.symbol == "on_cell")
+        self._handler, self._outline = handler, program.outline
+        pieces = list(ir.walk_bodies(ir.reachable(handler)))
+        self.goes_by_place = any(map(_tells_places, pieces))
+        self._variables = {piece.variable for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
+        self._made: deque[tuple[dict[str, Any], Stencil | Obstacle]] = deque(maxlen=KEPT_STENCILS)
+
+    def known(self, names: Mapping[str, Any]) -> Stencil | Obstacle | None:
+        """What an earlier call of `stencil` gave, if it still holds."""
+        return next((made for assumed, made in self._made if _hold(assumed, names)), None)
+
+    def stencil(self, names: Mapping[str, Any]) -> Stencil | None:
+        if (made := self.known(names)) is None:
+            values = Counter(
+                name for name, _ in {(n, repr(v)) for assumed, _ in self._made for n, v in assumed.items()}
+            )
+            loose = {
+                each.symbol for each in self._variables if each.type == REAL or values[each.symbol] >= BUILT_IN_VALUES
+            }
+            self._made.appendleft(self._best(names, loose))
+            made = self._made[0][1]
+        return made if isinstance(made, Stencil) else None
+
+    def obstacle(self, names: Mapping[str, Any]) -> Obstacle | None:
+        """For a namespace with no world in it yet. What only a run can tell is taken to be small."""
+        guesses: dict[str, Any] = {"width": 100, "height": 100}
+        guesses |= {variable.symbol: _stand_in(variable.type) for variable in self._variables}
+        for field in self._outline.fields:
+            guesses |= zip(field.bound_names, (0, 9), strict=True)
+            guesses |= {
+                f"{name}_{field.slot + word}": 0 for name in ("LOW", "MASK", "STRIDE") for word in range(field.words)
+            }
+        _, made = self._best(ChainMap(dict(names), guesses), {variable.symbol for variable in self._variables})
+        # An error may be the fault of a guess.
+        return made if isinstance(made, Obstacle) and made.reason != SURE_ERROR else None
+
+    def _best(self, names: Mapping[str, Any], loose: Collection[str]) -> tuple[dict[str, Any], Stencil | Obstacle]:
+        tracer = Tracer(ground := Ground(self._outline, names, loose))
+        try:
+            return ground.assumed, self._traced(tracer)
+        except Refusal as refusal:
+            if loose:
+                return self._best(names, ())
+            missing = {each.symbol: None for each in self._variables if each.symbol not in names}
+            return ground.assumed | missing, Obstacle(tracer.span or self._handler.span, str(refusal))
+
+    def _traced(self, tracer: Tracer) -> Stencil:
+        ground, terms = tracer.ground, tracer.terms
+        old = {slot: as_term(tracer.state[slot]) for _, slot in ground.slots()}
+        new = tracer.trace(self._handler)
+        tracer.span = next(piece.function.span for piece in ir.walk(self._handler.body) if isinstance(piece, ir.Call))
+        changed = any_holds(terms, [terms.negated(terms.binary("==", new[slot], old[slot])) for slot in new])
+        faults = tracer.checks.faults()
+        stuck = terms.binary("|", faults, tracer.checks.doubts())
+        used = in_order([*new.values(), changed, stuck])
+        if len(used) > MOST_TERMS:
+            raise Refusal("does too much for each cell")
+        may_stick = stuck is not terms.false
+        if not self._outline.bounded:
+            may_stick |= any(term.depends & (ON_COLUMN | ON_ROW) for term in used)
+            may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
+        reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
+        source, planes = row_source(ground, new, stuck)
+        tree = parse_python(source)
+        definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        module = compile(tree, "<stencil>", "exec", dont_inherit=True)
+        return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
+
+
+def _tells_places(piece: ir.Piece) -> bool:
+    match piece:
+        case ir.Operation(operator="item" | "==" | "!=" | "in", operands=[first, *_]):
+            return POINT in (first.type, *first.type.items)
+        case ir.Primitive(name=name, arguments=arguments) if name not in STEPPING:
+            return any(argument.type == POINT for argument in arguments)
+        case ir.WriteField(field=field):
+            return field.type == POINT
+    return False
+
+
+def _may_disturb_space(ground: Ground, disturbs: Term) -> bool:
+    """If it may, one empty cell tells of all, so the kernel tries one in each tick."""
+    left = ground.terms.replaced(disturbs, ground.blanks(set(ground.reads.values())))
+    if left.depends & (ON_COLUMN | ON_ROW):
+        raise Refusal("may change some empty cells and not others, in an unbounded world")
+    return left is not ground.terms.false
+
+
+def _hold(assumed: dict[str, Any], names: Mapping[str, Any]) -> bool:
+    return all(type(now := names.get(name)) is type(value) and now == value for name, value in assumed.items())
+
+
+def _stand_in(type: Type) -> object:
+    if type.is_container:
+        items = [_stand_in(item) for item in type.items]
+        return items * 10 if type.name == "list" else {items[0]: items[1]}
+    return STAND_INS.get(type.name, 1 if type.name == "int" else 0)

@@ -1,0 +1,28 @@
+"""Finds what a rule works out for many neighbours alike, such as `p.state == head`, so that each cell does it once."""
+
+from __future__ import annotations
+
+from flatlang.stencils.ground import Ground, Offset
+from flatlang.stencils.terms import Term, in_order
+
+# With fewer uses, a plane of its own costs more than it saves.
+LEAST_USES = 4
+MOST_PLANES = 8
+
+
+def shared_parts(ground: Ground, roots: list[Term]) -> dict[Term, dict[Term, Offset]]:
+    """For each such part, as a term about `here`: the terms that are the same about a neighbour."""
+    places: dict[Term, Offset | None] = dict(ground.reads)  # of the one cell that a term depends on
+    largest: dict[Term, Offset] = {}
+    for term in in_order(roots):
+        operands = {places.get(operand) for operand in term.operands if not operand.is_constant}
+        if len(operands) == 1 and None not in operands:
+            places[term] = operands.pop()
+        else:
+            largest |= {each: at for each in term.operands if (at := places.get(each)) and each not in ground.reads}
+    parts: dict[Term, dict[Term, Offset]] = {}
+    for term, offset in largest.items():
+        moved = dict(zip(ground.blanks([offset]), ground.blanks([(0, 0)]), strict=True))
+        parts.setdefault(ground.terms.replaced(term, moved), {})[term] = offset
+    wanted = [part for part, uses in parts.items() if len(uses) >= LEAST_USES and part.kind is int and part.varies]
+    return {part: parts[part] for part in wanted[:MOST_PLANES]}

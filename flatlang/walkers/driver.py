@@ -1,0 +1,238 @@
+"""Takes a run's ticks by table wherever it can, and says how many the plain engine must take where it cannot."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Callable
+from copy import deepcopy
+
+from flatlang.base.subset import LARGEST, Fault
+from flatlang.engine.world import World
+from flatlang.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
+from flatlang.language.code import Until, Walker
+from flatlang.walkers.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
+from flatlang.walkers.kernel.crowds import HEAD_WORDS
+from flatlang.walkers.kernel.hunting import NEXT_SAMPLE
+from flatlang.walkers.skips import Skips
+from flatlang.walkers.tables import TOO_VARIED, Table
+
+# Learning an entry costs about as much as this many steps of the plain engine.
+STEPS_FOR_AN_ENTRY = 4000
+FIRST_ENTRIES = 1000
+# Picking up a crowd costs more the larger it is, so beyond this size it pays off no sooner.
+LARGE_CROWD = 100
+# With slices this short, numbers that start no nearer than this to overflowing never do.
+LONGEST_SLICE, SAFE_NUMBER = 1 << 31, LARGEST - (1 << 52)
+NO_PROOF = "`highway` cannot be proved for this `{}`, because {}\n{}"
+ADVICE = "the agent may use its own fields and the cells near `here`; for a cycle of any kind, wait for `repeats`"
+
+
+class Walkers:
+    is_on = True  # if not, handlers take every tick, though highways are still proved
+    worth_a_table = 50_000  # steps
+    worth_tiles = 100_000  # steps taken so far
+    worth_a_skip = 1 << 22  # ticks
+
+    def __init__(self, world: World) -> None:
+        self._world, self._names = world, world.names
+        self.skips = Skips(world)
+        self._table: Table | None = None
+        self._made_for: object = None
+        self._learnt = self._steps = 0  # by earlier tables, and in all runs
+        self._hunt: Hunt | None = None
+        self._census = self._pause = self._resume_at = 0
+        self._streak = 0  # ticks by table since it last stopped
+        self._is_awaited = self._may_walk = self._may_skip = False
+        self._each_tick: Callable[[], bool] | None = None  # the condition, if it must see every tick
+        self._agent = 0  # the lone one
+        self._crowd_tick = -1  # when `crowd` was last true to the agents
+        self._usable: Table | None = None  # for the agents that there are now
+
+    def start_run(self, count: int, until: Until, condition: Callable[[], bool] | None) -> None:
+        world = self._world
+        self._is_awaited = "highway" in until.verdicts and count >= FIRST_LOOK
+        self._may_walk = self.is_on and until.quiet and not (world.registers[WATCHING] or world.registers[KNOWING])
+        self._each_tick = None if until.steady else condition
+        self._may_skip = self._may_walk and until.steady and self.worth_a_skip <= count < LARGEST
+        self._census = self._pause = self._resume_at = 0
+        self._crowd_tick = -1
+        if self._is_awaited and until.meddles:
+            raise Fault("`highway` cannot be proved while the run's condition changes the world\nonly read it there")
+
+    def end_run(self) -> None:
+        self._world.registers[CENSUS] = 0
+        self._world.show_cells()
+        if self._hunt:
+            self._end_hunt()
+
+    def may_help(self, remaining: int, active_agents: int) -> bool:
+        """If so, `advance` comes next."""
+        is_due = self._may_walk and self._world.tick >= self._resume_at
+        is_worth_it = self._census or remaining * min(active_agents, LARGE_CROWD) >= self.worth_a_table
+        return self._is_awaited or bool(is_due and active_agents and is_worth_it)
+
+    def advance(self, ticks: int, most: int, weight: int) -> int:
+        """Takes about `ticks`, or skips up to `most`. Gives 0, or else the ticks that it leaves to the plain engine."""
+        world = self._world
+        if (census := self._names["census"](True)) != self._census:
+            self._take_census(census)
+        ticks, started = min(ticks, LONGEST_SLICE, LARGEST - 1 - world.tick), world.tick
+        if not (table := self._usable) or ticks <= 0:
+            return self._hand_over(most) if self._is_awaited else self._wait(most)
+        table.allowance = LARGEST if self._is_awaited else FIRST_ENTRIES + self._steps // STEPS_FOR_AN_ENTRY
+        table.allowance -= self._learnt
+        self._may_walk = self._may_walk and table.obstacle != TOO_VARIED
+        if not self._may_walk or (self._each_tick and (not self._agent or table.counter_words(self._agent))):
+            return self._hand_over(most)
+        if started < self._resume_at:
+            return self._hand_over(min(most, self._resume_at - started))
+        if self._each_tick:
+            self._walk_until(table, self._each_tick, ticks)
+        elif self._agent:
+            self._walk_alone(table, ticks, most, weight)
+        else:
+            self._walk_crowd(table, ticks, weight)
+        self._streak += world.tick - started
+        if self._streak >= FIRST_LOOK:
+            self._pause = 0
+        return 0 if world.tick > started else self._hand_over(self._wait(most))
+
+    def after_plain_ticks(self, ticks: int, active_agents: int) -> None:
+        self._steps += ticks * active_agents
+        if self._hunt and self._names["census"](True) == self._census:
+            self._hunt.has_whole_table = False
+            self._sample_if_due()
+
+    def _sample_if_due(self) -> None:
+        if self._hunt and self._usable and self._world.tick == self._hunt.next_sample:
+            self._walk(self._usable, 0, FIRST_SPACING)
+
+    def _wait(self, most: int) -> int:
+        """The table has stopped. The more often it does, the longer the handlers are left to themselves."""
+        self._pause, self._streak = 2 * self._pause + 1, 0
+        self._resume_at = self._world.tick + self._pause
+        return min(most, self._pause)
+
+    def _hand_over(self, ticks: int) -> int:
+        if self._hunt and not self._is_awaited:
+            self._end_hunt()
+        self._sample_if_due()
+        return min(ticks, self._hunt.next_sample - self._world.tick) if self._hunt else ticks
+
+    # ---- Who there is
+
+    def _take_census(self, census: int) -> None:
+        world, count_of = self._world, self._names["count_of"]
+        kinds = [kind for kind in world.outline.kinds.values() if kind.is_active and count_of(kind.number)]
+        is_alone = sum(count_of(kind.number) for kind in kinds) == 1
+        walkers = [world.code.walkers[kind.name] for kind in kinds]
+        self._census, self._usable, self._crowd_tick = census, None, -1
+        self._agent = self._names["roster"][kinds[0].number * ROSTER_ROW + FIRST] if is_alone else 0
+        if self._hunt:
+            self._end_hunt()
+        if self._is_awaited:
+            world.registers[CENSUS] = self._names["census"](False)
+            if is_alone and (obstacle := walkers[0].obstacle):
+                raise Fault(NO_PROOF, kinds[0].name, f"{obstacle[1]} (at {obstacle[0]})", ADVICE)
+        is_in_step = is_alone or (all(kind.order == "spawn" for kind in kinds) and not world.outline.world.events)
+        if kinds and is_in_step and not any(walker.obstacle for walker in walkers):
+            self._usable = self._table_for(is_alone, walkers)
+        if self._is_awaited and is_alone and self._usable:
+            self._usable.allowance = LARGEST
+            self._start_hunt(self._usable)
+
+    def _table_for(self, is_alone: bool, walkers: list[Walker]) -> Table:
+        """The last one, if all that it was learnt from is the same."""
+        world, names = self._world, self._names
+        counts = [min(names["count_of"](kind.number), 2) for kind in world.outline.kinds.values()]
+        inputs = [names.get(symbol) for walker in walkers for symbol in walker.inputs]
+        made_for = [world.layout, world.declared, names["width"], names["height"], counts, inputs]
+        if self._table is None or self._table.code is not world.code or made_for != self._made_for:
+            self._learnt += self._table.learnt if self._table and self._table.code is world.code else 0
+            self._table, self._made_for = Table(world, is_alone), deepcopy(made_for)
+            define_hunt(world)
+        return self._table
+
+    # ---- One walker
+
+    def _start_hunt(self, table: Table) -> None:
+        if self._row(table):
+            self._hunt = Hunt(self._world, table, self.skips, self._agent, self._is_awaited)
+
+    def _end_hunt(self) -> None:
+        self._hunt = self._names["return_to_start"] = None
+        define_hunt(self._world)
+
+    def _row(self, table: Table) -> int:
+        """0 if the table cannot take the lone agent from here."""
+        agents, agent = self._names["agents"], self._agent
+        numbers = [*self._names["place_of"](agent), *(agents[word] for word in table.counter_words(agent))]
+        row = table.row_of(agent) if max(map(abs, numbers)) < SAFE_NUMBER else 0
+        self._check_provable(table)
+        return row
+
+    def _check_provable(self, table: Table) -> None:
+        if self._is_awaited and table.obstacle:
+            kind = self._world.outline.owners[self._names["kind_of"](self._agent)]
+            raise Fault(NO_PROOF, kind.name, table.obstacle, ADVICE)
+
+    def _walk_alone(self, table: Table, ticks: int, most: int, weight: int) -> None:
+        if self._may_skip and not self._hunt and not self._is_awaited and most >= FIRST_LOOK:
+            self._start_hunt(table)
+        if not table.is_tiled and self._steps + ticks >= self.worth_tiles:
+            table.start_tiling()
+        hunt, tick = self._hunt, self._world.tick
+        if hunt and hunt.period and self._may_skip and most >= max(self.worth_a_skip, hunt.period):
+            has_skipped = hunt.skip(min(most, LARGEST - tick), weight)
+            if not self._is_awaited and not (has_skipped and hunt.is_for_ever):
+                self._end_hunt()
+            if has_skipped:
+                return
+            self._may_skip = self._may_skip and not hunt.is_for_ever
+        self._walk(table, min(ticks, hunt.next_look - tick) if self._hunt and hunt else ticks, weight)
+
+    def _walk_until(self, table: Table, condition: Callable[[], bool], ticks: int) -> None:
+        self._sample_if_due()
+        if row := self._row(table):
+            self._world.show_cells()
+            ticks, started = min(ticks, self._names["hunt"][NEXT_SAMPLE] - self._world.tick), self._world.tick
+            self._world.call("walk_until", 3 * ticks, self._agent, row, ticks, condition)
+            self._steps += self._world.tick - started
+            self._sample_if_due()
+
+    def _walk(self, table: Table, ticks: int, weight: int) -> None:
+        world, started = self._world, self._world.tick
+        if not (row := self._row(table)):
+            if self._hunt:
+                self._end_hunt()
+            return
+        self._names["is_tallying"] = bool(table.counter_words(self._agent))
+        world.call("walk_alone", weight, self._agent, row, ticks)
+        if self._names["is_tallying"]:
+            table.add_tallies(self._agent)
+            self._names["is_tallying"] = False
+        self._steps += world.tick - started
+        if self._hunt and world.tick == self._hunt.next_look:
+            self._hunt.look(weight)
+        self._check_provable(table)
+
+    # ---- Many
+
+    def _walk_crowd(self, table: Table, ticks: int, weight: int) -> None:
+        world, names, started = self._world, self._names, self._world.tick
+        if self._crowd_tick != started:
+            end = world.call("line_up", world.population, 0, 0)
+            agents = names["queue"][:end].tolist()
+            rows = [table.row_of(agent) for agent in agents]
+            far = max(abs(number) for agent in agents for number in names["place_of"](agent))
+            if not all(rows) or far >= SAFE_NUMBER:
+                return
+            world.buffers.define("heads", "q", len(rows) * HEAD_WORDS)
+            names["heads"][::HEAD_WORDS] = array("q", rows)
+        count = len(names["heads"]) // HEAD_WORDS
+        stopped_at = world.call("walk_crowd", weight, count, ticks)
+        self._crowd_tick = world.tick if stopped_at == count else -1
+        self._steps += (world.tick - started) * count
+        if 0 < stopped_at < count:
+            world.call("finish_tick", count, count, stopped_at)
+            self._wait(0)

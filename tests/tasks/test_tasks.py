@@ -1,0 +1,73 @@
+"""Twenty public puzzles: each script against recorded answers, and against its oracle on random inputs."""
+
+import io
+import os
+import runpy
+from functools import cache
+from random import Random
+
+import pytest
+from support.running import CASES, script_of
+
+from benchmarks.task_inputs import MAKERS
+from benchmarks.tasks import TASKS, script_for
+from flatlang.interpreter import Interpreter
+
+NAMES = sorted(MAKERS)
+SMALL = 0.02
+# These take CPython most of a minute together, so it gets them only with LONG_TESTS=1.
+LONG = ["sokoban_fewest_moves/*.in", "hex_tile_life/*.in"]
+LONG += [f"{task}/made.in" for task in ("guard_traps", "life_stuck_corners", "lumber_cycle", "wireworld")]
+
+
+@cache
+def compiled(task):
+    return script_of(script_for(task))
+
+
+def answer(task, input, jit):
+    output = io.StringIO()
+    Interpreter(input=input, output=output, jit=jit).run(compiled(task), timeout=100)
+    return output.getvalue()
+
+
+@pytest.fixture
+def oracle(monkeypatch, capsys):
+    def ask(task, input):
+        monkeypatch.setattr("sys.stdin", io.StringIO(input))
+        runpy.run_path(str(TASKS / task / "oracle.py"))
+        return capsys.readouterr().out
+
+    return ask
+
+
+@pytest.mark.parametrize("task", NAMES)
+def test_recorded_answers(task, jit):
+    inputs = [*(TASKS / task).glob("made*.in"), *(CASES / "tasks" / task).glob("published*.in")]
+    assert inputs
+    for path in inputs:
+        if not jit and any(map(path.match, LONG)) and not os.environ.get("LONG_TESTS"):
+            continue
+        assert answer(task, path.read_bytes(), jit) == path.with_suffix(".out").read_text(), path.name
+
+
+@pytest.mark.parametrize("task", NAMES)
+def test_random_inputs(task, oracle):
+    for seed in range(3):
+        input = MAKERS[task](Random(seed), SMALL)
+        assert answer(task, input, jit=seed > 0) == oracle(task, input), input
+
+
+def test_every_task_is_tried():
+    assert sorted(oracle.parent.name for oracle in TASKS.glob("*/oracle.py")) == NAMES
+    assert len(NAMES) == 20
+
+
+@pytest.mark.parametrize(
+    "counts", [lambda line: True, lambda line: line.strip()[:1] not in ("", "#")], ids=["all", "code"]
+)
+def test_the_scripts_have_fewer_lines_than_their_oracles(counts):
+    def total(paths):
+        return sum(counts(line) for path in paths for line in path.read_text().splitlines())
+
+    assert total(map(script_for, NAMES)) < total(TASKS.glob("*/oracle.py"))
