@@ -7,7 +7,7 @@ import click
 
 from flatlang.base.diagnostics import FlatError
 from flatlang.cli import options
-from flatlang.cli.main import SCRIPT_ERROR, complain
+from flatlang.cli.main import SCRIPT_ERROR, print_error
 from flatlang.interpreter import prepare_file
 
 
@@ -20,7 +20,7 @@ def command(scripts: list[Path]) -> None:
         try:
             prepare_file(file)
         except FlatError as error:
-            complain(error)
+            print_error(error)
             click.echo(err=True)
             failed = True
     sys.exit(SCRIPT_ERROR if failed else 0)

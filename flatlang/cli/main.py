@@ -18,7 +18,7 @@ OWN_OPTIONS = ("-h", "--help", "--version")
 SCRIPT_ERROR, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
-class Commands(click.Group):
+class CommandGroup(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -38,13 +38,13 @@ class Commands(click.Group):
         return command
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=CommandGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(flatlang.__version__, prog_name="flatlang")
 def commands() -> None:
     """A small language for grid worlds, their agents and the rules they follow. With no command, it starts `repl`."""
 
 
-def complain(error: FlatError, is_plain: bool = False) -> None:
+def print_error(error: FlatError, is_plain: bool = False) -> None:
     """In colour on a terminal."""
     first, _, rest = str(error).partition(":")
     click.echo(
@@ -66,7 +66,7 @@ def main() -> None:
     try:
         commands(prog_name="flatlang")
     except FlatError as error:
-        complain(error)
+        print_error(error)
         sys.exit({ParamError: WRONG_USAGE, Interrupted: INTERRUPTED}.get(type(error), SCRIPT_ERROR))
     except OSError as error:
         subject = error.filename or "cannot write the output" * (error.errno in (errno.ENOSPC, errno.EFBIG))

@@ -42,7 +42,7 @@ def _scripts(context: click.Context, argument: click.Parameter, paths: tuple[Pat
     return found
 
 
-def _strays(context: click.Context, argument: click.Parameter, written: tuple[str, ...]) -> None:
+def _refuse_extra(context: click.Context, argument: click.Parameter, written: tuple[str, ...]) -> None:
     for word in written:
         hint = "a param is given as `--set NAME=VALUE`, and input as `--input FILE`"
         if "=" in word or os.path.exists(word):
@@ -74,7 +74,7 @@ scripts = click.argument(
     metavar="PATH...",
     callback=_scripts,
 )
-strays = click.argument("strays", nargs=-1, metavar="", callback=_strays, expose_value=False)
+extra_arguments = click.argument("extra_arguments", nargs=-1, metavar="", callback=_refuse_extra, expose_value=False)
 settings = click.option(
     "--set", "params", multiple=True, metavar="NAME=VALUE", callback=named_values, help="Give a `param` a value."
 )

@@ -13,7 +13,7 @@ REFRESH_SECONDS = 0.2
 ERASE = "\r\x1b[K"
 
 
-class Progress:
+class ProgressLine:
     """Observes runs, and stands before the script's output so that it can take its line away first."""
 
     def __init__(self, world: World, output: Output, shares_terminal: bool) -> None:

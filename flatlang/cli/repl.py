@@ -12,7 +12,7 @@ import click
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParamError, ParseError, listing
 from flatlang.cli import options
-from flatlang.cli.main import SCRIPT_ERROR, complain
+from flatlang.cli.main import SCRIPT_ERROR, print_error
 from flatlang.interpreter import Interpreter
 from flatlang.repl.shell import Shell
 from flatlang.runtime.input import UNDECODED
@@ -42,11 +42,11 @@ def command(
     is_typed = sys.stdin.isatty() and sys.stdout.isatty()
     interpreter = Interpreter(input=input or b"", params=params, seed=seed, jit=jit, max_memory=max_memory)
     interpreter.console.is_terminal = is_typed
-    shell = Shell(interpreter, partial(complain, is_plain=not is_typed), is_typed)
+    shell = Shell(interpreter, partial(print_error, is_plain=not is_typed), is_typed)
     if is_typed and sys.stderr.isatty():
-        from flatlang.cli.progress import Progress
+        from flatlang.cli.progress import ProgressLine
 
-        interpreter.console.output = progress = Progress(interpreter.world, interpreter.console.output, True)
+        interpreter.console.output = progress = ProgressLine(interpreter.world, interpreter.console.output, True)
         interpreter.runner.observers.append(progress)
     if file:
         shell.attempt(partial(interpreter.load, file))

@@ -24,7 +24,7 @@ class _Keyboard(io.BytesIO):
 
 @click.command("run")
 @click.argument("file", type=options.SCRIPT)
-@options.strays
+@options.extra_arguments
 @options.settings
 @options.seed
 @options.input_file
@@ -85,10 +85,10 @@ def command(
 
 def _run(interpreter: Interpreter, script: Script) -> None:
     if sys.stderr.isatty():
-        from flatlang.cli.progress import Progress
+        from flatlang.cli.progress import ProgressLine
 
         console = interpreter.console
-        console.output = progress = Progress(interpreter.world, console.output, console.is_terminal)
+        console.output = progress = ProgressLine(interpreter.world, console.output, console.is_terminal)
         interpreter.runner.observers.append(progress)
     interpreter.run(script)
 
@@ -99,4 +99,4 @@ def _watch(interpreter: Interpreter, script: Script) -> None:
     viewer = Viewer(interpreter)
     with viewer.opened():
         interpreter.run(script)
-        viewer.linger()
+        viewer.wait_for_quit()

@@ -9,10 +9,10 @@ import click
 
 from flatlang.cli import options
 from flatlang.cli.main import INTERRUPTED
+from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Finished
-from flatlang.sweeps.plan import Plan
-from flatlang.sweeps.rows import Columns, Csv
-from flatlang.sweeps.sweeping import carry_out
+from flatlang.sweeps.rows import Csv, RowLayout
+from flatlang.sweeps.sweeping import run_sweep
 
 AT_LEAST_ONE = click.IntRange(min=1)
 
@@ -24,23 +24,23 @@ def _varied(context: click.Context, option: click.Parameter, written: tuple[str,
     return varied
 
 
-class Printer:
+class RowPrinter:
     """The header comes with the first rows, so that a sweep that is refused prints nothing."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._csv = Csv(Columns(plan))
+    def __init__(self, design: SweepDesign) -> None:
+        self._csv = Csv(RowLayout(design))
         self._header = self._csv.header
 
     def __call__(self, finished: Finished) -> None:
         if finished:
-            sys.stdout.write(self._header + "".join(self._csv.row(job, outcome) for job, outcome in finished))
+            sys.stdout.write(self._header + "".join(self._csv.row(job, result) for job, result in finished))
             sys.stdout.flush()
             self._header = ""
 
 
 @click.command("sweep")
 @click.argument("file", type=options.SCRIPT)
-@options.strays
+@options.extra_arguments
 @click.option("--vary", multiple=True, metavar="NAME=VALUES", callback=_varied, help="Try each value of a `param`.")
 @click.option("--seeds", type=AT_LEAST_ONE, default=1, metavar="N", help="Run each variant with N seeds in a row.")
 @options.seed
@@ -76,15 +76,17 @@ def command(
     # Dask logs a traceback for each failure that the sweep then explains.
     logging.disable(logging.ERROR)
     given = input.read() if input else b""
-    plan = Plan(file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None)
-    if plan.reads_input and not input:
+    design = SweepDesign(
+        file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None
+    )
+    if design.reads_input and not input:
         click.echo("note: the script reads input, and a sweep has none without `--input FILE`", err=True)
     try:
-        tally = carry_out(plan, output or Printer(plan), pictures, jobs, cluster, sys.stderr.isatty())
+        counts = run_sweep(design, output or RowPrinter(design), pictures, jobs, cluster, sys.stderr.isatty())
     except KeyboardInterrupt:
         click.echo(f"stopped by Ctrl-C{'; the same command resumes the sweep' if output else ''}", err=True)
         sys.exit(INTERRUPTED)
-    if tally.earlier:
-        click.echo(f"{tally.earlier:,} of {plan.size:,} runs were done before", err=True)
-    if tally.failed:
-        click.echo(f"{tally.failed:,} of {tally.made:,} runs failed; the column `error` says why", err=True)
+    if counts.earlier:
+        click.echo(f"{counts.earlier:,} of {design.size:,} runs were done before", err=True)
+    if counts.failed:
+        click.echo(f"{counts.failed:,} of {counts.made:,} runs failed; the column `error` says why", err=True)

@@ -7,7 +7,7 @@ import click
 
 from flatlang.base.diagnostics import FlatError
 from flatlang.cli import options
-from flatlang.cli.main import SCRIPT_ERROR, complain
+from flatlang.cli.main import SCRIPT_ERROR, print_error
 from flatlang.testing import failures
 
 
@@ -26,6 +26,6 @@ def command(scripts: list[Path], jit: bool) -> None:
         click.echo(f"{'FAIL' if found else 'ok  '} {script}")
         if found:
             failed += 1
-            complain(FlatError(*found))
+            print_error(FlatError(*found))
     click.echo(f"{len(scripts) - failed} passed, {failed} failed")
     sys.exit(SCRIPT_ERROR if failed else 0)

@@ -89,7 +89,7 @@ def _write_letters(image: Image.Image, scene: Scene, size: int, centre: Centre) 
         row, column = scene.box.top - y, x - scene.box.left
         # Pillow's own font has little else.
         if letter.isascii():
-            pen.text(centre(row, column), letter, palette.ink_on(scene.colors[row, column].tolist()), font, "mm")
+            pen.text(centre(row, column), letter, palette.foreground_on(scene.colors[row, column].tolist()), font, "mm")
 
 
 def _paste_arrows(image: Image.Image, scene: Scene, size: int, centre: Centre) -> None:
@@ -148,6 +148,6 @@ def _arrow(size: int, kind: int, degrees: int) -> Image.Image:
     arrow = Image.new("RGBA", (2 * half, 2 * half))
     corners = [(half * (1 + x), half * (1 + y)) for x, y in ARROW]
     pen = ImageDraw.Draw(arrow)
-    pen.line([*corners, *corners[:2]], palette.INK, width=max(half // 5, 2 * OVERSAMPLING), joint="curve")
+    pen.line([*corners, *corners[:2]], palette.DARK, width=max(half // 5, 2 * OVERSAMPLING), joint="curve")
     pen.polygon(corners, tuple(palette.kind_colors(numpy.array(kind)).tolist()))
     return arrow.rotate(-degrees, Image.Resampling.BILINEAR).reduce(OVERSAMPLING)

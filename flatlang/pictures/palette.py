@@ -28,7 +28,7 @@ def _table(written: str) -> Array:
 
 
 # The dark ones are grey enough to stay apart on a terminal of 256 colours.
-GROUND, OFF_WORLD, INK, PAPER = map(rgb, ["#1d1f26", "#0e0f12", "#0e0f12", "#f4f1e8"])
+GROUND, OFF_WORLD, DARK, LIGHT = map(rgb, ["#1d1f26", "#0e0f12", "#0e0f12", "#f4f1e8"])
 # The other value, where there are two.
 MARK = rgb("#8fd3e8")
 # For a few values. Neighbours differ in lightness as well as in hue, and the first ones differ most.
@@ -40,7 +40,7 @@ DISTINCT = _table(
 RAMP = _table("#2b2f6b #5a3591 #963d94 #cf4f7b #f2785c #fbaf4f #f8e27a #fdfbd4")
 KINDS = _table("#ff5a5f #ffffff #ffd23f #5cf29a #d68cff #ff9f45 #4de1ff #ff9ecb")
 # An enum value that is named for a colour has it.
-NAMED = {"white": PAPER, "black": GROUND, "grey": rgb("#9099ab"), "gray": rgb("#9099ab")} | {
+NAMED = {"white": LIGHT, "black": GROUND, "grey": rgb("#9099ab"), "gray": rgb("#9099ab")} | {
     name: rgb(written)
     for name, written in {
         "red": "#d1453b",
@@ -66,8 +66,8 @@ def kind_colors(numbers: Array) -> Array:
     return colors
 
 
-def ink_on(color: Color) -> Color:
-    return INK if 3 * color[0] + 6 * color[1] + color[2] > 1400 else PAPER
+def foreground_on(color: Color) -> Color:
+    return DARK if 3 * color[0] + 6 * color[1] + color[2] > 1400 else LIGHT
 
 
 def painter(world: World, field: Field, seen: Iterable[Array]) -> Callable[[Array], Array]:

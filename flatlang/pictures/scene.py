@@ -67,10 +67,10 @@ class Scene:
 
 
 def whole_box(world: World) -> Box:
-    """The bounding box, with some air around an unbounded world."""
+    """The bounding box, with a margin around an unbounded world."""
     box = views.bounding_box(world, world.outline.hex)
-    air = 0 if world.outline.bounded else 1 + max(box.width, box.height) // 40
-    return Box(box.left - air, box.bottom - air, box.width + 2 * air, box.height + 2 * air)
+    margin = 0 if world.outline.bounded else 1 + max(box.width, box.height) // 40
+    return Box(box.left - margin, box.bottom - margin, box.width + 2 * margin, box.height + 2 * margin)
 
 
 def scene_of(world: World, box: Box, step: int) -> Scene:

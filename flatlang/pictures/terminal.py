@@ -32,10 +32,10 @@ HALVES = " ▄▀█"
 FEW_AGENTS = 40
 
 
-class Piece(NamedTuple):
+class Segment(NamedTuple):
     text: str
-    ink: Color | None = None
-    paper: Color | None = None
+    fg: Color | None = None
+    bg: Color | None = None
 
 
 class Camera(NamedTuple):
@@ -70,22 +70,22 @@ def terminal_text(world: World, columns: int, rows: int) -> str:
     box, system = whole_box(world), COLOR_SYSTEMS.get(color_system())
 
     @cache
-    def codes(color: Color | None, is_ink: bool) -> tuple[str, ...]:
-        return RichColor.from_rgb(*color).downgrade(system).get_ansi_codes(is_ink) if color and system else ()
+    def codes(color: Color | None, is_foreground: bool) -> tuple[str, ...]:
+        return RichColor.from_rgb(*color).downgrade(system).get_ansi_codes(is_foreground) if color and system else ()
 
-    def styled(piece: Piece) -> str:
-        style = ";".join(codes(piece.ink, True) + codes(piece.paper, False))
-        return f"\x1b[{style}m{piece.text}\x1b[0m" if style else piece.text
+    def styled(segment: Segment) -> str:
+        style = ";".join(codes(segment.fg, True) + codes(segment.bg, False))
+        return f"\x1b[{style}m{segment.text}\x1b[0m" if style else segment.text
 
     camera = Camera(box, zoom_to_fit(box, columns, rows, world.outline.hex))
     return "".join("".join(map(styled, line)) + "\n" for line in lines_of(world, camera, colored=bool(system)))
 
 
-def lines_of(world: World, camera: Camera, colored: bool) -> Iterator[list[Piece]]:
+def lines_of(world: World, camera: Camera, colored: bool) -> Iterator[list[Segment]]:
     scene = scene_of(world, camera.box, max(camera.zoom, 1))
     for line in (_close_up if camera.zoom == CLOSE_UP else _far_out)(world, scene, colored):
-        alike = groupby(line, lambda piece: piece[1:] if colored else (None, None))
-        yield [Piece("".join(piece.text for piece in pieces), *colors) for colors, pieces in alike]
+        alike = groupby(line, lambda segment: segment[1:] if colored else (None, None))
+        yield [Segment("".join(segment.text for segment in segments), *colors) for colors, segments in alike]
 
 
 def _agents(world: World, scene: Scene, colored: bool) -> Iterator[tuple[int, int, str, Color]]:
@@ -99,37 +99,37 @@ def _agents(world: World, scene: Scene, colored: bool) -> Iterator[tuple[int, in
         yield row, column, glyph, tuple(color)
 
 
-def _close_up(world: World, scene: Scene, colored: bool) -> Iterator[list[Piece]]:
+def _close_up(world: World, scene: Scene, colored: bool) -> Iterator[list[Segment]]:
     @cache
-    def cell(glyph: str, color: Color) -> Piece:
+    def cell(glyph: str, color: Color) -> Segment:
         if scene.hex and colored:
             shown = palette.WALL if color == palette.GROUND and glyph.strip() else color
-            return Piece(_two_wide(glyph.strip() or HEXAGON), _lifted(shown), palette.OFF_WORLD)
+            return Segment(_two_wide(glyph.strip() or HEXAGON), _lightened(shown), palette.OFF_WORLD)
         if colored and glyph == " " and color == palette.GROUND:
-            return Piece(_two_wide(DOT), _lifted(color), color)
-        return Piece(_two_wide(glyph), palette.ink_on(color), color)
+            return Segment(_two_wide(DOT), _lightened(color), color)
+        return Segment(_two_wide(glyph), palette.foreground_on(color), color)
 
     lines = [
         [cell(glyph, tuple(color)) for glyph, color in zip(glyphs, colors, strict=True)]
         for glyphs, colors in zip(_glyphs(world, scene, colored), scene.colors.tolist(), strict=True)
     ]
-    gap = Piece(" ", None, palette.OFF_WORLD)
+    gap = Segment(" ", None, palette.OFF_WORLD)
     for row, column in numpy.argwhere(~on_world(world, scene.box, 1)).tolist() if world.outline.bounded else ():
         lines[row][column] = gap._replace(text="  ")
     for row, column, glyph, color in _agents(world, scene, colored):
-        lines[row][column] = _standing(_two_wide(glyph), color, lines[row][column].paper)
+        lines[row][column] = _agent_segment(_two_wide(glyph), color, lines[row][column].bg)
     for row, line in enumerate(lines):
         yield ([gap, *line] if (scene.box.top - row) % 2 else [*line, gap]) if scene.hex else line
 
 
-def _lifted(color: Color) -> Color:
-    """A dark colour made light enough to be seen as ink."""
+def _lightened(color: Color) -> Color:
+    """A dark colour made light enough to be seen as text."""
     return (color[0] + 26, color[1] + 26, color[2] + 28) if max(color) < 64 else color
 
 
-def _standing(text: str, color: Color, paper: Color | None) -> Piece:
+def _agent_segment(text: str, color: Color, bg: Color | None) -> Segment:
     """Agents' colours are light, so on a light cell the agent's colour goes behind its glyph."""
-    return Piece(text, palette.INK, color) if paper and max(paper) > 128 else Piece(text, color, paper)
+    return Segment(text, palette.DARK, color) if bg and max(bg) > 128 else Segment(text, color, bg)
 
 
 def _two_wide(glyph: str) -> str:
@@ -147,19 +147,19 @@ def _glyphs(world: World, scene: Scene, colored: bool) -> list[list[str]]:
     return [[" " if glyph in hidden else glyph for glyph in row] for row in glyphs]
 
 
-def _far_out(world: World, scene: Scene, colored: bool) -> list[list[Piece]]:
+def _far_out(world: World, scene: Scene, colored: bool) -> list[list[Segment]]:
     colors = [[*map(tuple, row)] for row in scene.colors_with_agents().tolist()]
     colors += [[scene.ground] * len(colors[0])] * (len(colors) % 2)
     blank = (scene.ground, scene.blank)
 
-    def halves(upper: Color, lower: Color) -> Piece:
+    def halves(upper: Color, lower: Color) -> Segment:
         if not colored:
-            return Piece(HALVES[2 * (upper not in blank) + (lower not in blank)])
-        return Piece(" " if upper == lower else "▀", upper, lower)
+            return Segment(HALVES[2 * (upper not in blank) + (lower not in blank)])
+        return Segment(" " if upper == lower else "▀", upper, lower)
 
     lines = [[*map(halves, upper, lower)] for upper, lower in zip(colors[::2], colors[1::2], strict=True)]
     if len(scene.agents.xs) <= FEW_AGENTS:
         for row, column, glyph, color in _agents(world, scene, colored):
             narrow = glyph if len(_two_wide(glyph)) == 2 else "@"
-            lines[row // 2][column] = _standing(narrow, color, tuple(scene.colors[row, column].tolist()))
+            lines[row // 2][column] = _agent_segment(narrow, color, tuple(scene.colors[row, column].tolist()))
     return lines

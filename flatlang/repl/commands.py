@@ -112,7 +112,7 @@ class Commands:
         statement = written if _count(written) is None else f"run {written}"
         with self._full_screen("watch"), (viewer := Viewer(self._interpreter)).opened():
             self._interpreter.enter(source_of(statement or endless, "<watch>"))
-            viewer.linger()
+            viewer.wait_for_quit()
 
     def _drive(self, agent: str) -> None:
         from flatlang.repl.driving import drive

@@ -79,4 +79,4 @@ def drive(interpreter: Interpreter, who: str) -> None:
     viewer = Viewer(interpreter, keys, printable("  ".join([*hints, "space tick", "backspace undo", "esc quit"])))
     viewer.steering.subject = record
     with viewer.opened():
-        viewer.linger(f"driving {interpreter.console.name_of(record)}")
+        viewer.wait_for_quit(f"driving {interpreter.console.name_of(record)}")

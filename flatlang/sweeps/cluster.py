@@ -11,8 +11,8 @@ from typing import Any
 import flatlang
 from flatlang.base.diagnostics import Diagnostic, FlatError
 from flatlang.engine.memory import default_limit
-from flatlang.sweeps.jobs import Answer, Job, Recipe, WorkerDied
-from flatlang.sweeps.runs import Runs
+from flatlang.sweeps.batches import BatchRunner
+from flatlang.sweeps.jobs import BatchResult, Job, RunSettings, WorkerDied
 
 CONNECT_SECONDS = 10
 LOOK_SECONDS = 0.5
@@ -33,30 +33,30 @@ def _distributed() -> Any:
 
 
 @lru_cache(maxsize=4)
-def _runs_for(pickled: bytes) -> Runs:
-    recipe: Recipe = pickle.loads(pickled)
-    if recipe.version != flatlang.__version__:
-        raise RuntimeError(f"it has flatlang {flatlang.__version__}, not {recipe.version}")
-    return Runs(recipe)
+def _runner_for(pickled: bytes) -> BatchRunner:
+    settings: RunSettings = pickle.loads(pickled)
+    if settings.version != flatlang.__version__:
+        raise RuntimeError(f"it has flatlang {flatlang.__version__}, not {settings.version}")
+    return BatchRunner(settings)
 
 
-def _stop_when(is_cancelled: Callable[[], bool], runs: Runs, finished: Event) -> None:
+def _stop_when(is_cancelled: Callable[[], bool], runner: BatchRunner, finished: Event) -> None:
     """Dask cannot stop a task that has started, and a run may be endless."""
     while not finished.wait(LOOK_SECONDS):
         if is_cancelled():
-            runs.abandon()
+            runner.cancel()
 
 
-def run_batch(recipe: bytes, jobs: bytes, max_memory: int | None) -> bytes:
+def run_batch(settings: bytes, jobs: bytes, max_memory: int | None) -> bytes:
     """All is pickled, which saves Dask from looking through it."""
     worker = _distributed().get_worker()
     task, finished = worker.state.tasks[worker.get_current_task()], Event()
     memory = max_memory or int((worker.memory_manager.memory_limit or 0) * SHARE_OF_WORKER) or default_limit()
     with _one_at_a_time:
-        runs = _runs_for(recipe)
-        Thread(target=_stop_when, args=[lambda: task.state == "cancelled", runs, finished], daemon=True).start()
+        runner = _runner_for(settings)
+        Thread(target=_stop_when, args=[lambda: task.state == "cancelled", runner, finished], daemon=True).start()
         try:
-            return pickle.dumps(runs.batch(pickle.loads(jobs), memory))
+            return pickle.dumps(runner.batch(pickle.loads(jobs), memory))
         finally:
             finished.set()
 
@@ -64,7 +64,7 @@ def run_batch(recipe: bytes, jobs: bytes, max_memory: int | None) -> bytes:
 class ClusterPool:
     shares_memory = False
 
-    def __init__(self, recipe: Recipe, address: str, max_memory: int | None) -> None:
+    def __init__(self, settings: RunSettings, address: str, max_memory: int | None) -> None:
         self._address, self._max_memory = address, max_memory
         distributed = _distributed()
         try:
@@ -75,7 +75,7 @@ class ClusterPool:
             title, hint = f"cannot reach a Dask scheduler at {address}", "`dask scheduler` prints its address"
             raise FlatError(Diagnostic(title, notes=[str(error)], help=hint)) from None
         # A task, unlike scattered data, is made again if the worker that holds it dies.
-        self._recipe = self._client.submit(bytes, pickle.dumps(recipe), pure=False)
+        self._settings = self._client.submit(bytes, pickle.dumps(settings), pure=False)
         self._size, self._counted = 1, 0.0
 
     def size(self) -> int:
@@ -86,17 +86,17 @@ class ClusterPool:
                 raise self._failure(error) from None
         return self._size
 
-    def submit(self, jobs: list[Job], alone: bool) -> Future[Answer]:
-        future: Future[Answer] = Future()
+    def submit(self, jobs: list[Job], alone: bool) -> Future[BatchResult]:
+        future: Future[BatchResult] = Future()
         try:
-            task = self._client.submit(run_batch, self._recipe, pickle.dumps(jobs), self._max_memory, pure=False)
+            task = self._client.submit(run_batch, self._settings, pickle.dumps(jobs), self._max_memory, pure=False)
         except Exception as error:
             raise self._failure(error) from None
         # A thread each, because Dask waits a minute for the result of a worker that has just died.
         Thread(target=self._settle, args=[task, future], daemon=True).start()
         return future
 
-    def _settle(self, task: Any, future: Future[Answer]) -> None:
+    def _settle(self, task: Any, future: Future[BatchResult]) -> None:
         try:
             future.set_result(pickle.loads(task.result()))
         except _distributed().KilledWorker:

@@ -1,4 +1,4 @@
-"""Takes jobs and a pool of workers, and leaves each job's outcome as soon as there is one."""
+"""Takes jobs and a pool of workers, and leaves each job's result as soon as there is one."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -8,15 +8,15 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Protocol
 
-from flatlang.sweeps.jobs import Answer, Job, Outcome, WorkerDied
-from flatlang.sweeps.runs import BATCH_SECONDS
+from flatlang.sweeps.batches import BATCH_SECONDS
+from flatlang.sweeps.jobs import BatchResult, Job, RunResult, WorkerDied
 
 # How much the latest run counts in the estimate of the next.
 RECENCY = 0.1
 # A cluster may gain workers while all that it has are busy.
 LOOK_SECONDS = 1.0
 
-Finished = list[tuple[Job, Outcome]]
+Finished = list[tuple[Job, RunResult]]
 
 
 class Pool(Protocol):
@@ -24,7 +24,7 @@ class Pool(Protocol):
 
     def size(self) -> int: ...
 
-    def submit(self, jobs: list[Job], alone: bool) -> Future[Answer]:
+    def submit(self, jobs: list[Job], alone: bool) -> Future[BatchResult]:
         """A batch that runs alone has the memory of all the workers."""
 
     def close(self) -> None: ...
@@ -36,9 +36,9 @@ class Dispatcher:
         self._handed_back: deque[Job] = deque()
         self._singly: deque[Job] = deque()
         self._suspects: set[int] = set()  # jobs that a worker has died with
-        self._hungry: deque[Job] = deque()  # jobs that outgrew one worker's share of the memory
-        self._running: dict[Future[Answer], tuple[list[Job], bool]] = {}
-        self._answered: SimpleQueue[Future[Answer]] = SimpleQueue()
+        self._oversized: deque[Job] = deque()  # jobs that outgrew one worker's share of the memory
+        self._running: dict[Future[BatchResult], tuple[list[Job], bool]] = {}
+        self._answered: SimpleQueue[Future[BatchResult]] = SimpleQueue()
         self._seconds_each: float | None = None
 
     def __iter__(self) -> Iterator[Finished]:
@@ -58,8 +58,8 @@ class Dispatcher:
         # Twice as many as can run, so that no worker waits while rows are written.
         while len(self._running) < 2 * self._pool.size() and (batch := self._next_batch()):
             self._submit(batch, alone=False)
-        if self._hungry and not self._running:
-            self._submit([self._hungry.popleft()], alone=True)
+        if self._oversized and not self._running:
+            self._submit([self._oversized.popleft()], alone=True)
 
     def _next_batch(self) -> list[Job]:
         if self._singly:
@@ -73,26 +73,26 @@ class Dispatcher:
         self._running[future] = batch, alone
         future.add_done_callback(self._answered.put)
 
-    def _collect(self, future: Future[Answer]) -> Finished:
+    def _collect(self, future: Future[BatchResult]) -> Finished:
         batch, alone = self._running.pop(future)
         try:
-            outcomes, seconds, next_is_long = future.result()
+            results, seconds, next_is_long = future.result()
         except WorkerDied as death:
             # A worker may have been killed from outside, so a job is blamed only for its second.
             if len(batch) == 1 and batch[0].number in self._suspects:
-                return [(batch[0], Outcome(error=str(death)))]
+                return [(batch[0], RunResult(error=str(death)))]
             self._suspects.update(job.number for job in batch)
-            (self._hungry if alone else self._singly).extend(batch)
+            (self._oversized if alone else self._singly).extend(batch)
             return []
-        tried = len(outcomes) + next_is_long
-        self._singly.extend(batch[len(outcomes) : tried])
+        tried = len(results) + next_is_long
+        self._singly.extend(batch[len(results) : tried])
         self._handed_back.extendleft(reversed(batch[tried:]))
         kept = (1 - RECENCY) ** tried if self._seconds_each else 0
         self._seconds_each = kept * (self._seconds_each or 0) + (1 - kept) * seconds / tried
         finished = []
-        for job, outcome in zip(batch, outcomes, strict=False):
-            if outcome.lacked_memory and self._pool.shares_memory and not alone:
-                self._hungry.append(job)
+        for job, result in zip(batch, results, strict=False):
+            if result.lacked_memory and self._pool.shares_memory and not alone:
+                self._oversized.append(job)
             else:
-                finished.append((job, outcome))
+                finished.append((job, result))
         return finished

@@ -7,11 +7,11 @@ from pathlib import Path
 from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.results import csv_cell
 from flatlang.formats.saving import writing
+from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Finished
-from flatlang.sweeps.jobs import Job, Outcome
+from flatlang.sweeps.jobs import Job, RunResult
 from flatlang.sweeps.ledger import Ledger
-from flatlang.sweeps.plan import Plan
-from flatlang.sweeps.rows import Columns
+from flatlang.sweeps.rows import RowLayout
 
 LEDGER, SHEET = ".sweep", "index.html"
 LONGEST_NAME = 100
@@ -37,13 +37,13 @@ def _text(value: object) -> str:
 
 
 class Gallery:
-    def __init__(self, folder: Path, plan: Plan) -> None:
-        self._folder, self._plan, self._columns = folder, plan, Columns(plan)
+    def __init__(self, folder: Path, design: SweepDesign) -> None:
+        self._folder, self._design, self._columns = folder, design, RowLayout(design)
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         # The rows may be written to the same folder.
         has_pictures = (folder / SHEET).exists() or any(folder.glob("[0-9]*.png"))
-        self._ledger = Ledger(folder / LEDGER, folder, has_pictures, plan.identity())
+        self._ledger = Ledger(folder / LEDGER, folder, has_pictures, design.identity())
         self.done = {number for number, figure in self._ledger.notes() if self._is_complete(figure.decode())}
 
     def _is_complete(self, figure: str) -> bool:
@@ -51,29 +51,31 @@ class Gallery:
 
     def _name(self, job: Job) -> str:
         """The number keeps names apart. The rest is only a help, so it may lose characters."""
-        varied = [_text(job.params[name]) for name in self._plan.axes]
-        words = "-".join([*varied, f"seed{job.seed}"] if self._plan.seeds[1:] else varied)
-        number = str(job.number + 1).zfill(min(len(str(self._plan.size)), 12))
+        varied = [_text(job.params[name]) for name in self._design.axes]
+        words = "-".join([*varied, f"seed{job.seed}"] if self._design.seeds[1:] else varied)
+        number = str(job.number + 1).zfill(min(len(str(self._design.size)), 12))
         return f"{number}-{re.sub('[^A-Za-z0-9.-]+', '_', words)}"[:LONGEST_NAME].rstrip("-._") + ".png"
 
-    def _figure(self, job: Job, outcome: Outcome) -> bytes:
+    def _figure(self, job: Job, result: RunResult) -> bytes:
         link = ""
-        if outcome.picture:
+        if result.picture:
             name = self._name(job)
             with writing(self._folder / name):
-                write_whole(self._folder / name, outcome.picture)
+                write_whole(self._folder / name, result.picture)
             link = f'<a href="{name}"><img src="{name}" alt="run {job.number + 1}" loading="lazy"></a>'
-        cells = self._columns.values(job, outcome).items()
+        cells = self._columns.values(job, result).items()
         lines = [escape(f"{name} = {_text(cell)[:LONGEST_CAPTION]}") for name, cell in cells if cell is not None]
         return f"<figure>{link}<figcaption>{'<br>'.join(lines)}</figcaption></figure>\n".encode(errors="replace")
 
     def add(self, finished: Finished) -> None:
-        self._ledger.add([(job.number, self._figure(job, outcome)) for job, outcome in finished])
+        self._ledger.add([(job.number, self._figure(job, result)) for job, result in finished])
 
     def close(self) -> None:
         try:
             with replacing(self._folder / SHEET) as page:
-                page.write(PAGE.format(title=escape(Path(self._plan.recipe.source.name).name)).encode(errors="replace"))
+                page.write(
+                    PAGE.format(title=escape(Path(self._design.settings.source.name).name)).encode(errors="replace")
+                )
                 page.writelines(figure for _, figure in self._ledger.notes())
                 page.write(b"</main>\n")
         finally:

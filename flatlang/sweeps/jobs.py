@@ -1,4 +1,4 @@
-"""What passes between a sweep and its workers: a recipe once, then batches of jobs one way and outcomes the other."""
+"""What passes between a sweep and its workers: settings once, then batches of jobs one way and results the other."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from flatlang.base.diagnostics import Source
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RunSettings:
     """All that the runs have in common. A worker needs no file beside it."""
 
     source: Source
@@ -16,7 +16,7 @@ class Recipe:
     input: bytes = b""
     timeout: float | None = None
     jit: bool = True
-    draws: bool = False
+    has_pictures: bool = False
     version: str = flatlang.__version__
 
 
@@ -27,17 +27,17 @@ class Job(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class RunResult:
     reports: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
     picture: bytes | None = None  # a PNG file
     lacked_memory: bool = False
 
 
-class Answer(NamedTuple):
-    """The outcomes of the first jobs of a batch, and the time they took. The other jobs are handed back."""
+class BatchResult(NamedTuple):
+    """The results of the first jobs of a batch, and the time they took. The other jobs are handed back."""
 
-    outcomes: list[Outcome]
+    results: list[RunResult]
     seconds: float
     next_is_long: bool = False  # the first job that is handed back needs a batch of its own
 

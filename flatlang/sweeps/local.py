@@ -10,7 +10,7 @@ from threading import Lock
 
 from flatlang.base.diagnostics import Diagnostic, FlatError
 from flatlang.engine.memory import default_limit
-from flatlang.sweeps.jobs import Answer, Job, Recipe, WorkerDied
+from flatlang.sweeps.jobs import BatchResult, Job, RunSettings, WorkerDied
 
 # Python, LLVM and a small world fit in this. With less for each worker, there are fewer workers.
 LEAST_SHARE = 150 * 2**20
@@ -23,30 +23,30 @@ PYTHON_FAILED = 1
 class Worker:
     """Its process starts with its first batch, and again after a death."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self, settings: RunSettings) -> None:
+        self._settings = settings
         self._process: subprocess.Popen[bytes] | None = None
-        self._is_dismissed = False
+        self._is_killed = False
         self._starting = Lock()
 
-    def run(self, jobs: list[Job], memory: int) -> Answer:
+    def run(self, jobs: list[Job], memory: int) -> BatchResult:
         messages: list[object] = [(jobs, memory)]
         with self._starting:
-            if self._is_dismissed:
+            if self._is_killed:
                 raise WorkerDied
             if self._process is None:
                 # In a session of its own, Ctrl-C does not reach it. It ends when its input does.
                 pipe = subprocess.PIPE
                 self._process = subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, start_new_session=True)
-                messages.insert(0, self._recipe)
+                messages.insert(0, self._settings)
             process = self._process
         assert process.stdin and process.stdout
         try:
             process.stdin.write(b"".join(map(pickle.dumps, messages)))
             process.stdin.flush()
-            answer: Answer = pickle.load(process.stdout)
+            answer: BatchResult = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            status = self.clear_away()
+            status = self.reap()
             if status == PYTHON_FAILED:
                 title, hint = "a worker process cannot run flatlang", "check the installation with `flatlang run`"
                 raise FlatError(Diagnostic(title, help=hint)) from None
@@ -54,13 +54,13 @@ class Worker:
             raise WorkerDied(f"the worker process died {cause}") from None
         return answer
 
-    def dismiss(self) -> None:
+    def kill(self) -> None:
         with self._starting:
-            self._is_dismissed = True
+            self._is_killed = True
             if self._process:
                 self._process.kill()
 
-    def clear_away(self) -> int:
+    def reap(self) -> int:
         """Closes the pipes, and gives the status that the process ends with."""
         with self._starting:
             process, self._process = self._process, None
@@ -72,9 +72,9 @@ class Worker:
 
 
 class LocalPool:
-    def __init__(self, recipe: Recipe, workers: int, max_memory: int | None) -> None:
+    def __init__(self, settings: RunSettings, workers: int, max_memory: int | None) -> None:
         self._memory = max_memory or default_limit()
-        self._workers = [Worker(recipe) for _ in range(max(1, min(workers, self._memory // LEAST_SHARE)))]
+        self._workers = [Worker(settings) for _ in range(max(1, min(workers, self._memory // LEAST_SHARE)))]
         self.shares_memory = self.size() > 1
         self._threads = ThreadPoolExecutor(self.size())
         self._idle: LifoQueue[Worker] = LifoQueue()
@@ -84,10 +84,10 @@ class LocalPool:
     def size(self) -> int:
         return len(self._workers)
 
-    def submit(self, jobs: list[Job], alone: bool) -> Future[Answer]:
+    def submit(self, jobs: list[Job], alone: bool) -> Future[BatchResult]:
         return self._threads.submit(self._run, jobs, self._memory // (1 if alone else self.size()))
 
-    def _run(self, jobs: list[Job], memory: int) -> Answer:
+    def _run(self, jobs: list[Job], memory: int) -> BatchResult:
         worker = self._idle.get()
         try:
             return worker.run(jobs, memory)
@@ -96,7 +96,7 @@ class LocalPool:
 
     def close(self) -> None:
         for worker in self._workers:
-            worker.dismiss()
+            worker.kill()
         self._threads.shutdown(cancel_futures=True)
         for worker in self._workers:
-            worker.clear_away()
+            worker.reap()

@@ -18,10 +18,10 @@ CLASS_ITEM = re.compile(r"\\?(.)(?:-\\?(.))?", re.DOTALL)
 ENDLESS = "would match texts without end; give a longest count, as in {1,8}"
 
 
-class Piece(NamedTuple):
+class PatternPart(NamedTuple):
     """One of some characters, or one of some sequences, from `least` to `most` times."""
 
-    choices: "str | list[list[Piece]]"
+    choices: "str | list[list[PatternPart]]"
     least: int = 1
     most: int = 1
 
@@ -30,21 +30,21 @@ def is_pattern(text: str) -> bool:
     return bool(SIGNS_OF_A_PATTERN.search(text))
 
 
-def _parse(text: str) -> Piece:
-    groups: list[list[list[Piece]]] = [[[]]]
+def _parse(text: str) -> PatternPart:
+    groups: list[list[list[PatternPart]]] = [[[]]]
     for token in TOKEN.finditer(text):
-        word, pieces = token[0], groups[-1][-1]
+        word, parts = token[0], groups[-1][-1]
         if word in "*+" or token[3] == "":
             raise ValueError(f"`{word}` {ENDLESS}")
         if word == "?" or token[2]:
             least, most = (0, 1) if word == "?" else (int(token[2]), int(token[3] or token[2]))
-            if not pieces or least > most:
-                raise ValueError(f"`{word}` has {'its greater count first' if pieces else 'nothing to repeat'}")
-            pieces.append(Piece([[pieces.pop()]], least, most))
+            if not parts or least > most:
+                raise ValueError(f"`{word}` has {'its greater count first' if parts else 'nothing to repeat'}")
+            parts.append(PatternPart([[parts.pop()]], least, most))
         elif word == "(":
             groups.append([[]])
         elif word == ")" and len(groups) > 1:
-            closed = Piece(groups.pop())
+            closed = PatternPart(groups.pop())
             groups[-1][-1].append(closed)
         elif word == "|":
             groups[-1].append([])
@@ -53,10 +53,10 @@ def _parse(text: str) -> Piece:
         elif re.search(r"\\[A-Za-z0-9]", word.replace("\\\\", "")) or word.startswith("[^"):
             raise ValueError(f"`{word}` is not understood; list the characters, as in [0-9]")
         else:
-            pieces.append(Piece(word[-1] if token[1] is None else _characters(token[1])))
+            parts.append(PatternPart(word[-1] if token[1] is None else _characters(token[1])))
     if len(groups) > 1:
         raise ValueError("`(` has no partner")
-    return Piece(groups[0])
+    return PatternPart(groups[0])
 
 
 def _characters(listed: str) -> str:
@@ -103,24 +103,24 @@ class Pattern:
         if self._work > limits.PATTERN_WORK or len(self._characters) > limits.PATTERN_PLACES:
             raise ValueError("it is too long or too intricate")
 
-    def _lay_out(self, piece: Piece, before: int) -> int:
-        """Gives the places where a match may stand after the piece."""
+    def _lay_out(self, part: PatternPart, before: int) -> int:
+        """Gives the places where a match may stand after the part."""
         after = 0
-        for repeats in range(piece.most):
+        for repeats in range(part.most):
             self._spend(before.bit_count())
-            after |= before if repeats >= piece.least else 0
-            if isinstance(piece.choices, str):
+            after |= before if repeats >= part.least else 0
+            if isinstance(part.choices, str):
                 for place in _members(before):
                     self._followers[place].append(len(self._characters))
                 before = 1 << len(self._characters)
-                self._characters.append(piece.choices)
+                self._characters.append(part.choices)
                 self._followers.append([])
                 continue
             ends = 0
-            for sequence in piece.choices:
+            for sequence in part.choices:
                 reached = before
-                for part in sequence:
-                    reached = self._lay_out(part, reached)
+                for inner in sequence:
+                    reached = self._lay_out(inner, reached)
                 ends |= reached
             before = ends
         return after | before

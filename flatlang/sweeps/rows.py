@@ -1,38 +1,38 @@
-"""Takes a job and its outcome and leaves a row: as a dict, as CSV or as JSON."""
+"""Takes a job and its result and leaves a row: as a dict, as CSV or as JSON."""
 
 import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from flatlang.formats.results import csv_line, json_line
-from flatlang.sweeps.jobs import Job, Outcome
-from flatlang.sweeps.plan import Plan
+from flatlang.sweeps.design import SweepDesign
+from flatlang.sweeps.jobs import Job, RunResult
 
 OWN_COLUMNS = ("seed", "error")
 
 
-class Columns:
+class RowLayout:
     """Params, seed, reports and error. A name that is taken gets a prefix, which no name in a script can have."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._params, self._reports = [*plan.axes, *plan.fixed], plan.reports
+    def __init__(self, design: SweepDesign) -> None:
+        self._params, self._reports = [*design.axes, *design.fixed], design.reports
         params = [f"param.{name}" if name in OWN_COLUMNS else name for name in self._params]
         reports = [f"report.{name}" if name in (*OWN_COLUMNS, *params) else name for name in self._reports]
         self.names = [*params, "seed", *reports, "error"]
 
-    def values(self, job: Job, outcome: Outcome) -> dict[str, Any]:
-        cells = [*map(job.params.get, self._params), job.seed, *map(outcome.reports.get, self._reports), outcome.error]
+    def values(self, job: Job, result: RunResult) -> dict[str, Any]:
+        cells = [*map(job.params.get, self._params), job.seed, *map(result.reports.get, self._reports), result.error]
         return dict(zip(self.names, cells, strict=True))
 
 
 class Csv:
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: RowLayout) -> None:
         self._columns = columns
         self.header = csv_line(columns.names)
         self.opening = ""
 
-    def row(self, job: Job, outcome: Outcome) -> str:
-        return csv_line(self._columns.values(job, outcome).values())
+    def row(self, job: Job, result: RunResult) -> str:
+        return csv_line(self._columns.values(job, result).values())
 
     def records(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
         """Each row of a file, and whether it is whole. A line break inside quotes does not end one."""
@@ -48,13 +48,13 @@ class Csv:
 
 
 class JsonLines:
-    def __init__(self, columns: Columns) -> None:
+    def __init__(self, columns: RowLayout) -> None:
         self._columns = columns
         self.header = ""
         self.opening = "{" + json.dumps(columns.names[0], ensure_ascii=False)  # of every row
 
-    def row(self, job: Job, outcome: Outcome) -> str:
-        return json_line(self._columns.values(job, outcome)) + "\n"
+    def row(self, job: Job, result: RunResult) -> str:
+        return json_line(self._columns.values(job, result)) + "\n"
 
     def records(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
         return ((line, line.endswith(b"\n")) for line in lines)

@@ -11,11 +11,11 @@ from typing import Protocol
 from flatlang.base.diagnostics import Diagnostic, FlatError, ParamError
 from flatlang.formats.atomic import replacing
 from flatlang.formats.saving import path_problem, writing
+from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Finished
-from flatlang.sweeps.jobs import Job, Outcome
+from flatlang.sweeps.jobs import Job, RunResult
 from flatlang.sweeps.ledger import AFRESH, Ledger, ledger_of
-from flatlang.sweeps.plan import Plan
-from flatlang.sweeps.rows import FORMATS, Columns
+from flatlang.sweeps.rows import FORMATS, RowLayout
 
 
 class Store(Protocol):
@@ -32,10 +32,10 @@ class InOrder:
     def __init__(self, listener: Callable[[Finished], object]) -> None:
         self.done: set[int] = set()
         self._listener, self._next = listener, 0
-        self._waiting: dict[int, tuple[Job, Outcome]] = {}
+        self._waiting: dict[int, tuple[Job, RunResult]] = {}
 
     def add(self, finished: Finished) -> None:
-        self._waiting |= {job.number: (job, Outcome(outcome.reports, outcome.error)) for job, outcome in finished}
+        self._waiting |= {job.number: (job, RunResult(result.reports, result.error)) for job, result in finished}
         ready = []
         while self._next in self._waiting:
             ready.append(self._waiting.pop(self._next))
@@ -57,13 +57,13 @@ class RowFile:
     job whenever the sweep is killed, and a job is done only if its row is there.
     """
 
-    def __init__(self, path: Path, plan: Plan) -> None:
+    def __init__(self, path: Path, design: SweepDesign) -> None:
         if problem := path_problem(path, FORMATS):
             raise ParamError(Diagnostic(f"cannot write `{path}`: {problem}"))
-        self._format = FORMATS[path.suffix.lower()](Columns(plan))
-        self._header, self._size = self._format.header.encode(), plan.size
+        self._format = FORMATS[path.suffix.lower()](RowLayout(design))
+        self._header, self._size = self._format.header.encode(), design.size
         self._path = path = path.resolve() if path.is_symlink() else path
-        self._ledger = Ledger(ledger_of(path), path, path.exists(), plan.identity())
+        self._ledger = Ledger(ledger_of(path), path, path.exists(), design.identity())
         # For each row in the file, its job. For each place between rows, its offset.
         self._numbers, self._offsets = array("q"), array("q", [len(self._header)])
         self.done: set[int] = set()
@@ -109,7 +109,7 @@ class RowFile:
             self._file.flush()
 
     def add(self, finished: Finished) -> None:
-        rows = {job.number: self._format.row(job, outcome).encode(errors="replace") for job, outcome in finished}
+        rows = {job.number: self._format.row(job, result).encode(errors="replace") for job, result in finished}
         self._ledger.add((number, _digest(row)) for number, row in rows.items())
         self._append(b"".join(rows.values()))
         for number, row in rows.items():

@@ -1,4 +1,4 @@
-"""Takes a plan, and carries it out: from jobs, through a pool, to the places where results are kept."""
+"""Takes the design of a sweep, and runs it: from jobs, through a pool, to the places where results are kept."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.interpreter import of_type
 from flatlang.sweeps.cluster import ClusterPool
+from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Dispatcher, Finished, Pool
 from flatlang.sweeps.gallery import Gallery
 from flatlang.sweeps.local import LocalPool
-from flatlang.sweeps.plan import Plan
 from flatlang.sweeps.progress import progress_bar
-from flatlang.sweeps.rows import Columns
+from flatlang.sweeps.rows import RowLayout
 from flatlang.sweeps.stores import InOrder, RowFile, Store
 
 
-class Tally(NamedTuple):
+class RunCounts(NamedTuple):
     earlier: int
     made: int
     failed: int
@@ -30,36 +30,36 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _pool(plan: Plan, workers: int | None, cluster: str | None) -> Pool:
+def _pool(design: SweepDesign, workers: int | None, cluster: str | None) -> Pool:
     if cluster is not None:
-        return ClusterPool(plan.recipe, cluster, plan.max_memory)
-    return LocalPool(plan.recipe, min(workers or _cores(), plan.size), plan.max_memory)
+        return ClusterPool(design.settings, cluster, design.max_memory)
+    return LocalPool(design.settings, min(workers or _cores(), design.size), design.max_memory)
 
 
-def carry_out(
-    plan: Plan,
+def run_sweep(
+    design: SweepDesign,
     rows: Path | Callable[[Finished], object],
     pictures: Path | None,
     workers: int | None,
     cluster: str | None,
     progress: bool,
-) -> Tally:
+) -> RunCounts:
     with ExitStack() as stack:
-        pool = stack.enter_context(closing(_pool(plan, workers, cluster)))
+        pool = stack.enter_context(closing(_pool(design, workers, cluster)))
         stores: list[Store] = []
-        stores.append(stack.enter_context(closing(RowFile(rows, plan) if isinstance(rows, Path) else InOrder(rows))))
+        stores.append(stack.enter_context(closing(RowFile(rows, design) if isinstance(rows, Path) else InOrder(rows))))
         if pictures:
-            stores.append(stack.enter_context(closing(Gallery(pictures, plan))))
+            stores.append(stack.enter_context(closing(Gallery(pictures, design))))
         done, made, failed = set.intersection(*(store.done for store in stores)), 0, 0
-        show = stack.enter_context(progress_bar(plan.size, len(done))) if progress else None
-        for finished in Dispatcher(pool, (job for job in plan.jobs() if job.number not in done)):
+        show = stack.enter_context(progress_bar(design.size, len(done))) if progress else None
+        for finished in Dispatcher(pool, (job for job in design.jobs() if job.number not in done)):
             for store in stores:
-                store.add([(job, outcome) for job, outcome in finished if job.number not in store.done])
+                store.add([(job, result) for job, result in finished if job.number not in store.done])
             made += len(finished)
-            failed += sum(outcome.error is not None for _, outcome in finished)
+            failed += sum(result.error is not None for _, result in finished)
             if show:
                 show(made)
-    return Tally(len(done), made, failed)
+    return RunCounts(len(done), made, failed)
 
 
 def sweep(
@@ -97,13 +97,15 @@ def sweep(
         raise ParamError(Diagnostic("a sweep needs at least one worker"))
     given = input.encode() if isinstance(input, str) else input
     all_seeds = range(seed, seed + seeds)
-    plan = Plan(Path(file), vary or {}, params or {}, all_seeds, given, timeout, max_memory, jit, pictures is not None)
-    columns = Columns(plan)
+    design = SweepDesign(
+        Path(file), vary or {}, params or {}, all_seeds, given, timeout, max_memory, jit, pictures is not None
+    )
+    columns = RowLayout(design)
     rows: list[dict[str, Any]] = []
 
     def keep(finished: Finished) -> None:
-        rows.extend(columns.values(job, outcome) for job, outcome in finished)
+        rows.extend(columns.values(job, result) for job, result in finished)
 
     folder = None if pictures is None else Path(pictures)
-    carry_out(plan, keep if output is None else Path(output), folder, workers, cluster, progress)
+    run_sweep(design, keep if output is None else Path(output), folder, workers, cluster, progress)
     return rows if output is None else None

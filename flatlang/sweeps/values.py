@@ -35,7 +35,7 @@ def value_of(script: Script, name: str, given: object) -> object:
 
 def axis_of(script: Script, name: str, given: object) -> Axis:
     try:
-        return _Reader(script, name).axis(given)
+        return _AxisReader(script, name).axis(given)
     except ValueError as error:
         raise ParamError(Diagnostic(f"cannot vary `{name}`: {error}")) from None
 
@@ -58,7 +58,7 @@ def _unquoted(item: str) -> str:
     return re.sub(r'\\(["\\])', r"\1", item[1:-1])
 
 
-class _Reader:
+class _AxisReader:
     def __init__(self, script: Script, name: str) -> None:
         self._script, self._name, self._type = script, name, param_type(script, name).name
 

@@ -1,4 +1,4 @@
-"""A worker process on this machine. It reads a recipe and then batches, and writes an answer to each, all pickled."""
+"""A worker process on this machine. It reads settings and then batches, and writes the results of each, all pickled."""
 
 import gc
 import os
@@ -9,7 +9,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from flatlang.sweeps.runs import Runs
+from flatlang.sweeps.batches import BatchRunner
 
 OBJECTS_OF_SEVERAL_RUNS = 5000
 
@@ -29,12 +29,12 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     messages: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=[messages], daemon=True).start()
-    runs = Runs(messages.get())
+    runner = BatchRunner(messages.get())
     # The collector then has only the latest worlds to look through, and comes by when several are over.
     gc.freeze()
     gc.set_threshold(OBJECTS_OF_SEVERAL_RUNS)
     while True:
-        answer = runs.batch(*messages.get())
+        answer = runner.batch(*messages.get())
         try:
             sys.stdout.buffer.write(pickle.dumps(answer))
             sys.stdout.buffer.flush()

@@ -21,7 +21,7 @@ from prompt_toolkit.layout import HSplit, Layout, UIContent, UIControl, Window
 from prompt_toolkit.output import ColorDepth, create_output
 
 from flatlang.pictures.palette import Color
-from flatlang.pictures.terminal import Piece, color_system
+from flatlang.pictures.terminal import Segment, color_system
 
 STATUS_ROWS = 2
 # How long Escape waits to see whether it starts an arrow key.
@@ -38,8 +38,8 @@ class _Lines(UIControl):
 
 
 @lru_cache(maxsize=4096)
-def _style(ink: Color | None, paper: Color | None) -> str:
-    return " ".join(f"{part}:#{bytes(color).hex()}" for part, color in (("fg", ink), ("bg", paper)) if color)
+def _style(fg: Color | None, bg: Color | None) -> str:
+    return " ".join(f"{part}:#{bytes(color).hex()}" for part, color in (("fg", fg), ("bg", bg)) if color)
 
 
 class Screen:
@@ -80,8 +80,8 @@ class Screen:
         rows, columns = self._application.output.get_size()
         return os.terminal_size((columns, rows - STATUS_ROWS))
 
-    def show(self, picture: Iterable[list[Piece]], status: str, hints: str) -> None:
-        self._picture.lines = [[(_style(ink, paper), text) for text, ink, paper in line] for line in picture]
+    def show(self, picture: Iterable[list[Segment]], status: str, hints: str) -> None:
+        self._picture.lines = [[(_style(fg, bg), text) for text, fg, bg in line] for line in picture]
         self._status.lines = [[("reverse", f" {status}".ljust(self.size.columns))], [("", f" {hints}")]]
         self._application.invalidate()
 

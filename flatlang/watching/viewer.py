@@ -27,7 +27,7 @@ QUIT_KEYS = ("q", "escape", "c-c", "c-d")
 HINTS = "space pause  . step  + - speed  arrows pan  i o zoom  f fit  a agent  q quit"
 
 
-class _Held:
+class _HeldOutput:
     """What a script prints while the viewer has the screen."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ class _Held:
 class Viewer(Follower):
     """Run a script inside `with viewer.opened():`. Quitting stops it as Ctrl-C does, and ends the block quietly.
 
-    `keys` are the caller's own, by prompt_toolkit's names, and come before the viewer's. `linger` calls them.
+    `keys` are the caller's own, by prompt_toolkit's names, and come before the viewer's. `wait_for_quit` calls them.
     """
 
     def __init__(
@@ -56,12 +56,12 @@ class Viewer(Follower):
         self.steering = steering = Steering(self.world)
         self.has_quit = self.is_paused = False
         self.message = ""  # stands in the status line, in place of the last line printed
-        self._own_keys, self._hints, self._held = dict(keys or {}), hints, _Held()
+        self._own_keys, self._hints, self._held = dict(keys or {}), hints, _HeldOutput()
         self._screen = Screen(set(QUIT_KEYS) - set(self._own_keys), self._quit)
         self._speed = 0
         self._allowed = 0.0  # the moment that the script may go on to
         self._granted = self._next_frame = 0.0
-        self._state = ""  # while it lingers
+        self._state = ""  # while it waits for the user to quit
         self._drawn = (0, self._screen.size)
         self._actions: dict[str, Callable[[], None]] = {
             " ": self._toggle_pause,
@@ -98,13 +98,13 @@ class Viewer(Follower):
                 shutil.copyfileobj(file, output)
             output.flush()
 
-    def linger(self, state: str = "finished") -> None:
+    def wait_for_quit(self, state: str = "finished") -> None:
         """Shows the world as it stands, and obeys keys, until the user quits."""
         self._state = state
         while not self.has_quit:
             self._draw()
             size = self._screen.size
-            while size == self._screen.size and not (self._obey(RESIZE_SECONDS, self._own_keys) or self.has_quit):
+            while size == self._screen.size and not (self._read_keys(RESIZE_SECONDS, self._own_keys) or self.has_quit):
                 pass
 
     def observe(self, remaining: int | None) -> int:
@@ -114,11 +114,11 @@ class Viewer(Follower):
             wanted = min(max(remaining / USUAL_SECONDS if remaining else 0, SLOWEST_START), FASTEST_START)
             self._speed, self._granted = 2 ** round(math.log2(wanted)), monotonic()
         if monotonic() >= self._next_frame:
-            self._obey(0, {})
+            self._read_keys(0, {})
             self._draw()
         while self._grant() < 1 and not self.has_quit:
             wait = RESIZE_SECONDS if self.is_paused else max(self._next_frame - monotonic(), FRAME_SECONDS / 5)
-            self._draw_if_changed(self._obey(wait, {}))
+            self._draw_if_changed(self._read_keys(wait, {}))
         if self.has_quit:
             self.world.watchdog.stop()
         return max(int(self._allowed - self.moments), 1)
@@ -132,7 +132,7 @@ class Viewer(Follower):
         self._granted = now
         return self._allowed - self.moments
 
-    def _obey(self, wait: float, own_keys: Mapping[str, Callable[[], object]]) -> bool:
+    def _read_keys(self, wait: float, own_keys: Mapping[str, Callable[[], object]]) -> bool:
         """Whether a key came."""
         was_pressed = False
         with suppress(Empty):

@@ -1,4 +1,4 @@
-"""Takes a script and a sweep's settings, and leaves its recipe, its jobs and what tells it from any other sweep."""
+"""Takes a script and a sweep's options, and leaves its settings, its jobs and what tells it from any other sweep."""
 
 import hashlib
 import math
@@ -8,7 +8,7 @@ from pathlib import Path
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.interpreter import prepare
-from flatlang.sweeps.jobs import Job, Recipe
+from flatlang.sweeps.jobs import Job, RunSettings
 from flatlang.sweeps.values import axis_of, value_of
 from flatlang.syntax.sources import read_source
 
@@ -17,7 +17,7 @@ def _digest(thing: object) -> str:
     return hashlib.sha256(ascii(thing).encode()).hexdigest()
 
 
-class Plan:
+class SweepDesign:
     def __init__(
         self,
         file: Path,
@@ -28,7 +28,7 @@ class Plan:
         timeout: float | None,
         max_memory: int | None,
         jit: bool,
-        draws: bool,
+        has_pictures: bool,
     ) -> None:
         if not seeds or (timeout is not None and not timeout > 0):
             raise ParamError(Diagnostic(f"the {'timeout' if seeds else 'number of seeds'} must be more than 0"))
@@ -38,7 +38,7 @@ class Plan:
         script = prepare(source, file.parent)
         modules = script.program.declarations.script.visible()
         used = {module.name: module.source for module in modules if module.source}
-        self.recipe = Recipe(source, used, input, timeout, jit, draws)
+        self.settings = RunSettings(source, used, input, timeout, jit, has_pictures)
         self.axes = {name: axis_of(script, name, given) for name, given in vary.items()}
         self.fixed = {name: value_of(script, name, params[name]) for name in sorted(params)}
         self.seeds, self.max_memory = seeds, max_memory
@@ -48,16 +48,16 @@ class Plan:
 
     def identity(self) -> dict[str, str]:
         """A digest of each thing that decides the rows, under the words that name it to a user."""
-        recipe = self.recipe
+        settings = self.settings
         parts = {
-            "version of flatlang": recipe.version,
-            "script": recipe.source.text,
-            "used file": sorted((name, source.text) for name, source in recipe.used.items()),
-            "--input": hashlib.sha256(recipe.input).digest(),
+            "version of flatlang": settings.version,
+            "script": settings.source.text,
+            "used file": sorted((name, source.text) for name, source in settings.used.items()),
+            "--input": hashlib.sha256(settings.input).digest(),
             "--set": self.fixed,
             "--vary": {name: axis.identity for name, axis in self.axes.items()},
             "--seed or --seeds": self.seeds,
-            "--timeout": recipe.timeout and float(recipe.timeout),
+            "--timeout": settings.timeout and float(settings.timeout),
             "--max-memory": self.max_memory,
         }
         return {words: _digest(part) for words, part in parts.items()}

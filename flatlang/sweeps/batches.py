@@ -1,4 +1,4 @@
-"""The worker's side of a sweep: takes a recipe and a batch of jobs, and leaves their outcomes."""
+"""The worker's side of a sweep: takes the settings and a batch of jobs, and leaves their results."""
 
 import gc
 from pathlib import PurePath
@@ -9,7 +9,7 @@ from flatlang.engine.memory import PAST_THE_LIMIT
 from flatlang.engine.world import World
 from flatlang.interpreter import Interpreter, prepare
 from flatlang.native.programs import Program
-from flatlang.sweeps.jobs import Answer, Job, Outcome, Recipe
+from flatlang.sweeps.jobs import BatchResult, Job, RunResult, RunSettings
 
 # Long enough to hide the cost of passing a batch to a worker.
 BATCH_SECONDS = 0.05
@@ -22,7 +22,7 @@ COMPILING_SHARE, STARTS = 0.1, 5
 PICTURE_SIDE = 600
 
 
-class Nowhere:
+class NullOutput:
     def write(self, text: str) -> None:
         pass
 
@@ -30,66 +30,71 @@ class Nowhere:
         pass
 
 
-class Runs:
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
-        self._script = prepare(recipe.source, recipe.used)
+class BatchRunner:
+    def __init__(self, settings: RunSettings) -> None:
+        self._settings = settings
+        self._script = prepare(settings.source, settings.used)
         self._world: World | None = None
 
-    def batch(self, jobs: list[Job], memory: int) -> Answer:
+    def batch(self, jobs: list[Job], memory: int) -> BatchResult:
         """Runs a lone job in full, or as many of several as fit in a short time."""
-        started, outcomes = monotonic(), list[Outcome]()
+        started, results = monotonic(), list[RunResult]()
         if len(jobs) == 1:
-            return Answer([self._in_full(jobs[0], memory)], monotonic() - started)
+            return BatchResult([self._in_full(jobs[0], memory)], monotonic() - started)
         for job in jobs:
-            outcome, was_stopped = self._run(job, memory, min(self._recipe.timeout or SHORT_SECONDS, SHORT_SECONDS))
+            result, was_stopped = self._run(job, memory, min(self._settings.timeout or SHORT_SECONDS, SHORT_SECONDS))
             if was_stopped:
-                return Answer(outcomes, monotonic() - started, next_is_long=True)
-            outcomes.append(outcome)
+                return BatchResult(results, monotonic() - started, next_is_long=True)
+            results.append(result)
             if monotonic() - started > 2 * BATCH_SECONDS:
                 break
-        return Answer(outcomes, monotonic() - started)
+        return BatchResult(results, monotonic() - started)
 
-    def abandon(self) -> None:
+    def cancel(self) -> None:
         """May be called from any thread."""
         if world := self._world:
             world.watchdog.stop("cancelled")
 
-    def _in_full(self, job: Job, memory: int) -> Outcome:
-        timeout = self._recipe.timeout
+    def _in_full(self, job: Job, memory: int) -> RunResult:
+        timeout = self._settings.timeout
         for _ in range(STARTS):
             before = Program.seconds_compiling
-            outcome, was_stopped = self._run(job, memory, timeout)
+            result, was_stopped = self._run(job, memory, timeout)
             if not (was_stopped and timeout and Program.seconds_compiling - before > COMPILING_SHARE * timeout):
                 break
-        return outcome
+        return result
 
-    def _run(self, job: Job, memory: int, timeout: float | None) -> tuple[Outcome, bool]:
-        recipe, started = self._recipe, monotonic()
+    def _run(self, job: Job, memory: int, timeout: float | None) -> tuple[RunResult, bool]:
+        settings, started = self._settings, monotonic()
         interpreter = Interpreter(
-            input=recipe.input, output=Nowhere(), params=job.params, seed=job.seed, jit=recipe.jit, max_memory=memory
+            input=settings.input,
+            output=NullOutput(),
+            params=job.params,
+            seed=job.seed,
+            jit=settings.jit,
+            max_memory=memory,
         )
         interpreter.console.prints_reports = False
         self._world = world = interpreter.world
-        outcome, was_stopped = Outcome(), False
+        result, was_stopped = RunResult(), False
         try:
             interpreter.run(self._script, timeout)
-            outcome.picture = _picture(world) if recipe.draws and world.shape else None
+            result.picture = _picture(world) if settings.has_pictures and world.shape else None
         except Interrupted as stop:
-            outcome.error, was_stopped = stop.diagnostic.title, True
+            result.error, was_stopped = stop.diagnostic.title, True
         except Exception as error:  # whatever goes wrong in one run, the others go on
-            outcome.error = _in_one_line(error)
-            outcome.lacked_memory = PAST_THE_LIMIT in outcome.error
+            result.error = _in_one_line(error)
+            result.lacked_memory = PAST_THE_LIMIT in result.error
         # How far a stopped run had got is chance, and would make two sweeps differ.
-        outcome.reports = {} if was_stopped else interpreter.reports
+        result.reports = {} if was_stopped else interpreter.reports
         self._world = None
         # A world is full of cycles. This gives its memory to the next run at once.
         world.names.clear()
         world.buffers.blocks.clear()
         del world, interpreter
-        if outcome.lacked_memory or monotonic() - started > COLLECT_SECONDS:
+        if result.lacked_memory or monotonic() - started > COLLECT_SECONDS:
             gc.collect()
-        return outcome, was_stopped
+        return result, was_stopped
 
 
 def _picture(world: World) -> bytes:
