@@ -39,7 +39,7 @@ from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
 from flatlang.language.types import Type
-from flatlang.planning.knowledge import Witness
+from flatlang.planning.knowledge import KnowledgeTracker
 from flatlang.planning.planner import PLAN_FUNCTIONS, Planner
 from flatlang.runtime import texts
 from flatlang.runtime.console import Console, Output
@@ -141,9 +141,9 @@ class Interpreter:
         self._offer(Pacer(world), "keep_turning pace hand_over whole")
         self._offer(self.runner, "run run_out")
         self._offer(self.console, "formatted write join show report")
-        witness = Witness(world, self.console)
-        self._offer(witness, "send_seen obey_observed tick_observed read_unseen")
-        self._offer(Planner(witness), "plan")
+        tracker = KnowledgeTracker(world, self.console)
+        self._offer(tracker, "send_seen obey_observed tick_observed read_unseen")
+        self._offer(Planner(tracker), "plan")
         world.names.update({function.__name__: function for function in PLAN_FUNCTIONS})
         restorer = Restorer(world, self.runner.walkers.skips)
         self._offer(restorer, "restore_tick restore_random restore_map restore_agents restore_cells restore_highway")
@@ -211,7 +211,7 @@ class Interpreter:
             yield
         except (Fault, NameError, MemoryError, RecursionError) as error:
             failure = run_error(error, self.script, self.world, self.console.name_of, self.input.last_line())
-            self.world.calm_down()
+            self.world.clear_tick_flags()
             raise failure from None
         finally:
             self.console.output.flush()

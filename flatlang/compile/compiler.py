@@ -28,7 +28,7 @@ def {symbol}({parameters}) -> {type}:
     ascend()
     {give}
 """
-# The same for CPython alone, which breathes only now and then.
+# The same for CPython alone, which polls only now and then.
 COUNTING_DEPTH_INLINE = """
 def {symbol}({parameters}) -> {type}:
     global turns

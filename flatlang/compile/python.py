@@ -165,9 +165,9 @@ class Writer:
         return [start, ast.If(call("is_alive", name(ask.variable.symbol)), [*body, self._own_agent()], [])]
 
     def _loop(self, loop: ir.For | ir.While) -> list[ast.stmt]:
-        breath: list[ast.stmt] = [ast.Expr(call("breathe"))]
+        polling: list[ast.stmt] = [ast.Expr(call("poll"))]
         if isinstance(loop, ir.While):
-            return [ast.While(self._value(loop.condition), breath + self._block(loop.body), [])]
+            return [ast.While(self._value(loop.condition), polling + self._block(loop.body), [])]
         source, item, spare = loop.source, loop.variable.symbol, f"t{next(self._serials)}"
         body = self._block(loop.body)
 
@@ -181,13 +181,13 @@ class Writer:
                 ranks = call("range", constant(6 if self._code.outline.hex else 4 if which == "sides" else 8))
                 return [assign(spare, self._value(centre)), walking(f"{spare}_rank", ranks, inner)]
             case ir.Primitive(name="all_cells"):
-                inner = [*breath, assign(item, call("place_in_reading_order", name(spare))), *body]
+                inner = [*polling, assign(item, call("place_in_reading_order", name(spare))), *body]
                 return [walking(spare, call("range", call("cell_total")), inner)]
             case _ if source.type == RANGE:
                 low, high = (ast.Subscript(name(spare), constant(end), ast.Load()) for end in (0, 1))
                 numbers = call("range", low, call("add", high, constant(1)))
-                return [assign(spare, self._value(source)), walking(item, numbers, breath + body)]
-        return [walking(item, self._read_only(source), breath + body)]
+                return [assign(spare, self._value(source)), walking(item, numbers, polling + body)]
+        return [walking(item, self._read_only(source), polling + body)]
 
     # ---- Expressions
 

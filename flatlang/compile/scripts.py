@@ -70,7 +70,7 @@ RESUMING = """
 taken = 0
 paused = False
 while taken == 0 or (not (paused := pausing) and GOES_ON):
-    breathe()
+    poll()
     ITEM = NEXT
     taken += 1
 """

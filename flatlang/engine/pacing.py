@@ -33,7 +33,7 @@ FEW_TURNS = 3
 # How long machine code runs before its speed is judged.
 TRIAL = 0.02
 # Machine code does not free every list that a loop drops. Past this, or the share for each item copied, it starts anew.
-LITTER_BYTES, LITTER_FOR_AN_ITEM = 1 << 25, 64
+GARBAGE_BYTES, GARBAGE_FOR_AN_ITEM = 1 << 25, 64
 # Nor does it free any text, so a loop that makes this many characters of new ones goes back to CPython.
 MOST_CHARACTERS = 1 << 22
 
@@ -150,7 +150,7 @@ class Trial:
 
     def __init__(self, world: World, loop: Loop, running: "Activation", copying_seconds: float) -> None:
         self._world, self._loop, self._running = world, loop, running
-        self._most_litter = LITTER_BYTES + copying_seconds / COPYING_ITEM * LITTER_FOR_AN_ITEM
+        self._most_garbage = GARBAGE_BYTES + copying_seconds / COPYING_ITEM * GARBAGE_FOR_AN_ITEM
         self._characters = len(world.texts.characters)
         self._at, self._burnt = thread_time(), world.watchdog.burnt
 
@@ -166,5 +166,5 @@ class Trial:
             loop.stays |= is_slower and loop.requests_served * REQUEST > loop.native_seconds / 8
             loop.native_seconds = loop.native_turns = loop.requests_served = 0
         loop.stays |= len(self._world.texts.characters) > self._characters + MOST_CHARACTERS
-        if loop.stays or running.arena.size > self._most_litter:
+        if loop.stays or running.arena.size > self._most_garbage:
             self._world.names["pausing"] = True

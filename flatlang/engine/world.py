@@ -65,7 +65,7 @@ class World:
         self._is_repeat = False
         names.update(
             grow=self.buffers.grow,
-            poll=self.watchdog.poll,
+            poll_host=self.watchdog.poll,
             edited=self.tiers.edited,
             tier=self.tiers.choose,
             reserve=self.budget.reserve,
@@ -227,7 +227,7 @@ class World:
         self.buffers.define("draft_words", "q", 1, draft_bytes="B", **self.layout.views("drafts"))
         self.buffers.define("occupants", "I", count if self.outline.indexed else 1)
 
-    def calm_down(self) -> None:
+    def clear_tick_flags(self) -> None:
         """Clears what an error or Ctrl-C leaves set in the middle of a tick."""
         for place in (shared.TICKING, shared.DEPTH, shared.UPDATING, shared.WATCHING):
             self.registers[place] = 0

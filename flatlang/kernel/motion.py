@@ -37,7 +37,7 @@ if TYPE_CHECKING:
         tell_commands,
         unknown_command,
     )
-    from flatlang.kernel.time import breathe
+    from flatlang.kernel.time import poll
     from flatlang.language.types import Point
 
     # Takes the agent and the way. That of `on move` gives false to drop the move.
@@ -137,7 +137,7 @@ def send(agent: int, codes: Sequence[int], length: int, read: CommandReader, obe
         if COMMANDS_HEARD and size > 0 and is_from_script():
             tell_commands(1)
         at += max(size, 1)
-        breathe()
+        poll()
 
 
 def send_letters(agent: int, length: int, read: CommandReader, obey: Callable[[int, str], None]) -> None:

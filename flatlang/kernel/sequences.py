@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from flatlang.kernel.numbers import range_length
     from flatlang.kernel.shared import BULK_FUEL, FUEL, edited, registers, reserve
-    from flatlang.kernel.time import breathe
+    from flatlang.kernel.time import poll
 
     Item = TypeVar("Item")
     Key = TypeVar("Key")
@@ -31,7 +31,7 @@ def check_length(length: int, item_bytes: int) -> None:
     if length > SHORT_COLLECTION:
         registers[FUEL] -= min(length, COLLECTION_LENGTH) >> 3
         registers[BULK_FUEL] += (min(length, COLLECTION_LENGTH) >> 3) + 1
-        breathe()
+        poll()
     if length > LONG_COLLECTION:
         if length > COLLECTION_LENGTH:
             raise Fault(
@@ -194,7 +194,7 @@ def sort_stretch(items: Any, start: int, count: int, before: Callable[[Any, Any]
         items[start] = items[start + end]
         items[start + end] = largest
         sift(items, start, 0, end, before)
-        breathe()
+        poll()
 
 
 def sift(items: Any, start: int, parent: int, count: int, before: Callable[[Any, Any], bool]) -> None:

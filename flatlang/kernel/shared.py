@@ -113,7 +113,7 @@ cast: memoryview  # the agent that each member is
 cast_tags: memoryview  # for each old member, 0 if any other of its kind could stand in for it
 castings: memoryview
 idle_words: memoryview  # for each kind, 1 for each word of a member that has no say in a plan
-worn: memoryview  # the number of members and their rows, as last noticed
+loaded: memoryview  # the number of members and their rows, as last noticed
 stored: memoryview
 cell_marks: memoryview  # all zero between uses
 visits: memoryview
@@ -127,7 +127,7 @@ outcomes: memoryview
 
 # ---- From the host
 grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
-poll: Callable[[], None]
+poll_host: Callable[[], None]
 write_out_chunk: Callable[[int, int], int]  # gives 0 unless a skipped highway reaches it
 write_out_skips: Callable[[], None]
 edited: Callable[[object], None]

@@ -50,7 +50,7 @@ if TYPE_CHECKING:
         agents,
         grow,
         on_tick,
-        poll,
+        poll_host,
         queue,
         registers,
         roster,
@@ -61,11 +61,11 @@ if TYPE_CHECKING:
     from flatlang.kernel.updating import update_cells
 
 
-def breathe() -> None:
+def poll() -> None:
     """Every loop calls this. Signal handlers do not run inside machine code, so the host is asked now and then."""
     registers[FUEL] -= 1
     if registers[FUEL] < 0:
-        poll()
+        poll_host()
 
 
 def descend() -> None:
@@ -74,7 +74,7 @@ def descend() -> None:
         raise Fault(
             "calls and moves are nested deeper than the limit of {:,}\nsee that they come to an end", CALL_DEPTH
         )
-    breathe()
+    poll()
 
 
 def ascend() -> None:
@@ -242,5 +242,5 @@ def run_ticks(count: int, condition: Callable[[], bool]) -> bool:
             compare_state()
         if registers[CENSUS] != 0 and registers[CENSUS] != census(False):
             break
-        breathe()
+        poll()
     return False

@@ -52,7 +52,7 @@ if TYPE_CHECKING:
         registers,
         width,
     )
-    from flatlang.kernel.time import breathe
+    from flatlang.kernel.time import poll
     from flatlang.language.types import Point
     from flatlang.stencils.kernel import lose_track, update_by_stencil
 
@@ -72,7 +72,7 @@ def update_cell(p: Point, cell: int, seed: int) -> None:
     if UPDATES_AT_RANDOM or not BOUNDED:
         registers[UPDATING_X], registers[UPDATING_Y] = p
     on_cell(p, cell)
-    breathe()
+    poll()
 
 
 def is_drafted(cell: int) -> bool:

@@ -9,9 +9,9 @@ from flatlang.native import frames
 from flatlang.native.marshalling import MISFITS, Decoder, Encoder, address_of, assembler, flattener, packing
 from flatlang.native.memory import Arena, Copy
 from flatlang.native.prelude import MORE_MEMORY, SERIAL, SERVER, STATUS, UNWINDING
-from flatlang.native.programs import Program
-from flatlang.native.scope import TEXT_BUFFERS, Scope
-from flatlang.native.types import Type, has_part, holds_lists, is_row_of_numbers, type_of_value
+from flatlang.native.programs import NativeProgram
+from flatlang.native.scope import TEXT_BUFFERS, GlobalScope
+from flatlang.native.types import NativeType, has_part, holds_lists, is_row_of_numbers, type_of_value
 from flatlang.native.unit import FrameSite, HostCall, Place, Raise
 
 UNSEEN = object()
@@ -20,14 +20,14 @@ UNSEEN = object()
 class Holdings:
     """What all the entries of one machine share."""
 
-    def __init__(self, scope: Scope, texts: Texts, held: dict[int, int]) -> None:
+    def __init__(self, scope: GlobalScope, texts: Texts, held: dict[int, int]) -> None:
         self.scope, self.texts, self._held = scope, texts, held
         self.text_buffers = dict(zip(TEXT_BUFFERS, (texts.characters, texts.starts, texts.lengths), strict=True))
         self._copies: dict[str, Copy] = {}
         # Each goes up when addresses in a context may have gone stale.
         self.buffers_version = self.copies_version = 0
 
-    def copy_of(self, name: str, of: Type, value: object) -> Copy:
+    def copy_of(self, name: str, of: NativeType, value: object) -> Copy:
         copy = self._copies.get(name)
         if copy is None or copy.value is not value or copy.type != of:
             if copy:
@@ -51,7 +51,7 @@ class Holdings:
 class Activation:
     """A context with its arena. It serves one call at a time."""
 
-    def __init__(self, holdings: Holdings, program: Program) -> None:
+    def __init__(self, holdings: Holdings, program: NativeProgram) -> None:
         self.program = program
         self.buffers_version = -1
         self.requests_served = 0
@@ -149,7 +149,7 @@ class Activation:
         packing(of).pack_into(self._words, 8 * slot, *self._parts(name, of, value))
         self._seen[name] = value
 
-    def _parts(self, name: str, of: Type, value: object) -> list[Any]:
+    def _parts(self, name: str, of: NativeType, value: object) -> list[Any]:
         if not holds_lists(of):
             return self._encoder.parts(of, value)
         if name in self._copies:
@@ -214,7 +214,7 @@ class Activation:
 class Borrower(Activation):
     """For code that assigns globals, or edits lists and dicts of these types. It gives them back as it ends."""
 
-    def __init__(self, holdings: Holdings, program: Program, edited: frozenset[Type]) -> None:
+    def __init__(self, holdings: Holdings, program: NativeProgram, edited: frozenset[NativeType]) -> None:
         super().__init__(holdings, program)
         self._edited = edited
         self._changing = {name for name, (_, of) in program.layout.data.items() if has_part(of, edited)}
@@ -228,7 +228,7 @@ class Borrower(Activation):
         self._seen.update(dict.fromkeys(self._changing, UNSEEN))
         return super().prepare(arguments)
 
-    def _parts(self, name: str, of: Type, value: object) -> list[Any]:
+    def _parts(self, name: str, of: NativeType, value: object) -> list[Any]:
         return self._lender.parts(of, value) if name in self._changing else super()._parts(name, of, value)
 
     def _result(self) -> Any:

@@ -9,7 +9,7 @@ from flatlang.native.types import (
     FLOAT,
     INT,
     TEXT,
-    Type,
+    NativeType,
     Untranslatable,
     dict_parts,
     holds_lists,
@@ -147,7 +147,7 @@ class Containers(Emitter):
 
     # ---- Lists
 
-    def new_list(self, item: Type, room: object = FIRST_CAPACITY) -> Value:
+    def new_list(self, item: NativeType, room: object = FIRST_CAPACITY) -> Value:
         self.list_makings += 1
         return Value(list_of(item), (self._take_memory("new_list", str(room), item),))
 
@@ -196,7 +196,7 @@ class Containers(Emitter):
         is_first = self.compute(BOOL, f"icmp eq i64 {self.integer(index)}, 0")
         return self.either(is_first, first, lambda: self.call_support("popped", target, index))
 
-    def _take_memory(self, routine: str, argument: str, item: Type) -> str:
+    def _take_memory(self, routine: str, argument: str, item: NativeType) -> str:
         self.unit.layout.uses_arena = True
         address = self.emit(f"call i64 @{routine}(ptr %context, i64 {argument}, i64 {8 * len(registers(item))})")
         self.pass_on_failure(self.emit(f"icmp eq i64 {address}, 0"))
@@ -221,7 +221,7 @@ class Containers(Emitter):
 
     # ---- Dicts
 
-    def new_dict(self, of: Type) -> Value:
+    def new_dict(self, of: NativeType) -> Value:
         index = self.list_holding([whole(0)] * (FIRST_CAPACITY + 1))
         return Value(of, packed([*map(self.new_list, of.items), index, self.new_list(INT, 0)]).parts)
 

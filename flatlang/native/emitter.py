@@ -13,7 +13,7 @@ from flatlang.native.types import (
     INT,
     NONE,
     TEXT,
-    Type,
+    NativeType,
     Untranslatable,
     holds_lists,
     registers,
@@ -25,7 +25,7 @@ UNKNOWN: Any = object()
 
 
 class Value(NamedTuple):
-    type: Type
+    type: NativeType
     parts: tuple[str, ...] = ()
     constant: Any = UNKNOWN
 
@@ -87,7 +87,7 @@ class Emitter:
         self.lines.append(f"%t{self._names} = {instruction}")
         return f"%t{self._names}"
 
-    def compute(self, of: Type, instruction: str) -> Value:
+    def compute(self, of: NativeType, instruction: str) -> Value:
         self.instance.size += 1
         return Value(of, (self.emit(instruction),))
 
@@ -150,7 +150,7 @@ class Emitter:
             texts[value] = self.unit.layout.place(TEXT).slot
         return self.read(Place(texts[value], TEXT))._replace(constant=value)
 
-    def convert(self, value: Value, wanted: Type) -> Value:
+    def convert(self, value: Value, wanted: NativeType) -> Value:
         if value.type == wanted:
             return value
         if (value.type, wanted) == (BOOL, INT):
@@ -203,7 +203,7 @@ class Emitter:
 
     # ---- Memory, where every part takes a word
 
-    def load(self, of: Type, base: str, first_word: int, tag: int) -> Value:
+    def load(self, of: NativeType, base: str, first_word: int, tag: int) -> Value:
         parts = []
         for word, register in enumerate(registers(of), first_word):
             address = self.emit(f"getelementptr inbounds i64, ptr {base}, i64 {word}")
@@ -287,7 +287,7 @@ class Emitter:
             raise Untranslatable(callee.refusal)
         return self.call_instance(callee, arguments)
 
-    def call_host(self, function: str | Callable[..., Any], arguments: Sequence[Value], result: Type) -> Value:
+    def call_host(self, function: str | Callable[..., Any], arguments: Sequence[Value], result: NativeType) -> Value:
         call = HostCall(function, self.hand_over(packed(arguments)), self.unit.layout.place(result))
         self.pass_on_failure(self.emit(f"call i1 @serve(ptr %context, i64 {self.unit.request(call)}, i64 0)"))
         if holds_lists(result):

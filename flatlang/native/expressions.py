@@ -12,7 +12,7 @@ from flatlang.native.primitives import PRIMITIVES
 from flatlang.native.scope import SUPPORT, Meaning
 from flatlang.native.types import (
     NONE,
-    Type,
+    NativeType,
     Untranslatable,
     holds_lists,
     registers,
@@ -23,7 +23,7 @@ from flatlang.native.unit import Instance, Unit
 
 
 class Local(NamedTuple):
-    type: Type
+    type: NativeType
     addresses: tuple[str, ...]
 
 
@@ -31,7 +31,7 @@ class Blocked(Untranslatable):
     """By a callee, whose own obstacle is on record."""
 
 
-def declared_result(definition: ast.FunctionDef) -> Type | None:
+def declared_result(definition: ast.FunctionDef) -> NativeType | None:
     return type_of_annotation(definition.returns) if definition.returns else None
 
 
@@ -47,7 +47,7 @@ class Expressions(Operators):
 
     # ---- Names
 
-    def new_local(self, of: Type) -> Local:
+    def new_local(self, of: NativeType) -> Local:
         return Local(of, tuple(map(self.variable, registers(of))))
 
     def fetch(self, local: Local) -> Value:
@@ -178,7 +178,7 @@ class Expressions(Operators):
         items = self.operands(
             node, [part for pair in zip(node.keys, node.values, strict=True) for part in pair if part]
         )
-        table = self.new_dict(Type("dict", (items[0].type, items[1].type)))
+        table = self.new_dict(NativeType("dict", (items[0].type, items[1].type)))
         for key, item in zip(items[::2], items[1::2], strict=True):
             self.set_item(table, key, item)
         return table
@@ -207,7 +207,7 @@ class Expressions(Operators):
                 raise Untranslatable(f"it calls `{name}` with {len(arguments)} arguments") from error
         raise Untranslatable(f"it calls `{name}`, whose result has no known type")
 
-    def empty(self, of: Type) -> Value:
+    def empty(self, of: NativeType) -> Value:
         if of.kind not in ("list", "dict"):
             raise Untranslatable(f"it makes an empty {of}")
         return self.new_list(of.items[0]) if of.kind == "list" else self.new_dict(of)

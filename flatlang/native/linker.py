@@ -10,7 +10,7 @@ import llvmlite.binding as llvm
 
 from flatlang.base.cache import cached
 from flatlang.native.prelude import PYTHON_FUNCTIONS
-from flatlang.native.translator import Source
+from flatlang.native.translator import LlvmModules
 
 # The GIL stays held, and an exception that the host left pending is raised on return.
 ENTRY = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)
@@ -31,10 +31,10 @@ LEAN_PASSES = (
 )
 
 
-class Code:
+class MachineCode:
     """The machine code is freed with this object."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: LlvmModules) -> None:
         recipe = Path(__file__).read_text(encoding="utf-8")
         key = "\n".join([*map(str, source), *_processor(), str(llvm.llvm_version_info), recipe])
         object_code = cached(key, lambda: _compile(source))
@@ -59,7 +59,7 @@ def _target_machine(level: int = 1) -> Any:
     return llvm.Target.from_triple(triple).create_target_machine(cpu=name, features=features, opt=level, jit=True)
 
 
-def _compile(source: Source) -> bytes:
+def _compile(source: LlvmModules) -> bytes:
     # A context of its own takes the module's types and constants with it when it goes.
     with llvm.create_context() as context, _target_machine(int(not source.is_huge)) as machine, ExitStack() as modules:
         main = modules.enter_context(_parsed(source.main, context, machine))

@@ -10,13 +10,13 @@ from typing import Any
 
 from flatlang.base.subset import Texts
 from flatlang.native.activation import Activation, Borrower, Holdings
-from flatlang.native.programs import Program, program_for
-from flatlang.native.scope import Scope
+from flatlang.native.programs import NativeProgram, program_for
+from flatlang.native.scope import GlobalScope
 from flatlang.native.translator import translate
 from flatlang.native.types import SIMPLE, Untranslatable, type_of_annotation
-from flatlang.native.unit import Obstacle
+from flatlang.native.unit import NativeObstacle
 
-__all__ = ["Machine", "Obstacle"]
+__all__ = ["Machine", "NativeObstacle"]
 
 # Each function given as an argument makes a shape, and a live script can go on making new ones.
 KEPT_SHAPES = 64
@@ -31,10 +31,10 @@ class Machine:
         held: dict[int, int],
     ) -> None:
         """It keeps in `held` the identities of the lists and dicts that it has copies of."""
-        self._scope = Scope(namespace, definition)
+        self._scope = GlobalScope(namespace, definition)
         self._holdings = Holdings(self._scope, texts, held)
         self._entries: dict[str, Callable[..., Any]] = {}
-        self._borrowing: dict[str, Entry] = {}
+        self._borrowing: dict[str, EntryPoint] = {}
 
     def borrower(self, name: str, edited: list[object], arguments: tuple[Any, ...]) -> Activation | None:
         """Ready to run a function that may assign globals, and edit their lists and dicts of these types.
@@ -43,14 +43,14 @@ class Machine:
         """
         if name not in self._borrowing:
             types = frozenset(filter(None, map(type_of_annotation, edited)))
-            self._borrowing[name] = Entry(self._holdings, name, partial(Borrower, edited=types))
+            self._borrowing[name] = EntryPoint(self._holdings, name, partial(Borrower, edited=types))
         idle = self._borrowing[name].idle_activations(arguments)
         return idle[-1] if idle and not idle[-1].program.obstacles and idle[-1].prepare(arguments) else None
 
     def entry(self, name: str) -> Callable[..., Any]:
         """Does what `namespace[name]` does. It is compiled when first called with each list of argument types."""
         if name not in self._entries:
-            self._entries[name] = Entry(self._holdings, name).call
+            self._entries[name] = EntryPoint(self._holdings, name).call
         return self._entries[name]
 
     def rebind(self) -> None:
@@ -61,12 +61,12 @@ class Machine:
         """Call this when CPython changes a list or a dict that a global may hold, at any depth."""
         self._holdings.edited(container)
 
-    def obstacles(self, name: str, *arguments: object) -> list[Obstacle]:
+    def obstacles(self, name: str, *arguments: object) -> list[NativeObstacle]:
         """The first thing that keeps each function reachable from this entry off the native path."""
         try:
             types = tuple(map(self._scope.argument_type, arguments))
         except Untranslatable as refusal:
-            return [Obstacle(name, 0, str(refusal))]
+            return [NativeObstacle(name, 0, str(refusal))]
         return translate(self._scope, name, types).obstacles
 
 
@@ -79,13 +79,13 @@ def _shape(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(shape)
 
 
-class Entry:
+class EntryPoint:
     def __init__(
-        self, holdings: Holdings, name: str, activation: Callable[[Holdings, Program], Activation] = Activation
+        self, holdings: Holdings, name: str, activation: Callable[[Holdings, NativeProgram], Activation] = Activation
     ) -> None:
         self._holdings, self._scope, self._name, self._activation = holdings, holdings.scope, name, activation
         # For each shape of arguments, its program and the activations that are not running.
-        self._known: dict[tuple[Any, ...], tuple[Program, list[Activation]]] = {}
+        self._known: dict[tuple[Any, ...], tuple[NativeProgram, list[Activation]]] = {}
 
     def call(self, *arguments: Any) -> Any:
         idle = self.idle_activations(arguments)
@@ -116,6 +116,6 @@ class Entry:
             idle.append(self._activation(self._holdings, program))
         return idle
 
-    def _is_outdated(self, program: Program) -> bool:
+    def _is_outdated(self, program: NativeProgram) -> bool:
         has_arrived = not self._scope.namespace.keys().isdisjoint(program.missing)
         return has_arrived or (program.code is not None and not program.suits_buffers(self._scope))

@@ -10,7 +10,18 @@ from typing import Any
 
 from flatlang.base.subset import Texts
 from flatlang.native.prelude import HEAD_WORDS
-from flatlang.native.types import BOOL, FLOAT, INT, NONE, NUMBERS, TEXT, Type, dict_parts, is_row_of_numbers, registers
+from flatlang.native.types import (
+    BOOL,
+    FLOAT,
+    INT,
+    NONE,
+    NUMBERS,
+    TEXT,
+    NativeType,
+    dict_parts,
+    is_row_of_numbers,
+    registers,
+)
 
 HEAD = struct.Struct(f"{HEAD_WORDS}q")
 
@@ -24,15 +35,15 @@ MISFITS = (struct.error, TypeError, ValueError, OverflowError, AttributeError)
 
 
 @lru_cache(maxsize=1024)
-def packing(of: Type) -> struct.Struct:
+def packing(of: NativeType) -> struct.Struct:
     return struct.Struct("<" + "".join({"i1": "?7x", "i64": "q", "double": "d"}[part] for part in registers(of)))
 
 
 @lru_cache(maxsize=1024)
-def flattener(of: Type) -> Callable[[Any, Callable[[str], int]], tuple[Any, ...]]:
+def flattener(of: NativeType) -> Callable[[Any, Callable[[str], int]], tuple[Any, ...]]:
     """What `Encoder.parts` does for a value with no containers, spelled out, since every call pays for it."""
 
-    def spelled(of: Type, value: str) -> str:
+    def spelled(of: NativeType, value: str) -> str:
         if of.kind == "tuple":
             return "".join(spelled(item, f"{value}[{at}]") for at, item in enumerate(of.items))
         return f"{value}, " if of in NUMBERS else f"code({value}), " if of.kind == "str" else ""
@@ -41,11 +52,11 @@ def flattener(of: Type) -> Callable[[Any, Callable[[str], int]], tuple[Any, ...]
 
 
 @lru_cache(maxsize=1024)
-def assembler(of: Type) -> Callable[[tuple[Any, ...], Callable[[int], str]], Any] | None:
+def assembler(of: NativeType) -> Callable[[tuple[Any, ...], Callable[[int], str]], Any] | None:
     """The other way round. There is none for a value that holds a container or a function."""
     places = count()
 
-    def spelled(of: Type) -> str:
+    def spelled(of: NativeType) -> str:
         if of == NONE:
             return "None"
         if of.kind == "tuple":
@@ -73,9 +84,9 @@ class Encoder:
         self._allocate = allocate
         self._born = born
         # A container that is held twice stays one container.
-        self.copied: dict[int, tuple[Any, Type, list[Any]]] = {}
+        self.copied: dict[int, tuple[Any, NativeType, list[Any]]] = {}
 
-    def parts(self, of: Type, value: Any) -> list[Any]:
+    def parts(self, of: NativeType, value: Any) -> list[Any]:
         if of in NUMBERS:
             return [value]
         if of.kind == "str":
@@ -100,7 +111,7 @@ class Encoder:
         """Each container, by the address of its copy."""
         return {parts[0]: container for container, _, parts in self.copied.values()}
 
-    def _list(self, item: Type, values: Sequence[Any]) -> int:
+    def _list(self, item: NativeType, values: Sequence[Any]) -> int:
         if item in NUMBERS or item == TEXT:
             items = array("d" if item == FLOAT else "q", map(self._code, values) if item == TEXT else values).tobytes()
         elif is_row_of_numbers(item):
@@ -121,7 +132,7 @@ class Decoder:
         self._original = original
         self._made: dict[int, Any] = {}
 
-    def value(self, of: Type, parts: Iterator[Any]) -> Any:
+    def value(self, of: NativeType, parts: Iterator[Any]) -> Any:
         if of in NUMBERS:
             return next(parts)
         if of.kind == "str":
@@ -137,7 +148,7 @@ class Decoder:
             self._made[key] = self.container(of, addresses) if original is None else original
         return self._made[key]
 
-    def container(self, of: Type, addresses: list[int]) -> Any:
+    def container(self, of: NativeType, addresses: list[int]) -> Any:
         if of.kind == "dict":
             keys, values, gaps = (self.container(dict_parts(of).items[part], addresses[part:]) for part in (0, 1, 3))
             pairs, removed = zip(keys, values, strict=True), set(gaps)

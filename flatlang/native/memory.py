@@ -8,7 +8,7 @@ from typing import Any
 from flatlang.base.subset import Texts
 from flatlang.native.marshalling import Encoder, address_of
 from flatlang.native.prelude import LIMIT, TOP
-from flatlang.native.types import Type
+from flatlang.native.types import NativeType
 
 FIRST_CHUNK_BYTES = 1 << 14
 # Chunks double up to this size. From here on the host is asked first, and they are not kept between calls.
@@ -72,7 +72,7 @@ class Arena:
 class Copy:
     """A global that holds lists or dicts, laid out for native code."""
 
-    def __init__(self, texts: Texts, of: Type, value: Any) -> None:
+    def __init__(self, texts: Texts, of: NativeType, value: Any) -> None:
         self.value, self.type = value, of
         self._arena = Arena(memoryview(array("q", [0] * (LIMIT + 1))), lambda size: None)
         encoder = Encoder(texts, self._arena.allocate)

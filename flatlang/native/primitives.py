@@ -9,12 +9,12 @@ from flatlang.base import subset
 from flatlang.native.containers import code_of
 from flatlang.native.emitter import NOTHING, Value, whole
 from flatlang.native.operators import Operators
-from flatlang.native.types import BOOL, FLOAT, INT, TEXT, Type, Untranslatable
+from flatlang.native.types import BOOL, FLOAT, INT, TEXT, NativeType, Untranslatable
 
 Primitive = Callable[..., Value]
 
 
-def instruction(result: Type, template: str, *parameters: Type) -> Primitive:
+def instruction(result: NativeType, template: str, *parameters: NativeType) -> Primitive:
     def write(code: Operators, *arguments: Value) -> Value:
         pairs = zip(arguments, parameters, strict=True)
         operands = [
@@ -25,7 +25,7 @@ def instruction(result: Type, template: str, *parameters: Type) -> Primitive:
     return write
 
 
-def retyped(given: Type, result: Type) -> Primitive:
+def retyped(given: NativeType, result: NativeType) -> Primitive:
     return lambda code, value: Value(result, code.convert(value, given).parts)
 
 

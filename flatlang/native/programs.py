@@ -5,18 +5,18 @@ from threading import Lock
 from time import monotonic
 from typing import Any
 
-from flatlang.native.scope import MISSING, Meaning, Scope
+from flatlang.native.scope import MISSING, GlobalScope, Meaning
 from flatlang.native.translator import translate
-from flatlang.native.types import Type
+from flatlang.native.types import NativeType
 
 # A script uses a few dozen entries at most. Each program holds some hundreds of kilobytes.
 KEPT_PROGRAMS = 96
 
 
-class Program:
+class NativeProgram:
     seconds_compiling = 0.0  # in this process so far
 
-    def __init__(self, scope: Scope, name: str, types: tuple[Type, ...]) -> None:
+    def __init__(self, scope: GlobalScope, name: str, types: tuple[NativeType, ...]) -> None:
         started = monotonic()
         self.key = (name, types)
         source, self.layout, self.arguments, self.result, self.meanings, self.obstacles = translate(scope, name, types)
@@ -24,12 +24,12 @@ class Program:
         self.missing = [name for name, meaning in self.meanings.items() if meaning == MISSING]
         self.code: Any = None
         if source:
-            from flatlang.native.linker import Code
+            from flatlang.native.linker import MachineCode
 
-            self.code = Code(source)
-        Program.seconds_compiling += monotonic() - started
+            self.code = MachineCode(source)
+        NativeProgram.seconds_compiling += monotonic() - started
 
-    def suits(self, scope: Scope, looked_up: dict[str, Meaning]) -> bool:
+    def suits(self, scope: GlobalScope, looked_up: dict[str, Meaning]) -> bool:
         for name, meaning in self.meanings.items():
             if scope.plainly_means(name, meaning):
                 continue
@@ -39,18 +39,18 @@ class Program:
                 return False
         return self.suits_buffers(scope)
 
-    def suits_buffers(self, scope: Scope) -> bool:
+    def suits_buffers(self, scope: GlobalScope) -> bool:
         names = list(self.layout.buffers)
         if any(scope.meaning(name) != self.meanings[name] for name in names):
             return False
         return scope.alias_groups(names) == self.alias_groups
 
 
-_recent: deque[Program] = deque(maxlen=KEPT_PROGRAMS)
+_recent: deque[NativeProgram] = deque(maxlen=KEPT_PROGRAMS)
 _lock = Lock()  # interpreters in different threads share the programs
 
 
-def program_for(scope: Scope, name: str, types: tuple[Type, ...]) -> Program:
+def program_for(scope: GlobalScope, name: str, types: tuple[NativeType, ...]) -> NativeProgram:
     looked_up: dict[str, Meaning] = {}
     with _lock:
         for program in _recent:
@@ -58,6 +58,6 @@ def program_for(scope: Scope, name: str, types: tuple[Type, ...]) -> Program:
                 _recent.remove(program)
                 break
         else:
-            program = Program(scope, name, types)
+            program = NativeProgram(scope, name, types)
         _recent.appendleft(program)
     return program

@@ -10,7 +10,7 @@ from flatlang.base import subset
 from flatlang.base.subset import parse_python
 from flatlang.native import support
 from flatlang.native.frames import GENERATED
-from flatlang.native.types import Type, Untranslatable, static, type_of_annotation, type_of_value
+from flatlang.native.types import NativeType, Untranslatable, static, type_of_annotation, type_of_value
 
 # The globals of support.py go by this prefix, which no Python name has.
 SUPPORT = "support."
@@ -21,7 +21,7 @@ BUILT_INS = {"abs", "bool", "chr", "float", "int", "len", "max", "min", "ord", "
 class Meaning(NamedTuple):
     kind: str  # function, host, primitive, buffer, constant, data, missing or unusable
     detail: Any = None
-    type: Type | None = None  # of data, or of a host function's result
+    type: NativeType | None = None  # of data, or of a host function's result
     label: str = ""  # a generated function's name in frames, or a constant's spelling, which tells 1 from True
 
 
@@ -42,7 +42,7 @@ def _support_meaning(name: str) -> Meaning:
     return Meaning("constant", getattr(support, name)) if name.isupper() else Meaning("primitive", name)
 
 
-class Scope:
+class GlobalScope:
     def __init__(self, namespace: dict[str, Any], definition: Callable[[str], ast.FunctionDef | None]) -> None:
         self.namespace = namespace
         self._definition = definition
@@ -78,9 +78,9 @@ class Scope:
         owners = [name if name in TEXT_BUFFERS else id(self.namespace[name].obj) for name in buffers]
         return [first.setdefault(owner, position) for position, owner in enumerate(owners)]
 
-    def argument_type(self, value: object) -> Type:
+    def argument_type(self, value: object) -> NativeType:
         if isinstance(value, tuple):
-            return Type("tuple", tuple(map(self.argument_type, value)))
+            return NativeType("tuple", tuple(map(self.argument_type, value)))
         if callable(value):
             own_name = getattr(value, "__name__", "")
             for name in [own_name] if self.namespace.get(own_name) is value else self.namespace:

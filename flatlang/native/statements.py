@@ -10,7 +10,7 @@ from flatlang.native.emitter import NOTHING, Value, unpacked, whole
 from flatlang.native.expressions import Blocked, Expressions, Local, declared_result
 from flatlang.native.prelude import STATUS, UNWINDING
 from flatlang.native.types import BOOL, INT, NONE, Untranslatable, holds_lists, registers, type_of_annotation
-from flatlang.native.unit import Instance, Obstacle, Place, Unit
+from flatlang.native.unit import Instance, NativeObstacle, Place, Unit
 
 # A loop of at most this many turns is better unrolled than vectorised.
 SHORT_LOOP = 16
@@ -33,7 +33,7 @@ def translate_function(unit: Unit, name: str, instance: Instance) -> None:
     except (Untranslatable, RecursionError) as refusal:
         instance.refusal = str(refusal) if isinstance(refusal, Untranslatable) else "it is nested too deeply"
         if not writer.prefix and not isinstance(refusal, Blocked):
-            unit.obstacles.append(Obstacle(writer.frame_name or name, writer.line, instance.refusal))
+            unit.obstacles.append(NativeObstacle(writer.frame_name or name, writer.line, instance.refusal))
 
 
 class Statements(Expressions):

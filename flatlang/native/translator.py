@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from flatlang.native import prelude
 from flatlang.native.emitter import Emitter, unpacked
-from flatlang.native.scope import Meaning, Scope
+from flatlang.native.scope import GlobalScope, Meaning
 from flatlang.native.statements import translate_function
-from flatlang.native.types import Type, registers, tuple_of
-from flatlang.native.unit import Instance, Layout, Obstacle, Place, Unit
+from flatlang.native.types import NativeType, registers, tuple_of
+from flatlang.native.unit import Instance, Layout, NativeObstacle, Place, Unit
 
 # How many instructions the copies of one function may add by being inlined. Compile time grows with them.
 INLINING_ALLOWANCE = 200
@@ -21,27 +21,27 @@ LARGEST_INLINED = 2000
 LARGEST_OPTIMISED = 4000
 
 
-class Source(NamedTuple):
+class LlvmModules(NamedTuple):
     main: str
     vector_loops: str  # functions for LLVM's full pipeline, which is too slow to use on all
     is_huge: bool
 
 
 class Translation(NamedTuple):
-    source: Source | None
+    source: LlvmModules | None
     layout: Layout
     arguments: Place
     result: Place
     meanings: dict[str, Meaning]
-    obstacles: list[Obstacle]
+    obstacles: list[NativeObstacle]
 
 
-def translate(scope: Scope, name: str, types: tuple[Type, ...]) -> Translation:
+def translate(scope: GlobalScope, name: str, types: tuple[NativeType, ...]) -> Translation:
     unit = Unit(scope, translate_function)
     arguments = result = unit.layout.place(tuple_of(types))
     source = None
     if unit.meaning(name).kind != "function":
-        unit.obstacles.append(Obstacle(name, 0, "it is not a function of the subset"))
+        unit.obstacles.append(NativeObstacle(name, 0, "it is not a function of the subset"))
     elif not (function := unit.instance(name, types)).refusal:
         entry = Emitter(unit, Instance("@entry", ()))
         result = entry.hand_over(entry.call_instance(function, unpacked(entry.read(arguments))))
@@ -86,7 +86,7 @@ def _signature(unit: Unit, instance: Instance) -> str:
     return f"fastcc {instance.returned()} {instance.symbol}({', '.join(parameters)}) nounwind"
 
 
-def _source(unit: Unit, function: Instance, entry: str) -> Source:
+def _source(unit: Unit, function: Instance, entry: str) -> LlvmModules:
     everything = _callees_first([function])
     inlined = _inlined(everything)
     shared = _shared_text(unit)
@@ -102,7 +102,7 @@ def _source(unit: Unit, function: Instance, entry: str) -> Source:
     ]
     vector_loops = list(map(defined, _callees_first(instance for instance in everything if instance.wants_vectors)))
     is_huge = any(instance.size > LARGEST_OPTIMISED and not instance.wants_vectors for instance in everything)
-    return Source(
+    return LlvmModules(
         "\n".join([entry, *main, shared]), "\n".join([*vector_loops, shared]) if vector_loops else "", is_huge
     )
 

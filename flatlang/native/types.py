@@ -14,42 +14,48 @@ class Untranslatable(Exception):
     """The reason why some code must stay on CPython."""
 
 
-class Type(NamedTuple):
+class NativeType(NamedTuple):
     kind: str
-    items: tuple[Type, ...] = ()
+    items: tuple[NativeType, ...] = ()
     name: str = ""
 
     def __str__(self) -> str:
         return f"{self.kind}[{', '.join(map(str, self.items))}]" if self.items else self.name or self.kind
 
 
-INT, BOOL, FLOAT, TEXT, NONE = Type("int"), Type("bool"), Type("float"), Type("str"), Type("None")
+INT, BOOL, FLOAT, TEXT, NONE = (
+    NativeType("int"),
+    NativeType("bool"),
+    NativeType("float"),
+    NativeType("str"),
+    NativeType("None"),
+)
 WHOLE = (INT, BOOL)
 NUMBERS = frozenset((INT, BOOL, FLOAT))
-SIMPLE: dict[object, Type] = {int: INT, bool: BOOL, float: FLOAT, str: TEXT, type(None): NONE, None: NONE}
+SIMPLE: dict[object, NativeType] = {int: INT, bool: BOOL, float: FLOAT, str: TEXT, type(None): NONE, None: NONE}
 BUILT_IN_TYPES = {kind.__name__: kind for kind in (int, bool, float, str, tuple, list, dict)}
 
 
-def tuple_of(items: Iterable[Type]) -> Type:
-    return Type("tuple", tuple(items))
+def tuple_of(items: Iterable[NativeType]) -> NativeType:
+    return NativeType("tuple", tuple(items))
 
 
-def list_of(item: Type) -> Type:
-    return Type("list", (item,))
+def list_of(item: NativeType) -> NativeType:
+    return NativeType("list", (item,))
 
 
-def static(name: str) -> Type:
+def static(name: str) -> NativeType:
     """A function or a buffer. The type says which global it is, so the value takes no register."""
-    return Type("static", name=name)
+    return NativeType("static", name=name)
 
 
-def dict_parts(table: Type) -> Type:
+def dict_parts(table: NativeType) -> NativeType:
     """A dict is four lists: its keys, its values, a hash index, and the positions of the keys that were removed."""
     return tuple_of(map(list_of, (*table.items, INT, INT)))
 
 
 @lru_cache(maxsize=1024)
-def registers(of: Type) -> tuple[str, ...]:
+def registers(of: NativeType) -> tuple[str, ...]:
     """The LLVM type of each part. A text is its code and a list is its address."""
     if of.kind == "tuple":
         return tuple(register for item in of.items for register in registers(item))
@@ -58,20 +64,20 @@ def registers(of: Type) -> tuple[str, ...]:
     return {"None": (), "static": (), "bool": ("i1",), "float": ("double",)}.get(of.kind, ("i64",))
 
 
-def is_row_of_numbers(of: Type) -> bool:
+def is_row_of_numbers(of: NativeType) -> bool:
     """Such a tuple is the same as its parts."""
     return of.kind == "tuple" and NUMBERS.issuperset(of.items)
 
 
-def holds_lists(of: Type) -> bool:
+def holds_lists(of: NativeType) -> bool:
     return of.kind in ("list", "dict") or any(map(holds_lists, of.items))
 
 
-def has_part(whole: Type, parts: frozenset[Type]) -> bool:
+def has_part(whole: NativeType, parts: frozenset[NativeType]) -> bool:
     return whole in parts or any(has_part(item, parts) for item in whole.items)
 
 
-def type_of_value(value: object) -> Type | None:
+def type_of_value(value: object) -> NativeType | None:
     if isinstance(value, tuple):
         return _compound("tuple", map(type_of_value, value))
     if isinstance(value, list):
@@ -81,7 +87,7 @@ def type_of_value(value: object) -> Type | None:
     return SIMPLE.get(type(value))
 
 
-def type_of_annotation(annotation: Any, aliases: Mapping[str, Any] = BUILT_IN_TYPES) -> Type | None:
+def type_of_annotation(annotation: Any, aliases: Mapping[str, Any] = BUILT_IN_TYPES) -> NativeType | None:
     """From a type object, its source text or its tree."""
     if isinstance(annotation, str):
         return type_of_annotation(_parsed(annotation), aliases)
@@ -99,7 +105,7 @@ def type_of_annotation(annotation: Any, aliases: Mapping[str, Any] = BUILT_IN_TY
 
 
 @lru_cache(maxsize=256)
-def _type_of_generic(generic: Any) -> Type | None:
+def _type_of_generic(generic: Any) -> NativeType | None:
     return _compound(generic.__origin__.__name__, map(type_of_annotation, get_args(generic)))
 
 
@@ -108,14 +114,14 @@ def _parsed(annotation: str) -> ast.expr:
     return parse_annotation(annotation)
 
 
-def _shared_type(values: Iterable[object]) -> Type | None:
+def _shared_type(values: Iterable[object]) -> NativeType | None:
     # An empty list among others says nothing against their type.
     found = {type_of_value(value) for value in values if value != []}
     return found.pop() if len(found) == 1 else None
 
 
-def _compound(kind: str, items: Iterable[Type | None]) -> Type | None:
+def _compound(kind: str, items: Iterable[NativeType | None]) -> NativeType | None:
     given = list(items)
     known = tuple(item for item in given if item is not None)
     wanted = {"tuple": len(given), "list": 1, "dict": 2}.get(kind)
-    return Type(kind, known) if len(known) == len(given) == wanted else None
+    return NativeType(kind, known) if len(known) == len(given) == wanted else None

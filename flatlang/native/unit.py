@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from flatlang.native.prelude import FIRST_BUFFER_TAG, HEADER_WORDS
-from flatlang.native.scope import Meaning, Scope
-from flatlang.native.types import NONE, Type, registers
+from flatlang.native.scope import GlobalScope, Meaning
+from flatlang.native.types import NONE, NativeType, registers
 
 
-class Obstacle(NamedTuple):
+class NativeObstacle(NamedTuple):
     function: str
     line: int
     reason: str
@@ -19,7 +19,7 @@ class Place(NamedTuple):
     """Where a value lies in the context."""
 
     slot: int
-    type: Type
+    type: NativeType
 
 
 class HostCall(NamedTuple):
@@ -48,8 +48,8 @@ class Instance:
     """A function, translated for one list of argument types."""
 
     symbol: str
-    parameters: tuple[Type, ...]
-    result: Type | None = None
+    parameters: tuple[NativeType, ...]
+    result: NativeType | None = None
     finished: bool = False
     recursive: bool = False
     refusal: str = ""
@@ -78,21 +78,21 @@ class Layout:
     requests: list[Request] = field(default_factory=list)
     uses_arena: bool = False
 
-    def place(self, of: Type) -> Place:
+    def place(self, of: NativeType) -> Place:
         slot = self.words
         self.words += len(registers(of))
         return Place(slot, of)
 
 
 class Unit:
-    def __init__(self, scope: Scope, translate: Callable[["Unit", str, Instance], None]) -> None:
+    def __init__(self, scope: GlobalScope, translate: Callable[["Unit", str, Instance], None]) -> None:
         self.scope = scope
         self.layout = Layout()
         self.meanings: dict[str, Meaning] = {}
-        self.obstacles: list[Obstacle] = []
+        self.obstacles: list[NativeObstacle] = []
         self.tables: dict[str, str] = {}
         self._translate = translate
-        self._instances: dict[tuple[str, tuple[Type, ...]], Instance] = {}
+        self._instances: dict[tuple[str, tuple[NativeType, ...]], Instance] = {}
         self._requests: dict[str, int] = {}
         self._tags: dict[str, int] = {}
         self._symbols = 0
@@ -102,7 +102,7 @@ class Unit:
             self.meanings[name] = self.scope.meaning(name)
         return self.meanings[name]
 
-    def instance(self, name: str, parameters: tuple[Type, ...]) -> Instance:
+    def instance(self, name: str, parameters: tuple[NativeType, ...]) -> Instance:
         if known := self._instances.get((name, parameters)):
             known.recursive |= not known.finished
             return known

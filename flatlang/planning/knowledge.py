@@ -49,7 +49,7 @@ class Result(NamedTuple):
 
 
 @dataclass
-class Witness:
+class KnowledgeTracker:
     world: World
     console: Mutable
 

@@ -16,7 +16,7 @@ from flatlang.kernel.shared import FIELDS, ORDER_SEEN
 from flatlang.language.code import Setting
 from flatlang.language.outline import WORLD
 from flatlang.planning.kernel import search, trials
-from flatlang.planning.knowledge import Unseen, Witness
+from flatlang.planning.knowledge import KnowledgeTracker, Unseen
 from flatlang.planning.stage import FIRST_WORDS, Stage
 
 BUFFERS = ("visits", "visit_table", "plan_keys", "tallies", "beliefs", "believed", "choices", "outcomes")
@@ -59,26 +59,26 @@ PLAN_FUNCTIONS = (is_found, cost_of, commands_of)
 
 
 class Planner:
-    def __init__(self, witness: Witness) -> None:
-        self._witness = witness
+    def __init__(self, tracker: KnowledgeTracker) -> None:
+        self._tracker = tracker
 
     def plan(self, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str, *_: object) -> Plan:
-        if not self._witness.world.names["is_alive"](agent):
+        if not self._tracker.world.names["is_alive"](agent):
             return Plan()
-        with self._witness.muted():
-            return Search(self._witness, agent, goal, obey, field_key).run()
+        with self._tracker.muted():
+            return Search(self._tracker, agent, goal, obey, field_key).run()
 
 
 class Search:
     def __init__(
-        self, witness: Witness, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str
+        self, tracker: KnowledgeTracker, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str
     ) -> None:
-        self._witness, self._world, self._names = witness, witness.world, witness.world.names
+        self._tracker, self._world, self._names = tracker, tracker.world, tracker.world.names
         self._agent, self._goal, self._obey = agent, goal, obey
         outline, reaches = self._world.outline, self._world.code.reaches
         self._commands = outline.owners[self._names["kind_of"](agent)].commands
         self._reach = reaches[goal.__name__].joined(reaches[obey.__name__])
-        self._settings = [setting for setting in witness.settings() if setting.get((agent, 0), 1) & 1]
+        self._settings = [setting for setting in tracker.settings() if setting.get((agent, 0), 1) & 1]
         self._cost_word = 0
         if field := next((field for field in outline.fields if field.key == field_key), None):
             self._cost_word = (0 if field.owner == WORLD else agent) * self._names["RECORD"] + FIELDS + field.slot
@@ -87,7 +87,7 @@ class Search:
         """Starts again whenever it learns that its view of the world was too simple."""
         plan = None
         while plan is None:
-            stage = self._witness.stage_for(self._reach, self._settings, self._agent)
+            stage = self._tracker.stage_for(self._reach, self._settings, self._agent)
             with stage.watching():
                 try:
                     with stage.trying():
@@ -112,7 +112,7 @@ class Search:
                     return plan
             return self._search(stage, "best_strategy", True)
         except Unseen as unseen:
-            self._settings = self._witness.split(self._settings, unseen.args, self._witness.field_of(unseen))
+            self._settings = self._tracker.split(self._settings, unseen.args, self._tracker.field_of(unseen))
             return None
 
     def _ignore_idle_fields(self) -> None:
@@ -176,7 +176,7 @@ class Search:
     def _seed(self, stage: Stage, setting: Setting) -> None:
         names = self._names
         names["notice"]()
-        names["wear"](0)
+        names["load_state"](0)
         stage.hide(setting)
         if self._cost_word:
             names["agents"][self._cost_word] = 0

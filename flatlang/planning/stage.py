@@ -16,7 +16,7 @@ from flatlang.language.types import Type
 from flatlang.planning.kernel import trials
 from flatlang.planning.kernel.trials import ALIKE, BY_ORDER, BY_RECORD
 
-BUFFERS = ("trial", "cast", "cast_tags", "castings", "idle_words", "worn", "stored", "cell_marks")
+BUFFERS = ("trial", "cast", "cast_tags", "castings", "idle_words", "loaded", "stored", "cell_marks")
 # Enough for a small search, since each growth is a trip out of machine code.
 FIRST_WORDS = 4096
 KEPT_REGISTERS = (
@@ -105,7 +105,7 @@ class Stage:
         )
         self._define("castings", [self.castings.get(kind.number, trials.LEFT_OUT) for kind in world.outline.owners])
         self._define("idle_words", [], len(world.outline.owners) * names["member_words"]())
-        for name in ("worn", "stored", "cell_marks"):
+        for name in ("loaded", "stored", "cell_marks"):
             self._define(name, [], max(rows, FIRST_WORDS))
         # New agents take new records, so that they come in spawn order and have the same ones in every trial.
         free, roster[FREE] = roster[FREE], 0
@@ -138,7 +138,7 @@ class Stage:
             yield
         finally:
             names["notice"]()
-            names["wear"](0)
+            names["load_state"](0)
             names["roster"][DYING] = 0
             for at, value in words.items():
                 names["agents"][at] = value
@@ -148,7 +148,7 @@ class Stage:
     def hidden_words(self) -> Setting:
         """Those of the members last noticed."""
         names = self._names
-        agents = names["cast"][: names["worn"][0]]
+        agents = names["cast"][: names["loaded"][0]]
         addresses = [(agent, part) for agent in agents for part in self._hidden[names["kind_of"](agent)]]
         return {address: word_at(self.world, address) for address in addresses}
 
@@ -174,11 +174,11 @@ class Stage:
         """Each word that is not as it was at the start."""
         names = self._names
         names["notice"]()
-        worn, start, size = names["worn"], names["stored"], names["member_words"]()
+        loaded, start, size = names["loaded"], names["stored"], names["member_words"]()
         old_end, found = 1 + len(self.cast) * size, {}
-        for at in range(1, 1 + worn[0] * size):
-            if at >= old_end or worn[at] != start[at]:
-                found[names["cast"][(at - 1) // size], (at - 1) % size] = worn[at]
+        for at in range(1, 1 + loaded[0] * size):
+            if at >= old_end or loaded[at] != start[at]:
+                found[names["cast"][(at - 1) // size], (at - 1) % size] = loaded[at]
         layout = self.world.layout
         for word in set(names["journal"][: self.world.registers[shared.JOURNAL_LENGTH] : 2]):
             last = min((8 * word + 7) // layout.size, names["cell_total"]() - 1)

@@ -118,11 +118,11 @@ class Restorer:
                 kind = self._world.outline.world if name == WORLD else self._world.outline.kinds[name]
                 record, words = (0, words) if name == WORLD else self._create(kind, words)
                 waiting.append((line, kind, record, words))
-            self._names["breathe"]()
+            self._names["poll"]()
         for line, kind, record, words in waiting:
             with _reading(line, example):
                 self._fill(kind, record, dict(zip(words[::2], words[1::2], strict=True)))
-            self._names["breathe"]()
+            self._names["poll"]()
         self._names["roster"][SERIALS] = min(max(self._names["roster"][SERIALS], spawned), LARGEST // 2)
 
     def _create(self, kind: Kind, words: list[str]) -> tuple[int, list[str]]:

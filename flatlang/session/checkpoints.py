@@ -71,7 +71,7 @@ class Checkpoints:
         if checkpoint.world:
             self._world.load(checkpoint.script.code)
             restore(self._world, checkpoint.world, self._load)
-            self._world.calm_down()
+            self._world.clear_tick_flags()
         else:
             migrate(self._world, checkpoint.script.code)
         self._world.registers[RANDOM] = checkpoint.random

@@ -165,7 +165,7 @@ class History:
             for each in fields:
                 if each.owner == agent.kind.name and self._names["is_alive"](agent.record):
                     self._names[f"first_{agent.kind.number}_{mangled(each.name)}"](agent.record)
-                    self._names["breathe"]()
+                    self._names["poll"]()
 
     def _mend(self, record: Record) -> None:
         """Ctrl-C stops a very long tick in the middle. This takes back what that tick had done."""
@@ -274,7 +274,7 @@ class History:
                     self._play(record.stages, timeline)
         finally:
             runner.observers, console.muted = observers, False
-        self._world.calm_down()
+        self._world.clear_tick_flags()
         # Where nothing steps, a run passes all its ticks at once.
         self._world.registers[TICK] = tick
 

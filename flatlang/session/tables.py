@@ -51,7 +51,7 @@ def agent_lines(world: World, held: Iterable[int]) -> Iterator[str]:
         kind, heading = owners[names["kind_of"](record)], DIRECTIONS[names["heading_of"](record)]
         words = [kind.name, str(number_of(world, record)), str(names["place_of"](record)), heading]
         yield " ".join([*words, *_fields(world, kind, record), *([] if names["is_alive"](record) else [REMOVED])])
-        names["breathe"]()
+        names["poll"]()
 
 
 def _fields(world: World, kind: Kind, record: int) -> list[str]:
@@ -99,7 +99,7 @@ def cell_lines(world: World, field: Field) -> Iterator[str]:
         is_drawn = drawn.isprintable() and '"""' not in drawn
         written = f"|{drawn}|" if is_drawn else " ".join(_word(world, value, field.type) for value in values)
         yield f"{str(start).ljust(margin)} {written}"
-        world.names["breathe"]()
+        world.names["poll"]()
 
 
 def highway_lines(world: World, skip: Skip) -> Iterator[str]:

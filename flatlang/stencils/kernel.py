@@ -52,7 +52,7 @@ if TYPE_CHECKING:
         waiting,
         width,
     )
-    from flatlang.kernel.time import breathe
+    from flatlang.kernel.time import poll
     from flatlang.language.types import Point
 
 # ---- A block's record in `blocks`. Rows and columns count from its corner, and an end of 0 means none.
@@ -309,7 +309,7 @@ def update_by_stencil(seed: int) -> bool:
         if draft < 0:
             return False
         block = blocks[block * BLOCK_RECORD + NEXT_STALE]
-        breathe()
+        poll()
     for at in range(0, blocks[WAITING], 3):
         adopt(waiting[at], waiting[at + 1], waiting[at + 2], is_noted)
     if WATCHED and is_enough:

@@ -8,7 +8,7 @@ from flatlang.base.diagnostics import FlatError, Interrupted
 from flatlang.engine.memory import PAST_THE_LIMIT
 from flatlang.engine.world import World
 from flatlang.interpreter import Interpreter, prepare
-from flatlang.native.programs import Program
+from flatlang.native.programs import NativeProgram
 from flatlang.sweeps.jobs import BatchResult, Job, RunResult, RunSettings
 
 # Long enough to hide the cost of passing a batch to a worker.
@@ -58,9 +58,9 @@ class BatchRunner:
     def _in_full(self, job: Job, memory: int) -> RunResult:
         timeout = self._settings.timeout
         for _ in range(STARTS):
-            before = Program.seconds_compiling
+            before = NativeProgram.seconds_compiling
             result, was_stopped = self._run(job, memory, timeout)
-            if not (was_stopped and timeout and Program.seconds_compiling - before > COMPILING_SHARE * timeout):
+            if not (was_stopped and timeout and NativeProgram.seconds_compiling - before > COMPILING_SHARE * timeout):
                 break
         return result
 

@@ -172,7 +172,7 @@ class Probe:
         found |= dict.fromkeys(["write", "report", "show"], self._print)
         found |= dict.fromkeys(["cell_to_read", "cell_to_write"], tuple)
         found |= {"cell_of": self._place, "inside": self._inside, "advance": self._advance, "jump": self._jump}
-        found |= {"breathe": self._breathe, "count_of": self._count_of, "agents_of": self._agents_of}
+        found |= {"poll": self._poll, "count_of": self._count_of, "agents_of": self._agents_of}
         found |= {"agents_at": self._agents_at, "count_at": lambda kind, p: len(self._agents_at(kind, p))}
         for view, format in self._world.layout.views("values").items():
             found[view] = memoryview(self._cell).cast(format)  # type: ignore[call-overload]
@@ -218,7 +218,7 @@ class Probe:
     def _print(self, *values: object) -> None:
         self._outcome.is_loud = True
 
-    def _breathe(self) -> None:
+    def _poll(self) -> None:
         self._turns += 1
         if self._turns > LOOP_TURNS:
             self._stop(f"its loops go round more than {LOOP_TURNS:,} times in a tick")

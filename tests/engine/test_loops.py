@@ -54,7 +54,7 @@ def edits_in_python():
 def spells(request, monkeypatch, eager):
     if request.param == "paused":
         monkeypatch.setattr("flatlang.engine.watchdog.MOST_FUEL", 50)
-        monkeypatch.setattr(pacing, "LITTER_BYTES", -(2**40))
+        monkeypatch.setattr(pacing, "GARBAGE_BYTES", -(2**40))
 
 
 def test_edits_come_back_to_the_very_same_lists(spells):

@@ -87,7 +87,7 @@ def program(draw):
 def test_against_python(seed, eager, monkeypatch):
     if seed % 2:
         monkeypatch.setattr("flatlang.engine.watchdog.MOST_FUEL", 20)
-        monkeypatch.setattr(pacing, "LITTER_BYTES", -(2**40))
+        monkeypatch.setattr(pacing, "GARBAGE_BYTES", -(2**40))
     source, names, shown = program(random.Random(seed)), {"RANGE": range}, "a, b, rows, table, lists, words, t, k"
     exec(source.replace("let ", ""), names)
     expected = " ".join(map(str, eval(shown, names))).replace("'", '"') + "\n"

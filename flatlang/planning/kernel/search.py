@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         visit_table,
         visits,
     )
-    from flatlang.kernel.time import breathe
+    from flatlang.kernel.time import poll
     from flatlang.planning.kernel.trials import (
         ALIKE,
         COMMAND_COUNT,
@@ -39,11 +39,11 @@ if TYPE_CHECKING:
         SEEKER,
         STATE_COUNT,
         STORED_WORDS,
+        load_state,
         notice,
         print_sum,
         state_size,
         store_state,
-        wear,
     )
 
     Goal = Callable[[int], bool]
@@ -171,12 +171,12 @@ def route_to(visit: int) -> list[int]:
 def try_commands(visit: int, obey: Obey) -> None:
     agent = cast[trial[SEEKER]]
     for command in range(trial[COMMAND_COUNT]):
-        wear(visits[visit * VISIT_WORDS + VISIT_STATE])
+        load_state(visits[visit * VISIT_WORDS + VISIT_STATE])
         obey(agent, text_of(plan_keys[command]))
         change = notice()
         if change != (0, 0) and is_alive(agent):
             propose(print_sum(visit_print(visit), change), visit * trial[COMMAND_COUNT] + command)
-    breathe()
+    poll()
 
 
 def fewest_commands(goal: Goal, obey: Obey) -> tuple[int, int]:
@@ -184,7 +184,7 @@ def fewest_commands(goal: Goal, obey: Obey) -> tuple[int, int]:
     tested, opened, level_end, found = 0, 0, 0, NO_PLAN
     while True:
         while found == NO_PLAN and tested < trial[STATE_COUNT]:
-            wear(visits[tested * VISIT_WORDS + VISIT_STATE])
+            load_state(visits[tested * VISIT_WORDS + VISIT_STATE])
             if meets_goal(goal):
                 found = tested
             tested += 1

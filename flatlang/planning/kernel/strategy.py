@@ -32,7 +32,7 @@ if TYPE_CHECKING:
         trial,
         visits,
     )
-    from flatlang.kernel.time import breathe
+    from flatlang.kernel.time import poll
     from flatlang.planning.kernel.search import (
         NO_PLAN,
         ORDER_MATTERS,
@@ -53,9 +53,9 @@ if TYPE_CHECKING:
         MOST_STATES,
         SEEKER,
         STATE_COUNT,
+        load_state,
         notice,
         print_sum,
-        wear,
     )
 
     Price = tuple[int, int]  # a cost, and a number of commands
@@ -148,9 +148,9 @@ def belief_in(known: dict[Fingerprint, int], sightings: Sightings, start: int, e
     return (belief, least)
 
 
-def wear_believed(belief: int, at: int, is_priced: bool) -> int:
+def load_believed(belief: int, at: int, is_priced: bool) -> int:
     """Gives what the field to minimize then holds. In a stored state it is 0."""
-    wear(visits[believed[2 * at] * VISIT_WORDS + VISIT_STATE])
+    load_state(visits[believed[2 * at] * VISIT_WORDS + VISIT_STATE])
     if trial[COST_WORD] == 0:
         return 0
     spent = add(beliefs[belief * BELIEF_WORDS + REACHED_AT], believed[2 * at + 1]) if is_priced else 0
@@ -160,7 +160,7 @@ def wear_believed(belief: int, at: int, is_priced: bool) -> int:
 
 def is_won(belief: int, goal: Goal, is_priced: bool) -> bool:
     for at in range(beliefs[belief * BELIEF_WORDS + BELIEVED_START], beliefs[belief * BELIEF_WORDS + BELIEVED_END]):
-        wear_believed(belief, at, is_priced)
+        load_believed(belief, at, is_priced)
         if not meets_goal(goal):
             return False
     return True
@@ -170,7 +170,7 @@ def sight(sightings: Sightings, belief: int, command: int, obey: Obey, is_priced
     """Tries the command in each state of the belief. False if the agent may be lost."""
     agent = cast[trial[SEEKER]]
     for at in range(beliefs[belief * BELIEF_WORDS + BELIEVED_START], beliefs[belief * BELIEF_WORDS + BELIEVED_END]):
-        before, cost = wear_believed(belief, at, is_priced), 1
+        before, cost = load_believed(belief, at, is_priced), 1
         obey(agent, text_of(plan_keys[command]))
         if trial[COST_WORD] != 0:
             after = agents[trial[COST_WORD]]
@@ -183,7 +183,7 @@ def sight(sightings: Sightings, belief: int, command: int, obey: Obey, is_priced
         if not is_alive(agent):
             return False
         sightings.append((cell_of(agent), visit_of(fingerprint), add(believed[2 * at + 1], cost)))
-        breathe()
+        poll()
     return True
 
 
@@ -274,7 +274,7 @@ def value_beliefs() -> Price:
             row = outcome * OUTCOME_WORDS
             value_choice(agenda, outcomes[row + OF_CHOICE], (add(price[0], outcomes[row + OUTCOME_COST]), price[1] + 1))
             outcome = outcomes[row + EARLIER_OUTCOME]
-        breathe()
+        poll()
     return price_in(beliefs, VALUED_AT)
 
 
@@ -310,6 +310,6 @@ def best_strategy(goal: Goal, obey: Obey, is_priced: bool) -> tuple[int, int]:
             return (ORDER_MATTERS, tallies[BELIEVED_COUNT])
         if tallies[WON_COUNT] > 0 and bound[0] == LARGEST and tallies[BELIEVED_COUNT] >= next_valuing:
             bound, next_valuing = value_beliefs(), 2 * tallies[BELIEVED_COUNT]
-        breathe()
+        poll()
     cost = value_beliefs()[0]
     return (NO_PLAN if cost == LARGEST else cost, tallies[BELIEVED_COUNT])

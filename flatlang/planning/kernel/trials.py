@@ -54,17 +54,17 @@ if TYPE_CHECKING:
         grow,
         idle_words,
         journal,
+        loaded,
         read_unseen,
         registers,
         roster,
         stored,
         trial,
-        worn,
     )
 
 # ---- Places in `trial`
 OLD_MEMBERS, OLD_RECORDS, OLD_SERIALS, OLD_CHUNKS = 0, 1, 2, 3  # as they were at the start
-WORN_STATE = 4  # the stored state whose cells the world has, but for the journal
+LOADED_STATE = 4  # the stored state whose cells the world has, but for the journal
 STORED_WORDS = 5
 SEEKER = 6  # the planning agent's place in the cast
 COMMAND_COUNT = 7
@@ -126,7 +126,7 @@ def relist() -> None:
             roster[kind * ROSTER_ROW + FIRST] = 0
             roster[kind * ROSTER_ROW + LAST] = 0
             roster[kind * ROSTER_ROW + COUNT] = 0
-    for member in range(1, worn[0]):
+    for member in range(1, loaded[0]):
         if agents[cast[member] * RECORD + ALIVE] != 0:
             enlist(cast[member])
     roster[DYING] = 0
@@ -134,12 +134,12 @@ def relist() -> None:
 
 def row_print(member: int, tag: int) -> Fingerprint:
     at = 1 + member * member_words()
-    if tag == 0 and worn[at] & 1 == 0:
+    if tag == 0 and loaded[at] & 1 == 0:
         return (0, 0)
-    fingerprint = extended((wrapping_multiply(tag + 1, MIX_FIRST), wrapping_multiply(tag + 1, GOLDEN)), worn[at])
+    fingerprint = extended((wrapping_multiply(tag + 1, MIX_FIRST), wrapping_multiply(tag + 1, GOLDEN)), loaded[at])
     for word in range(1, member_words()):
-        if idle_words[pose_kind(worn[at]) * member_words() + word] == 0:
-            fingerprint = extended(fingerprint, worn[at + word])
+        if idle_words[pose_kind(loaded[at]) * member_words() + word] == 0:
+            fingerprint = extended(fingerprint, loaded[at + word])
     return fingerprint
 
 
@@ -154,8 +154,8 @@ def print_difference(a: Fingerprint, b: Fingerprint) -> Fingerprint:
 def spawned_print() -> Fingerprint:
     """Those who came and went leave no trace, unless a field may still hold them."""
     total, rank = (0, 0), 0
-    for member in range(trial[OLD_MEMBERS], worn[0]):
-        pose = worn[1 + member * member_words()]
+    for member in range(trial[OLD_MEMBERS], loaded[0]):
+        pose = loaded[1 + member * member_words()]
         casting, tag = castings[pose_kind(pose)], 0
         if casting == BY_RECORD:
             tag = member + 1
@@ -168,18 +168,18 @@ def spawned_print() -> Fingerprint:
 
 def copy_row(member: int) -> None:
     agent, at = cast[member], 1 + member * member_words()
-    worn[at] = pose_of(agent)
+    loaded[at] = pose_of(agent)
     for slot in range(RECORD - FIELDS):
-        worn[at + 1 + slot] = agents[agent * RECORD + FIELDS + slot]
+        loaded[at + 1 + slot] = agents[agent * RECORD + FIELDS + slot]
 
 
 def notice_spawned() -> Fingerprint:
     before, old = spawned_print(), trial[OLD_MEMBERS]
     members = old + roster[RECORDS] - trial[OLD_RECORDS]
-    if len(cast) < members or len(worn) < 1 + members * member_words():
+    if len(cast) < members or len(loaded) < 1 + members * member_words():
         grow("cast", members)
-        grow("worn", 1 + members * member_words())
-    worn[0] = members
+        grow("loaded", 1 + members * member_words())
+    loaded[0] = members
     for member in range(old, members):
         cast[member] = trial[OLD_RECORDS] + member - old
         copy_row(member)
@@ -187,13 +187,13 @@ def notice_spawned() -> Fingerprint:
 
 
 def notice() -> Fingerprint:
-    """Brings `worn` up to date, and gives how far the fingerprint has moved since `wear`."""
+    """Brings `loaded` up to date, and gives how far the fingerprint has moved since `load_state`."""
     change = (registers[CELLS_PRINT_A], registers[CELLS_PRINT_B])
     for member in range(trial[OLD_MEMBERS]):
         agent, at = cast[member], 1 + member * member_words()
-        differences = worn[at] ^ pose_of(agent)
+        differences = loaded[at] ^ pose_of(agent)
         for slot in range(RECORD - FIELDS):
-            differences |= worn[at + 1 + slot] ^ agents[agent * RECORD + FIELDS + slot]
+            differences |= loaded[at + 1 + slot] ^ agents[agent * RECORD + FIELDS + slot]
         if differences != 0:
             change = print_difference(change, row_print(member, cast_tags[member]))
             copy_row(member)
@@ -227,12 +227,12 @@ def store_marks(end: int, pairs: memoryview, start: int, count: int) -> int:
 
 def store_state() -> int:
     """The world as last noticed. A state is known by where it starts in `stored`."""
-    state, size = trial[STORED_WORDS], 1 + worn[0] * member_words()
-    old = cell_part(trial[WORN_STATE])
+    state, size = trial[STORED_WORDS], 1 + loaded[0] * member_words()
+    old = cell_part(trial[LOADED_STATE])
     earlier, later, end = stored[old], registers[JOURNAL_LENGTH] // 2, state + size + 1
     if len(stored) < end + 2 * (earlier + later):
         grow("stored", end + 2 * (earlier + later))
-    copy_items(stored, state, worn, 0, size)
+    copy_items(stored, state, loaded, 0, size)
     if earlier + later > 0:
         if len(cell_marks) < len(cell_words):
             grow("cell_marks", len(cell_words))
@@ -247,42 +247,42 @@ def store_state() -> int:
 def resize_cast(members: int) -> None:
     """Members that it adds are not alive yet."""
     old = trial[OLD_MEMBERS]
-    for member in range(members, worn[0]):
+    for member in range(members, loaded[0]):
         if agents[cast[member] * RECORD + ALIVE] != 0:
             vacate(cast[member])
-    for member in range(worn[0], members):
+    for member in range(loaded[0], members):
         agents[cast[member] * RECORD + ALIVE] = 0
         agents[cast[member] * RECORD + FLAGS] = 0
         agents[cast[member] * RECORD + SERIAL] = trial[OLD_SERIALS] + member - old
         copy_row(member)
-    worn[0] = members
+    loaded[0] = members
     roster[RECORDS] = trial[OLD_RECORDS] + members - old
     roster[SERIALS] = trial[OLD_SERIALS] + members - old
 
 
-def wear(state: int) -> None:
+def load_state(state: int) -> None:
     """Makes the world this state. Whatever has changed must have been noticed."""
     flip_words(cell_words, journal, 0, registers[JOURNAL_LENGTH] // 2)
     registers[JOURNAL_LENGTH] = 0
     registers[CELLS_PRINT_A] = 0
     registers[CELLS_PRINT_B] = 0
-    if state != trial[WORN_STATE]:
-        old, new = cell_part(trial[WORN_STATE]), cell_part(state)
+    if state != trial[LOADED_STATE]:
+        old, new = cell_part(trial[LOADED_STATE]), cell_part(state)
         flip_words(cell_words, stored, old + 1, stored[old])
         flip_words(cell_words, stored, new + 1, stored[new])
-        trial[WORN_STATE] = state
-    is_recast = stored[state] != worn[0]
+        trial[LOADED_STATE] = state
+    is_recast = stored[state] != loaded[0]
     if is_recast:
         resize_cast(stored[state])
     for member in range(stored[state]):
         at = 1 + member * member_words()
         pose = stored[state + at]
-        if pose != worn[at]:
-            is_recast = is_recast or (pose ^ worn[at]) & ((1 << POSE_CELL) - 15) != 0
+        if pose != loaded[at]:
+            is_recast = is_recast or (pose ^ loaded[at]) & ((1 << POSE_CELL) - 15) != 0
             take_pose(cast[member], pose)
-            worn[at] = pose
+            loaded[at] = pose
         for slot in range(RECORD - FIELDS):
-            worn[at + 1 + slot] = stored[state + at + 1 + slot]
+            loaded[at + 1 + slot] = stored[state + at + 1 + slot]
             agents[cast[member] * RECORD + FIELDS + slot] = stored[state + at + 1 + slot]
     if is_recast:
         relist()
@@ -290,8 +290,8 @@ def wear(state: int) -> None:
 
 def store_start() -> None:
     """As state 0."""
-    worn[0] = trial[OLD_MEMBERS]
-    for member in range(worn[0]):
+    loaded[0] = trial[OLD_MEMBERS]
+    for member in range(loaded[0]):
         copy_row(member)
     stored[0] = 0
     stored[1] = 0
