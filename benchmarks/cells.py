@@ -11,8 +11,9 @@ import numpy
 from numpy.typing import NDArray
 
 from benchmarks.measure import FLATLANG, Result, Side, Unavailable, process, row, scratch
+from flatlang.api import Interpreter
 from flatlang.formats.golly import rle_text
-from flatlang.interpreter import Interpreter, prepare
+from flatlang.session.preparing import prepare
 from flatlang.syntax.sources import source_of
 
 Grid = NDArray[Any]

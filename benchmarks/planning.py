@@ -10,7 +10,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.measure import FLATLANG, ROOT, Result, Side, process, row, scratch
-from flatlang.interpreter import Interpreter, prepare_file
+from flatlang.api import Interpreter
+from flatlang.session.preparing import prepare_file
 
 JUDGES_SECONDS = 2.0
 

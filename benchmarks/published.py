@@ -13,7 +13,8 @@ from typing import Any
 import click
 
 from benchmarks.measure import ROOT
-from flatlang.interpreter import Interpreter, prepare
+from flatlang.api import Interpreter
+from flatlang.session.preparing import prepare
 from flatlang.syntax.sources import source_of
 
 Figure = dict[str, Any]

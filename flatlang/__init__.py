@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from flatlang.api import Interpreter, run
     from flatlang.base.diagnostics import (
         CheckError,
         Diagnostic,
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
         ParseError,
         RunError,
     )
-    from flatlang.interpreter import Interpreter, run
     from flatlang.session.exports import Agent
     from flatlang.sweeps.sweeping import sweep
 
@@ -32,7 +32,7 @@ __all__ = [
     "sweep",
 ]
 
-_HOMES = {"Interpreter": "interpreter", "run": "interpreter", "Agent": "session.exports", "sweep": "sweeps.sweeping"}
+_HOMES = {"Interpreter": "api", "run": "api", "Agent": "session.exports", "sweep": "sweeps.sweeping"}
 
 if not TYPE_CHECKING:
 

@@ -6,10 +6,10 @@ The script does not run, so the sizes and ranges that only a run can tell are ta
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Span
 from flatlang.compile.compiler import Script
 from flatlang.engine.world import Declared, Shape, World
-from flatlang.interpreter import Interpreter
 from flatlang.language import ir
 from flatlang.runtime.recursion import deep_recursion
 from flatlang.stencils.driver import obstacle_of

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, FlatError, Interrupted, Source, Span
-from flatlang.interpreter import Interpreter, prepare
+from flatlang.session.preparing import prepare
 from flatlang.syntax.sources import read_source
 from flatlang.syntax.tokens import scan
 

@@ -8,7 +8,7 @@ import click
 from flatlang.base.diagnostics import FlatError
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, print_error
-from flatlang.interpreter import prepare_file
+from flatlang.session.preparing import prepare_file
 
 
 @click.command("check")

@@ -7,7 +7,7 @@ import click
 from flatlang.base.diagnostics import printable
 from flatlang.cli import options
 from flatlang.explaining import paths
-from flatlang.interpreter import prepare_file
+from flatlang.session.preparing import prepare_file
 
 
 @click.command("explain")

@@ -13,11 +13,11 @@ from typing import IO, BinaryIO
 
 import click
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, RunError
 from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.results import csv_line
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing
-from flatlang.interpreter import Interpreter
 from flatlang.runtime.console import Output, Report
 from flatlang.sweeps.ledger import ledger_of
 

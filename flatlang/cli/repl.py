@@ -9,11 +9,11 @@ from typing import BinaryIO
 
 import click
 
+from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParamError, ParseError, listing
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, print_error
-from flatlang.interpreter import Interpreter
 from flatlang.repl.shell import Shell
 from flatlang.runtime.input import UNDECODED
 from flatlang.syntax.sources import source_of

@@ -9,10 +9,11 @@ from typing import BinaryIO
 import click
 
 from flatlang.analysis import effects
+from flatlang.api import Interpreter
 from flatlang.base.subset import Fault
 from flatlang.cli import options
 from flatlang.compile.compiler import Script
-from flatlang.interpreter import Interpreter, prepare_file
+from flatlang.session.preparing import prepare_file
 
 
 class _Keyboard(io.BytesIO):

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from os.path import expanduser
 from pathlib import Path
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, RunError, did_you_mean, printable
-from flatlang.interpreter import Interpreter
 from flatlang.language.types import INT
 from flatlang.runtime.values import imported
 from flatlang.syntax.sources import source_of

@@ -9,9 +9,9 @@ from pathlib import Path
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
+from flatlang.api import Interpreter
 from flatlang.check import names, owners
 from flatlang.check.scopes import FUNCTIONS, METHODS
-from flatlang.interpreter import Interpreter
 from flatlang.language.outline import Kind
 from flatlang.language.types import PLAN, POINT
 from flatlang.repl.commands import USAGES

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import FlatError, printable
-from flatlang.interpreter import Interpreter
 from flatlang.repl.commands import refusal
 from flatlang.session.literals import text_literal
 from flatlang.session.stages import type_of

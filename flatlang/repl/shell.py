@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
-from flatlang.interpreter import Interpreter
 from flatlang.language.types import NOTHING
 from flatlang.repl.commands import Commands
 from flatlang.session.stages import type_of

@@ -6,10 +6,10 @@ from functools import cache
 from importlib import resources
 from textwrap import fill
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import did_you_mean, printable
 from flatlang.check.functions import SIGNATURES
 from flatlang.check.scopes import FUNCTIONS
-from flatlang.interpreter import Interpreter
 from flatlang.language.types import NOTHING
 from flatlang.repl.commands import USAGES, refusal
 from flatlang.syntax.sources import standard_rules, standard_source

@@ -8,7 +8,7 @@ from __future__ import annotations
 import pickle
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flatlang.compile.compiler import Script
 from flatlang.engine.buffers import ITEM_SIZES
@@ -17,9 +17,7 @@ from flatlang.engine.snapshots import Snapshot, restore, snapshot
 from flatlang.kernel.shared import RANDOM
 from flatlang.runtime.console import Report
 from flatlang.runtime.input import Input
-
-if TYPE_CHECKING:
-    from flatlang.interpreter import Interpreter
+from flatlang.session.state import Session
 
 PAGE = 1 << 18
 BLANK_PAGE = bytes(PAGE)
@@ -42,8 +40,8 @@ class Checkpoint:
 
 
 class Checkpoints:
-    def __init__(self, interpreter: Interpreter) -> None:
-        self._interpreter, self._world, self._names = interpreter, interpreter.world, interpreter.world.names
+    def __init__(self, session: Session) -> None:
+        self._session, self._world, self._names = session, session.world, session.world.names
         self._pages: dict[str, list[bytes]] = {}
         self._pickled: tuple[dict[str, Any], bytes] | None = None
         self._size = 0
@@ -52,18 +50,18 @@ class Checkpoints:
         self._pickled = None
 
     def take(self, with_world: bool) -> Checkpoint:
-        interpreter, self._size = self._interpreter, 0
+        session, self._size = self._session, 0
         values = {name: self._names[name] for name in filter(VARIABLE.match, self._names)}
         containers = {name: values.pop(name) for name in list(values) if isinstance(values[name], list | dict)}
         return Checkpoint(
-            interpreter.script,
+            session.script,
             snapshot(self._world, self._copy) if with_world else None,
             self._world.registers[RANDOM],
             values,
             self._pickle(containers),
-            interpreter.input,
-            interpreter.input.position,
-            dict(interpreter.console.reports),
+            session.input,
+            session.input.position,
+            dict(session.console.reports),
             self._size,
         )
 
@@ -84,10 +82,10 @@ class Checkpoints:
         containers = pickle.loads(checkpoint.containers)
         self._names.update(checkpoint.values, **containers)
         self._pickled = containers, checkpoint.containers
-        self._interpreter.adopt(checkpoint.script)
-        self._interpreter.read_from(checkpoint.input)
+        self._session.adopt(checkpoint.script)
+        self._session.read_from(checkpoint.input)
         checkpoint.input.position = checkpoint.position
-        self._interpreter.console.reports = dict(checkpoint.reports)
+        self._session.console.reports = dict(checkpoint.reports)
 
     def _pickle(self, containers: dict[str, Any]) -> bytes:
         known = self._pickled[0] if self._pickled else {}

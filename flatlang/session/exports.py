@@ -12,13 +12,12 @@ from flatlang.kernel.shared import FIELDS, SERIAL
 from flatlang.language.outline import Field
 from flatlang.language.types import DIRECTIONS, TEXT
 from flatlang.runtime.values import exported
+from flatlang.session.state import Session
 
 if TYPE_CHECKING:
     from collections.abc import Collection
 
     from numpy.typing import NDArray
-
-    from flatlang.interpreter import Interpreter
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def number_of(world: World, record: int) -> int:
     return serial + 1
 
 
-def agent_in(interpreter: Interpreter, record: int) -> Agent:
+def agent_in(interpreter: Session, record: int) -> Agent:
     world, names = interpreter.world, interpreter.world.names
     kind = world.outline.owners[names["kind_of"](record)]
 
@@ -60,7 +59,7 @@ def agent_in(interpreter: Interpreter, record: int) -> Agent:
     return Agent(kind.name, number_of(world, record), x, y, heading, names["is_alive"](record), fields)
 
 
-def agents_in(interpreter: Interpreter, kind: str | None) -> list[Agent]:
+def agents_in(interpreter: Session, kind: str | None) -> list[Agent]:
     if kind is not None:
         _check_known("kind of agent", kind, interpreter.world.outline.kinds)
     living = views.living(interpreter.world)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError
@@ -21,10 +21,8 @@ from flatlang.language.outline import WORLD, Field
 from flatlang.planning.stage import agents_in
 from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
 from flatlang.session.stages import Stage, holds_agents
+from flatlang.session.state import Session
 from flatlang.session.timeline import Arrived, Timeline
-
-if TYPE_CHECKING:
-    from flatlang.interpreter import Interpreter
 
 # Ctrl-C waits for a replay of at most this long, to take back half a tick.
 MENDING_SECONDS = 1.0
@@ -46,9 +44,9 @@ class Record:
 
 
 class History:
-    def __init__(self, interpreter: Interpreter) -> None:
-        self._interpreter, self._world, self._names = interpreter, interpreter.world, interpreter.world.names
-        self._checkpoints = Checkpoints(interpreter)
+    def __init__(self, session: Session) -> None:
+        self._session, self._world, self._names = session, session.world, session.world.names
+        self._checkpoints = Checkpoints(session)
         self._records: list[Record] = []
         self._is_taking_on = False
 
@@ -64,9 +62,7 @@ class History:
         try:
             value = self._play(stages, timeline)
         except Interrupted:
-            if self._is_taking_on or (
-                self._world.shape is None and self._interpreter.script.program.declarations.world
-            ):
+            if self._is_taking_on or (self._world.shape is None and self._session.script.program.declarations.world):
                 self._checkpoints.put_back(before)
             else:
                 self._mend(record)
@@ -80,7 +76,7 @@ class History:
         return value
 
     def _checkpoint(self, with_world: bool) -> Checkpoint:
-        with self._interpreter.explaining():
+        with self._session.explaining():
             try:
                 return self._checkpoints.take(with_world)
             except (Fault, MemoryError):
@@ -101,7 +97,7 @@ class History:
     def _keep(self, record: Record) -> None:
         record.timeline.catch_up()
         # After Ctrl-C a `let` may not have been reached.
-        declared, earlier = self._interpreter.script.program.declarations, record.before.script.program.declarations
+        declared, earlier = self._session.script.program.declarations, record.before.script.program.declarations
         every = [*earlier.variables.values(), *declared.variables.values()]
         valued = {each.name: each for each in every if each.name in declared.variables and each.symbol in self._names}
         self._declare(valued)
@@ -112,9 +108,9 @@ class History:
 
     def _declare(self, variables: dict[str, Variable]) -> None:
         """Leaves just these variables."""
-        script = self._interpreter.script
+        script = self._session.script
         declarations = replace(script.program.declarations, variables=variables)
-        self._interpreter.adopt(replace(script, program=replace(script.program, declarations=declarations)))
+        self._session.adopt(replace(script, program=replace(script.program, declarations=declarations)))
         symbols = {each.symbol for each in variables.values()}
         for name in [name for name in self._names if name[0] == "v" and VARIABLE.match(name)]:
             if name not in symbols:
@@ -124,7 +120,7 @@ class History:
         value = None
         with self._following(timeline):
             for stage in stages:
-                with self._interpreter.explaining():
+                with self._session.explaining():
                     self._take_on(stage)
                     try:
                         value = self._names["main"]()
@@ -136,11 +132,11 @@ class History:
     @contextmanager
     def _following(self, timeline: Timeline) -> Iterator[None]:
         self._names["supposing"] = timeline.supposing
-        self._interpreter.runner.observers.append(timeline)
+        self._session.runner.observers.append(timeline)
         try:
             yield
         finally:
-            self._interpreter.runner.observers.remove(timeline)
+            self._session.runner.observers.remove(timeline)
 
     def _take_on(self, stage: Stage) -> None:
         world, program = self._world, stage.script.program
@@ -150,7 +146,7 @@ class History:
             world.declared_by = {}
         if stage.afresh:
             forget_agents(world)
-        self._interpreter.adopt(stage.script)
+        self._session.adopt(stage.script)
         # A field's type can change with a variable's, though its owner is not declared again.
         owners = program.redeclared or (program.outline.owners if stage.reshapes else [])
         self._give_first_values(migrate(world, stage.script.code, partial(world.set_up, owners) if owners else None))
@@ -186,9 +182,9 @@ class History:
         """Gives the title of the entry that it took back."""
         if not self.can_undo:
             raise RunError(Diagnostic("there is nothing to undo"))
-        record, input = self._records.pop(), self._interpreter.input
+        record, input = self._records.pop(), self._session.input
         self._checkpoints.put_back(record.before)
-        self._interpreter.read_from(input)
+        self._session.read_from(input)
         return record.title
 
     def back(self, count: int) -> list[str]:
@@ -207,7 +203,7 @@ class History:
         try:
             self._replay(record, target)
             self._checkpoints.put_back_script(present)
-            with self._interpreter.explaining():
+            with self._session.explaining():
                 self._give_first_values(migrate(world, present.script.code, set_up))
         except BaseException:
             self._checkpoints.put_back(present)
@@ -223,7 +219,7 @@ class History:
 
         It gives the ticks of that run, or else 0.
         """
-        world, script = self._world, self._interpreter.script
+        world, script = self._world, self._session.script
         record = next((record for record in reversed(self._records) if record.before.world), None)
         if not (world.skips and record and record.is_whole and record.stages[-1].ends_in_run(script)):
             yield 0
@@ -255,7 +251,7 @@ class History:
         raise RunError(Diagnostic(title, help=hint))
 
     def _replay(self, record: Record, tick: int) -> None:
-        console, runner = self._interpreter.console, self._interpreter.runner
+        console, runner = self._session.console, self._session.runner
         # Where a run ended, the script may have done more before the next tick.
         is_last = tick == record.timeline.last
         mark = next(
@@ -265,7 +261,7 @@ class History:
         observers, runner.observers, console.muted = runner.observers, [], True
         try:
             if mark:
-                with self._interpreter.explaining():
+                with self._session.explaining():
                     runner.run(tick - mark.first)
             else:
                 timeline = Timeline(self._world, record.stages[0].script.program.makes_world)

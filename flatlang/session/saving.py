@@ -10,7 +10,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import Diagnostic, ParseError, Span
@@ -19,12 +18,11 @@ from flatlang.language import ir
 from flatlang.language.outline import Field
 from flatlang.planning.stage import agents_in
 from flatlang.session import tables
+from flatlang.session.history import History
 from flatlang.session.literals import Literals, text_literal
+from flatlang.session.state import Session
 from flatlang.syntax.sources import read_source
 from flatlang.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from flatlang.interpreter import Interpreter
 
 INDENT = "    "
 # What makes a rule's argument, a range or a default come out differently when it is worked out again.
@@ -32,11 +30,11 @@ FICKLE_EFFECTS = {effects.RANDOM, effects.TICK, effects.PRINT, effects.OCCUPANCY
 FICKLE_PRIMITIVES = ("world_width", "world_height", "find", "rowcol", "count_of", "agents_of")
 
 
-def saved_script(interpreter: Interpreter) -> tuple[str, Diagnostic | None]:
+def saved_script(interpreter: Session, history: History) -> tuple[str, Diagnostic | None]:
     """With the first thing, if any, that the script cannot give again."""
     world = interpreter.world
     heading, random = f"# Saved at tick {world.tick}", world.registers[RANDOM]
-    with interpreter.history.before_skipping() as ticks:
+    with history.before_skipping() as ticks:
         saver = _Saver(interpreter)
         text = "\n" + saver.text() + (f"run {ticks}\nrestore_random({random})\n" if ticks else "")
         return f"{heading}{_seal(text)}\n{text}", next(saver.doubts(), None)
@@ -73,7 +71,7 @@ def _is_fickle(value: ir.Expression) -> bool:
 
 
 class _Saver:
-    def __init__(self, interpreter: Interpreter) -> None:
+    def __init__(self, interpreter: Session) -> None:
         self._world, self._names = interpreter.world, interpreter.world.names
         self._program, self._skips = interpreter.script.program, interpreter.runner.walkers.skips
         self._declared = declared = self._program.declarations

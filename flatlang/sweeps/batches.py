@@ -4,11 +4,12 @@ import gc
 from pathlib import PurePath
 from time import monotonic
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import FlatError, Interrupted
 from flatlang.engine.memory import PAST_THE_LIMIT
 from flatlang.engine.world import World
-from flatlang.interpreter import Interpreter, prepare
 from flatlang.native.programs import NativeProgram
+from flatlang.session.preparing import prepare
 from flatlang.sweeps.jobs import BatchResult, Job, RunResult, RunSettings
 
 # Long enough to hide the cost of passing a batch to a worker.

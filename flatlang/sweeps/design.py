@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import Diagnostic, ParamError
-from flatlang.interpreter import prepare
+from flatlang.session.preparing import prepare
 from flatlang.sweeps.jobs import Job, RunSettings
 from flatlang.sweeps.values import axis_of, value_of
 from flatlang.syntax.sources import read_source

@@ -9,7 +9,7 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from flatlang.base.diagnostics import Diagnostic, ParamError
-from flatlang.interpreter import of_type
+from flatlang.session.preparing import of_type
 from flatlang.sweeps.cluster import ClusterPool
 from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Dispatcher, Finished, Pool

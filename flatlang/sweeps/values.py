@@ -10,8 +10,8 @@ from typing import NamedTuple
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.compile.compiler import Script
-from flatlang.interpreter import given_params, param_type
 from flatlang.runtime.values import exported
+from flatlang.session.preparing import given_params, param_type
 from flatlang.sweeps.patterns import Pattern, is_pattern
 from flatlang.syntax.sources import read_source
 

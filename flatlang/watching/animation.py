@@ -8,9 +8,9 @@ from functools import reduce
 
 from PIL import Image
 
+from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.engine.views import Box
-from flatlang.interpreter import Interpreter
 from flatlang.pictures.image import drawn, step_to_fit
 from flatlang.pictures.scene import Scene, scene_of, whole_box
 from flatlang.watching.following import Follower

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flatlang.interpreter import Interpreter
+from flatlang.api import Interpreter
 
 
 class Follower(ABC):

@@ -11,8 +11,8 @@ from functools import partial
 from queue import Empty
 from time import monotonic
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Interrupted, printable
-from flatlang.interpreter import Interpreter
 from flatlang.pictures.terminal import CLOSE_UP, lines_of
 from flatlang.watching.following import Follower
 from flatlang.watching.screen import Screen

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import FlatError
-from flatlang.interpreter import Interpreter, prepare
+from flatlang.session.preparing import prepare
 from flatlang.syntax.sources import source_of
 
 FILES = sorted((Path(__file__).parent / "mistakes").glob("*.txt"))

@@ -12,8 +12,8 @@ from itertools import product
 import pytest
 from support.running import CASES, EXAMPLES, FLATLANG, ROOT, needs_cases, script_of
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import RunError
-from flatlang.interpreter import Interpreter
 
 JUDGES = CASES / "judges"
 ORACLES = ROOT / "tests" / "oracles"

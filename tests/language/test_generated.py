@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support.generated import Generator
 from support.running import EXAMPLES, FACTOR, ROOT, script_of
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import FlatError, RunError
-from flatlang.interpreter import Interpreter
 
 RANDOMS = st.randoms(use_true_random=True)
 

@@ -8,8 +8,8 @@ import pytest
 from support import gallery_oracles as oracles
 from support.running import script_of
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import FlatError
-from flatlang.interpreter import Interpreter
 
 SCRIPT = """
 use turmite

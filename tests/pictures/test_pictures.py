@@ -9,9 +9,9 @@ import pytest
 from PIL import Image, ImageSequence
 from support.running import finished, printed, script_of
 
+from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.base.diagnostics import FlatError
-from flatlang.interpreter import Interpreter
 from flatlang.pictures import palette
 from flatlang.pictures.image import image_of
 from flatlang.pictures.terminal import terminal_text

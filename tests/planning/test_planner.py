@@ -8,9 +8,9 @@ from itertools import count, product
 import pytest
 from support.running import finished, printed, script_of
 
+from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.base.diagnostics import Interrupted, RunError
-from flatlang.interpreter import Interpreter
 from flatlang.planning.planner import Search
 
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}

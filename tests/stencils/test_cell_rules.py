@@ -9,9 +9,9 @@ import pytest
 from support.cell_rules import SHAPES, generated_script
 from support.running import finished, printed, script_of
 
+from flatlang.api import Interpreter
 from flatlang.base.diagnostics import RunError
 from flatlang.engine.tiers import Tiers
-from flatlang.interpreter import Interpreter
 from flatlang.kernel.shared import CHUNKS
 from flatlang.stencils.driver import Stencils, obstacle_of
 

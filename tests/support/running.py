@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from flatlang.api import Interpreter
 from flatlang.compile.compiler import Script
-from flatlang.interpreter import Interpreter, prepare, prepare_file
+from flatlang.session.preparing import prepare, prepare_file
 from flatlang.syntax.sources import source_of
 
 FACTOR = int(os.environ.get("FUZZ_FACTOR", "1"))

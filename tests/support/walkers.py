@@ -3,8 +3,8 @@
 import io
 from collections import defaultdict
 
+from flatlang.api import Interpreter
 from flatlang.engine.views import bounding_box, crowd, window
-from flatlang.interpreter import Interpreter
 from support.running import script_of
 
 STEPS = [(0, 1), (1, 0), (0, -1), (-1, 0)]

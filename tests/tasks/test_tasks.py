@@ -11,7 +11,7 @@ from support.running import CASES, script_of
 
 from benchmarks.task_inputs import MAKERS
 from benchmarks.tasks import TASKS, script_for
-from flatlang.interpreter import Interpreter
+from flatlang.api import Interpreter
 
 NAMES = sorted(MAKERS)
 SMALL = 0.02

@@ -1,0 +1,204 @@
+"""What a Python program, the REPL and the command line do with a live script."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, partial
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from types import NoneType
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from flatlang.base.diagnostics import (
+    Diagnostic,
+    FlatError,
+    ParseError,
+    RunError,
+    Source,
+    Span,
+)
+from flatlang.check.checker import check
+from flatlang.check.modules import Declarations, Folder
+from flatlang.language.types import Type
+from flatlang.runtime.console import Output
+from flatlang.runtime.recursion import deep_recursion
+from flatlang.runtime.values import exported
+from flatlang.session.preparing import given_params, of_type, prepare
+from flatlang.session.state import Session
+from flatlang.syntax.parser import parse
+from flatlang.syntax.sources import read_source, source_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from flatlang.engine.views import Box
+    from flatlang.session.exports import Agent
+    from flatlang.session.history import History
+
+# Pixels along the longer side of a world that a notebook draws.
+NOTEBOOK_SIDE = 600
+
+
+class Interpreter(Session):
+    """`input` is what the script reads, and `output` where it prints; by default nothing, and standard output."""
+
+    # ---- Entries
+
+    @cached_property
+    def history(self) -> History:
+        from flatlang.session.history import History
+
+        self.begin()
+        return History(self)
+
+    def execute(self, source: str, *, timeout: float | None = None) -> None:
+        """Runs one statement or many on the live world. If that fails, nothing has changed."""
+        self.enter(self._source(source, "source"), timeout=timeout)
+
+    def evaluate(self, expression: str, *, timeout: float | None = None) -> Any:
+        from flatlang.session.exports import agent_in
+
+        source = self._source(expression, "expression")
+        with self._lock, deep_recursion():
+            if [node.kind for node in parse(source)] != ["evaluate"]:
+                hint = "statements go to `execute`"
+                raise ParseError(Diagnostic("this is not one expression", Span(source, 0, len(source.text)), help=hint))
+            return exported(*self.enter(source, timeout=timeout), partial(agent_in, self))
+
+    def _source(self, text: str, argument: str) -> Source:
+        return source_of(textwrap.dedent(of_type(argument, text, str)), f"<{argument} {next(self._serials)}>")
+
+    def load(self, path: str | PathLike[str], *, timeout: float | None = None) -> None:
+        """Runs a file as one entry. If it makes a world, the earlier kinds of agent are forgotten."""
+        file = Path(of_type("path", path, str, PathLike))
+        self.enter(read_source(file), file.parent, timeout)
+
+    def enter(self, source: Source, folder: Folder | None = None, timeout: float | None = None) -> tuple[Any, Type]:
+        """Gives the value of a last bare expression, and its type. Only a file has a `folder`."""
+        from flatlang.session.stages import stages_of
+
+        with self.guarding(of_type("timeout", timeout, float, int, NoneType)):
+            history, self.input.rewindable = self.history, True
+            stages = stages_of(source, folder, self.script)
+            with self.explaining():
+                self.world.watchdog.check()
+            value = history.perform(source.name if folder else source.text.strip(), stages)
+            return value, stages[-1].script.program.functions[0].result
+
+    def undo(self) -> str:
+        """Takes back the last entry that changed anything, and gives its text."""
+        with self.guarding():
+            return self.history.undo()
+
+    def back(self, ticks: int = 1) -> list[str]:
+        """Puts the world and the random stream back. It gives the variables that held agents not yet spawned."""
+        if of_type("ticks", ticks, Integral) < 1:
+            raise ValueError(f"`ticks` must be 1 or more, not {ticks}")
+        with self.guarding():
+            return self.history.back(int(ticks))
+
+    # ---- Looking
+
+    @property
+    def reports(self) -> dict[str, Any]:
+        """The last value of each name that `report` has given."""
+        return {name: report.value for name, report in self.console.reports.items()}
+
+    @property
+    def tick(self) -> int:
+        return self.world.tick
+
+    @property
+    def box(self) -> Box:
+        """The part of the world that `cells` gives."""
+        from flatlang.engine.views import bounding_box
+
+        with self._looking():
+            return bounding_box(self.world)
+
+    def agents(self, kind: str | None = None) -> list[Agent]:
+        """The living ones, in spawn order."""
+        from flatlang.session.exports import agents_in
+
+        with self._lock:
+            self.begin()
+            return agents_in(self, of_type("kind", kind, str, NoneType))
+
+    def cells(self, field: str | None = None) -> NDArray[Any]:
+        """A copy of a cell field, by default the first, as `[row, column]`. Row 0 is the top one."""
+        from flatlang.session.exports import array_of
+
+        of_type("field", field, str, NoneType)
+        with self._looking():
+            return array_of(self.world, field)
+
+    @contextmanager
+    def _looking(self) -> Iterator[None]:
+        if self.world.shape is None:
+            raise RunError(Diagnostic("there is no world yet", help="make one first, as in `world 10 by 10`"))
+        with self._lock, self.explaining():
+            yield
+
+    def picture(self, path: str | PathLike[str]) -> None:
+        """Writes the world as `.png`, `.txt`, `.rle` or `.cells`."""
+        from flatlang.formats.saving import save_world
+
+        with self._lock:
+            save_world(self.world, Path(of_type("path", path, str, PathLike)))
+
+    def save(self, path: str | PathLike[str], *, replace: bool = False) -> Diagnostic | None:
+        """Writes a script that gives this state again. It gives what, if anything, keeps the script from that."""
+        from flatlang.formats.atomic import write_whole
+        from flatlang.formats.saving import path_problem, writing
+        from flatlang.session.saving import holds_work, saved_script
+
+        file = Path(of_type("path", path, str, PathLike))
+        if problem := path_problem(file, [".flat"]):
+            raise RunError(Diagnostic(f"cannot write `{file}`: {problem}"))
+        if not replace and holds_work(file):
+            hint = "choose another name, or replace it with `:save!` (from Python, `replace=True`)"
+            raise RunError(Diagnostic(f"`{file}` is already there, and was written or changed by hand", help=hint))
+        with self.guarding():
+            with self.explaining():
+                text, doubt = saved_script(self, self.history)
+                source = source_of(text, str(file))
+                self.world.watchdog.check()
+            with writing(file):
+                write_whole(file, source.text)
+            try:
+                check(source, parse(source), Declarations(), file.parent)
+            except FlatError as error:
+                return error.diagnostic
+            return doubt
+
+    def _repr_png_(self) -> bytes | None:
+        from flatlang.pictures.image import png_bytes
+
+        with self._lock:
+            return png_bytes(self.world, NOTEBOOK_SIDE) if self.world.shape else None
+
+    def __repr__(self) -> str:
+        state = f"tick {self.tick}, agents {self.world.population}" if self.world.shape else "no world"
+        return f"<flatlang.Interpreter: {state}>"
+
+
+def run(
+    path: str | PathLike[str],
+    *,
+    input: str | bytes | BinaryIO = b"",
+    params: Mapping[str, object] | None = None,
+    seed: int = 0,
+    output: Output | None = None,
+    timeout: float | None = None,
+) -> Interpreter:
+    """Runs a script, and gives its interpreter to go on with."""
+    interpreter = Interpreter(input=input, output=output, params=params, seed=seed)
+    file = Path(of_type("path", path, str, PathLike))
+    source = read_source(file)
+    # A file is held to more than an entry is: every name must be declared, and every param known.
+    given_params(prepare(source, file.parent), interpreter.params)
+    interpreter.enter(source, file.parent, timeout)
+    return interpreter
