@@ -22,6 +22,7 @@ from flatlang.base.diagnostics import (
 )
 from flatlang.check.checker import check
 from flatlang.check.modules import Declarations, Folder
+from flatlang.formats.inputs import SCRIPT
 from flatlang.language.types import Type
 from flatlang.runtime.console import Output
 from flatlang.runtime.recursion import deep_recursion
@@ -74,6 +75,7 @@ class Interpreter(Session):
     def load(self, path: str | PathLike[str], *, timeout: float | None = None) -> None:
         """Runs a file as one entry. If it makes a world, the earlier kinds of agent are forgotten."""
         file = Path(of_type("path", path, str, PathLike))
+        self.input_files.add(file, SCRIPT)
         self.enter(read_source(file), file.parent, timeout)
 
     def enter(self, source: Source, folder: Folder | None = None, timeout: float | None = None) -> tuple[Any, Type]:
@@ -147,7 +149,7 @@ class Interpreter(Session):
         from flatlang.formats.saving import save_world
 
         with self._lock:
-            save_world(self.world, Path(of_type("path", path, str, PathLike)))
+            save_world(self.world, Path(of_type("path", path, str, PathLike)), self.input_files)
 
     def save(self, path: str | PathLike[str], *, replace: bool = False) -> Diagnostic | None:
         """Writes a script that gives this state again. It gives what, if anything, keeps the script from that."""
@@ -156,9 +158,10 @@ class Interpreter(Session):
         from flatlang.session.saving import holds_work, saved_script
 
         file = Path(of_type("path", path, str, PathLike))
-        if problem := path_problem(file, [".flat"]):
+        is_work = holds_work(file)
+        if problem := path_problem(file, [".flat"], self.input_files if is_work else None):
             raise RunError(Diagnostic(f"cannot write `{file}`: {problem}"))
-        if not replace and holds_work(file):
+        if is_work and not replace:
             hint = "choose another name, or replace it with `:save!` (from Python, `replace=True`)"
             raise RunError(Diagnostic(f"`{file}` is already there, and was written or changed by hand", help=hint))
         with self.guarding():
@@ -200,5 +203,6 @@ def run(
     source = read_source(file)
     # A file is held to more than an entry is: every name must be declared, and every param known.
     given_params(prepare(source, file.parent), interpreter.params)
+    interpreter.input_files.add(file, SCRIPT)
     interpreter.enter(source, file.parent, timeout)
     return interpreter

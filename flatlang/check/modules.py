@@ -46,6 +46,9 @@ class Module:
             found += [used for used in module.uses.values() if used not in found]
         return found
 
+    def sources(self) -> dict[str, Source]:
+        return {module.name: module.source for module in self.visible() if module.source}
+
     def find(self, name: str) -> Iterator[tuple[Module, Node]]:
         return ((module, module.declarations[name]) for module in self.visible() if name in module.declarations)
 

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +14,9 @@ import click
 
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, RunError
+from flatlang.compile.compiler import Script
 from flatlang.formats.atomic import replacing, write_whole
+from flatlang.formats.inputs import SCRIPT, InputFiles
 from flatlang.formats.results import csv_line
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing
 from flatlang.runtime.console import Output, Report
@@ -24,16 +25,13 @@ from flatlang.sweeps.ledger import ledger_of
 EXTENSIONS = (*STILL_EXTENSIONS, ".gif", ".csv")
 
 
-def check_outputs(paths: Sequence[Path], script: Path, input: BinaryIO | None, reports: list[str]) -> None:
-    read = {"the script": script.stat()}
-    with suppress(OSError):
-        if input and stat.S_ISREG((status := os.fstat(input.fileno())).st_mode):
-            read["the script's input"] = status
+def check_outputs(paths: Sequence[Path], file: Path, input: BinaryIO, script: Script) -> None:
+    inputs, reports = InputFiles(), script.program.reports
+    inputs.add(file, SCRIPT)
+    inputs.add_used(script.program.declarations.script.sources().values())
+    inputs.add_open(input)
     for path in paths:
-        same = (
-            f"it is {what}" for what, status in read.items() if path.exists() and os.path.samestat(path.stat(), status)
-        )
-        problem = path_problem(path, EXTENSIONS) or next(same, "")
+        problem = path_problem(path, EXTENSIONS, inputs)
         if path.suffix.lower() == ".csv" and not reports:
             problem = problem or "it has a row for each `report`, and the script has none"
         if path.exists() and ledger_of(path).exists():

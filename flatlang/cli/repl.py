@@ -14,6 +14,7 @@ from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParamError, ParseError, listing
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, print_error
+from flatlang.formats.inputs import SCRIPT
 from flatlang.repl.shell import Shell
 from flatlang.runtime.input import UNDECODED
 from flatlang.syntax.sources import source_of
@@ -57,6 +58,7 @@ def command(
             shell.commands.tell(f"{file} has no param {listing(interpreter.unused_params, 'or')}")
         converse(shell)
         return
+    interpreter.input_files.add_open(sys.stdin, SCRIPT)
     shell.feed(_piped_rows(), "<stdin>")
     if shell.has_failed:
         sys.exit(SCRIPT_ERROR)

@@ -70,7 +70,7 @@ def command(
         if outputs:
             from flatlang.cli.outputs import check_outputs, outputs_written
 
-            check_outputs(outputs, file, input, script.program.reports)
+            check_outputs(outputs, file, input, script)
             stack.enter_context(outputs_written(outputs, interpreter, script.program.reports))
         if watch:
             _watch(interpreter, script)

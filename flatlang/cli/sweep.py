@@ -79,6 +79,7 @@ def command(
     design = SweepDesign(
         file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None
     )
+    design.input_files.add_open(input)
     if design.reads_input and not input:
         click.echo("note: the script reads input, and a sweep has none without `--input FILE`", err=True)
     try:

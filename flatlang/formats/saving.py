@@ -11,20 +11,21 @@ from flatlang.base.diagnostics import Diagnostic, RunError, listing
 from flatlang.base.subset import Fault
 from flatlang.engine.world import World
 from flatlang.formats.atomic import write_whole
+from flatlang.formats.inputs import InputFiles
 
 STILL_EXTENSIONS = (".png", ".txt", ".rle", ".cells")
 
 
-def save_world(world: World, path: Path) -> None:
+def save_world(world: World, path: Path, inputs: InputFiles | None = None) -> None:
     """The file is replaced whole or not at all. What cannot be written is a RunError."""
     with writing(path):
-        if problem := path_problem(path, STILL_EXTENSIONS):
+        if problem := path_problem(path, STILL_EXTENSIONS, inputs):
             raise Fault("{}", problem)
         check_made(world)
         write_whole(path, _contents(world, path.suffix.lower()))
 
 
-def path_problem(path: Path, extensions: Collection[str]) -> str:
+def path_problem(path: Path, extensions: Collection[str], inputs: InputFiles | None = None) -> str:
     """Why nothing could be written there, as far as that is known beforehand."""
     if path.suffix.lower() not in extensions:
         return f"its name must end in {listing(extensions, 'or')}"
@@ -34,7 +35,7 @@ def path_problem(path: Path, extensions: Collection[str]) -> str:
         return "you have no permission to write there"
     if path.exists() and not path.is_file():
         return "it is a folder" if path.is_dir() else "it is not a plain file"
-    return ""
+    return inputs.problem(path) if inputs else ""
 
 
 def check_made(world: World) -> None:

@@ -46,10 +46,12 @@ def _seal(text: str) -> str:
 
 def holds_work(path: Path) -> bool:
     """Whether a person wrote any of the file: it is there, and neither empty nor just as it was saved."""
+    if not path.is_file():
+        return False
     with suppress(ParseError):
         heading, _, text = read_source(path).text.partition("\n")
         return bool(heading or text) and not heading.endswith(_seal(text))
-    return path.exists()
+    return True
 
 
 def _table(opening: str, lines: Iterable[str], closing: str = "") -> str:

@@ -23,6 +23,7 @@ from flatlang.engine.pacing import Pacer
 from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
+from flatlang.formats.inputs import InputFiles
 from flatlang.planning.knowledge import KnowledgeTracker
 from flatlang.planning.planner import PLAN_FUNCTIONS, Planner
 from flatlang.runtime import texts
@@ -57,6 +58,7 @@ class Session:
         self.console = Console(world, output or sys.stdout)
         self.params = dict(params or {})
         self.unused_params = set(self.params)  # no `param` has asked for these yet
+        self.input_files = InputFiles()
         self._lock, self._serials = RLock(), count(1)
         self._given: dict[str, Any] = {}
         world.names.update({function.__name__: function for function in texts.PLAIN}, ways_by_name=texts.WAYS_BY_NAME)
@@ -90,6 +92,7 @@ class Session:
             input = io.BytesIO(input.encode() if isinstance(input, str) else input)
         if isinstance(input, io.TextIOBase) or not hasattr(input, "read"):
             raise TypeError(f"`input` must be a str, bytes or a file opened with 'rb', not {type(input).__name__}")
+        self.input_files.add_open(input)
         self.read_from(Input(partial(self._fetch, getattr(input, "read1", input.read))))
 
     def read_from(self, input: Input) -> None:
@@ -134,6 +137,7 @@ class Session:
         self._given = given_params(script, self.params, strict=False)
         self.unused_params -= self._given.keys()
         self.script = script
+        self.input_files.add_used(script.program.declarations.script.sources().values())
         self.console.use(script.program.forms)
 
     @contextmanager

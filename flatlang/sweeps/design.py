@@ -7,6 +7,7 @@ from pathlib import Path
 
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import Diagnostic, ParamError
+from flatlang.formats.inputs import SCRIPT, InputFiles
 from flatlang.session.preparing import prepare
 from flatlang.sweeps.jobs import Job, RunSettings
 from flatlang.sweeps.values import axis_of, value_of
@@ -36,8 +37,13 @@ class SweepDesign:
             raise ParamError(Diagnostic(f"`{name}` is both set and varied", help="keep one of the two"))
         source = read_source(file)
         script = prepare(source, file.parent)
-        modules = script.program.declarations.script.visible()
-        used = {module.name: module.source for module in modules if module.source}
+        used = script.program.declarations.script.sources()
+        self.input_files = InputFiles()
+        self.input_files.add(file, SCRIPT)
+        self.input_files.add_used(used.values())
+        for name, given in vary.items():
+            if isinstance(given, str) and given.startswith("@"):
+                self.input_files.add(Path(given[1:]).expanduser(), f"the file of values for `{name}`")
         self.settings = RunSettings(source, used, input, timeout, jit, has_pictures)
         self.axes = {name: axis_of(script, name, given) for name, given in vary.items()}
         self.fixed = {name: value_of(script, name, params[name]) for name in sorted(params)}

@@ -36,13 +36,18 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else csv_cell(value)
 
 
+def gallery_files(folder: Path) -> list[Path]:
+    """Those that are there, and that a sweep might write."""
+    return [path for name in (LEDGER, SHEET, "[0-9]*.png") for path in folder.glob(name)]
+
+
 class Gallery:
     def __init__(self, folder: Path, design: SweepDesign) -> None:
         self._folder, self._design, self._columns = folder, design, RowLayout(design)
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         # The rows may be written to the same folder.
-        has_pictures = (folder / SHEET).exists() or any(folder.glob("[0-9]*.png"))
+        has_pictures = any(path.name != LEDGER for path in gallery_files(folder))
         self._ledger = Ledger(folder / LEDGER, folder, has_pictures, design.identity())
         self.done = {number for number, figure in self._ledger.notes() if self._is_complete(figure.decode())}
 

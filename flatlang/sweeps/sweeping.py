@@ -13,7 +13,8 @@ from flatlang.session.preparing import of_type
 from flatlang.sweeps.cluster import ClusterPool
 from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Dispatcher, Finished, Pool
-from flatlang.sweeps.gallery import Gallery
+from flatlang.sweeps.gallery import Gallery, gallery_files
+from flatlang.sweeps.ledger import ledger_of
 from flatlang.sweeps.local import LocalPool
 from flatlang.sweeps.progress import progress_bar
 from flatlang.sweeps.rows import RowLayout
@@ -44,6 +45,10 @@ def run_sweep(
     cluster: str | None,
     progress: bool,
 ) -> RunCounts:
+    row_files = [rows, ledger_of(rows)] if isinstance(rows, Path) else []
+    for path in [*row_files, *(gallery_files(pictures) if pictures else ())]:
+        if problem := design.input_files.problem(path):
+            raise ParamError(Diagnostic(f"cannot write `{path}`: {problem}"))
     with ExitStack() as stack:
         pool = stack.enter_context(closing(_pool(design, workers, cluster)))
         stores: list[Store] = []
