@@ -31,6 +31,7 @@ from flatlang.session.preparing import given_params, of_type, prepare
 from flatlang.session.state import Session
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import read_source, source_of
+from flatlang.syntax.tree import EvaluateStmt
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -64,7 +65,7 @@ class Interpreter(Session):
 
         source = self._source(expression, "expression")
         with self._lock, deep_recursion():
-            if [node.kind for node in parse(source)] != ["evaluate"]:
+            if [*map(type, parse(source))] != [EvaluateStmt]:
                 hint = "statements go to `execute`"
                 raise ParseError(Diagnostic("this is not one expression", Span(source, 0, len(source.text)), help=hint))
             return exported(*self.enter(source, timeout=timeout), partial(agent_in, self))

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from flatlang.base.diagnostics import Span
 from flatlang.check.names import world
 from flatlang.check.owners import field_bounds, handled, typed_field, usual_value
-from flatlang.check.scopes import Owner, Part, Scope
-from flatlang.check.statements import Statements, usual_result
+from flatlang.check.scopes import Checker, Scope, Statements
+from flatlang.check.state import Owner, Part
+from flatlang.check.statements import usual_result
 from flatlang.language import ir
 from flatlang.language.outline import Field
 from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, POINT, TEXT, Type, agent_of
-from flatlang.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from flatlang.check.checker import Checker
+from flatlang.syntax import tree
 
 RESULTS = {"move": BOOL, "command": TEXT}
 
@@ -41,22 +38,19 @@ def _made(
     return checker.made[symbol]
 
 
-def _handler(checker: Checker, part: Part, node: Node, event: str) -> ir.Function:
-    symbol = f"on_{part.symbol}_{part.members.index(node)}"
+def _handler(checker: Checker, part: Part, node: tree.Handler, event: str) -> ir.Function:
+    symbol = f"on_{part.symbol}_{part.node.members.index(node)}"
     if symbol in checker.made:
         return checker.made[symbol]
-    *words, block = node.children
-    span = Span(node.span.source, node.span.start, words[-1].span.end)
-    where = f"`{part.node.children[0].value}`" if part.followed or part.owner.kind.number else "the world"
-    function = checker.made[symbol] = ir.Function(
-        symbol, span, RESULTS.get(event, NOTHING), f"`{span.text}` of {where}"
-    )
+    span = node.span._replace(end=(node.event if isinstance(node, tree.OnEvent) else node.keys[-1]).span.end)
+    title = f"`{span.text}` of {part.title}"
+    function = checker.made[symbol] = ir.Function(symbol, span, RESULTS.get(event, NOTHING), title)
     checker.handlers.append(function)
     scope = checker.scope_of(part, function, part.owner.kind.number != 0)
     scope.event = function.event = event
 
     def local(name: str, type: Type) -> ir.Variable:
-        variable = scope.declare(Node("NAME", [], span, name), type)
+        variable = scope.declare(tree.Name(span, name), type)
         variable.fixed = name != "key"
         return variable
 
@@ -74,19 +68,17 @@ def _handler(checker: Checker, part: Part, node: Node, event: str) -> ir.Functio
         agent, way = map(ir.load, function.parameters)
         there = ir.Primitive(span, POINT, "beside", [ir.Primitive(span, POINT, "place_of", [agent]), way])
         prologue.append(ir.Assign(span, local("there", POINT), there))
-    checker.defer(scope, lambda: [*prologue, *scope.block(block), ir.Return(span, usual_result(scope, span))])
+    checker.defer(scope, lambda: [*prologue, *scope.block(node.body), ir.Return(span, usual_result(scope, span))])
     return function
 
 
 def _handlers(checker: Checker, owner: Owner, event: str, key: str = "") -> Iterator[tuple[ir.Function, Span]]:
     """Each with the place that an error shows for its call: the user's `follows`, or else the handler itself."""
     for part in owner.parts:
-        for node in part.members:
-            if node.kind == "on_event":
-                fits = node.children[0].value == event
-            else:
-                fits = node.kind.startswith("on_") and any(key in handled(node, word) for word in node.children[:-1])
-            if fits:
+        for node in part.node.members:
+            if not isinstance(node, tree.Handler):
+                continue
+            if node.event.value == event if isinstance(node, tree.OnEvent) else key in handled(node):
                 function = _handler(checker, part, node, event)
                 yield function, part.followed.span if part.followed else function.span
 
@@ -178,7 +170,7 @@ def _first_value(checker: Checker, owner: Owner, field: Field, agent: list[ir.Va
         scope = checker.scope_of(part, function, bool(agent))
 
         def body() -> Statements:
-            type, written = typed_field(checker, field).type, node.children[2]
+            type, written = typed_field(checker, field).type, node.value
             value = scope.typed(written, type) if written else _drawn(checker, field) or usual_value(checker, field)
             return [ir.WriteField(span, field, ir.load(scope.agent) if scope.agent else world(span), value)]
 

@@ -1,52 +1,32 @@
-"""Literals, logic and indexing."""
+"""Literals and indexing."""
 
 from __future__ import annotations
 
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import LARGEST
 from flatlang.check.mistakes import Mistake, described
-from flatlang.check.names import vagueness
-from flatlang.check.scopes import EXPRESSIONS, Scope, enters
+from flatlang.check.names import ambiguity
+from flatlang.check.scopes import Scope
 from flatlang.check.types import as_list, check_key, common, fit, fit_item, item_type, without_plan
 from flatlang.language import ir
 from flatlang.language.types import BOOL, INT, POINT, RANGE, REAL, TEXT, UNKNOWN, Type, list_of
-from flatlang.syntax.tree import Node
+from flatlang.syntax import tree
 
 NOT_A_POINT = "`(a, b)` is a point, of two whole numbers; a list is written `[a, b]`"
-LITERAL_TYPES = {"INT": INT, "REAL": REAL, "TEXT": TEXT}
 
 
-@enters(EXPRESSIONS, *LITERAL_TYPES)
-def literal(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    if node.kind == "INT" and node.value > LARGEST:
+def whole_number(node: tree.IntLiteral) -> ir.Expression:
+    if node.value > LARGEST:
         raise Mistake("this number is too large", node.span, f"whole numbers go up to {LARGEST}")
-    return ir.Constant(node.span, LITERAL_TYPES[node.kind], node.value)
+    return ir.Constant(node.span, INT, node.value)
 
 
-@enters(EXPRESSIONS, "true", "false")
-def truth(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    return ir.Constant(node.span, BOOL, node.kind == "true")
-
-
-@enters(EXPRESSIONS, "group")
-def group(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    return scope.anything(node.children[0], expected)
-
-
-@enters(EXPRESSIONS, "point", "range")
-def pair(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    is_point = node.kind == "point"
-    hint = NOT_A_POINT if is_point else ""
-    first, second = (scope.typed(child, INT, hint) for child in node.children)
-    type = POINT if is_point else RANGE
+def pair(scope: Scope, span: Span, type: Type, *nodes: tree.Expr) -> ir.Expression:
+    """A point or a range."""
+    first, second = (scope.typed(node, INT, NOT_A_POINT if type == POINT else "") for node in nodes)
     if isinstance(first, ir.Constant) and isinstance(second, ir.Constant):
-        return ir.Constant(node.span, type, (first.value, second.value))
-    return ir.Operation(node.span, type, "pair", [first, second])
-
-
-@enters(EXPRESSIONS, "interpolation")
-def interpolation(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    return formatted(scope, "formatted", node.span, [scope.value(child) for child in node.children])
+        return ir.Constant(span, type, (first.value, second.value))
+    return ir.Operation(span, type, "pair", [first, second])
 
 
 def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expression]) -> ir.Primitive:
@@ -67,65 +47,57 @@ def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expressi
     return ir.Primitive(span, TEXT, primitive, [ir.Constant(span, INT, scope.checker.form_number(form)), *arguments])
 
 
-def alike(scope: Scope, nodes: list[Node], expected: Type | None) -> list[ir.Expression]:
+def of_one_type(scope: Scope, nodes: list[tree.Expr], expected: Type | None) -> list[ir.Expression]:
     """Values that should be of one type: a bare enum value is read in the light of the others."""
     values: dict[int, ir.Expression] = {}
-    for at in sorted(range(len(nodes)), key=lambda at: vagueness(scope, nodes[at])):
+    for at in sorted(range(len(nodes)), key=lambda at: ambiguity(scope, nodes[at])):
         values[at] = scope.value(nodes[at], expected)
         expected = expected or values[at].type
     return [values[at] for at in range(len(nodes))]
 
 
-def _items(scope: Scope, nodes: list[Node], expected: Type | None, kind: str, at: int) -> list[ir.Expression]:
+def _items(scope: Scope, nodes: list[tree.Expr], expected: Type | None, kind: str, at: int) -> list[ir.Expression]:
     wanted = expected.items[at] if expected and expected.name == kind and expected.items[at] != UNKNOWN else None
-    values = alike(scope, nodes, wanted)
+    values = of_one_type(scope, nodes, wanted)
     if wanted in (REAL, POINT) and all(value.type.name in ("int", "direction", "real", "point") for value in values):
         return [fit(value, wanted) for value in values]
     return common(values)
 
 
-@enters(EXPRESSIONS, "list")
-def list_literal(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    if not node.children:
+def list_literal(scope: Scope, node: tree.ListExpr, expected: Type | None) -> ir.Expression:
+    if not node.items:
         return ir.Operation(node.span, scope.empty(node, list_of(UNKNOWN)), "list", [])
-    items = _items(scope, node.children, expected, "list", 0)
+    items = _items(scope, node.items, expected, "list", 0)
     return ir.Operation(node.span, list_of(items[0].type), "list", items)
 
 
-@enters(EXPRESSIONS, "dict")
-def dict_literal(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    if not node.children:
+def dict_literal(scope: Scope, node: tree.DictExpr, expected: Type | None) -> ir.Expression:
+    if not node.pairs:
         return ir.Operation(node.span, scope.empty(node, Type("dict", [UNKNOWN, UNKNOWN])), "dict", [])
-    keys, values = (_items(scope, [pair.children[at] for pair in node.children], expected, "dict", at) for at in (0, 1))
+    keys = _items(scope, [pair.key for pair in node.pairs], expected, "dict", 0)
+    values = _items(scope, [pair.value for pair in node.pairs], expected, "dict", 1)
     check_key(keys[0].type, keys[0].span)
     operands = [operand for pair in zip(keys, values, strict=True) for operand in pair]
     return ir.Operation(node.span, Type("dict", [keys[0].type, values[0].type]), "dict", operands)
 
 
-@enters(EXPRESSIONS, "conjunction", "disjunction", "not")
-def logic(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    operator = {"conjunction": "and", "disjunction": "or", "not": "not"}[node.kind]
-    return ir.Operation(node.span, BOOL, operator, [scope.typed(child, BOOL) for child in node.children])
+def conditional(scope: Scope, node: tree.ConditionalExpr, expected: Type | None) -> ir.Expression:
+    values = common(of_one_type(scope, [node.then, node.otherwise], expected))
+    return ir.Operation(node.span, values[0].type, "if", [scope.typed(node.condition, BOOL), *values])
 
 
-@enters(EXPRESSIONS, "conditional")
-def conditional(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    then, condition, otherwise = node.children
-    values = common(alike(scope, [then, otherwise], expected))
-    return ir.Operation(node.span, values[0].type, "if", [scope.typed(condition, BOOL), *values])
-
-
-def indexed(scope: Scope, node: Node) -> tuple[ir.Expression, ir.Expression]:
+def indexed(scope: Scope, node: tree.IndexExpr | tree.TailExpr) -> tuple[ir.Expression, ir.Expression]:
     """The collection and the index of `xs[i]`."""
-    collection = scope.value(node.children[0])
-    if len(node.children) > 2:
+    collection = scope.value(node.collection)
+    index, *others = node.indexes if isinstance(node, tree.IndexExpr) else [node.first]
+    if others:
         raise Mistake("an index is one value", node.span, "write `grid[a][b]`, or use a point: `table[(a, b)]`")
     if collection.type.name == "dict":
-        return collection, fit_item(collection.type, 0, scope.value(node.children[1], collection.type.items[0]))
+        return collection, fit_item(collection.type, 0, scope.value(index, collection.type.items[0]))
     if collection.type.name not in ("text", "list", "range", "plan"):
         hint = "write `.x` or `.y`" if collection.type == POINT else "only lists, texts and dicts can be indexed"
         raise Mistake(f"{described(collection.type)} cannot be indexed", node.span, hint)
-    position = scope.value(node.children[1], INT)
+    position = scope.value(index, INT)
     position = position if position.type == RANGE else fit(position, INT)
     return collection if collection.type == TEXT else as_list(collection), position
 
@@ -142,13 +114,7 @@ def item(collection: ir.Expression, position: ir.Expression, span: Span) -> ir.E
     return ir.Primitive(span, type, "item_at", [collection, position])
 
 
-@enters(EXPRESSIONS, "index")
-def index(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    return item(*indexed(scope, node), node.span)
-
-
-@enters(EXPRESSIONS, "tail")
-def tail(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+def tail(scope: Scope, node: tree.TailExpr) -> ir.Expression:
     collection, first = indexed(scope, node)
     if collection.type.name == "dict":
         raise Mistake("a dict has no range of items", node.span, "look up one key at a time")

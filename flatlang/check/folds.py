@@ -5,25 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from flatlang.base.diagnostics import Span
-from flatlang.check.calls import count_arguments
-from flatlang.check.mistakes import Mistake, described
+from flatlang.check.mistakes import Mistake, called, count_arguments, described
 from flatlang.check.operators import arithmetic, has_order
-from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Scope, enters
+from flatlang.check.scopes import Scope, Statements
 from flatlang.check.types import as_list, as_source, blank, common, converted, fit
 from flatlang.language import ir
 from flatlang.language.types import BOOL, INT, NOTHING, POINT, RANGE, REAL, TEXT, Type, list_of
-from flatlang.syntax.tree import Node
-
-Statements = list[ir.Statement]
+from flatlang.syntax import tree
 
 # Collections that the engine can count without listing them.
 COUNTERS = {"agents_of": "count_of", "agents_at": "count_at", "marked": "count_marked", "all_cells": "cell_total"}
 
 
-class Loops:
+class LoopNest:
     """The loops of a generator, or over a collection, around a body that is yet to be given."""
 
-    def __init__(self, scope: Scope, span: Span, source: Node | ir.Expression, expected: Type | None = None) -> None:
+    def __init__(
+        self, scope: Scope, span: Span, source: tree.GeneratorExpr | ir.Expression, expected: Type | None = None
+    ) -> None:
         self.scope, self.span = scope.inner(), span
         self.outermost: Statements = []
         self.innermost = self.outermost
@@ -33,15 +32,14 @@ class Loops:
             self._nest(ir.For(span, variable, items, []))
             self.item: ir.Expression = ir.load(variable)
             return
-        element, *clauses = source.children
-        for clause in clauses:
-            if clause.kind == "if_clause":
-                self._nest(ir.If(clause.span, self.scope.typed(clause.children[0], BOOL), []))
+        for clause in source.clauses:
+            if isinstance(clause, tree.IfClause):
+                self._nest(ir.If(clause.span, self.scope.typed(clause.condition, BOOL), []))
             else:
-                items, type = as_source(self.scope.value(clause.children[1]))
+                items, type = as_source(self.scope.value(clause.source))
                 self.scope = self.scope.inner()
-                self._nest(ir.For(clause.span, self.scope.declare(clause.children[0], type), items, []))
-        self.item = self.scope.value(element, expected)
+                self._nest(ir.For(clause.span, self.scope.declare(clause.name, type), items, []))
+        self.item = self.scope.value(source.item, expected)
 
     def _nest(self, statement: ir.For | ir.If) -> None:
         self.innermost.append(statement)
@@ -58,19 +56,17 @@ class Loops:
         return self.call(start.type, [ir.Assign(span, total, start)], each, [ir.Return(span, ir.load(total))])
 
 
-def _source(scope: Scope, node: Node, written: list[Node]) -> Node | ir.Expression:
-    count_arguments(node, written, 1, form="xs")
-    return written[0] if written[0].kind == "generator" else scope.value(written[0])
+def _source(scope: Scope, node: tree.CallExpr) -> tree.GeneratorExpr | ir.Expression:
+    written = count_arguments(node, 1, form="xs")
+    return written[0] if isinstance(written[0], tree.GeneratorExpr) else scope.value(written[0])
 
 
-def _none(node: Node) -> ir.Statement:
-    return ir.Fail(node.span, f"`{node.children[0].value}` needs at least one item, and there are none")
+def _none(node: tree.CallExpr) -> ir.Statement:
+    return ir.Fail(node.span, f"`{called(node)}` needs at least one item, and there are none")
 
 
-@enters(EXPRESSIONS, "generator", "comprehension")
-def comprehension(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    span, generator = node.span, node if node.kind == "generator" else node.children[0]
-    loops = Loops(scope, span, generator, expected.items[0] if expected and expected.items else None)
+def comprehension(scope: Scope, span: Span, generator: tree.GeneratorExpr, expected: Type | None) -> ir.Expression:
+    loops = LoopNest(scope, span, generator, expected.items[0] if expected and expected.items else None)
     if expected and expected in (list_of(REAL), list_of(POINT)):
         loops.item = converted(loops.item, expected.items[0]) or loops.item
     type = list_of(loops.item.type)
@@ -87,18 +83,15 @@ def length(value: ir.Expression, span: Span) -> ir.Expression:
     return ir.Primitive(span, INT, "len", [value if value.type.name in ("dict", "text") else as_list(value)])
 
 
-@enters(FUNCTIONS, "len")
-def len_of(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 1, form="xs")
-    return length(scope.value(written[0]), node.span)
+def len_of(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    return length(scope.value(count_arguments(node, 1, form="xs")[0]), node.span)
 
 
-@enters(FUNCTIONS, "count")
-def count(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    source, span = _source(scope, node, written), node.span
+def count(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    source, span = _source(scope, node), node.span
     if isinstance(source, ir.Expression) and source.type != list_of(BOOL):
         return length(source, span)
-    loops = Loops(scope, span, source)
+    loops = LoopNest(scope, span, source)
     one: ir.Expression = ir.Primitive(span, INT, "int", [loops.item])
     if loops.item.type != BOOL:
         loops.innermost.append(ir.Evaluate(span, loops.item))
@@ -106,9 +99,8 @@ def count(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
     return loops.total(ir.Constant(span, INT, 0), lambda total: ir.Operation(span, INT, "+", [total, one]))
 
 
-@enters(FUNCTIONS, "sum")
-def sum_of(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    loops = Loops(scope, node.span, _source(scope, node, written))
+def sum_of(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    loops = LoopNest(scope, node.span, _source(scope, node))
     item = loops.item
     if item.type == BOOL:
         raise Mistake("`sum` adds numbers, not true and false", node.span, "`count` counts the true ones")
@@ -116,12 +108,11 @@ def sum_of(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
     return loops.total(blank(type, node.span), lambda total: arithmetic("+", total, fit(item, type), node.span))
 
 
-@enters(FUNCTIONS, "any", "all")
-def any_or_all(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    source, span, is_any = _source(scope, node, written), node.span, node.children[0].value == "any"
+def any_or_all(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    source, span, is_any = _source(scope, node), node.span, called(node) == "any"
     if is_any and isinstance(source, ir.Expression) and source.type != list_of(BOOL):
         return ir.Operation(span, BOOL, ">", [length(source, span), ir.Constant(span, INT, 0)])
-    loops = Loops(scope, span, source)
+    loops = LoopNest(scope, span, source)
     decided: Statements = [ir.Return(span, ir.Constant(span, BOOL, is_any))]
     if is_any and loops.item.type.name in ("agent", "point"):
         each = [ir.Evaluate(span, loops.item), *decided]
@@ -131,23 +122,21 @@ def any_or_all(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
     return loops.call(BOOL, [], each, [ir.Return(span, ir.Constant(span, BOOL, not is_any))])
 
 
-@enters(FUNCTIONS, "first")
-def first(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    loops = Loops(scope, node.span, _source(scope, node, written))
+def first(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    loops = LoopNest(scope, node.span, _source(scope, node))
     return loops.call(loops.item.type, [], [ir.Return(node.span, loops.item)], [_none(node)])
 
 
-@enters(FUNCTIONS, "min", "max")
-def extreme(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    span, word = node.span, node.children[0].value
-    if len(written) > 1:
-        values = common([scope.value(argument) for argument in written])
+def extreme(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    span, word = node.span, called(node)
+    if len(node.arguments) > 1:
+        values = common([scope.value(argument) for argument in node.arguments])
         check_order(type := values[0].type, span)
         if type in (INT, REAL):
             return ir.Primitive(span, type, word, values)
-        loops = Loops(scope, span, ir.Operation(span, list_of(type), "list", values))
+        loops = LoopNest(scope, span, ir.Operation(span, list_of(type), "list", values))
     else:
-        loops = Loops(scope, span, _source(scope, node, written))
+        loops = LoopNest(scope, span, _source(scope, node))
         check_order(type := loops.item.type, span)
     best, item, is_empty = (scope.temporary(each, span) for each in (type, type, BOOL))
     beats = ir.Operation(span, BOOL, "<" if word == "min" else ">", [ir.load(item), ir.load(best)])

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from flatlang.check.calls import count_arguments
+from collections.abc import Callable
+
+from flatlang.check import folds
 from flatlang.check.expressions import formatted
-from flatlang.check.folds import check_order
-from flatlang.check.mistakes import Mistake, described
+from flatlang.check.mistakes import Mistake, called, count_arguments, described
 from flatlang.check.names import kind
-from flatlang.check.scopes import FUNCTIONS, METHODS, Scope, enters
+from flatlang.check.scopes import Scope
 from flatlang.check.types import as_list, converted, fit, fit_item, item_type
 from flatlang.language import ir
 from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, PLAN, POINT, REAL, TEXT, Type, agent_of, list_of
-from flatlang.syntax.tree import Node
+from flatlang.syntax import tree
 
 TEXTS, INTS = list_of(TEXT), list_of(INT)
 SAME = ""  # in place of a primitive: the argument itself
@@ -66,13 +67,12 @@ SIGNATURES: dict[str, list[tuple[list[Type], Type, str]]] = {
 SQUARE_ONLY = ("rowcol", "stamp", "find")
 
 
-@enters(FUNCTIONS, *SIGNATURES)
-def plain(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    word, span = node.children[0].value, node.span
+def plain(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    word, span = called(node), node.span
     if word in SQUARE_ONLY and scope.checker.outline.hex:
         raise Mistake(f"`{word}` is for square worlds", span, "on hex, write places as `(x, y)`")
     rows = SIGNATURES[word]
-    count_arguments(node, written, *sorted({len(row[0]) for row in rows}), form=", ".join(map(str, rows[-1][0])))
+    written = count_arguments(node, *sorted({len(row[0]) for row in rows}), form=", ".join(map(str, rows[-1][0])))
     rows = [row for row in rows if len(row[0]) == len(written)]
     only = rows[0][0] if len(rows) == 1 else [None] * len(written)
     values = [scope.value(argument, type) for argument, type in zip(written, only, strict=True)]
@@ -87,43 +87,38 @@ def plain(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
     raise AssertionError
 
 
-def _only_list(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 1, form="xs")
+def _only_list(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    written = count_arguments(node, 1, form="xs")
     return as_list(scope.value(written[0]))
 
 
-@enters(FUNCTIONS, "list", "sorted", "reversed", "shuffle")
-def rearranged(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    items, word = _only_list(scope, node, written), node.children[0].value
+def rearranged(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    items, word = _only_list(scope, node), called(node)
     if word == "sorted":
-        check_order(items.type, node.span)
+        folds.check_order(items.type, node.span)
     primitive = {"list": "copied", "sorted": "in_order", "reversed": "backwards", "shuffle": "shuffled"}[word]
     return ir.Primitive(node.span, items.type, primitive, [items])
 
 
-@enters(FUNCTIONS, "choose")
-def choose(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    items = _only_list(scope, node, written)
+def choose(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    items = _only_list(scope, node)
     return ir.Primitive(node.span, item_type(items), "choose", [items])
 
 
-@enters(FUNCTIONS, "text")
-def text(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 1, form="value")
+def text(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    written = count_arguments(node, 1, form="value")
     return formatted(scope, "formatted", node.span, [scope.value(written[0])])
 
 
-@enters(FUNCTIONS, "join")
-def join(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 1, 2, form="xs, separator")
+def join(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    written = count_arguments(node, 1, 2, form="xs, separator")
     call = formatted(scope, "join", node.span, [as_list(scope.value(written[0]))])
     call.arguments += [scope.typed(separator, TEXT, "the list comes first") for separator in written[1:]]
     return call
 
 
-@enters(FUNCTIONS, "index")
-def index(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 2, form="xs, value")
+def index(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    written = count_arguments(node, 2, form="xs, value")
     items = scope.value(written[0])
     if items.type == TEXT:
         return ir.Primitive(node.span, INT, "index_in_text", [items, scope.typed(written[1], TEXT)])
@@ -131,49 +126,43 @@ def index(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
     return ir.Primitive(node.span, INT, "index_of", [items, scope.typed(written[1], item_type(items))])
 
 
-@enters(FUNCTIONS, "numbered")
-def numbered(scope: Scope, node: Node, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 2, form="Kind, number")
-    if written[0].kind != "NAME":
+def numbered(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    written = count_arguments(node, 2, form="Kind, number")
+    if not isinstance(written[0], tree.Name):
         raise Mistake("expected a kind of agent", written[0].span, "write such as `numbered(Ant, 1)`")
     named = kind(scope, written[0]).kind
     arguments = [ir.Constant(node.span, INT, named.number), scope.typed(written[1], INT)]
     return ir.Primitive(node.span, agent_of(named.name), "agent_numbered", arguments)
 
 
-@enters(METHODS, "list.append")
-def append(scope: Scope, node: Node, items: ir.Expression, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 1, form="item")
+def append(scope: Scope, node: tree.CallExpr, items: ir.Expression) -> ir.Expression:
+    written = count_arguments(node, 1, form="item")
     item = fit_item(items.type, 0, scope.value(written[0], items.type.items[0]))
     return ir.Primitive(node.span, NOTHING, "append", [editable(items), item])
 
 
-@enters(METHODS, "list.pop")
-def pop(scope: Scope, node: Node, items: ir.Expression, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 0, 1, form="index")
+def pop(scope: Scope, node: tree.CallExpr, items: ir.Expression) -> ir.Expression:
+    written = count_arguments(node, 0, 1, form="index")
     where = [scope.typed(argument, INT) for argument in written]
     return ir.Primitive(node.span, item_type(items), "pop_at" if where else "pop", [editable(items), *where])
 
 
-@enters(METHODS, "dict.keys", "dict.values")
-def dict_items(scope: Scope, node: Node, table: ir.Expression, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 0)
-    if node.children[0].children[1].value == "keys":
+def dict_items(scope: Scope, node: tree.CallExpr, table: ir.Expression) -> ir.Expression:
+    count_arguments(node, 0)
+    if called(node) == "keys":
         return as_list(table)
     type = list_of(item_type(table, 1))
     return ir.Primitive(node.span, type, "values_of", [table, ir.Operation(node.span, type, "list", [])])
 
 
-@enters(METHODS, "dict.get")
-def get(scope: Scope, node: Node, table: ir.Expression, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 2, form="key, default")
+def get(scope: Scope, node: tree.CallExpr, table: ir.Expression) -> ir.Expression:
+    written = count_arguments(node, 2, form="key, default")
     key, default = (fit_item(table.type, at, scope.value(written[at], table.type.items[at])) for at in (0, 1))
     return ir.Primitive(node.span, default.type, "look_up_or", [table, key, default])
 
 
-@enters(METHODS, "dict.pop")
-def take(scope: Scope, node: Node, table: ir.Expression, written: list[Node]) -> ir.Expression:
-    count_arguments(node, written, 1, form="key")
+def take(scope: Scope, node: tree.CallExpr, table: ir.Expression) -> ir.Expression:
+    written = count_arguments(node, 1, form="key")
     key = scope.typed(written[0], item_type(table))
     return ir.Primitive(node.span, item_type(table, 1), "take", [editable(table), key])
 
@@ -183,3 +172,17 @@ def editable(container: ir.Expression) -> ir.Expression:
         title = f"`{container.variable.name}` is {described(container.type)} that is fixed when the world is made"
         raise Mistake(title, container.span, f"change a copy: `list({container.variable.name})`")
     return container
+
+
+FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
+    **dict.fromkeys(SIGNATURES, plain),
+    **dict.fromkeys(["list", "sorted", "reversed", "shuffle"], rearranged),
+    **{"choose": choose, "text": text, "join": join, "index": index, "numbered": numbered},
+    **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "first": folds.first},
+    **{"any": folds.any_or_all, "all": folds.any_or_all, "min": folds.extreme, "max": folds.extreme},
+}
+# By the name of the type that has them. Each takes the value before the dot, too.
+METHODS: dict[str, dict[str, Callable[[Scope, tree.CallExpr, ir.Expression], ir.Expression]]] = {
+    "list": {"append": append, "pop": pop},
+    "dict": {"keys": dict_items, "values": dict_items, "get": get, "pop": take},
+}

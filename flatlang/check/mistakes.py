@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from flatlang.base.diagnostics import Diagnostic, Span
 from flatlang.language.types import Type
+from flatlang.syntax import tree
 
 
 class Mistake(Exception):
@@ -16,11 +17,11 @@ class Undeclared(Mistake):
     """A name that a later entry of a live script may still declare."""
 
 
-class Premature(Mistake):
+class UnknownType(Mistake):
     """It needs a type that code further on may tell."""
 
 
-class Reported(Exception):
+class AlreadyReported(Exception):
     """The statement leans on one whose mistake is already reported."""
 
 
@@ -39,6 +40,30 @@ def described(type: Type) -> str:
     if type.name == "agent":
         return f"an agent of the kind `{type}`"
     return TYPE_WORDS.get(type.name) or (f"a `{type}`" if type.items else f"a {type}")
+
+
+def counted(arguments: int) -> str:
+    return f"{arguments or 'no'} argument{'' if arguments == 1 else 's'}"
+
+
+def declared_twice(name: tree.Name, first: Span, hint: str = "", note: str = "") -> Mistake:
+    notes = [note or f"it is first declared on line {first.line}"]
+    return Mistake(f"`{name.value}` is declared twice", name.span, hint or "give one of them another name", notes=notes)
+
+
+def called(call: tree.CallExpr) -> str:
+    """The name of the function or the method."""
+    return (call.callee.name if isinstance(call.callee, tree.AttributeExpr) else call.callee).text
+
+
+def count_arguments(call: tree.CallExpr, *allowed: int, form: str = "") -> list[tree.Expr]:
+    """Gives the arguments, if their number is allowed."""
+    if len(call.arguments) not in allowed:
+        word = called(call)
+        wanted = counted(allowed[-1]) if len(allowed) == 1 else f"{allowed[0]} to {allowed[-1]} arguments"
+        hint = f"write `{word}({form})`" if form or allowed == (0,) else f"see `{word}` in the reference"
+        raise Mistake(f"`{word}` takes {wanted}, and has {len(call.arguments)} here", call.span, hint)
+    return call.arguments
 
 
 NO_NULL = "there is no null; use a bool, or an empty list"

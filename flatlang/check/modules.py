@@ -8,15 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from flatlang.base.diagnostics import Source, Span, did_you_mean, listing
-from flatlang.check.mistakes import Mistake
+from flatlang.check.mistakes import Mistake, declared_twice
 from flatlang.language.ir import Variable, mangled
 from flatlang.language.outline import Field
 from flatlang.language.types import Type
+from flatlang.syntax import tree
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import read_source, standard_rules, standard_source
-from flatlang.syntax.tree import Node
-
-DECLARATIONS = ("function", "agent", "rule")
 
 # Where `use` looks: a folder on the disk, or its files by the names that `use` gives them.
 Folder = Path | Mapping[str, Source]
@@ -27,7 +25,7 @@ class Module:
     """The script, or a file that it uses. A used file's `let` counts as a declaration; its other lines never run."""
 
     name: str = ""
-    declarations: dict[str, Node] = field(default_factory=dict)
+    declarations: dict[str, tree.Declaration] = field(default_factory=dict)
     uses: dict[str, Module] = field(default_factory=dict)
     source: Source | None = None  # of a used file
 
@@ -49,7 +47,11 @@ class Module:
     def sources(self) -> dict[str, Source]:
         return {module.name: module.source for module in self.visible() if module.source}
 
-    def find(self, name: str) -> Iterator[tuple[Module, Node]]:
+    def declared(self) -> list[tree.Declaration]:
+        """Here and in the files that it uses."""
+        return [node for module in self.visible() for node in module.declarations.values()]
+
+    def find(self, name: str) -> Iterator[tuple[Module, tree.Declaration]]:
         return ((module, module.declarations[name]) for module in self.visible() if name in module.declarations)
 
 
@@ -58,7 +60,7 @@ class Declarations:
     """What earlier entries of a live script have declared."""
 
     script: Module = field(default_factory=Module)
-    world: Node | None = None
+    world: tree.WorldDecl | None = None
     variables: dict[str, Variable] = field(default_factory=dict)
     kinds: list[str] = field(default_factory=list)  # in the order of their numbers
     cells: dict[str, Field] = field(default_factory=dict)
@@ -71,26 +73,21 @@ class Loader:
         self._folder, self._report = folder, report
         self._loaded: dict[str, Module] = {}
 
-    def declare(self, module: Module, statements: list[Node]) -> None:
-        kinds = DECLARATIONS if module.is_script else (*DECLARATIONS, "let", "param")
-        fresh: dict[str, Node] = {}
+    def declare(self, module: Module, statements: list[tree.Stmt]) -> None:
+        fresh: dict[str, tree.Declaration] = {}
         for node in statements:
-            if node.kind == "use":
-                self._use(module, node)
-            elif node.kind in kinds:
-                name = node.children[0]
-                if fresh.setdefault(name.value, node) is not node:
-                    self._report(declared_twice(name, fresh[name.value].span.line))
+            for name in node.names if isinstance(node, tree.UseDecl) else ():
+                try:
+                    module.uses[name.value] = self._loaded.get(name.value) or self._load(name)
+                except Mistake as mistake:
+                    self._report(mistake)
+            if not isinstance(node, tree.Declaration) or (module.is_script and isinstance(node, tree.Binding)):
+                continue
+            if (first := fresh.setdefault(node.name.value, node)) is not node:
+                self._report(declared_twice(node.name, first.span))
         module.declarations.update(fresh)
 
-    def _use(self, module: Module, node: Node) -> None:
-        for name in node.children:
-            try:
-                module.uses[name.value] = self._loaded.get(name.value) or self._load(name)
-            except Mistake as mistake:
-                self._report(mistake)
-
-    def _load(self, name: Node) -> Module:
+    def _load(self, name: tree.Name) -> Module:
         path = Path(f"{name.value}.flat")
         if isinstance(self._folder, Path):
             path = self._folder / path
@@ -99,7 +96,8 @@ class Loader:
             source = self._folder.get(name.value)
         statements = parse(source) if source else None
         # A changed copy of a standard rule wins. A script that is merely named after one does not.
-        if name.value in standard_rules() and not any(_is_rule(node, name.value) for node in statements or []):
+        rules = [node.name.value for node in statements or [] if isinstance(node, tree.RuleDecl)]
+        if name.value in standard_rules() and name.value not in rules:
             statements = parse(source := standard_source(name.value))
         if statements is None:
             hint = did_you_mean(name.value, standard_rules()) or f"the standard rules are {listing(standard_rules())}"
@@ -107,12 +105,3 @@ class Loader:
         module = self._loaded[name.value] = Module(name.value, source=source)
         self.declare(module, statements)
         return module
-
-
-def _is_rule(node: Node, name: str) -> bool:
-    return node.kind == "rule" and node.children[0].value == name
-
-
-def declared_twice(name: Node, first_line: int) -> Mistake:
-    notes = [f"it is first declared on line {first_line}"]
-    return Mistake(f"`{name.value}` is declared twice", name.span, "give one of them another name", notes=notes)

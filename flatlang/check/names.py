@@ -6,14 +6,15 @@ from collections.abc import Iterator
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import HABITS, Mistake, Undeclared, described
-from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, typed_field
-from flatlang.check.scopes import EXPRESSIONS, FUNCTIONS, Owner, Part, Scope, checked, enters
+from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, typed_field, used_constant
+from flatlang.check.scopes import Scope, checked
+from flatlang.check.state import Owner
 from flatlang.check.types import fit
 from flatlang.language import ir
 from flatlang.language.outline import WORLD
 from flatlang.language.types import BOOL, DIRECTION, DIRECTIONS, HEX_WAYS, INT, PLAN, POINT, Type, agent_of, list_of
+from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
-from flatlang.syntax.tree import Node
 
 Properties = dict[str, tuple[str, Type]]
 
@@ -53,8 +54,7 @@ def _property(table: Properties, word: str, span: Span, *arguments: ir.Expressio
     return ir.Primitive(span, type, primitive, list(arguments))
 
 
-@enters(EXPRESSIONS, "NAME")
-def name(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
+def name(scope: Scope, node: tree.Name, expected: Type | None) -> ir.Expression:
     word = node.value
     found = _declared(scope, word, node.span)
     if expected and word in expected.values and (found is None or found.type != expected):
@@ -63,7 +63,7 @@ def name(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
         return found
     enums = [type for type in scope.checker.enums(scope.module) if word in type.values]
     if word in BUILT_IN_VALUES and (
-        not enums or expected in (INT, DIRECTION, POINT) or scope.checker.hindsight.means_built_in()
+        not enums or expected in (INT, DIRECTION, POINT) or scope.checker.inference.means_built_in()
     ):
         return _built_in(scope, word, node.span)
     if len(enums) > 1:
@@ -75,9 +75,11 @@ def name(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     raise unknown(scope, node, expected)
 
 
-def vagueness(scope: Scope, node: Node) -> int:
-    """How far it needs to be told which enum is expected. The vaguer of two is read in the light of the other."""
-    enums = sum(node.value in type.values for type in scope.checker.enums(scope.module)) if node.kind == "NAME" else 0
+def ambiguity(scope: Scope, node: tree.Expr) -> int:
+    """How far it needs to be told which enum is expected. Of two operands, the less ambiguous is checked first."""
+    if not isinstance(node, tree.Name):
+        return 0
+    enums = sum(node.value in type.values for type in scope.checker.enums(scope.module))
     if not enums:
         return 0
     if _declared(scope, node.value, node.span):
@@ -111,8 +113,8 @@ def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:
         number = ir.Constant(span, INT, named.kind.number)
         return ir.Primitive(span, list_of(agent_of(named.kind.name)), "agents_of", [number])
     for module, node in scope.module.find(word):
-        if node.kind in ("let", "param"):
-            return ir.load(checker.used_constant(module, node), span)
+        if isinstance(node, tree.Binding):
+            return ir.load(used_constant(checker, module, node), span)
     return None
 
 
@@ -133,7 +135,7 @@ def kind_named(scope: Scope, word: str) -> Owner | None:
     return owner if owner and owner.module in scope.module.visible() else None
 
 
-def kind(scope: Scope, node: Node) -> Owner:
+def kind(scope: Scope, node: tree.Name) -> Owner:
     if owner := kind_named(scope, node.value):
         return owner
     hint = did_you_mean(node.value, scope.checker.owners) or f"declare it with `agent {node.value}:`"
@@ -142,7 +144,7 @@ def kind(scope: Scope, node: Node) -> Owner:
 
 def _member(scope: Scope, owner: Owner, word: str, holder: ir.Expression, span: Span) -> ir.Expression | None:
     part, node = owner.members[word]
-    if node.kind == "let" and (variable := constant(scope.checker, part, word)):
+    if isinstance(node, tree.LetStmt) and (variable := constant(scope.checker, part, word)):
         return ir.load(variable, span)
     if word in owner.kind.fields:
         field = typed_field(scope.checker, owner.kind.fields[word])
@@ -168,17 +170,19 @@ def _built_in(scope: Scope, word: str, span: Span) -> ir.Expression:
     return ir.Constant(span, INT, {"right": right, "left": -right, "back": 180}[word])
 
 
-def unknown(scope: Scope, node: Node, expected: Type | None = None, called: bool = False) -> Mistake:
+def unknown(scope: Scope, node: tree.Name, expected: Type | None = None, called: bool = False) -> Mistake:
     word, checker = node.value, scope.checker
     title = f"there is no function `{word}`" if called else f"`{word}` is not declared"
-    declared = [found.kind for _, found in scope.module.find(word)]
+    declared = [type(found) for _, found in scope.module.find(word)]
+    is_function = word in checker.dispatch.built_in_functions or tree.FunctionDecl in declared
     fielded = [owner.kind.name for owner in checker.owners.values() if word in owner.members]
+    everything = (inner for statement in checker.nodes for inner in statement.walk())
     if word in checker.later and scope.module.is_script:
         title = f"`{word}` is used before it is given a value"
         hint = f"move line {checker.later[word].span.line} above this"
-    elif not called and (word in FUNCTIONS or "function" in declared or (scope.owner and word in scope.owner.members)):
+    elif not called and (is_function or (scope.owner and word in scope.owner.members)):
         title, hint = f"`{word}` is a function", f"call it: `{word}(...)`"
-    elif "rule" in declared:
+    elif tree.RuleDecl in declared:
         title, hint = f"`{word}` is a rule", f"an agent or the world takes it on with `follows {word}`"
     elif word in AGENT_WORDS:
         title = f"`{word}` needs an agent, and this code belongs to none"
@@ -189,7 +193,7 @@ def unknown(scope: Scope, node: Node, expected: Type | None = None, called: bool
         hint = f"a `{fielded[0]}` has it: write `SOMEONE.{word}`"
     elif called and word in checker.owners:
         hint = f"make one with `spawn {word} at (0, 0)`"
-    elif not called and any(inner.kind == "let" and inner.children[0].value == word for inner in checker.walk()):
+    elif not called and any(isinstance(inner, tree.LetStmt) and inner.name.value == word for inner in everything):
         hint = "a `let` lasts to the end of its block: declare it above, in a block that holds this line too"
     elif word in standard_rules():
         hint = f"add `use {word}` at the top, and `follows {word}` to an agent or the world"
@@ -205,31 +209,24 @@ def _in_view(scope: Scope) -> Iterator[str]:
     while outer:
         yield from outer.names
         outer = outer.parent
-    part: Part | None = scope.part
-    yield from part.constants if part else ()
+    yield from scope.part.constants if scope.part else ()
     yield from (*AGENT_WORDS, *scope.owner.members) if scope.owner else ()
-    yield from (*scope.checker.variables, *scope.checker.world.members, *BUILT_IN_VALUES, *FUNCTIONS)
+    yield from (*scope.checker.variables, *scope.checker.world.members, *BUILT_IN_VALUES)
+    yield from scope.checker.dispatch.built_in_functions
     for module in scope.module.visible():
         yield from module.declarations
     for type in scope.checker.enums(scope.module):
         yield from type.values
 
 
-@enters(EXPRESSIONS, "self")
-def own_agent(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    return scope.own_agent(node, "self")
-
-
-@enters(EXPRESSIONS, "agents_at")
-def agents_at(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    named = kind(scope, node.children[0]).kind
-    arguments = [ir.Constant(node.span, INT, named.number), scope.place(node.children[1])]
+def agents_at(scope: Scope, node: tree.AgentsAtExpr) -> ir.Expression:
+    named = kind(scope, node.name).kind
+    arguments = [ir.Constant(node.span, INT, named.number), scope.place(node.place)]
     return ir.Primitive(node.span, list_of(agent_of(named.name)), "agents_at", arguments)
 
 
-@enters(EXPRESSIONS, "attribute")
-def attribute(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    holder, label = scope.value(node.children[0]), node.children[1]
+def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
+    holder, label = scope.value(node.holder), node.name
     word, span, cells = label.value, node.span, scope.checker.outline.cells
     if holder.type.name == "agent":
         owner = scope.checker.owners[holder.type.kind]
@@ -239,7 +236,7 @@ def attribute(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
             return _property(AGENT_VALUES, word, span, holder)
         if word in PLACE_WORDS:
             return _of_point(scope, _property(AGENT_VALUES, "here", span, holder), word, span)
-        hint = f"its cell has it: `{node.children[0].text}.here.{word}`" if word in cells else ""
+        hint = f"its cell has it: `{node.holder.text}.here.{word}`" if word in cells else ""
         hint = f"it is a method: call it with `{word}(...)`" if word in owner.members else hint
         raise no_field(f"`{owner.kind.name}`", label, [*owner.kind.fields], [*AGENT_VALUES, *PLACE_WORDS], hint)
     if holder.type == POINT or (holder.type == DIRECTION and word in ("x", "y")):
@@ -249,13 +246,15 @@ def attribute(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     if holder.type == PLAN and word in PLAN_VALUES:
         return _property(PLAN_VALUES, word, span, holder)
     hint = {
-        "direction": f"the cell that way is `(here + {node.children[0].text}).{word}`",
+        "direction": f"the cell that way is `(here + {node.holder.text}).{word}`",
         "plan": "a plan has `.found` and `.cost`",
     }.get(holder.type.name, "only agents and points have fields; `len(xs)` and the like are functions")
     raise Mistake(f"{described(holder.type)} has no field `{word}`", label.span, hint)
 
 
-def no_field(holder: str, label: Node, own: list[str], usual: list[str], hint: str = "", advice: str = "") -> Mistake:
+def no_field(
+    holder: str, label: tree.Name, own: list[str], usual: list[str], hint: str = "", advice: str = ""
+) -> Mistake:
     hint = hint or did_you_mean(label.value, own + usual) or advice or f"declare it with `var {label.value} = 0`"
     notes = [f"its fields are {listing(own)}" if len(own) > 1 else f"its one field is `{own[0]}`"] if own else []
     return Undeclared(f"{holder} has no field `{label.value}`", label.span, hint, f"not a field of {holder}", notes)

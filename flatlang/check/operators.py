@@ -6,14 +6,14 @@ import operator as python
 
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import LARGEST, SMALLEST
-from flatlang.check.expressions import alike
+from flatlang.check.expressions import of_one_type
 from flatlang.check.mistakes import Mistake, described
-from flatlang.check.names import cell_at, vagueness
-from flatlang.check.scopes import EXPRESSIONS, Scope, enters
+from flatlang.check.names import ambiguity, cell_at
+from flatlang.check.scopes import Scope
 from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, without_plan
 from flatlang.language import ir
 from flatlang.language.types import BOOL, DIRECTION, INT, POINT, RANGE, REAL, TEXT, Type, list_of
-from flatlang.syntax.tree import Node
+from flatlang.syntax import tree
 
 # For each operator: the two operands' types, the result's, and the primitive. The first row that fits is used.
 # A row with no primitive is Python's own operator.
@@ -52,22 +52,20 @@ FOLDED = {"+": python.add, "-": python.sub, "*": python.mul}
 ORDERED = ("int", "real", "text", "enum", "list")
 
 
-@enters(EXPRESSIONS, "binary")
-def binary(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    first, symbol, second = node.children
-    left = without_plan(scope.value(first, expected if expected and not expected.values else None))
-    right, span = right_operand(scope, left, second), node.span
-    if left.type != INT or (symbol.text, right.type.name) not in COMMUTING:
-        return arithmetic(symbol.text, left, right, span)
+def binary(scope: Scope, node: tree.BinaryExpr, expected: Type | None) -> ir.Expression:
+    left = without_plan(scope.value(node.left, expected if expected and not expected.values else None))
+    right, span = right_operand(scope, left, node.right), node.span
+    if left.type != INT or (node.operator, right.type.name) not in COMMUTING:
+        return arithmetic(node.operator, left, right, span)
     # A call works out its arguments from left to right, whatever its body does with them.
     number, other = (ir.load(scope.temporary(side.type, span)) for side in (left, right))
-    swapped = arithmetic(symbol.text, other, number, span)
+    swapped = arithmetic(node.operator, other, number, span)
     function = scope.outlined(span, swapped.type, [ir.Return(span, swapped)])
     function.parameters.reverse()
     return ir.Call(span, swapped.type, function, [left, right])
 
 
-def right_operand(scope: Scope, left: ir.Expression, node: Node) -> ir.Expression:
+def right_operand(scope: Scope, left: ir.Expression, node: tree.Expr) -> ir.Expression:
     return without_plan(scope.value(node, left.type if left.type.is_container else INT))
 
 
@@ -102,11 +100,10 @@ def arithmetic(symbol: str, left: ir.Expression, right: ir.Expression, span: Spa
     raise Mistake(f"`{symbol}` cannot take {described(left.type)} and {described(right.type)}", span, hint)
 
 
-@enters(EXPRESSIONS, "unary")
-def unary(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    symbol, inner, span = node.children[0].text, node.children[1], node.span
-    if symbol == "-" and inner.kind in ("INT", "REAL"):
-        return ir.Constant(span, INT if inner.kind == "INT" else REAL, -inner.value)
+def unary(scope: Scope, node: tree.UnaryExpr) -> ir.Expression:
+    symbol, inner, span = node.operator, node.operand, node.span
+    if symbol == "-" and isinstance(inner, tree.IntLiteral | tree.RealLiteral):
+        return ir.Constant(span, INT if isinstance(inner, tree.IntLiteral) else REAL, -inner.value)
     value = scope.value(inner, INT)
     if symbol == "~":
         return ir.Operation(span, INT, "^", [fit(value, INT), ir.Constant(span, INT, -1)])
@@ -117,13 +114,12 @@ def unary(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     return arithmetic("*", value, ir.Constant(span, INT, -1), span) if symbol == "-" else value
 
 
-@enters(EXPRESSIONS, "comparison")
-def comparison(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    nodes, symbols = node.children[::2], [" ".join(symbol.text.split()) for symbol in node.children[1::2]]
+def comparison(scope: Scope, node: tree.ComparisonExpr) -> ir.Expression:
+    nodes, symbols = node.operands, node.operators
     if len(symbols) == 1:
         if symbols[0].endswith("in"):
             return _compare(scope, symbols[0], *_member_and_collection(scope, *nodes), node.span)
-        left, right = alike(scope, nodes, None)
+        left, right = of_one_type(scope, nodes, None)
         return _compare(scope, symbols[0], left, right, node.span)
     links = []
     left = scope.value(nodes[0])
@@ -135,8 +131,8 @@ def comparison(scope: Scope, node: Node, expected: Type | None) -> ir.Expression
     return ir.Operation(node.span, BOOL, "and", links)
 
 
-def _member_and_collection(scope: Scope, first: Node, second: Node) -> tuple[ir.Expression, ir.Expression]:
-    if vagueness(scope, first):
+def _member_and_collection(scope: Scope, first: tree.Expr, second: tree.Expr) -> tuple[ir.Expression, ir.Expression]:
+    if ambiguity(scope, first):
         collection = scope.value(second)
         return scope.value(first, collection.type.items[0] if collection.type.items else None), collection
     member = scope.value(first)

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from flatlang.base.diagnostics import did_you_mean, listing
 from flatlang.base.subset import LARGEST, SMALLEST
-from flatlang.check.mistakes import Mistake, Reported, Undeclared, described
-from flatlang.check.modules import Module, declared_twice
-from flatlang.check.scopes import Owner, Part, Scope
+from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, counted, declared_twice, described
+from flatlang.check.modules import Module
+from flatlang.check.scopes import Checker, Scope
+from flatlang.check.state import Owner, Part
 from flatlang.check.types import blank, read_type
 from flatlang.language import ir
 from flatlang.language.outline import WORLD, Field
-from flatlang.language.types import INT, NOTHING, PLAN, RANGE, TEXT, UNKNOWN
+from flatlang.language.types import BOOL, INT, NOTHING, PLAN, RANGE, TEXT, UNKNOWN
+from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
-from flatlang.syntax.tree import Node
-
-if TYPE_CHECKING:
-    from flatlang.check.checker import Checker
 
 AGENT_EVENTS = ("spawn", "step", "settle", "command", "move", "edge", "enter")
 WORLD_EVENTS = ("tick", "cell")
@@ -26,121 +23,119 @@ AGENT_WORDS = ("here", "heading", "ahead", "alive", "Self")
 POINT_WORDS = ("x", "y", "row", "column", "inside", "sides", "around")
 
 
-def gather(checker: Checker, owner: Owner, node: Node) -> None:
-    for clause in node.children[1:-1]:
+def gather(checker: Checker, owner: Owner, node: tree.WorldDecl | tree.AgentDecl) -> None:
+    for clause in node.clauses if isinstance(node, tree.AgentDecl) else filter(None, [node.follows]):
         with checker.recovering():
-            if clause is not None and clause.kind != "options":
-                _read_clause(checker, owner, clause)
+            _read_clause(checker, owner, clause)
     owner.parts.append(Part(owner, owner.module, node))
     for part in owner.parts:
-        for member in part.members:
+        for member in part.node.members:
             with checker.recovering(part):
                 _add_member(checker, part, member)
     for part in (owner.parts[-1], *owner.parts[:-1]):
-        for member in part.members:
+        for member in part.node.members:
             with checker.recovering(part):
-                if member.kind == "cell":
+                if isinstance(member, tree.CellDecl):
                     _add_cell(checker, part, member)
 
 
-def _read_clause(checker: Checker, owner: Owner, clause: Node) -> None:
+def _read_clause(checker: Checker, owner: Owner, clause: tree.Glyphs | tree.OrderClause | tree.FollowsClause) -> None:
     kind = owner.kind
-    if clause.kind == "GLYPHS":
+    if isinstance(clause, tree.Glyphs):
         counts = (1, 6) if checker.outline.hex else (1, 4, 8)
         if len(clause.value) not in counts:
             hint = 'give one, or one for each heading, clockwise from north, as in "^>v<"'
             raise Mistake(f"`{kind.name}` has {len(clause.value)} glyphs", clause.span, hint)
         kind.glyphs = clause.value
-    elif clause.kind == "order":
-        kind.order = clause.children[0].value
+    elif isinstance(clause, tree.OrderClause):
+        kind.order = clause.name.value
         if kind.order not in ("reading", "random", "spawn"):
-            raise Mistake(
-                f"there is no {kind.order} order", clause.span, "write `in reading order` or `in random order`"
-            )
+            hint = "write `in reading order` or `in random order`"
+            raise Mistake(f"there is no {kind.order} order", clause.span, hint)
     else:
-        for followed in clause.children:
-            module, rule = _rule(owner.module, followed.children[0])
+        for followed in clause.rules:
+            module, rule = _rule(owner.module, followed.name)
             owner.parts.append(Part(owner, module, rule, followed))
-            kind.rules.append(rule.children[0].value)
+            kind.rules.append(rule.name.value)
 
 
-def _rule(module: Module, name: Node) -> tuple[Module, Node]:
-    for found in module.find(name.value):
-        if found[1].kind == "rule":
-            return found
-    rules = [word for seen in module.visible() for word, node in seen.declarations.items() if node.kind == "rule"]
+def _rule(module: Module, name: tree.Name) -> tuple[Module, tree.RuleDecl]:
+    for home, node in module.find(name.value):
+        if isinstance(node, tree.RuleDecl):
+            return home, node
+    rules = [node.name.value for node in module.declared() if isinstance(node, tree.RuleDecl)]
     hint = f"add `use {name.value}` at the top" if name.value in standard_rules() else ""
     hint = hint or did_you_mean(name.value, rules + standard_rules()) or f"declare it with `rule {name.value}:`"
     raise Undeclared(f"there is no rule `{name.value}`", name.span, hint)
 
 
-def _add_member(checker: Checker, part: Part, member: Node) -> None:
-    owner, is_world = part.owner, part.owner.kind.name == WORLD
-    if member.kind.startswith("on_"):
-        _add_handler(part, member)
-    elif member.kind in ("var", "hidden", "function") or (member.kind == "let" and not part.followed):
-        name = member.children[0]
-        if name.value in owner.members:
-            earlier = owner.members[name.value][1].span
-            mistake = declared_twice(name, earlier.line)
-            mistake.diagnostic.notes = [f"`{owner.kind.name}` also has it from {earlier}"]
-            raise mistake
-        if not is_world and name.value in AGENT_WORDS:
-            raise Mistake(f"every agent already has `{name.value}`", name.span, "choose another name")
-        owner.members[name.value] = part, member
-        if member.kind in ("var", "hidden"):
-            owner.kind.fields[name.value] = _field(checker, part, member, owner.kind.name)
+def _add_member(checker: Checker, part: Part, member: tree.Member) -> None:
+    if isinstance(member, tree.Handler):
+        return _add_handler(part, member)
+    if isinstance(member, tree.CellDecl | tree.PassStmt) or (isinstance(member, tree.LetStmt) and part.followed):
+        return
+    owner, name = part.owner, member.name
+    if name.value in owner.members:
+        earlier = owner.members[name.value][1].span
+        raise declared_twice(name, earlier, note=f"`{owner.kind.name}` also has it from {earlier}")
+    if owner.kind.name != WORLD and name.value in AGENT_WORDS:
+        raise Mistake(f"every agent already has `{name.value}`", name.span, "choose another name")
+    owner.members[name.value] = part, member
+    if isinstance(member, tree.FieldDecl):
+        owner.kind.fields[name.value] = _field(checker, part, member, owner.kind.name)
 
 
-def _add_handler(part: Part, handler: Node) -> None:
+def _add_handler(part: Part, handler: tree.Handler) -> None:
     kind = part.owner.kind
     is_world = kind.name == WORLD
     events = WORLD_EVENTS if is_world else AGENT_EVENTS
-    head = handler.children[0]
-    event = {"on_event": head.value, "on_glyph": "glyph", "on_command": "command"}[handler.kind]
+    head = handler.event if isinstance(handler, tree.OnEvent) else handler.keys[0]
+    event = "glyph" if isinstance(head, tree.Glyphs) else head.value if isinstance(head, tree.Name) else "command"
     if event in (AGENT_EVENTS if is_world else (*WORLD_EVENTS, "glyph")):
         here, there = ("the world", "an agent") if is_world else ("an agent", "the world")
         hint = f"have {there} follow this rule" if part.followed else f"move it to the block of {there}"
         raise Mistake(f"this handler is for {there}, not for {here}", head.span, hint)
-    if handler.kind == "on_event":
+    if isinstance(handler, tree.OnEvent):
         if event not in events:
             hint = did_you_mean(event, events) or f'a command goes in quotes: `on "{event}":`'
             raise Mistake(f"there is no event `{event}`", head.span, hint, notes=[f"the events are {listing(events)}"])
         kind.events.add(event)
         return
-    for word in handler.children[:-1]:
-        if not is_world and (word.kind != "TEXT" or not re.fullmatch(r"[^\s,](.*[^\s,])?", word.value)):
+    for word in handler.keys if not is_world else ():
+        if not (isinstance(word, tree.TextLiteral) and re.fullmatch(r"[^\s,](.*[^\s,])?", word.value)):
             hint = "white space and commas stand between commands, and `{{` is a brace"
             raise Mistake(f"{word.text} cannot be a command", word.span, hint)
-        kind.commands += [key for key in dict.fromkeys(handled(handler, word)) if key not in kind.commands]
+    kind.commands += [key for key in dict.fromkeys(handled(handler)) if key not in kind.commands]
 
 
-def handled(handler: Node, word: Node) -> list[str]:
-    return list(word.value) if handler.kind == "on_glyph" else [word.value]
+def handled(handler: tree.OnGlyph | tree.OnCommand) -> list[str]:
+    if isinstance(handler, tree.OnGlyph):
+        return [glyph for word in handler.keys for glyph in word.value]
+    return [word.value for word in handler.keys if isinstance(word, tree.TextLiteral)]
 
 
-def _field(checker: Checker, part: Part, node: Node, owner: str) -> Field:
-    name, written, default = node.children
-    if written is None and default is None:
-        hint = f"write `{node.kind} {name.value}: int`, or give it a value"
+def _field(checker: Checker, part: Part, node: tree.FieldDecl, owner: str) -> Field:
+    name, written = node.name, node.type
+    if written is None and node.value is None:
+        hint = f"write `{node.rule} {name.value}: int`, or give it a value"
         raise Mistake(f"`{name.value}` has neither a type nor a value", node.span, hint)
     own_kind = "" if part.owner.kind.name == WORLD else part.owner.kind.name
     type = read_type(written, checker.owners.keys(), own_kind) if written else UNKNOWN
-    field = Field(name.value, owner, type, name.span, hidden=node.kind == "hidden")
-    field.ranged = written is not None and written.kind == "range"
-    if written is not None and written.kind == "enum":
-        looks = [_look(value) for value in written.children]
+    field = Field(name.value, owner, type, name.span, hidden=isinstance(node, tree.HiddenDecl))
+    field.ranged = isinstance(written, tree.RangeExpr)
+    if isinstance(written, tree.EnumType):
+        looks = [_look(value) for value in written.values]
         field.glyphs, field.colors = tuple(look[0] for look in looks), tuple(look[1] for look in looks)
         for at, glyph in enumerate(field.glyphs):
             if glyph and glyph in field.glyphs[:at]:
-                raise Mistake(f'two values have the glyph "{glyph}"', written.children[at].span, "give each its own")
+                raise Mistake(f'two values have the glyph "{glyph}"', written.values[at].span, "give each its own")
     checker.field_nodes[field] = part, node
     return field
 
 
-def _look(value: Node) -> tuple[str, str]:
+def _look(value: tree.EnumValue) -> tuple[str, str]:
     glyph = color = ""
-    for text in value.children[1:]:
+    for text in value.looks:
         if re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", text.value) and not color:
             color = text.value
         elif len(text.value) == 1 and not glyph:
@@ -150,8 +145,8 @@ def _look(value: Node) -> tuple[str, str]:
     return glyph, color
 
 
-def _add_cell(checker: Checker, part: Part, node: Node) -> None:
-    name = node.children[0]
+def _add_cell(checker: Checker, part: Part, node: tree.CellDecl) -> None:
+    name = node.name
     if name.value in POINT_WORDS:
         raise Mistake(f"every point already has `{name.value}`", name.span, "choose another name")
     field = _field(checker, part, node, "cell")
@@ -166,12 +161,11 @@ def typed_field(checker: Checker, field: Field) -> Field:
     if field not in checker.field_nodes:
         return field
     part, node = checker.field_nodes[field]
-    if field.type == UNKNOWN:
-        with checker.working_out(field, node.children[0]):
-            scope = checker.scope_of(
-                part, ir.Function("unused", node.span, NOTHING), field.owner not in ("cell", WORLD)
-            )
-            field.type = scope.value(node.children[2]).type
+    if field.type == UNKNOWN and node.value:
+        with checker.resolving(field, node.name):
+            has_agent = field.owner not in ("cell", WORLD)
+            scope = checker.scope_of(part, ir.Function("unused", node.span, NOTHING), has_agent)
+            field.type = scope.value(node.value).type
     if field.type.is_container or field.type in (RANGE, PLAN):
         hint = "keep it in a script variable, or make it a constant with `let`"
         raise Mistake(f"a field holds a single value, not {described(field.type)}", field.span, hint)
@@ -185,22 +179,21 @@ def constant(checker: Checker, part: Part, name: str) -> ir.Variable | None:
     """A rule's argument, or a `let` among the members."""
     if name in part.constants:
         return part.constants[name]
-    parameters = part.node.children[1].children if part.followed and part.node.children[1] else []
-    nodes = [*parameters, *(member for member in part.members if member.kind == "let")]
-    declaring = [node for node in nodes if node.children[0].value == name]
+    nodes = [*part.parameters, *part.node.members]
+    declaring = [node for node in nodes if isinstance(node, tree.Parameter | tree.LetStmt) and node.name.value == name]
     if not declaring:
         return None
     node = declaring[0]
-    with checker.working_out((part, name), node.children[0]):
+    with checker.resolving((part, name), node.name):
         if len(declaring) > 1:
-            raise declared_twice(declaring[1].children[0], node.span.line)
+            raise declared_twice(declaring[1].name, node.span)
         scope = _setup_scope(checker, part)
-        if node.kind == "let":
-            written = node.children[2]
+        if isinstance(node, tree.LetStmt):
+            written = node.value
         else:
-            written = _arguments(part)[parameters.index(node)]
+            written = _arguments(part)[part.parameters.index(node)]
             scope = scope.inner(part=None, module=part.owner.module)
-        value = declared_value(scope, node.children[1], written, name)
+        value = declared_value(scope, node.type, written, name)
         if isinstance(value, ir.Primitive) and value.name in ("agents_of", "agents_at"):
             title = f"`{name}` is fixed when the world is made, and there are no agents then"
             raise Mistake(title, written.span, f"write `{written.text}` in the handler that needs it")
@@ -210,42 +203,57 @@ def constant(checker: Checker, part: Part, name: str) -> ir.Variable | None:
     return variable
 
 
-def declared_value(scope: Scope, written: Node | None, value: Node, name: str) -> ir.Expression:
+def used_constant(checker: Checker, module: Module, node: tree.Binding) -> ir.Variable:
+    """A used file's `let` or `param`, which is worked out before the script starts."""
+    if node.span not in checker.used_constants:
+        name, scope = node.name, checker.prelude.inner(module=module)
+        with checker.resolving(node.span, name):
+            value = overridable(checker, node, declared_value(scope, node.type, node.value, name.value))
+        symbol = f"u{module.prefix}_{ir.mangled(name.value)}"
+        variable = ir.Variable(name.value, value.type, name.span, symbol, shared=True, fixed=True)
+        checker.used_constants[node.span] = variable
+        checker.main.body.append(ir.Assign(node.span, variable, value))
+    return checker.used_constants[node.span]
+
+
+def overridable(checker: Checker, node: tree.Binding, value: ir.Expression) -> ir.Expression:
+    """The value of a `param` is only its default."""
+    if isinstance(node, tree.LetStmt):
+        return value
+    checker.params[node.name.value] = value.type
+    span, key = node.name.span, ir.Constant(node.name.span, TEXT, node.name.value)
+    given = ir.Primitive(span, value.type, "given_param", [key])
+    return ir.Operation(span, value.type, "if", [ir.Primitive(span, BOOL, "has_param", [key]), given, value])
+
+
+def declared_value(scope: Scope, written: tree.Annotation | None, value: tree.Expr, name: str) -> ir.Expression:
     """The value of a declaration whose type may be written out."""
-    if written is None:
-        return scope.value(value)
-    result = scope.typed(value, scope.type(written))
-    return within(result, bounds_of(scope, written), name) if written.kind == "range" else result
+    result = scope.typed(value, scope.type(written)) if written else scope.value(value)
+    return within(result, bounds_of(scope, written), name) if isinstance(written, tree.RangeExpr) else result
 
 
-def bounds_of(scope: Scope, written: Node) -> tuple[ir.Expression, ir.Expression]:
-    return scope.typed(written.children[0], INT), scope.typed(written.children[1], INT)
+def bounds_of(scope: Scope, written: tree.RangeExpr) -> tuple[ir.Expression, ir.Expression]:
+    return scope.typed(written.low, INT), scope.typed(written.high, INT)
 
 
 def within(value: ir.Expression, bounds: tuple[ir.Expression, ir.Expression], name: str) -> ir.Expression:
     return ir.Primitive(value.span, INT, "within", [value, *bounds, ir.Constant(value.span, TEXT, name)])
 
 
-def _arguments(part: Part) -> list[Node]:
+def _arguments(part: Part) -> list[tree.Expr]:
     assert part.followed
-    given: list[Node] = part.followed.children[1].children if part.followed.children[1] else []
-    name, parameters = part.node.children[:2]
-    wanted = [parameter.children[0].value for parameter in parameters.children] if parameters else []
+    name, given = part.followed.name.value, part.followed.arguments
+    wanted = [parameter.name.value for parameter in part.parameters]
     if len(given) != len(wanted):
-        form = f"{name.value}({', '.join(wanted)})" if wanted else name.value
-        title = f"`{name.value}` takes {counted(len(wanted))}, and has {len(given)} here"
+        form = f"{name}({', '.join(wanted)})" if wanted else name
+        title = f"`{name}` takes {counted(len(wanted))}, and has {len(given)} here"
         raise Mistake(title, part.followed.span, f"write `{form}`")
     return given
 
 
-def counted(arguments: int) -> str:
-    return f"{arguments or 'no'} argument{'' if arguments == 1 else 's'}"
-
-
 def _setup_scope(checker: Checker, part: Part) -> Scope:
     if part not in checker.setup_scopes:
-        span = (part.followed or part.node).span
-        title = f"`{part.node.children[0].value}`" if part.followed else ""
+        span, title = (part.followed.span, part.title) if part.followed else (part.node.span, "")
         checker.setup_scopes[part] = checker.scope_of(part, ir.Function(f"setup_{part.symbol}", span, NOTHING, title))
     return checker.setup_scopes[part]
 
@@ -257,45 +265,38 @@ def setup(checker: Checker, owner: Owner) -> ir.Function:
         scope = _setup_scope(checker, part)
         with checker.recovering(part):
             if part.followed and _arguments(part):
-                for parameter in part.node.children[1].children:
-                    constant(checker, part, parameter.children[0].value)
-            for member in part.members:
+                for parameter in part.parameters:
+                    constant(checker, part, parameter.name.value)
+            for member in part.node.members:
                 with checker.recovering(part):
                     _set_up_member(scope, part, member)
         scope.function.body = part.setup
-        function.body.append(
-            ir.Evaluate(scope.function.span, ir.Call(scope.function.span, NOTHING, scope.function, []))
-        )
+        span = scope.function.span
+        function.body.append(ir.Evaluate(span, ir.Call(span, NOTHING, scope.function, [])))
     return function
 
 
-def _set_up_member(scope: Scope, part: Part, node: Node) -> None:
+def _set_up_member(scope: Scope, part: Part, node: tree.Member) -> None:
     checker = scope.checker
-    if node.kind == "let":
-        constant(checker, part, node.children[0].value)
-    if node.kind not in ("cell", "var", "hidden"):
+    if isinstance(node, tree.LetStmt):
+        constant(checker, part, node.name.value)
+    if not isinstance(node, tree.FieldDecl):
         return
-    name, written, default = node.children
-    field = (
-        checker.cell_fields.get((part, node.span)) if node.kind == "cell" else part.owner.kind.fields.get(name.value)
-    )
+    name, span, is_cell = node.name, node.span, isinstance(node, tree.CellDecl)
+    field = checker.cell_fields.get((part, span)) if is_cell else part.owner.kind.fields.get(name.value)
     if field is None or checker.field_nodes[field] != (part, node):
-        raise Reported
+        raise AlreadyReported
     type = typed_field(checker, field).type
-    if node.kind == "cell" and (first := typed_field(checker, checker.outline.cells[name.value])).type != type:
+    if is_cell and (first := typed_field(checker, checker.outline.cells[name.value])).type != type:
         notes = [f"it is {described(first.type)} at {first.span}"]
         raise Mistake(f"the cell field `{name.value}` has two types", name.span, "rename one of them", notes=notes)
-    span = node.span
     key = ir.Constant(span, TEXT, field.key)
-    bounds = (
-        bounds_of(scope, written)
-        if field.ranged
-        else (ir.Constant(span, INT, SMALLEST), ir.Constant(span, INT, LARGEST))
-    )
-    if field.ranged or node.kind == "cell":
+    widest = ir.Constant(span, INT, SMALLEST), ir.Constant(span, INT, LARGEST)
+    bounds = bounds_of(scope, node.type) if isinstance(node.type, tree.RangeExpr) else widest
+    if field.ranged or is_cell:
         part.setup.append(ir.Evaluate(span, ir.Primitive(span, NOTHING, "set_range", [key, *bounds])))
-    if node.kind == "cell":
-        value = scope.typed(default, type) if default else usual_value(checker, field)
+    if is_cell:
+        value = scope.typed(node.value, type) if node.value else usual_value(checker, field)
         part.setup.append(ir.Evaluate(span, ir.Primitive(span, NOTHING, "set_default", [key, value])))
 
 

@@ -1,75 +1,86 @@
-"""Where a piece of code stands: its file, its agent and its locals. Also the tables that say how each node is checked.
-
-The other modules of the checker fill the tables, and reach one another through them.
-"""
+"""Where a piece of code stands: its file, its agent and its locals. Its parts are checked through its scope."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TYPE_CHECKING, TypeVar
 
 from flatlang.base.diagnostics import Span
-from flatlang.check.mistakes import Mistake, Reported, described
-from flatlang.check.modules import Module, declared_twice
+from flatlang.check.inference import Inference
+from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, declared_twice, described
+from flatlang.check.modules import Declarations, Module
+from flatlang.check.state import CheckState, Owner, Part
 from flatlang.check.types import fit, read_type
 from flatlang.language import ir
-from flatlang.language.outline import Kind
-from flatlang.language.types import NOTHING, POINT, Type
-from flatlang.syntax.tree import Node
+from flatlang.language.types import NOTHING, POINT, TEXT, UNKNOWN, Type, agent_of
+from flatlang.syntax import tree
 
-if TYPE_CHECKING:
-    from flatlang.check.checker import Checker
-
-ExpressionRule = Callable[["Scope", Node, Type | None], ir.Expression]
-StatementRule = Callable[["Scope", Node], list[ir.Statement]]
-Rule = TypeVar("Rule")
-
-EXPRESSIONS: dict[str, ExpressionRule] = {}
-STATEMENTS: dict[str, StatementRule] = {}
-# These take the call and its written arguments. A method's key is such as "list.append".
-FUNCTIONS: dict[str, Callable[[Scope, Node, list[Node]], ir.Expression]] = {}
-METHODS: dict[str, Callable[[Scope, Node, ir.Expression, list[Node]], ir.Expression]] = {}
+Statements = list[ir.Statement]
 
 
-def enters(table: dict[str, Rule], *keys: str) -> Callable[[Rule], Rule]:
-    def enter(rule: Rule) -> Rule:
-        table.update(dict.fromkeys(keys, rule))
-        return rule
+@dataclass(frozen=True)
+class Dispatch:
+    """The top of the checker. Its other modules recurse through this, so that none has to import those above it."""
 
-    return enter
-
-
-@dataclass(eq=False)
-class Part:
-    """An agent's or the world's own block, or one rule as that owner follows it."""
-
-    owner: Owner
-    module: Module
-    node: Node
-    followed: Node | None = None
-    constants: dict[str, ir.Variable] = field(default_factory=dict)
-    setup: list[ir.Statement] = field(default_factory=list)
-
-    @property
-    def members(self) -> list[Node]:
-        members: list[Node] = self.node.children[-1].children
-        return members
-
-    @property
-    def symbol(self) -> str:
-        return f"{self.owner.kind.number}_{self.owner.parts.index(self)}"
+    expression: Callable[[Scope, tree.Expr, Type | None], ir.Expression]
+    statement: Callable[[Scope, tree.Stmt], Statements]
+    built_in_functions: Collection[str]
 
 
-@dataclass(eq=False)
-class Owner:
-    """A kind of agent, or the world, with all that its parts declare."""
+class Checker(CheckState):
+    """The state, with the bodies that wait to be checked."""
 
-    kind: Kind
-    module: Module
-    parts: list[Part] = field(default_factory=list)
-    members: dict[str, tuple[Part, Node]] = field(default_factory=dict)
+    def __init__(
+        self,
+        start: Span,
+        nodes: list[tree.Stmt],
+        earlier: Declarations,
+        live: bool,
+        inference: Inference,
+        dispatch: Dispatch,
+    ) -> None:
+        super().__init__(start, nodes, earlier, live, inference)
+        self.dispatch = dispatch
+        self.prelude = Scope(self, self.script, self.main)  # in which used files' constants are worked out
+        self.setup_scopes: dict[Part, Scope] = {}
+        self.waiting: dict[ir.Function, tuple[Scope, Callable[[], Statements]]] = {}
+        self._failures: dict[ir.Function, Exception] = {}
+
+    def scope_of(self, part: Part, function: ir.Function, has_agent: bool = False) -> Scope:
+        scope = Scope(self, part.module, function, part)
+        if has_agent:
+            function.agent = scope.agent = scope.temporary(agent_of(part.owner.kind.name), function.span, "self")
+            scope.agent.fixed = True
+            function.parameters.append(scope.agent)
+        return scope
+
+    def defer(self, scope: Scope, body: Callable[[], Statements]) -> None:
+        self.waiting[scope.function] = scope, body
+
+    def finish(self, function: ir.Function) -> None:
+        """Checks a waiting body now. It raises if the function's type cannot be known."""
+        if function in self.waiting:
+            scope, body = self.waiting.pop(function)
+            parameters, outer, self.mistakes = list(function.parameters), self.mistakes, []
+            with self.recovering(scope.part):
+                function.body = body()
+            found, self.mistakes = self.mistakes, outer
+            undeclared = [mistake for mistake in found if isinstance(mistake, Undeclared)]
+            if self.live and undeclared:
+                diagnostic = undeclared[0].diagnostic
+                assert diagnostic.span
+                self.awaited.append(diagnostic)
+                types = self.argument_types.get(function, [])
+                function.parameters = parameters + [scope.temporary(type, function.span) for type in types]
+                words = ir.Constant(diagnostic.span, TEXT, f"{diagnostic.title}; {diagnostic.help}")
+                function.body = [ir.Fail(diagnostic.span, "{}", [words])]
+            else:
+                self.mistakes += found
+            if function.result == UNKNOWN:
+                self._failures[function] = undeclared[0] if self.live and undeclared else AlreadyReported()
+        if function in self._failures:
+            raise self._failures[function]
 
 
 @dataclass
@@ -81,7 +92,7 @@ class Scope:
     agent: ir.Variable | None = None
     event: str = ""
     version: Hashable = None  # names this checking of a `def` in every round
-    result: Node | None = None  # the type after the function's `->`
+    result: tree.Annotation | None = None  # the type after the function's `->`
     here: ir.Variable | None = None  # in `on cell` and `on glyph`
     cell: ir.Variable | None = None  # in `on cell`
     loop: str = ""  # "loop", or "ask" inside an `ask` of several agents
@@ -100,11 +111,9 @@ class Scope:
     def temporary(self, type: Type, span: Span, name: str = "") -> ir.Variable:
         return ir.Variable(name, type, span, f"l{next(self.serials)}_{ir.mangled(name)}")
 
-    def declare(self, name: Node, type: Type) -> ir.Variable:
+    def declare(self, name: tree.Name, type: Type) -> ir.Variable:
         if earlier := self.names.get(name.value):
-            mistake = declared_twice(name, earlier.span.line)
-            mistake.diagnostic.help = f"to change it, leave out `let`: `{name.value} = ...`"
-            raise mistake
+            raise declared_twice(name, earlier.span, f"to change it, leave out `let`: `{name.value} = ...`")
         variable = self.names[name.value] = self.temporary(type, name.span, name.value)
         return variable
 
@@ -116,40 +125,40 @@ class Scope:
             scope = scope.parent
         return None
 
-    def type(self, node: Node) -> Type:
+    def type(self, node: tree.Annotation) -> Type:
         owner = self.owner or (self.part.owner if self.part else None)
         return read_type(node, self.checker.owners.keys(), owner.kind.name if owner and owner.kind.number else "")
 
-    def empty(self, node: Node, type: Type) -> Type:
-        return self.checker.hindsight.empty(node.span, (self.part and self.part.symbol, self.version), type)
+    def empty(self, node: tree.Expr, type: Type) -> Type:
+        return self.checker.inference.empty(node.span, (self.part and self.part.symbol, self.version), type)
 
-    def anything(self, node: Node, expected: Type | None = None) -> ir.Expression:
-        return EXPRESSIONS[node.kind](self, node, expected)
+    def expression(self, node: tree.Expr, expected: Type | None = None) -> ir.Expression:
+        return self.checker.dispatch.expression(self, node, expected)
 
-    def value(self, node: Node, expected: Type | None = None) -> ir.Expression:
+    def value(self, node: tree.Expr, expected: Type | None = None) -> ir.Expression:
         """`expected` only says how to read an enum value or a literal; `typed` insists on it."""
-        value = self.anything(node, expected)
+        value = self.expression(node, expected)
         if value.type == NOTHING:
             raise Mistake("this gives no value", node.span, "a function gives one with `return`")
         return value
 
-    def typed(self, node: Node, wanted: Type, hint: str = "") -> ir.Expression:
+    def typed(self, node: tree.Expr, wanted: Type, hint: str = "") -> ir.Expression:
         return fit(self.value(node, wanted), wanted, hint)
 
-    def place(self, node: Node) -> ir.Expression:
+    def place(self, node: tree.Expr) -> ir.Expression:
         value = self.value(node, POINT)
         if value.type.name == "direction":
             raise Mistake("expected a point, but this is a direction", node.span, f"write `here + {node.text}`")
         return fit(value, POINT)
 
-    def an_agent(self, node: Node) -> ir.Expression:
+    def an_agent(self, node: tree.Expr) -> ir.Expression:
         value = self.value(node)
         if value.type.name != "agent":
             hint = "take one with `first(...)`" if value.type.name == "list" else "keep what `spawn` gives in a `let`"
             raise Mistake(f"expected one agent, but this is {described(value.type)}", node.span, hint)
         return value
 
-    def own_agent(self, node: Node, word: str) -> ir.Load:
+    def own_agent(self, node: tree.Node, word: str) -> ir.Load:
         if self.agent is None:
             hint = "use it in an agent's handler, or inside `ask SOMEONE:`"
             raise Mistake(f"`{word}` needs an agent, and this code belongs to none", node.span, hint)
@@ -159,17 +168,17 @@ class Scope:
         """For a value whose working out may remove this code's own agent."""
         return ir.Still(value.span, value.type, ir.load(self.agent), value) if self.agent else value
 
-    def block(self, node: Node) -> list[ir.Statement]:
-        return self.inner().statements(node.children)
+    def block(self, nodes: list[tree.Stmt]) -> Statements:
+        return self.inner().statements(nodes)
 
-    def statements(self, nodes: list[Node]) -> list[ir.Statement]:
-        body: list[ir.Statement] = []
+    def statements(self, nodes: list[tree.Stmt]) -> Statements:
+        body: Statements = []
         for node in nodes:
-            with self.checker.recovering(self):
-                body += STATEMENTS[node.kind](self, node)
+            with self.checker.recovering(self.part):
+                body += self.checker.dispatch.statement(self, node)
         return body
 
-    def outlined(self, span: Span, result: Type, body: list[ir.Statement]) -> ir.Function:
+    def outlined(self, span: Span, result: Type, body: Statements) -> ir.Function:
         """A function of its own for part of this code."""
         function = ir.Function(f"piece{next(self.serials)}_{self.function.symbol}", span, result, body=body)
         function.parameters = ir.free_variables(body)
@@ -178,5 +187,5 @@ class Scope:
 
 def checked(variable: ir.Variable | None) -> ir.Variable:
     if variable is None:
-        raise Reported
+        raise AlreadyReported
     return variable

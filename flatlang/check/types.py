@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
-from flatlang.check.mistakes import Mistake, Premature, Undeclared, described
+from flatlang.check.mistakes import Mistake, Undeclared, UnknownType, described
 from flatlang.language.ir import Constant, Expression, Operation, Primitive
 from flatlang.language.types import (
     BOOL,
@@ -21,9 +21,10 @@ from flatlang.language.types import (
     agent_of,
     list_of,
 )
-from flatlang.syntax.tree import Node
+from flatlang.syntax import tree
 
 NAMED_TYPES = {type.name: type for type in (INT, REAL, BOOL, TEXT, DIRECTION, POINT, RANGE)}
+ITEM_COUNTS = {"list": 1, "dict": 2}
 FOREIGN_TYPES = {"str": "text", "string": "text", "float": "real", "boolean": "bool", "integer": "int"}
 CONVERSIONS = {("int", "real"): "float", ("direction", "point"): "step_of"}
 
@@ -49,25 +50,25 @@ HINTS = {
 }
 
 
-def read_type(node: Node, kinds: Collection[str], own_kind: str = "") -> Type:
-    match node.kind:
-        case "range":
+def read_type(node: tree.Annotation, kinds: Collection[str], own_kind: str = "") -> Type:
+    match node:
+        case tree.RangeExpr():
             return INT
-        case "enum":
-            values = [value.children[0].value for value in node.children]
+        case tree.EnumType():
+            values = [value.name.value for value in node.values]
             for at, value in enumerate(values):
                 if value in values[:at]:
-                    raise Mistake(f"`{value}` stands twice in this enum", node.children[at].span, "drop one")
+                    raise Mistake(f"`{value}` stands twice in this enum", node.values[at].span, "drop one")
             return Type("enum", values=tuple(values))
-        case "NAME" if node.value in kinds or (node.value == "Self" and own_kind):
-            return agent_of(node.value if node.value in kinds else own_kind)
-        case "NAME" if node.value in NAMED_TYPES:
-            return NAMED_TYPES[node.value]
-        case "index" if (node.children[0].value, len(node.children)) in (("list", 2), ("dict", 3)):
-            items = [read_type(item, kinds, own_kind) for item in node.children[1:]]
-            if len(items) == 2:
-                check_key(items[0], node.children[1].span)
-            return Type(node.children[0].value, items)
+        case tree.Name(value=word) if word in kinds or (word == "Self" and own_kind):
+            return agent_of(word if word in kinds else own_kind)
+        case tree.Name(value=word) if word in NAMED_TYPES:
+            return NAMED_TYPES[word]
+        case tree.IndexExpr() if ITEM_COUNTS.get(node.collection.text) == len(node.indexes):
+            items = [read_type(item, kinds, own_kind) for item in node.indexes]
+            if node.collection.text == "dict":
+                check_key(items[0], node.indexes[0].span)
+            return Type(node.collection.text, items)
     names = [*NAMED_TYPES, *kinds]
     hint = f"write `{FOREIGN_TYPES[node.text]}`" if node.text in FOREIGN_TYPES else did_you_mean(node.text, names)
     examples = listing([*names, "0..9", "white | black", "list[int]", "dict[text, int]"])
@@ -163,7 +164,7 @@ def item_type(container: Expression, at: int = 0) -> Type:
     if container.type.items[at] == UNKNOWN:
         example = "list[int] = []" if container.type.name == "list" else "dict[text, int] = {}"
         title = f"nothing is put in this {container.type.name} that tells what it holds"
-        raise Premature(title, container.span, f"give its type, as in `let xs: {example}`")
+        raise UnknownType(title, container.span, f"give its type, as in `let xs: {example}`")
     return container.type.items[at]
 
 

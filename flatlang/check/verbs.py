@@ -8,17 +8,17 @@ from flatlang.check.expressions import formatted
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import kind, no_field, sees
 from flatlang.check.owners import typed_field
-from flatlang.check.scopes import EXPRESSIONS, STATEMENTS, Scope, enters
-from flatlang.check.statements import Statements, do
+from flatlang.check.scopes import Scope, Statements
+from flatlang.check.statements import do
 from flatlang.check.types import blank, converted, fit, item_type
 from flatlang.language import ir
-from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, PLAN, REAL, TEXT, Type, agent_of, list_of
-from flatlang.syntax.tree import Node
+from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, PLAN, REAL, TEXT, agent_of, list_of
+from flatlang.syntax import tree
 
 COMPASS_WORDS = {"right": "east", "left": "west", "back": "south"}
 
 
-def _direction(scope: Scope, node: Node, verb: str) -> ir.Expression:
+def _direction(scope: Scope, node: tree.Expr, verb: str) -> ir.Expression:
     value = scope.value(node, DIRECTION)
     if node.text in COMPASS_WORDS and value.type == INT:
         hint = f"write `{verb} {COMPASS_WORDS[node.text]}` for that side of the map, or `turn {node.text}` to turn"
@@ -29,51 +29,42 @@ def _direction(scope: Scope, node: Node, verb: str) -> ir.Expression:
     return fit(value, DIRECTION, steps if value.type == INT else "")
 
 
-@enters(STATEMENTS, "turn")
-def turn(scope: Scope, node: Node) -> Statements:
-    agent, angle = scope.own_agent(node, "turn"), scope.value(node.children[0], INT)
+def turn(scope: Scope, node: tree.TurnStmt) -> Statements:
+    agent, angle = scope.own_agent(node, "turn"), scope.value(node.angle, INT)
     if angle.type == DIRECTION:
         raise Mistake("`turn` takes an angle, and this is a direction", angle.span, f"write `face {angle.span.text}`")
     return [do(node.span, "turn", agent, fit(angle, INT, 'read it with `angle("L")`' if angle.type == TEXT else ""))]
 
 
-@enters(STATEMENTS, "face")
-def face(scope: Scope, node: Node) -> Statements:
-    return [do(node.span, "face", scope.own_agent(node, "face"), _direction(scope, node.children[0], "face"))]
+def face(scope: Scope, node: tree.FaceStmt) -> Statements:
+    return [do(node.span, "face", scope.own_agent(node, "face"), _direction(scope, node.direction, "face"))]
 
 
-@enters(STATEMENTS, "jump")
-def jump(scope: Scope, node: Node) -> Statements:
-    return [do(node.span, "jump", scope.own_agent(node, "jump"), scope.place(node.children[0]))]
+def jump(scope: Scope, node: tree.JumpStmt) -> Statements:
+    return [do(node.span, "jump", scope.own_agent(node, "jump"), scope.place(node.place))]
 
 
-@enters(EXPRESSIONS, "move")
-def move(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    agent, (written,) = scope.own_agent(node, "move"), node.children
+def move(scope: Scope, node: tree.MoveExpr) -> ir.Expression:
+    agent, written = scope.own_agent(node, "move"), node.direction
     way = _direction(scope, written, "move") if written else ir.Primitive(node.span, DIRECTION, "heading_of", [agent])
     return scope.surviving(events.move(scope.checker, scope.checker.owners[agent.type.kind], agent, way, node.span))
 
 
-@enters(STATEMENTS, "remove")
-def remove(scope: Scope, node: Node) -> Statements:
+def remove(scope: Scope, node: tree.RemoveStmt) -> Statements:
     removal = ir.Primitive(node.span, NOTHING, "remove", [scope.own_agent(node, "remove")])
     return [ir.Evaluate(node.span, scope.surviving(removal))]
 
 
-@enters(STATEMENTS, "cancel")
-def cancel(scope: Scope, node: Node) -> Statements:
+def cancel(scope: Scope, node: tree.CancelStmt) -> Statements:
     if scope.event not in ("move", "command"):
         raise Mistake("`cancel` belongs in `on move` or `on command`", node.span, "to leave other code, use `return`")
     return [ir.Return(node.span, ir.Constant(node.span, scope.function.result, False if scope.event == "move" else ""))]
 
 
-@enters(EXPRESSIONS, "spawn")
-def spawn(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    name, settings, place, facing = node.children
-    owner = kind(scope, name)
+def spawn(scope: Scope, node: tree.SpawnExpr) -> ir.Expression:
+    owner = kind(scope, node.name)
     fields, given, arguments = owner.kind.fields, [], []
-    for setting in settings.children if settings else []:
-        label, value = setting.children
+    for label, value in ((each.name, each.value) for each in node.given):
         if label.value not in fields:
             hint = "give the heading after the place: `facing north`" if label.value == "heading" else ""
             raise no_field(f"`{owner.kind.name}`", label, [*fields], [], hint)
@@ -81,9 +72,9 @@ def spawn(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
             raise Mistake(f"`{label.value}` is given twice", label.span, "drop one")
         given.append(typed_field(scope.checker, fields[label.value]))
         arguments.append(scope.typed(value, given[-1].type))
-    arguments.append(scope.place(place))
+    arguments.append(scope.place(node.place))
     usual = blank(DIRECTION, node.span, scope.checker.outline.hex)
-    arguments.append(_direction(scope, facing, "facing") if facing else usual)
+    arguments.append(_direction(scope, node.facing, "facing") if node.facing else usual)
     function = events.spawn(scope.checker, owner, given)
     return scope.surviving(ir.Call(node.span, agent_of(owner.kind.name), function, arguments))
 
@@ -99,7 +90,7 @@ def _each_agent(scope: Scope, who: ir.Expression, ask: ir.Ask) -> Statements:
     return [ir.Survive(ask.span, ir.load(scope.agent), [statement]) if scope.agent else statement]
 
 
-def _agents(scope: Scope, node: Node) -> tuple[ir.Expression, ir.Variable]:
+def _agents(scope: Scope, node: tree.Expr) -> tuple[ir.Expression, ir.Variable]:
     who = scope.value(node)
     type = item_type(who) if who.type.name == "list" else who.type
     if type.name != "agent":
@@ -110,38 +101,33 @@ def _agents(scope: Scope, node: Node) -> tuple[ir.Expression, ir.Variable]:
     return who, agent
 
 
-@enters(STATEMENTS, "ask")
-def ask(scope: Scope, node: Node) -> Statements:
-    who, agent = _agents(scope, node.children[0])
-    body = scope.inner(agent=agent, loop="ask" if who.type.is_container else scope.loop).block(node.children[1])
+def ask(scope: Scope, node: tree.AskStmt) -> Statements:
+    who, agent = _agents(scope, node.who)
+    body = scope.inner(agent=agent, loop="ask" if who.type.is_container else scope.loop).block(node.body)
     return _each_agent(scope, who, ir.Ask(node.span, agent, who, body))
 
 
-@enters(STATEMENTS, "send")
-def send(scope: Scope, node: Node) -> Statements:
-    commands_node, who_node, seen = node.children
-    span, value = node.span, scope.value(commands_node)
+def send(scope: Scope, node: tree.SendStmt) -> Statements:
+    span, value = node.span, scope.value(node.commands)
     if commands := converted(value, list_of(TEXT)):
         value = joined = formatted(scope, "join", value.span, [commands])
         joined.arguments.append(ir.Constant(span, TEXT, " "))
     text = scope.temporary(TEXT, span)
     keep = ir.Assign(span, text, fit(value, TEXT))
-    who, agent = _agents(scope, who_node)
+    who, agent = _agents(scope, node.who)
     owner = scope.checker.owners[agent.type.kind]
     if not owner.kind.commands and "command" not in owner.kind.events:
-        raise Mistake(f"`{owner.kind.name}` has no commands", who_node.span, 'give it one, such as `on "F": move`')
+        raise Mistake(f"`{owner.kind.name}` has no commands", node.who.span, 'give it one, such as `on "F": move`')
     reader = ir.Load(span, NOTHING, ir.Variable("", NOTHING, span, f"read_command_{owner.kind.number}", shared=True))
     how = [reader, ir.Reference(span, NOTHING, events.obey(scope.checker, owner))]
-    if seen:
-        sending = ir.Primitive(
-            span, NOTHING, "send_seen", [ir.load(text), fit(who, agent.type), scope.place(seen), *how]
-        )
-        return [keep, ir.Evaluate(span, scope.surviving(sending))]
+    if node.seen_at:
+        arguments = [ir.load(text), fit(who, agent.type), scope.place(node.seen_at), *how]
+        return [keep, ir.Evaluate(span, scope.surviving(ir.Primitive(span, NOTHING, "send_seen", arguments)))]
     body = [do(span, "send_text", ir.load(agent), ir.load(text), *how)]
     return [keep, *_each_agent(scope, who, ir.Ask(span, agent, who, body))]
 
 
-def _condition(scope: Scope, node: Node, agent: ir.Variable | None) -> tuple[ir.Reference, list[ir.Expression]]:
+def _condition(scope: Scope, node: tree.Expr, agent: ir.Variable | None) -> tuple[ir.Reference, list[ir.Expression]]:
     """A function that the engine can call, and the expressions that hand it the locals it reads."""
     test = (scope.inner(agent=agent) if agent else scope).typed(node, BOOL)
     function = scope.outlined(node.span, BOOL, [ir.Return(node.span, test)])
@@ -157,29 +143,25 @@ def _condition(scope: Scope, node: Node, agent: ir.Variable | None) -> tuple[ir.
     return ir.Reference(node.span, NOTHING, function), handing
 
 
-@enters(STATEMENTS, "run")
-def run(scope: Scope, node: Node) -> Statements:
-    count, until = node.children
-    span = node.span
+def run(scope: Scope, node: tree.RunStmt) -> Statements:
+    span, count = node.span, node.ticks
     ticks = scope.typed(count, INT) if count else ir.Constant(span, INT, LARGEST)
-    if until:
-        test, handing = _condition(scope, until, None)
+    if node.until:
+        test, handing = _condition(scope, node.until, None)
         running = ir.Primitive(span, NOTHING, "run", [ticks, test, *handing])
     else:
         running = ir.Primitive(span, NOTHING, "run", [ticks]) if count else ir.Primitive(span, NOTHING, "run_out", [])
     return [ir.Evaluate(span, scope.surviving(running))]
 
 
-@enters(EXPRESSIONS, "plan")
-def plan(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
-    who, until, minimizing = node.children
-    agent, span = scope.an_agent(who), node.span
+def plan(scope: Scope, node: tree.PlanExpr) -> ir.Expression:
+    agent, span = scope.an_agent(node.who), node.span
     owner = scope.checker.owners[agent.type.kind]
     if not owner.kind.commands:
-        raise Mistake(f"`{owner.kind.name}` has no commands to plan with", who.span, 'give it one: `on "F": move`')
-    goal, handing = _condition(scope, until, scope.temporary(agent.type, span, "self"))
+        raise Mistake(f"`{owner.kind.name}` has no commands to plan with", node.who.span, 'give it one: `on "F": move`')
+    goal, handing = _condition(scope, node.until, scope.temporary(agent.type, span, "self"))
     key = ""
-    if minimizing:
+    if minimizing := node.minimizing:
         holder = owner if minimizing.value in owner.kind.fields else scope.checker.world
         if not (sees(scope, holder, minimizing.value) and minimizing.value in holder.kind.fields):
             raise no_field(f"`{owner.kind.name}`", minimizing, [*owner.kind.fields], [])
@@ -192,29 +174,24 @@ def plan(scope: Scope, node: Node, expected: Type | None) -> ir.Expression:
     return ir.Primitive(span, PLAN, "plan", [agent, goal, obeying, ir.Constant(span, TEXT, key), *handing])
 
 
-@enters(STATEMENTS, "suppose")
-def suppose(scope: Scope, node: Node) -> Statements:
-    return [ir.Suppose(node.span, scope.block(node.children[0]))]
-
-
-@enters(STATEMENTS, "world", "reset")
-def make_world(scope: Scope, node: Node) -> Statements:
-    shape, span, outline = node.children[0], node.span, scope.checker.outline
-    if node.kind == "world" and node is not scope.checker.world_node:
+def make_world(scope: Scope, node: tree.WorldDecl | tree.ResetStmt) -> Statements:
+    shape, span, outline = node.shape, node.span, scope.checker.outline
+    if isinstance(node, tree.WorldDecl) and node is not scope.checker.world_node:
         raise Mistake("a script has one world", span, "start it afresh with `reset`, or `reset 7 by 9`")
     if shape is None:
         making = ir.Primitive(span, NOTHING, "reset", [])
-    elif shape.kind == "sized" and outline.bounded:
-        making = ir.Primitive(shape.span, NOTHING, "make_sized", [scope.typed(side, INT) for side in shape.children])
-    elif shape.kind == ("unbounded" if outline.bounded else "sized"):
+    elif isinstance(shape, tree.SizedShape) and outline.bounded:
+        sides = [scope.typed(shape.width, INT), scope.typed(shape.height, INT)]
+        making = ir.Primitive(shape.span, NOTHING, "make_sized", sides)
+    elif isinstance(shape, tree.SizedShape) or (isinstance(shape, tree.UnboundedShape) and outline.bounded):
         state = "bounded" if outline.bounded else "unbounded"
         raise Mistake(f"this world is {state}, and `reset` cannot change that", span, "change the `world` line")
-    elif shape.children[0] is None:
+    elif shape.map is None:
         making = ir.Primitive(span, NOTHING, "make_sized", [ir.Constant(span, INT, 0)] * 2)
     else:
         if outline.hex:
             raise Mistake("maps are for square worlds", shape.span, "give a size, and set cells in a loop")
-        rows = scope.value(shape.children[0])
+        rows = scope.value(shape.map)
         rows = converted(rows, list_of(TEXT)) or fit(rows, TEXT, "a map is a text, or a list of rows")
         making = ir.Primitive(shape.span, NOTHING, "make_mapped", [rows])
     return [ir.Evaluate(span, scope.surviving(making))]

@@ -11,12 +11,13 @@ from prompt_toolkit.document import Document
 
 from flatlang.api import Interpreter
 from flatlang.check import names, owners
-from flatlang.check.scopes import FUNCTIONS, METHODS
+from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.language.outline import Kind
 from flatlang.language.types import PLAN, POINT
 from flatlang.repl.commands import USAGES
 from flatlang.repl.topics import topics
 from flatlang.session.stages import type_of
+from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
 from flatlang.syntax.tokens import keywords
 
@@ -79,7 +80,7 @@ class LiveCompleter(Completer):
 
     def _declared(self) -> Words:
         declared = self._interpreter.script.program.declarations
-        nodes = {name: node.kind for module in declared.script.visible() for name, node in module.declarations.items()}
+        nodes = {node.name.value: node.rule for node in declared.script.declared()}
         return nodes | {name: str(variable.type) for name, variable in declared.variables.items()}
 
     def _after_dot(self, before: str) -> Words:
@@ -91,7 +92,7 @@ class LiveCompleter(Completer):
         if type == PLAN:
             return dict.fromkeys(names.PLAN_VALUES, "built in")
         if type and type.name != "agent":
-            return {name.partition(".")[2]: "method" for name in METHODS if name.startswith(f"{type.name}.")}
+            return dict.fromkeys(METHODS.get(type.name, ()), "method")
         words = dict.fromkeys([*names.AGENT_VALUES, *names.PLACE_WORDS], "built in")
         for kind in [outline.kinds[type.kind]] if type else outline.kinds.values():
             words |= _fields(kind) | self._methods(kind)
@@ -101,8 +102,8 @@ class LiveCompleter(Completer):
     def _methods(self, kind: Kind) -> Words:
         script = self._interpreter.script.program.declarations.script
         parts = [node for name in (kind.name, *kind.rules) for _, node in script.find(name)]
-        members = [member for node in parts if node.kind in ("agent", "rule") for member in node.children[-1].children]
-        return {member.children[0].value: "method" for member in members if member.kind == "function"}
+        members = [each for node in parts if isinstance(node, tree.AgentDecl | tree.RuleDecl) for each in node.members]
+        return {member.name.value: "method" for member in members if isinstance(member, tree.FunctionDecl)}
 
 
 def _fields(kind: Kind) -> Words:

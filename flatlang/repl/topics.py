@@ -8,8 +8,7 @@ from textwrap import fill
 
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import did_you_mean, printable
-from flatlang.check.functions import SIGNATURES
-from flatlang.check.scopes import FUNCTIONS
+from flatlang.check.functions import FUNCTIONS, SIGNATURES
 from flatlang.language.types import NOTHING
 from flatlang.repl.commands import USAGES, refusal
 from flatlang.syntax.sources import standard_rules, standard_source

@@ -21,8 +21,8 @@ from flatlang.session import tables
 from flatlang.session.history import History
 from flatlang.session.literals import Literals, text_literal
 from flatlang.session.state import Session
+from flatlang.syntax import tree
 from flatlang.syntax.sources import read_source
-from flatlang.syntax.tree import Node
 
 INDENT = "    "
 # What makes a rule's argument, a range or a default come out differently when it is worked out again.
@@ -111,10 +111,10 @@ class _Saver:
         for module in self._modules:
             nodes = () if module.source and module.source.standard else module.declarations.values()
             for node in nodes if not module.is_script else ():
-                for name in (inner for inner in node.walk() if inner is not node.children[0] and inner.kind == "NAME"):
+                for name in (each for each in node.walk() if isinstance(each, tree.Name) and each is not node.name):
                     if name.value in seen and name.value in module.declarations:
                         yield Diagnostic(f"`{name.value}` has two meanings", name.span, help="rename one of them")
-            seen |= {node.children[0].value for node in nodes if node.kind != "agent"}
+            seen |= {node.name.value for node in nodes if not isinstance(node, tree.AgentDecl)}
 
     def _declare_variables(self) -> None:
         for variable in self._variables:
@@ -144,7 +144,7 @@ class _Saver:
         blank_cell = self._names["cell_total"]() if self._world.outline.bounded else 0
         return self._literals.of(self._world.read(field, blank_cell), field.type)
 
-    def _source(self, node: Node, *replaced: tuple[Span, str]) -> str:
+    def _source(self, node: tree.Node, *replaced: tuple[Span, str]) -> str:
         """A declaration as it was written, with what it came to in place of anything fickle."""
         whole, pieces = node.span, []
         settled = [(span, min(literals)) for span, literals in self._settled.items() if len(literals) == 1]
@@ -160,7 +160,7 @@ class _Saver:
 
     def _declarations(self) -> Iterator[str]:
         """What the user's own files declare is written out, so that the script stands alone."""
-        nodes: dict[str, Node] = {}
+        nodes: dict[str, tree.Declaration] = {}
         for module in self._modules:
             if not (module.source and module.source.standard):
                 nodes = module.declarations | nodes
@@ -168,11 +168,11 @@ class _Saver:
             constant = self._declared.constants.get(node.span)
             if constant and constant.symbol in self._names and name not in self._declared.variables:
                 self._literals.declare(name, self._names[constant.symbol], constant.type)
-            elif node.kind != "agent" and name not in self._declared.variables:
+            elif not isinstance(node, tree.AgentDecl) and name not in self._declared.variables:
                 yield self._source(node)
         if (line := self._declared.world) and (shape := self._world.shape):
             size = f"{shape.width} by {shape.height}" if self._world.outline.bounded else "unbounded"
-            yield self._source(line, (line.children[0].span, size))
+            yield self._source(line, (line.shape.span, size))
         yield from (self._source(nodes[name]) for name in self._declared.kinds)
         yield self._leftovers() if self._world.shape else ""
 

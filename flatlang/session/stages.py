@@ -19,16 +19,16 @@ from flatlang.engine.migration import reshapes
 from flatlang.language import ir
 from flatlang.language.code import Code
 from flatlang.language.types import Type
+from flatlang.syntax import tree
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import source_of
-from flatlang.syntax.tree import Node
 
 # Any other effect is taken to change the world.
 READING = {effects.TICK, effects.PRINT, effects.OCCUPANCY, effects.HIDDEN, *effects.VERDICTS}
 READING |= {effects.LOOP, effects.SCRIPT_LIST}
 BESIDE_THE_WORLD = {*READING, effects.RANDOM, effects.INPUT, effects.ASSIGN}
-OWNER_LINES = ("agent", "rule")
-HOISTED = ("function", "use")
+OWNER_LINES = tree.AgentDecl | tree.RuleDecl
+HOISTED = tree.FunctionDecl | tree.UseDecl
 # How the names start of an entry's own code and of the pieces that are made of it.
 TOP_LEVEL = "main"
 
@@ -81,12 +81,12 @@ def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[St
     """A file that makes a world of its own leaves the earlier kinds of agent behind, and whatever else it must."""
     nodes = parse(source)
 
-    def stage(nodes: list[Node], earlier: Script, declared: Declarations, afresh: bool = False) -> Stage:
+    def stage(nodes: list[tree.Stmt], earlier: Script, declared: Declarations, afresh: bool = False) -> Stage:
         script = compile_program(check(source, nodes, declared, folder or Path(), live=True), earlier.sites)
         _share_definitions(script.code, earlier.code)
         return Stage(script, earlier, afresh)
 
-    if not any(node.kind == "world" for node in nodes):
+    if not any(isinstance(node, tree.WorldDecl) for node in nodes):
         found: list[Stage] = []
         for part in _parts(nodes) if earlier.program.declarations.world else [nodes]:
             found.append(stage(part, earlier, earlier.program.declarations))
@@ -107,16 +107,16 @@ def type_of(expression: str, earlier: Script) -> Type | None:
         program = check(source, nodes, earlier.program.declarations, Path(), live=True)
     except (FlatError, RecursionError):
         return None
-    return program.functions[0].result if [node.kind for node in nodes] == ["evaluate"] else None
+    return program.functions[0].result if [*map(type, nodes)] == [tree.EvaluateStmt] else None
 
 
-def _parts(nodes: list[Node]) -> list[list[Node]]:
+def _parts(nodes: list[tree.Stmt]) -> list[list[tree.Stmt]]:
     """An agent or a rule takes effect where it stands, because its arguments may need the statements above it."""
-    parts = [[node for node in nodes if node.kind in HOISTED]]
+    parts: list[list[tree.Stmt]] = [[node for node in nodes if isinstance(node, HOISTED)]]
     for node in nodes:
-        if node.kind in OWNER_LINES and parts[-1] and parts[-1][-1].kind not in (*OWNER_LINES, *HOISTED):
+        if isinstance(node, OWNER_LINES) and parts[-1] and not isinstance(parts[-1][-1], OWNER_LINES | HOISTED):
             parts.append([])
-        if node.kind not in HOISTED:
+        if not isinstance(node, HOISTED):
             parts[-1].append(node)
     return parts
 
@@ -127,9 +127,9 @@ def holds_agents(type: Type) -> bool:
 
 def _without_agents(declared: Declarations) -> Declarations:
     def has_agents(module: Module) -> bool:
-        return any(node.kind == "agent" for seen in module.visible() for node in seen.declarations.values())
+        return any(isinstance(node, tree.AgentDecl) for node in module.declared())
 
-    nodes = {name: node for name, node in declared.script.declarations.items() if node.kind != "agent"}
+    nodes = {name: node for name, node in declared.script.declarations.items() if type(node) is not tree.AgentDecl}
     uses = {name: module for name, module in declared.script.uses.items() if not has_agents(module)}
     variables = {name: each for name, each in declared.variables.items() if not holds_agents(each.type)}
     return replace(declared, script=Module("", nodes, uses), variables=variables, kinds=[])

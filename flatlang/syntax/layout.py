@@ -7,7 +7,7 @@ from flatlang.base.diagnostics import Diagnostic, ParseError, Span
 from flatlang.syntax.tokens import BRACKETS, Token, scan
 
 
-class Stumble(Exception):
+class Mismatch(Exception):
     """The parser met a token where only the `wanted` words, signs and terminals could stand."""
 
     def __init__(self, token: Token, wanted: set[str]) -> None:

@@ -1,4 +1,4 @@
-"""Takes the place where the parser stumbled, and leaves a diagnostic in the author's words."""
+"""Takes the place where the parser failed, and leaves a diagnostic in the author's words."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ import unicodedata
 from flatlang.base.diagnostics import Diagnostic, Source, Span, did_you_mean, listing, printable
 from flatlang.syntax.cutting import Line, lines_of
 from flatlang.syntax.habits import BLOCK_HABITS, HABITS, RESERVED_NAME, Habit
-from flatlang.syntax.layout import Stumble
+from flatlang.syntax.layout import Mismatch
 from flatlang.syntax.tokens import BRACKETS, RESERVED, Token, keywords
 
 # Habits are looked for only in lines that a person could have typed, which bounds the work of their patterns.
@@ -18,13 +18,13 @@ HEADERS = ("if", "elif", "else", "while", "for", "repeat", "ask", "suppose", "ma
 JOINERS = (":", ",", ")", "]", "}", "by", "to", "until", "in", "at", "order", "else", "=", "(")
 
 
-def explain(stumble: Stumble, within: Span) -> Diagnostic:
-    token, source = stumble.token, within.source
+def explain(mismatch: Mismatch, within: Span) -> Diagnostic:
+    token, source = mismatch.token, within.source
     lines = [line for line in lines_of(within.text.split("\n"), within.start) if line.tokens]
     lines = [line for line in lines if line.start <= token.start]
     if not lines:
         return Diagnostic("expected a value here", within, help="write a number, a text or a name")
-    if diagnostic := _bad_character(token, source) or _bad_indentation(stumble, lines, source):
+    if diagnostic := _bad_character(token, source) or _bad_indentation(mismatch, lines, source):
         return diagnostic
     # To the parser, a bracket left open takes in the lines below it.
     line = next((line for line in lines if line.open_brackets), lines[-1])
@@ -34,11 +34,11 @@ def explain(stumble: Stumble, within: Span) -> Diagnostic:
         unclosed = Diagnostic(f"this `{bracket.text}` is never closed", _span(source, bracket), help=hint)
         return _habit(BLOCK_HABITS, line, bracket.start, source) or unclosed
     if line.tokens[0].end - line.tokens[0].start > LONGEST_TYPED_LINE:
-        return _unexpected(stumble, line, source)
+        return _unexpected(mismatch, line, source)
     return (
         _habit(BLOCK_HABITS + HABITS, line, token.start, source)
-        or _misused_word(stumble, line, source)
-        or _unexpected(stumble, line, source)
+        or _misused_word(mismatch, line, source)
+        or _unexpected(mismatch, line, source)
     )
 
 
@@ -72,15 +72,15 @@ def _bad_character(token: Token, source: Source) -> Diagnostic | None:
     return Diagnostic(f"`{character}` ({name}) has no meaning here", span, help=hint)
 
 
-def _bad_indentation(stumble: Stumble, lines: list[Line], source: Source) -> Diagnostic | None:
-    token = stumble.token
+def _bad_indentation(mismatch: Mismatch, lines: list[Line], source: Source) -> Diagnostic | None:
+    token = mismatch.token
     span = _span(source, token)
     if token.kind == "MIXED_INDENT":
         hint = "indent the whole block with spaces, or all of it with tabs"
         return Diagnostic("this line mixes tabs and spaces with the lines above", span, help=hint)
     if token.kind == "UNEVEN_INDENT":
         return Diagnostic("this indentation matches no block above", span, help="line it up with an earlier line")
-    if "_INDENT" in stumble.wanted:
+    if "_INDENT" in mismatch.wanted:
         header = next(line for line in reversed(lines) if line.tokens[-1].text == ":")
         hint = "indent the lines that belong to it, or write `pass` after the `:`"
         return Diagnostic("expected an indented block after this `:`", _span(source, header.tokens[-1]), help=hint)
@@ -98,7 +98,7 @@ def _missing_colon(header: str, span: Span) -> Diagnostic:
 
 
 def _habit(habits: list[Habit], line: Line, position: int, source: Source) -> Diagnostic | None:
-    """The first habit that shows in the part of the line where the parser stumbled."""
+    """The first habit that shows in the part of the line where the parser failed."""
     start, end = line.tokens[0].start, line.tokens[-1].end
     if end - start > LONGEST_TYPED_LINE:
         return None
@@ -120,8 +120,8 @@ def _habit(habits: list[Habit], line: Line, position: int, source: Source) -> Di
     return None
 
 
-def _misused_word(stumble: Stumble, line: Line, source: Source) -> Diagnostic | None:
-    token, wanted, first = stumble.token, stumble.wanted, line.tokens[0]
+def _misused_word(mismatch: Mismatch, line: Line, source: Source) -> Diagnostic | None:
+    token, wanted, first = mismatch.token, mismatch.wanted, line.tokens[0]
     before = next((word for word in reversed(line.tokens) if word.end <= token.start), first)
     after = next((word.text for word in line.tokens if word.start > token.start), "")
     reserved = None
@@ -152,8 +152,8 @@ def _misused_word(stumble: Stumble, line: Line, source: Source) -> Diagnostic | 
     return None
 
 
-def _unexpected(stumble: Stumble, line: Line, source: Source) -> Diagnostic:
-    token, wanted = stumble.token, stumble.wanted
+def _unexpected(mismatch: Mismatch, line: Line, source: Source) -> Diagnostic:
+    token, wanted = mismatch.token, mismatch.wanted
     span = _span(source, token)
     earlier = [word.text for word in line.tokens if word.end <= token.start]
     ending = "`}`" if source.text[token.start :].lstrip(" ").startswith("}") else "the end of the line"

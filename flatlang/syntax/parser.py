@@ -14,12 +14,14 @@ import lark
 from flatlang.base import limits
 from flatlang.base.cache import cached
 from flatlang.base.diagnostics import Diagnostic, ParseError, Source, Span
-from flatlang.syntax.layout import Stumble, lay_out, too_deep
+from flatlang.syntax import tree
+from flatlang.syntax.layout import Mismatch, lay_out, too_deep
 from flatlang.syntax.tokens import RESERVED, Token, declares, grammar
-from flatlang.syntax.tree import Node
 
 ESCAPES = {"{{": "{", "}}": "}", "\\\\": "\\", '\\"': '"', "\\n": "\n"}
 TEXT_PART = re.compile(r'\{\{|\}\}|\\.|\{(?>[^{}"\\]+|"(?>[^"\\]|\\.)*+")*+\}|[{}]|[^{}\\]+')
+# The rules that stand in the tree as plain lists.
+LISTS = {"script", "fragment", "options", "parameters", "members", "block", "patterns", "field_values", "arguments"}
 RAW_HINT = 'write `{{` and `}}` for braces, or put the text in `"""`, which takes it as it stands'
 
 
@@ -45,39 +47,40 @@ def _terminals() -> dict[str, str]:
     return {terminal.pattern.value: terminal.name for terminal in _parser().terminals}
 
 
-def parse(source: Source) -> list[Node]:
+def parse(source: Source) -> list[tree.Stmt]:
     """The top-level statements of a script."""
     try:
-        return _parse(Span(source, 0, len(source.text))).children
-    except (Stumble, ParseError) as first:
+        return _parse(Span(source, 0, len(source.text)))
+    except (Mismatch, ParseError) as first:
         from flatlang.syntax.recovery import all_mistakes
 
         raise ParseError(*all_mistakes(source, first, _parse)) from None
 
 
-def parse_expression(span: Span, depth: int = 0) -> Node:
+def parse_expression(span: Span, depth: int = 0) -> tree.Expr:
     try:
-        expression: Node = _parse(span, "fragment", depth).children[0]
-    except Stumble as stumble:
+        expression: tree.Expr = _parse(span, "fragment", depth)[0]
+    except Mismatch as mismatch:
         from flatlang.syntax.mistakes import explain
 
-        raise ParseError(explain(stumble, span)) from None
+        raise ParseError(explain(mismatch, span)) from None
     return expression
 
 
-def _parse(span: Span, start: str = "script", depth: int = 0) -> Node:
+def _parse(span: Span, start: str = "script", depth: int = 0) -> list[Any]:
     parser: Any = _parser().parse_interactive("", start)
-    previous, tree = "", None
+    previous, parsed = "", None
     for token, following in pairwise(lay_out(span, blocks=start == "script")):
         terminal = _terminal(previous, token, following, parser.choices())
         try:
-            tree = parser.feed_token(lark.Token(terminal, token.text, token.start, end_pos=token.end))
+            parsed = parser.feed_token(lark.Token(terminal, token.text, token.start, end_pos=token.end))
         except lark.UnexpectedToken:
             accepted = parser.accepts()
             wanted = {word for word, name in _terminals().items() if name in accepted}
-            raise Stumble(token, wanted | accepted) from None
+            raise Mismatch(token, wanted | accepted) from None
         previous = terminal
-    return _node(tree, span, depth)
+    nodes: list[Any] = _node(parsed, span, depth)
+    return nodes
 
 
 def _terminal(previous: str, token: Token, following: Token, choices: Container[str]) -> str:
@@ -97,50 +100,69 @@ def _terminal(previous: str, token: Token, following: Token, choices: Container[
     return "NAME"
 
 
-def _node(tree: Any, parent: Span, depth: int) -> Node:
+def _node(parsed: Any, parent: Span, depth: int) -> Any:
     source = parent.source
-    if isinstance(tree, lark.Token):
-        return _token(tree.type, Span(source, tree.start_pos or 0, tree.end_pos or 0), depth)
-    span = parent if tree.meta.empty else Span(source, tree.meta.start_pos, tree.meta.end_pos)
+    if isinstance(parsed, lark.Token):
+        return _token(parsed.type, Span(source, parsed.start_pos or 0, parsed.end_pos or 0), depth)
+    span = parent if parsed.meta.empty else Span(source, parsed.meta.start_pos, parsed.meta.end_pos)
     if depth > limits.TREE_DEPTH:
         raise ParseError(too_deep(span))
+    if parsed.data.endswith("_operator"):
+        return " ".join(parsed.children)
     # A comprehension would take a second frame of the stack for each level.
-    children: list[Node | None] = []
-    for child in tree.children:
-        children.append(None if child is None else _node(child, span, depth + 1))
-    if tree.data == "short_if":
-        return Node("if", [*children, None], span)
-    node = Node(str(tree.data), children, span)
-    return _choice_of_way(node) if node.kind == "conditional" else node
+    parts: list[Any] = []
+    for child in parsed.children:
+        parts.append(None if child is None else _node(child, span, depth + 1))
+    match parsed.data:
+        case "if" | "short_if":
+            pairs = zip(parts[::2], parts[1::2], strict=False)
+            branches = [tree.Branch(test.span._replace(end=body[-1].span.end), test, body) for test, body in pairs]
+            return tree.IfStmt(span, branches, (parsed.data == "if" and parts[-1]) or [])
+        case "comparison":
+            return tree.ComparisonExpr(span, parts[::2], parts[1::2])
+        case "conditional":
+            return _conditional(span, *parts)
+    return parts if parsed.data in LISTS else _filled(parsed.data, [span, *parts])
 
 
-def _choice_of_way(conditional: Node) -> Node:
+def _filled(rule: str, parts: list[Any]) -> object:
+    """The rule's node, with the parts dealt out to its fields."""
+    fields = tree.CLASSES[rule].fields
+    for at, annotation in enumerate(fields.values()):
+        if annotation.startswith("Repeated"):
+            end = at + 1 + len(parts) - len(fields)
+            parts[at:end] = [parts[at:end]]
+        elif annotation.startswith("list"):
+            parts[at] = parts[at] or []
+    return tree.CLASSES[rule](*parts)
+
+
+def _conditional(span: Span, then: tree.Expr, condition: tree.Expr, otherwise: tree.Expr) -> tree.Expr:
     """`move east if c else west` is one move, though the grammar must read it as it reads `... else move west`."""
-    then, condition, otherwise = conditional.children
-    is_truth = any(inner.kind == "move" for inner in otherwise.walk()) or otherwise.kind in ("true", "false")
-    if then.kind != "move" or then.children[0] is None or is_truth:
-        return conditional
-    way = then.children[0]
-    choice = Node("conditional", [way, condition, otherwise], conditional.span._replace(start=way.span.start))
-    return Node("move", [choice], conditional.span)
+    if isinstance(then, tree.MoveExpr) and (way := then.direction):
+        moves = any(isinstance(inner, tree.MoveExpr) for inner in otherwise.walk())
+        if not (moves or isinstance(otherwise, tree.TrueExpr | tree.FalseExpr)):
+            choice = tree.ConditionalExpr(span._replace(start=way.span.start), way, condition, otherwise)
+            return tree.MoveExpr(span, choice)
+    return tree.ConditionalExpr(span, then, condition, otherwise)
 
 
-def _token(kind: str, span: Span, depth: int) -> Node:
+def _token(kind: str, span: Span, depth: int) -> tree.Node:
     text = span.text
     match kind:
         case "INT":
-            return Node(kind, [], span, _whole_number(span))
+            return tree.IntLiteral(span, _whole_number(span))
         case "REAL":
             if (real := float(text.replace("_", ""))) == float("inf"):
                 raise ParseError(Diagnostic("this number is too large", span, help="reals go up to about 1.8e308"))
-            return Node(kind, [], span, real)
+            return tree.RealLiteral(span, real)
         case "GLYPHS":
-            return Node(kind, [], span, text[1:-1])
+            return tree.Glyphs(span, text[1:-1])
         case "RAW_TEXT":
-            return Node("TEXT", [], span, textwrap.dedent(text[3:-3].removeprefix("\n")))
+            return tree.TextLiteral(span, textwrap.dedent(text[3:-3].removeprefix("\n")))
         case "TEXT":
             return _text(span, depth)
-    return Node(kind, [], span, text)
+    return tree.Name(span, text)
 
 
 def _whole_number(span: Span) -> int:
@@ -153,13 +175,14 @@ def _whole_number(span: Span) -> int:
     raise ParseError(Diagnostic("this number is too large", span, help=f"whole numbers go up to {2**63 - 1}"))
 
 
-def _text(span: Span, depth: int) -> Node:
-    parts: list[Node] = []
-    interpolates = False
+def _text(span: Span, depth: int) -> tree.Node:
+    parts: list[tree.Expr] = []
+    texts: list[str] = []
     for found in TEXT_PART.finditer(span.source.text, span.start + 1, span.end - 1):
         part, place = found.group(), Span(span.source, *found.span())
         if part in ESCAPES or part[0] not in "{\\":
-            parts.append(Node("TEXT", [], place, ESCAPES.get(part, part)))
+            texts.append(ESCAPES.get(part, part))
+            parts.append(tree.TextLiteral(place, texts[-1]))
         elif part[0] == "\\":
             hint = 'write `\\\\` for a backslash; the other escapes are `\\"` and `\\n`'
             raise ParseError(Diagnostic(f"`{part}` is not an escape", place, help=hint))
@@ -168,12 +191,9 @@ def _text(span: Span, depth: int) -> Node:
         elif not part[1:-1].strip():
             raise ParseError(Diagnostic(f"this `{part}` holds no expression", place, help=RAW_HINT))
         else:
-            interpolates = True
             try:
                 parts.append(parse_expression(Span(span.source, place.start + 1, place.end - 1), depth + 1))
             except ParseError as error:
                 error.diagnostic.notes = [f"`{{...}}` in a text holds one expression; {RAW_HINT}"]
                 raise
-    if interpolates:
-        return Node("interpolation", parts, span)
-    return Node("TEXT", [], span, "".join(part.value for part in parts))
+    return tree.TextLiteral(span, "".join(texts)) if len(texts) == len(parts) else tree.InterpolationExpr(span, parts)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from flatlang.base.diagnostics import Diagnostic, ParseError, Source, Span
 from flatlang.syntax.cutting import Line, cut
-from flatlang.syntax.layout import Stumble
+from flatlang.syntax.layout import Mismatch
 from flatlang.syntax.mistakes import explain
 
 MOST_MISTAKES = 20
@@ -17,7 +17,7 @@ MOST_MISTAKES = 20
 SURROUNDINGS = ("", "agent A:\n ", "match a:\n ", "if a: b\n")
 
 Attempt = Callable[[Span], object]
-Failure = Stumble | ParseError
+Failure = Mismatch | ParseError
 
 
 def all_mistakes(source: Source, first: Failure, attempt: Attempt) -> list[Diagnostic]:
@@ -56,7 +56,7 @@ def _mistake_of_line(source: Source, line: Line, attempt: Attempt) -> Iterator[D
         trial = Source(source.name, before + source.text[start:end])
         span = Span(trial, 0, len(trial.text))
         failure = _failure(attempt, span)
-        if not failure or (isinstance(failure, Stumble) and "_INDENT" in failure.wanted):
+        if not failure or (isinstance(failure, Mismatch) and "_INDENT" in failure.wanted):
             return
         failures.append((_position(failure) - len(before), start - len(before), failure, span))
     _, shift, failure, span = max(failures, key=lambda attempted: attempted[0])
@@ -69,16 +69,16 @@ def _mistake_of_line(source: Source, line: Line, attempt: Attempt) -> Iterator[D
 def _failure(attempt: Attempt, span: Span) -> Failure | None:
     try:
         attempt(span)
-    except (Stumble, ParseError) as failure:
+    except (Mismatch, ParseError) as failure:
         return failure
     return None
 
 
 def _position(failure: Failure) -> int:
-    if isinstance(failure, Stumble):
+    if isinstance(failure, Mismatch):
         return failure.token.start
     return failure.diagnostic.span.start if failure.diagnostic.span else 0
 
 
 def _diagnostic(failure: Failure, within: Span) -> Diagnostic:
-    return explain(failure, within) if isinstance(failure, Stumble) else failure.diagnostic
+    return explain(failure, within) if isinstance(failure, Mismatch) else failure.diagnostic

@@ -8,8 +8,8 @@ import pytest
 from support.running import EXAMPLES, ROOT, command
 
 from flatlang.base import limits
-from flatlang.check import checker, names  # noqa: F401 (importing the checker fills the tables)
-from flatlang.check.scopes import FUNCTIONS, METHODS
+from flatlang.check import names
+from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.syntax.sources import standard_rules
 from flatlang.syntax.tokens import keywords
 from flatlang.testing import failures
@@ -67,7 +67,7 @@ def test_links(page):
 
 def test_the_reference_has_every_word():
     quoted = set(re.findall(r"\w+", " ".join(re.findall(r"`+([^`]*)`+", REFERENCE))))
-    methods = {name.partition(".")[2] for name in METHODS}
+    methods = {name for table in METHODS.values() for name in table}
     words = {*keywords(), *FUNCTIONS, *methods, *names.BUILT_IN_VALUES, *names.POINT_VALUES, *standard_rules()}
     assert words - quoted == set()
 

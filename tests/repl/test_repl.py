@@ -7,7 +7,7 @@ from support.living import ANT, live, piped
 from support.running import EXAMPLES, FLATLANG, command, printed
 from support.terminals import Terminal
 
-from flatlang.check.scopes import FUNCTIONS
+from flatlang.check.functions import FUNCTIONS
 from flatlang.repl.commands import USAGES
 from flatlang.repl.driving import keys_for
 from flatlang.repl.topics import explained

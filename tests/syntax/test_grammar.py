@@ -15,9 +15,10 @@ from flatlang.base.diagnostics import ParseError
 from flatlang.syntax.cutting import cut
 from flatlang.syntax.entries import entries, is_complete, next_indent
 from flatlang.syntax.highlighting import FlatLexer
-from flatlang.syntax.parser import build_parser, parse
+from flatlang.syntax.parser import LISTS, build_parser, parse
 from flatlang.syntax.sources import read_source, source_of
 from flatlang.syntax.tokens import RESERVED, keywords
+from flatlang.syntax.tree import CLASSES, Node
 
 DESIGN = Path(__file__).parents[3] / "shared/design/LANGUAGE.md"
 SAMPLE = r'''use scent, trail
@@ -50,12 +51,29 @@ def tree(text):
     return parse(source_of(text))
 
 
-def shape(nodes):
-    return [node and (node.kind, node.value, shape(node.children)) for node in nodes]
+def shape(part):
+    if isinstance(part, Node):
+        return part.rule, {name: shape(value) for name, value in vars(part).items() if name != "span"}
+    return [*map(shape, part)] if isinstance(part, list) else part
 
 
 def test_grammar_has_no_conflicts():
     assert build_parser(strict=True).parse("print 1\n", "script").data == "script"
+
+
+def test_every_rule_has_a_class_or_is_a_list():
+    rules = {rule.alias or rule.origin.name for rule in build_parser().rules if rule.alias or not rule.options.expand1}
+    shown = {rule for rule in rules if not rule.startswith("_") and not rule.endswith("_operator")}
+    assert shown - CLASSES.keys() == LISTS | {"short_if"}
+
+
+def test_parts_are_read_by_name():
+    (function,) = tree("def f(a, b: int) -> text:\n  if a < b not in c: return g[1, 2]\n  else: pass")
+    assert [(p.name.value, p.type and p.type.text) for p in function.parameters] == [("a", None), ("b", "int")]
+    assert function.result.text == "text"
+    (branch,), (otherwise,) = function.body[0].branches, function.body[0].otherwise
+    assert branch.condition.operators == ["<", "not in"] and otherwise.rule == "pass"
+    assert [index.value for index in branch.body[0].value.indexes] == [1, 2]
 
 
 def test_reserved_words_are_keywords():
@@ -108,8 +126,8 @@ def test_empty_scripts(text):
 
 
 def test_names_and_texts_beyond_ascii():
-    name, _, value = tree('let größe = "蟻\xa0“x”"')[0].children
-    assert (name.value, value.value) == ("größe", "蟻\xa0“x”")
+    (let,) = tree('let größe = "蟻\xa0“x”"')
+    assert (let.name.value, let.value.value) == ("größe", "蟻\xa0“x”")
 
 
 @pytest.mark.parametrize(
@@ -163,7 +181,7 @@ report W, W = W
 
 def test_spans_are_exact():
     statements = tree('# x\nif a:  # x\n    f((1), -b.c)  # x\n\n# x\nagent A\nprint "é{ x[0] }";\n')
-    texts = [(node.kind, node.text) for statement in statements for node in statement.walk()]
+    texts = [(node.rule, node.text) for statement in statements for node in statement.walk()]
     assert set(texts) >= {
         ("if", "if a:  # x\n    f((1), -b.c)"),
         ("call", "f((1), -b.c)"),
@@ -174,7 +192,7 @@ def test_spans_are_exact():
         ("index", "x[0]"),
     }
     for node in (node for statement in tree(SAMPLE) for node in statement.walk()):
-        assert all(node.span.start <= c.span.start <= c.span.end <= node.span.end for c in node.children if c)
+        assert all(node.span.start <= inner.span.start <= inner.span.end <= node.span.end for inner in node.walk())
 
 
 @pytest.mark.parametrize(
@@ -197,7 +215,7 @@ def test_depth_is_limited(text):
 
 def test_a_large_map():
     rows = (".#" * 500 + "\n") * 10_000
-    assert tree(f'let map = """\n{rows}"""')[0].children[2].value == rows
+    assert tree(f'let map = """\n{rows}"""')[0].value.value == rows
 
 
 def test_entries_are_top_level_statements():
@@ -280,4 +298,4 @@ def check_any_text(text):
             assert diagnostic.help and diagnostic.render()
     else:
         assert {entry.line for entry in entries(text.split("\n"))} <= statement_lines
-        assert [node.kind for entry in cut(text) for node in tree(entry.text)] == [node.kind for node in tree(text)]
+        assert [node.rule for entry in cut(text) for node in tree(entry.text)] == [node.rule for node in tree(text)]

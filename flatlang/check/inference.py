@@ -19,9 +19,9 @@ def is_settled(type: Type) -> bool:
     return type != UNKNOWN and all(map(is_settled, type.items))
 
 
-class Hindsight:
+class Inference:
     def __init__(self) -> None:
-        self.has_guessed = self.was_premature = self._met_two_meanings = self._prefers_built_ins = False
+        self.has_guessed = self.met_unknown_type = self._met_two_meanings = self._prefers_built_ins = False
         self._known: dict[Hashable, Type] = {}
         self._noted: dict[Hashable, Type] = {}
         self._empties: list[tuple[Span, Type]] = []
@@ -51,8 +51,8 @@ class Hindsight:
 
     def learn(self, is_whole_script: bool) -> bool:
         """Ends a round that found mistakes. Whether another might find fewer."""
-        noted = self._noted if self.was_premature else {}
-        self._noted, self._empties, self.was_premature = {}, [], False
+        noted = self._noted if self.met_unknown_type else {}
+        self._noted, self._empties, self.met_unknown_type = {}, [], False
         if news := {key: type for key, type in noted.items() if is_settled(type) and type != self._known.get(key)}:
             self._known |= deepcopy(news)
         elif self._met_two_meanings and not self._prefers_built_ins:

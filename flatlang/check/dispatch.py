@@ -1,0 +1,130 @@
+"""Takes an expression or a statement of the syntax tree, and hands it to the function that checks its class."""
+
+from __future__ import annotations
+
+from typing import assert_never
+
+from flatlang.check import calls, expressions, folds, names, operators, statements, verbs
+from flatlang.check.functions import FUNCTIONS
+from flatlang.check.scopes import Dispatch, Scope, Statements
+from flatlang.language import ir
+from flatlang.language.types import BOOL, POINT, RANGE, REAL, TEXT, Type
+from flatlang.syntax import tree
+
+
+def expression(scope: Scope, node: tree.Expr, expected: Type | None) -> ir.Expression:
+    span = node.span
+    match node:
+        case tree.Name():
+            return names.name(scope, node, expected)
+        case tree.IntLiteral():
+            return expressions.whole_number(node)
+        case tree.RealLiteral() | tree.TextLiteral():
+            return ir.Constant(span, REAL if isinstance(node, tree.RealLiteral) else TEXT, node.value)
+        case tree.TrueExpr() | tree.FalseExpr():
+            return ir.Constant(span, BOOL, isinstance(node, tree.TrueExpr))
+        case tree.InterpolationExpr():
+            return expressions.formatted(scope, "formatted", span, [scope.value(part) for part in node.parts])
+        case tree.SelfExpr():
+            return scope.own_agent(node, "self")
+        case tree.GroupExpr():
+            return expression(scope, node.inner, expected)
+        case tree.PointExpr():
+            return expressions.pair(scope, span, POINT, node.x, node.y)
+        case tree.RangeExpr():
+            return expressions.pair(scope, span, RANGE, node.low, node.high)
+        case tree.ListExpr():
+            return expressions.list_literal(scope, node, expected)
+        case tree.DictExpr():
+            return expressions.dict_literal(scope, node, expected)
+        case (tree.GeneratorExpr() as generator) | tree.ComprehensionExpr(generator=generator):
+            return folds.comprehension(scope, span, generator, expected)
+        case tree.AttributeExpr():
+            return names.attribute(scope, node)
+        case tree.CallExpr():
+            return calls.call(scope, node)
+        case tree.IndexExpr():
+            return expressions.item(*expressions.indexed(scope, node), span)
+        case tree.TailExpr():
+            return expressions.tail(scope, node)
+        case tree.UnaryExpr():
+            return operators.unary(scope, node)
+        case tree.BinaryExpr():
+            return operators.binary(scope, node, expected)
+        case tree.ComparisonExpr():
+            return operators.comparison(scope, node)
+        case tree.NotExpr():
+            return ir.Operation(span, BOOL, "not", [scope.typed(node.operand, BOOL)])
+        case tree.ConjunctionExpr() | tree.DisjunctionExpr():
+            operator = "and" if isinstance(node, tree.ConjunctionExpr) else "or"
+            return ir.Operation(span, BOOL, operator, [scope.typed(operand, BOOL) for operand in node.operands])
+        case tree.ConditionalExpr():
+            return expressions.conditional(scope, node, expected)
+        case tree.AgentsAtExpr():
+            return names.agents_at(scope, node)
+        case tree.MoveExpr():
+            return verbs.move(scope, node)
+        case tree.SpawnExpr():
+            return verbs.spawn(scope, node)
+        case tree.PlanExpr():
+            return verbs.plan(scope, node)
+    assert_never(node)
+
+
+def statement(scope: Scope, node: tree.Stmt) -> Statements:
+    span = node.span
+    match node:
+        case tree.PassStmt() | tree.UseDecl() | tree.FunctionDecl() | tree.AgentDecl() | tree.RuleDecl():
+            return []
+        case tree.LetStmt() | tree.ParamDecl():
+            return statements.let(scope, node)
+        case tree.AssignStmt():
+            return statements.assign(scope, node)
+        case tree.EvaluateStmt():
+            return statements.evaluate(scope, node)
+        case tree.IfStmt():
+            return statements.if_statement(scope, node)
+        case tree.MatchStmt():
+            return statements.match_statement(scope, node)
+        case tree.WhileStmt():
+            return statements.while_loop(scope, node)
+        case tree.ForStmt():
+            return statements.for_loop(scope, node)
+        case tree.RepeatStmt():
+            return statements.repeat(scope, node)
+        case tree.BreakStmt() | tree.ContinueStmt():
+            return statements.leave_loop(scope, node)
+        case tree.ReturnStmt():
+            return statements.return_statement(scope, node)
+        case tree.PrintStmt():
+            return statements.print_statement(scope, node)
+        case tree.ShowStmt():
+            return [statements.do(span, "show")]
+        case tree.ExpectStmt():
+            return statements.expect(scope, node)
+        case tree.ReportStmt():
+            return statements.report(scope, node)
+        case tree.TurnStmt():
+            return verbs.turn(scope, node)
+        case tree.FaceStmt():
+            return verbs.face(scope, node)
+        case tree.JumpStmt():
+            return verbs.jump(scope, node)
+        case tree.RemoveStmt():
+            return verbs.remove(scope, node)
+        case tree.CancelStmt():
+            return verbs.cancel(scope, node)
+        case tree.AskStmt():
+            return verbs.ask(scope, node)
+        case tree.SendStmt():
+            return verbs.send(scope, node)
+        case tree.RunStmt():
+            return verbs.run(scope, node)
+        case tree.SupposeStmt():
+            return [ir.Suppose(span, scope.block(node.body))]
+        case tree.WorldDecl() | tree.ResetStmt():
+            return verbs.make_world(scope, node)
+    assert_never(node)
+
+
+DISPATCH = Dispatch(expression, statement, FUNCTIONS)
