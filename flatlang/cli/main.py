@@ -15,7 +15,7 @@ from flatlang.base.diagnostics import FlatError, Interrupted, ParamError, did_yo
 COMMANDS = ("run", "repl", "sweep", "check", "test", "explain", "examples")
 OWN_OPTIONS = ("-h", "--help", "--version")
 
-SCRIPT_ERROR, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+SCRIPT_ERROR, WRONG_USAGE, TIMED_OUT, INTERRUPTED = 1, 2, 124, 130
 
 
 class CommandGroup(click.Group):
@@ -63,6 +63,7 @@ def main() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         commands(prog_name="flatlang")
     except FlatError as error:

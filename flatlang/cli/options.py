@@ -66,6 +66,12 @@ def _size(context: click.Context, option: click.Parameter, written: str | None) 
     return size
 
 
+def _seconds(context: click.Context, option: click.Parameter, seconds: float | None) -> float | None:
+    if seconds is not None and not seconds > 0:
+        raise click.BadParameter("it must be more than 0")
+    return seconds
+
+
 scripts = click.argument(
     "scripts",
     nargs=-1,
@@ -80,6 +86,9 @@ settings = click.option(
 )
 seed = click.option("--seed", type=int, default=0, metavar="N", help="Start the random stream here (default 0).")
 input_file = click.option("--input", type=click.File("rb"), metavar="FILE", help="What the script reads.")
+timeout = click.option(
+    "--timeout", type=float, metavar="SECONDS", callback=_seconds, help="Stop a run after this long."
+)
 jit = click.option("--no-jit", "jit", flag_value=False, default=True, help="Run on CPython, with no machine code.")
 max_memory = click.option(
     "--max-memory", metavar="SIZE", callback=_size, help="Stop at this much, such as 4G (default: half the machine's)."

@@ -1,19 +1,27 @@
 """`flatlang run`."""
 
 import io
+import os
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from select import select
+from time import monotonic
 from typing import BinaryIO
 
 import click
 
-from flatlang.analysis import effects
+from flatlang.analysis.streams import check_input
 from flatlang.api import Interpreter
+from flatlang.base.diagnostics import Interrupted
 from flatlang.base.subset import Fault
 from flatlang.cli import options
+from flatlang.cli.main import TIMED_OUT, print_error
 from flatlang.compile.compiler import Script
 from flatlang.session.preparing import prepare_file
+
+POLL_SECONDS = 0.1
 
 
 class _Keyboard(io.BytesIO):
@@ -23,12 +31,25 @@ class _Keyboard(io.BytesIO):
         raise Fault("the script cannot read the keyboard under `--watch`\ngive it its input with `--input FILE`")
 
 
+class _PolledInput(io.BytesIO):
+    """Stands for input that may be slow to come, so that the time limit is heard during the wait."""
+
+    def __init__(self, file: BinaryIO, poll: Callable[[], None]) -> None:
+        self._descriptor, self._poll = file.fileno(), poll
+
+    def read1(self, size: int | None = -1) -> bytes:
+        while not select([self._descriptor], [], [], POLL_SECONDS)[0]:
+            self._poll()
+        return os.read(self._descriptor, size or 0)
+
+
 @click.command("run")
 @click.argument("file", type=options.SCRIPT)
 @options.extra_arguments
 @options.settings
 @options.seed
 @options.input_file
+@options.timeout
 @click.option("--json", "as_json", is_flag=True, help="Print the reports as one JSON object, on the last line.")
 @click.option(
     "-o",
@@ -47,6 +68,7 @@ def command(
     params: dict[str, str],
     seed: int,
     input: BinaryIO | None,
+    timeout: float | None,
     as_json: bool,
     outputs: tuple[Path, ...],
     watch: bool,
@@ -57,14 +79,17 @@ def command(
     if watch and not sys.stderr.isatty() and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("`--watch` needs a terminal; `-o run.gif` writes an animation instead")
     script = prepare_file(file)
+    reads_input = check_input(script.program.functions, input is not None)
     input = input or sys.stdin.buffer
-    interpreter = Interpreter(
-        input=_Keyboard() if watch and input.isatty() else input,
-        params=params,
-        seed=seed,
-        jit=jit,
-        max_memory=max_memory,
-    )
+    interpreter = Interpreter(input=input, params=params, seed=seed, jit=jit, max_memory=max_memory)
+    if watch and input.isatty():
+        interpreter.set_input(_Keyboard())
+    # Windows can `select` only sockets.
+    elif timeout and not input.seekable() and sys.platform != "win32":
+        interpreter.set_input(_PolledInput(input, interpreter.world.watchdog.poll))
+    if reads_input and input.isatty() and not watch:
+        ending = "Ctrl-Z and Enter end" if sys.platform == "win32" else "Ctrl-D ends"
+        click.echo(f"note: the script reads what you type; {ending} its input", err=True)
     interpreter.console.prints_reports = not as_json
     with ExitStack() as stack:
         if outputs:
@@ -72,32 +97,34 @@ def command(
 
             check_outputs(outputs, file, input, script)
             stack.enter_context(outputs_written(outputs, interpreter, script.program.reports))
-        if watch:
-            _watch(interpreter, script)
-        else:
-            if input.isatty() and effects.INPUT in script.program.functions[0].effects:
-                click.echo("note: the script reads what you type; Ctrl-D ends its input", err=True)
-            _run(interpreter, script)
+        started = monotonic()
+        try:
+            (_watch if watch else _run)(interpreter, script, timeout)
+        except Interrupted as stop:
+            if timeout is None or monotonic() - started < timeout:
+                raise
+            print_error(stop)
+            sys.exit(TIMED_OUT)
     if as_json:
         from flatlang.formats.results import json_line
 
         click.echo(json_line(interpreter.reports))
 
 
-def _run(interpreter: Interpreter, script: Script) -> None:
+def _run(interpreter: Interpreter, script: Script, timeout: float | None) -> None:
     if sys.stderr.isatty():
         from flatlang.cli.progress import ProgressLine
 
         console = interpreter.console
         console.output = progress = ProgressLine(interpreter.world, console.output, console.is_terminal)
         interpreter.runner.observers.append(progress)
-    interpreter.run(script)
+    interpreter.run(script, timeout)
 
 
-def _watch(interpreter: Interpreter, script: Script) -> None:
+def _watch(interpreter: Interpreter, script: Script, timeout: float | None) -> None:
     from flatlang.watching.viewer import Viewer
 
     viewer = Viewer(interpreter)
     with viewer.opened():
-        interpreter.run(script)
+        interpreter.run(script, timeout)
         viewer.wait_for_quit()

@@ -46,7 +46,7 @@ class RowPrinter:
 @options.seed
 @options.settings
 @options.input_file
-@click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a run that takes longer.")
+@options.timeout
 @click.option("-j", "--jobs", type=AT_LEAST_ONE, metavar="N", help="Make N runs at once (default: one for each core).")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a .csv or .jsonl file.")
 @click.option("--pictures", type=click.Path(file_okay=False, path_type=Path), help="Save each final world here.")
@@ -70,12 +70,12 @@ def command(
 ) -> None:
     """Run many variants of a script, with one row of results for each.
 
-    VALUES is a list (a,b,c), a range (1..9, 0.1..0.9, '0..100 by 5'), a file with one value to a line (@FILE), or a
+    VALUES is a list (a,b,c), a range (1..9, 0.1..0.9, '0..100 by 5'), a .csv or a file of lines (@FILE), or a
     pattern ('[LR]{2,8}'). Several --vary give every combination. With -o, the same command resumes a stopped sweep.
     """
     # Dask logs a traceback for each failure that the sweep then explains.
     logging.disable(logging.ERROR)
-    given = input.read() if input else b""
+    given = input.read() if input else None
     design = SweepDesign(
         file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None
     )

@@ -24,7 +24,7 @@ from flatlang.repl.shell import Shell
 from flatlang.syntax.entries import INDENT, is_complete, next_indent
 from flatlang.syntax.highlighting import FlatLexer
 
-GREETING = f"flatlang {flatlang.__version__}. `:help` shows where to start, and Ctrl-D leaves."
+GREETING = f"flatlang {flatlang.__version__}. `:help` shows where to start, and `:quit` leaves."
 PROMPT, CONTINUATION = ">>> ", "... "
 MENU_ROWS = 4
 # The terminal's own colours, which suit its background whether that is light or dark.

@@ -77,6 +77,8 @@ def imported(given: Any, type: Type, hexagonal: bool) -> Any:
     if hasattr(given, "tolist"):
         given = given.tolist()
     text = given.strip() if isinstance(given, str) else str(given)
+    if isinstance(given, str) and holds_numbers(type) and (problem := separator_problem(text)):
+        raise ValueError(f"numbers such as 1000 ({problem})")
     match type.name:
         case "text" if isinstance(given, str):
             return given
@@ -102,6 +104,16 @@ def imported(given: Any, type: Type, hexagonal: bool) -> Any:
     raise ValueError(examples.get(type.name, f"a {type}"))
 
 
+def holds_numbers(type: Type) -> bool:
+    return type.name in ("int", "real", "point", "range") or any(map(holds_numbers, type.items))
+
+
+def separator_problem(text: str) -> str:
+    """Commas part numbers, so `1,000` would be 1 and 0. Zeros in front are meant if the first has one: `08,09,10`."""
+    found = None if re.match(r"\D*0\d", text) else re.search(r"\d, *(0\d+)", text)
+    return f"`{found[1]}` looks like part of a number with a separator" if found else ""
+
+
 def _real(text: str) -> float:
     try:
         return float(text)
@@ -112,6 +124,8 @@ def _real(text: str) -> float:
 def _whole(text: str) -> int:
     from fractions import Fraction
 
+    if re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.000", text):
+        raise ValueError("a whole number with no point, which here may be a separator of thousands")
     if re.fullmatch(r"[+-]?[0-9][0-9_]{0,40}(\.[0-9]{1,40})?([eE]\+?[0-9]{1,2})?", text):
         number = Fraction(text.replace("_", ""))
         if number.denominator == 1 and SMALLEST <= number <= LARGEST:

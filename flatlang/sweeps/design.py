@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from flatlang.analysis import effects
+from flatlang.analysis.streams import check_input, makes_reports
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.formats.inputs import SCRIPT, InputFiles
 from flatlang.session.preparing import prepare
@@ -25,7 +25,7 @@ class SweepDesign:
         vary: Mapping[str, object],
         params: Mapping[str, object],
         seeds: range,
-        input: bytes,
+        input: bytes | None,
         timeout: float | None,
         max_memory: int | None,
         jit: bool,
@@ -37,6 +37,11 @@ class SweepDesign:
             raise ParamError(Diagnostic(f"`{name}` is both set and varied", help="keep one of the two"))
         source = read_source(file)
         script = prepare(source, file.parent)
+        self.reads_input = check_input(script.program.functions, input is not None)
+        if not has_pictures and not makes_reports(script.program.functions):
+            title = "the script runs no `report`, so the rows would hold no result"
+            notes, hint = ["a sweep drops what is printed"], "write `report total = ...`, or give `--pictures DIR`"
+            raise ParamError(Diagnostic(title, notes=notes, help=hint))
         used = script.program.declarations.script.sources()
         self.input_files = InputFiles()
         self.input_files.add(file, SCRIPT)
@@ -44,12 +49,11 @@ class SweepDesign:
         for name, given in vary.items():
             if isinstance(given, str) and given.startswith("@"):
                 self.input_files.add(Path(given[1:]).expanduser(), f"the file of values for `{name}`")
-        self.settings = RunSettings(source, used, input, timeout, jit, has_pictures)
+        self.settings = RunSettings(source, used, input or b"", timeout, jit, has_pictures)
         self.axes = {name: axis_of(script, name, given) for name, given in vary.items()}
         self.fixed = {name: value_of(script, name, params[name]) for name in sorted(params)}
         self.seeds, self.max_memory = seeds, max_memory
         self.reports = script.program.reports
-        self.reads_input = effects.INPUT in script.program.functions[0].effects
         self.size = math.prod(axis.size for axis in self.axes.values()) * (seeds.stop - seeds.start)
 
     def identity(self) -> dict[str, str]:

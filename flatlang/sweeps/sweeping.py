@@ -100,7 +100,7 @@ def sweep(
     of_type("max_memory", max_memory, int, NoneType)
     if workers is not None and workers < 1:
         raise ParamError(Diagnostic("a sweep needs at least one worker"))
-    given = input.encode() if isinstance(input, str) else input
+    given = (input.encode() if isinstance(input, str) else input) or None
     all_seeds = range(seed, seed + seeds)
     design = SweepDesign(
         Path(file), vary or {}, params or {}, all_seeds, given, timeout, max_memory, jit, pictures is not None

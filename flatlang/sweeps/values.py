@@ -10,10 +10,10 @@ from typing import NamedTuple
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.compile.compiler import Script
-from flatlang.runtime.values import exported
+from flatlang.runtime.values import exported, holds_numbers, separator_problem
 from flatlang.session.preparing import given_params, param_type
+from flatlang.sweeps.files import values_in
 from flatlang.sweeps.patterns import Pattern, is_pattern
-from flatlang.syntax.sources import read_source
 
 NUMBER = r"\s*([+-]?[0-9][0-9_]{0,40}(?:\.[0-9]{1,40})?(?:[eE][+-]?[0-9]{1,2})?)\s*"
 RANGE = re.compile(rf"{NUMBER}\.\.{NUMBER}(?:by{NUMBER})?")
@@ -61,6 +61,7 @@ def _unquoted(item: str) -> str:
 class _AxisReader:
     def __init__(self, script: Script, name: str) -> None:
         self._script, self._name, self._type = script, name, param_type(script, name).name
+        self._holds_numbers = holds_numbers(param_type(script, name))
 
     def axis(self, given: object) -> Axis:
         if isinstance(given, range) and given and self._type in ("int", "real"):
@@ -70,13 +71,27 @@ class _AxisReader:
         if not isinstance(given, str):
             return self._listed(given)
         if given.startswith("@"):
-            lines = read_source(Path(given[1:]).expanduser()).text.split("\n")
-            return self._listed(line.strip() for line in lines if line.strip())
+            return self._from_file(Path(given[1:]).expanduser())
+        if self._holds_numbers and (problem := separator_problem(given)):
+            raise ValueError(f"{problem}; commas part the values, so write each as in 1000, 1e6 or 0.05")
         axes = [*map(self._item, _items(given))]
         if len(axes) == 1:
             return axes[0]
         self._check_length(sum(axis.size for axis in axes))
         return self._listed(value for axis in axes for value in axis.values())
+
+    def _from_file(self, path: Path) -> Axis:
+        line = 0
+
+        def texts() -> Iterator[str]:
+            nonlocal line
+            for line, text in values_in(path, self._name, self._holds_numbers):  # noqa: B007
+                yield text
+
+        try:
+            return self._listed(texts())
+        except ParamError as error:
+            raise ValueError(f"on line {line} of {path}, {error.diagnostic.title}") from None
 
     def _value(self, given: object) -> object:
         return value_of(self._script, self._name, given)

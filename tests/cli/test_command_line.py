@@ -49,6 +49,9 @@ def test_params_take_the_type_of_their_default_and_json_comes_last(script):
     [
         (["--set", "step=1"], "did you mean `steps`?"),
         (["--set", "steps=0.5"], "takes a whole number"),
+        (["--set", "steps=1,000"], "`000` looks like part of a number"),
+        (["--timeout", "0"], "more than 0"),
+        (["--timeout", "nan"], "more than 0"),
         (["--set", "steps"], "NAME=VALUE"),
         (["--max-memory", "lots"], "such as 500M"),
         (["--input", "missing.in"], "missing.in"),
@@ -93,6 +96,25 @@ def test_ctrl_c_ends_a_script_with_a_message(script, given):
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130 and b"Ctrl-C" in process.stderr.read()
+
+
+@pytest.mark.parametrize("given", [b"", b"1\n"], ids=["waiting", "looping"])
+def test_a_time_limit_ends_a_script_with_its_own_status(script, tmp_path, given):
+    path = script('world 1 by 1\nprint "ready"\nlet n = read_int()\nwhile true: pass\n')
+    with started(path, "--timeout", "0.3", "-o", tmp_path / "a.txt") as process:
+        process.stdin.write(given)
+        process.stdin.flush()
+        assert process.wait(60) == 124 and b"time limit of 0.3 s" in process.stderr.read()
+        assert process.stdout.read() == b"ready\n" and not (tmp_path / "a.txt").exists()
+
+
+def test_a_time_limit_that_is_not_reached_changes_nothing(script):
+    result = command("run", script("print sum(ints(read_all()))"), "--timeout", 100, input="1\n" * 100_000)
+    assert (result.returncode, result.stdout) == (0, "100000\n")
+
+
+def test_errors_are_utf_8_whatever_the_locale(script):
+    assert "é→" in command("run", script('fail("é→")'), env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stderr
 
 
 def test_a_closed_pipe_ends_quietly(script):

@@ -84,7 +84,7 @@ def test_refusals_come_before_the_run(run, tmp_path, arguments, words):
     for name in ("in.txt", "swept.txt", "swept.txt.sweep"):
         (tmp_path / name).write_text("1")
     (tmp_path / "link.txt").symlink_to("in.txt")
-    result = run('print "ran"', *arguments, name="script.txt")
+    result = run('print "ran", has_input()', *arguments, name="script.txt")
     assert (result.exit_code, result.stdout) == (2, "")
     assert words in result.stderr
 

@@ -162,3 +162,17 @@ def test_a_game_against_the_judges_own_program(swaps, options, tmp_path):
     player = [*FLATLANG, "run", EXAMPLES / "mirrored_maze.flat", *options]
     game = subprocess.run([sys.executable, ORACLES / "cf811d" / "judge.py", case, *player], capture_output=True)
     assert game.stdout.split()[0] == b"ok"
+
+
+@pytest.mark.parametrize(
+    ("judge", "input", "words"),
+    [
+        ("uva118", "5 5\n1 1 NE\nFF\n", "N E S W"),
+        ("uva118", "5 5\n1 1 southwest\nFF\n", "N E S W"),
+        ("uva118", "5 5\n1 1\nR\n", "N E S W"),
+        ("lanqiao1429", "2 2\n0 0\n0 0\n1 0 NE 1\n", "U D L R"),
+    ],
+)
+def test_a_heading_that_the_judge_does_not_have(judge, input, words):
+    with pytest.raises(RunError, match=words):
+        answer(judge, input, False)

@@ -94,3 +94,10 @@ def test_any_quotes(north):
 def test_a_malformed_table(table, words):
     with pytest.raises(FlatError, match=re.escape(words)):
         painted(table)
+
+
+@pytest.mark.parametrize("rule", ["color_flip", "turmite"])
+@pytest.mark.parametrize(("turns", "counted", "doubled"), [("L2R2", "LLRR", "UU"), ("r1l2n", "RLLN", "RUN")])
+def test_a_2_on_squares_is_refused_with_both_readings(rule, turns, counted, doubled):
+    with pytest.raises(FlatError, match=f"may mean `{counted}` .* or `{doubled}`"):
+        Interpreter().run(script_of(f'use {rule}\nworld 5 by 5\nagent Ant follows {rule}("{turns}")'))

@@ -79,6 +79,7 @@ def test_text_stays_text_in_a_spreadsheet(script):
         ({"params": {"turn": 1}}, "did you mean `turns`"),
         ({"vary": {"n": "1"}, "params": {"n": 1}}, "both set and varied"),
         ({"timeout": float("nan")}, "timeout"),
+        ({"input": "7"}, "never reads"),
         ({"seeds": 0}, "seeds"),
     ],
 )
@@ -86,6 +87,39 @@ def test_bad_settings_are_refused_before_anything_is_written(script, tmp_path, s
     with pytest.raises(ParamError, match=words):
         flatlang.sweep(script(SQUARES), **settings, output=tmp_path / "out.csv", pictures=tmp_path / "pictures")
     assert [path.name for path in tmp_path.iterdir()] == ["s.flat"]
+
+
+TOOLS = "def tell(n: int): report twice = 2 * n\ndef ask_for() -> int: return read_int()\n"
+
+
+@pytest.mark.parametrize("text", ["print n", "use tools\nprint n", "def unused(): report n\nprint n"])
+def test_a_script_that_runs_no_report_is_refused(script, tmp_path, text):
+    (tmp_path / "tools.flat").write_text(TOOLS)
+    done = command("sweep", script(f"param n = 1\n{text}\n"), "--vary", "n=1,2", "-o", tmp_path / "out.csv")
+    assert (done.returncode, done.stdout) == (2, "") and "no `report`" in done.stderr
+    assert not (tmp_path / "out.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "use tools\ntell(ask_for())",
+        "world 1 by 1:\n    var n = read_int()\n    on tick: report twice = 2 * n\nrun 1",
+        "world 1 by 1\nagent A:\n    on spawn: report twice = 2 * n\nlet n = read_int()\nspawn A at (0, 0)",
+    ],
+)
+def test_a_report_and_a_read_count_wherever_they_stand(script, tmp_path, text):
+    (tmp_path / "tools.flat").write_text(TOOLS)
+    assert flatlang.sweep(script(text), input="21") == [{"seed": 0, "twice": 42, "error": None}]
+
+
+@pytest.mark.parametrize("name", ["run", "sweep"])
+@pytest.mark.parametrize("given", ["", "7"])
+def test_input_that_nothing_reads_is_refused(script, tmp_path, name, given):
+    (tmp_path / "tools.flat").write_text(TOOLS)
+    (tmp_path / "in.txt").write_text(given)
+    done = command(name, script("use tools\ntell(1)\n"), "--input", tmp_path / "in.txt")
+    assert (done.returncode, done.stdout) == (2, "") and "never reads" in done.stderr and "`read_int()`" in done.stderr
 
 
 def test_a_sweep_without_end_stops_quietly_when_nobody_reads_it(script):

@@ -81,7 +81,7 @@ def test_a_file_that_is_cut_or_lacks_rows_is_mended(file, name):
 
 
 def test_another_sweep_is_not_mixed_in(file, out):
-    file.write_text("use tools\n" + SQUARES)
+    file.write_text("use tools\nlet given = read_all()\n" + SQUARES)
     file.with_name("tools.flat").write_text("let a = 1\n")
     settings = {"vary": {"n": "1,2"}, "params": {"turns": 10}, "output": out}
     flatlang.sweep(file, **settings, workers=1)

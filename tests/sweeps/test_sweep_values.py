@@ -13,6 +13,7 @@ from flatlang.sweeps.patterns import Pattern
 from flatlang.sweeps.values import axis_of
 
 SCRIPT = script_of('param n = 1\nparam r = 0.5\nparam t = "a"\nparam p = (0, 0)\nparam xs = [1]\nparam d = north\n')
+TABLES = script_of('param ant = "RL"\nparam n = 1\nparam r = "RL"\n')
 TURMITE = "{{{1,2,0},{0,8,0}}}"
 
 
@@ -27,6 +28,11 @@ def values(name, written):
     ("name", "written", "expected"),
     [
         ("n", "3, 1,2", [3, 1, 2]),
+        ("n", "10,500", [10, 500]),
+        ("n", "100,0,250,500", [100, 0, 250, 500]),
+        ("n", "08,09,010", [8, 9, 10]),
+        ("r", "1,0.05,0", [1, 0.05, 0]),
+        ("t", "111,000", ["111", "000"]),
         ("n", "-1..2", [-1, 0, 1, 2]),
         ("n", "1e3,1000,1_000", [1000]),
         ("n", "1..3,2..4,9", [1, 2, 3, 4, 9]),
@@ -67,6 +73,13 @@ def test_a_file_has_one_plain_value_to_a_line(tmp_path):
     [
         ("m", "1", "no param `m`"),
         ("n", "1,2,x", "not `x`"),
+        *(("n", written, "`000` looks like part") for written in ("1,000", "1,500,000", "1..2,000", "5, -1, 000..9")),
+        ("n", "1,00,000", "`00` looks like part"),
+        ("n", "2,050", "`050` looks like part"),
+        ("r", "0,05", "`05` looks like part"),
+        ("n", "500,1.000", "separator"),
+        ("xs", "[1,000],[2]", "`000` looks like part"),
+        ("p", ["1,000"], "`000` looks like part"),
         ("n", "", "no values"),
         ("n", 3, "a list of values"),
         ("n", "9..1", "never gets"),
@@ -89,6 +102,55 @@ def test_a_file_has_one_plain_value_to_a_line(tmp_path):
 def test_refusals(name, written, words):
     with pytest.raises(ParamError, match=re.escape(words)):
         axis_of(SCRIPT, name, written)
+
+
+def from_table(folder, name, text, file="v.csv"):
+    (folder / file).write_bytes(text.encode())
+    return [*axis_of(TABLES, name, f"@{folder / file}").values()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'RL\n"T"\n',
+        '\ufeff"ant"\r\n"RL"\r\n\r\n"T"\r\n',
+        "Ant\rRL\rT",
+        'RL,"T"',
+        'ant, "RL", "T",,\n,,,,\n',
+        "RL;T\n",
+        "RL\tT\n",
+        "sep=;\nant;note\nRL;a, b\n;none\nT;\n",
+        'My ants\n\n,note,ant\n0,a; b,RL\n1,"two\nlines","T"\n',
+        ',RL,\n,"T",\n',
+    ],
+)
+def test_a_table_as_people_save_it(tmp_path, text):
+    assert from_table(tmp_path, "ant", text.replace("T", TURMITE), "V.CSV") == ["RL", TURMITE]
+
+
+def test_a_header_of_one_letter(tmp_path):
+    assert from_table(tmp_path, "n", "N\n10\n500\n") == from_table(tmp_path, "n", "10,500") == [10, 500]
+    assert from_table(tmp_path, "r", "R\nL\n") == from_table(tmp_path, "r", "r\nR\nL\n") == ["R", "L"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("ant", "RL,1\nLR,2\n", "line 1 .* second column"),
+        ("ant", "ant\nRL,1\n", "line 2 .* more cells"),
+        ("ant", "Title\nant\nRL\n", "line 2 .* header"),
+        ("ant", "ant,ant\nRL,LR\n", "more than one column"),
+        ("ant", 'RL\n"LR\n', "quotes"),
+        ("ant", f"RL,{TURMITE}", "inside a bracket"),
+        ("ant", "ant\n", "no values"),
+        ("ant", "", "no values"),
+        ("n", "1,000\n", "separator"),
+        ("n", 'n\n5\n"1,500"\n', "line 3 .* not `1,500`"),
+    ],
+)
+def test_a_table_that_is_in_doubt(tmp_path, name, text, words):
+    with pytest.raises(ParamError, match=words):
+        from_table(tmp_path, name, text)
 
 
 def test_huge_axes_are_counted_without_being_listed():
