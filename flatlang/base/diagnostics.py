@@ -128,6 +128,10 @@ class Interrupted(RunError):
     """Ctrl-C or a time limit stopped the script."""
 
 
+class PlatformError(RunError):
+    """The system will not let flatlang run the script, through no fault of the script's."""
+
+
 def listing(words: Iterable[str], last: str = "and") -> str:
     """`a`, `b` and `c`."""
     *others, final = [f"`{word}`" for word in words] or ["none"]

@@ -1,16 +1,13 @@
 """The limit on memory. It is held against the whole process, so that nothing that grows is left out."""
 
 import gc
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
-from flatlang.base import limits
+from flatlang.base import cgroups, limits
 from flatlang.base.subset import Fault
 
 # Asking the system costs more than a smaller block does.
 WORTH_ASKING = 1 << 20
-CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 PAST_THE_LIMIT = "this needs more memory than the limit of "
 ADVICE = "\nif the machine has more, allow it with `--max-memory`"
 
@@ -19,11 +16,7 @@ ADVICE = "\nif the machine has more, allow it with `--max-memory`"
 def default_limit() -> int:
     import psutil
 
-    sizes = [psutil.virtual_memory().total]
-    for path in CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            sizes.append(int(Path(path).read_text()))
-    return int(min(sizes) * limits.MEMORY_SHARE)
+    return int(min(psutil.virtual_memory().total, cgroups.memory_limit()) * limits.MEMORY_SHARE)
 
 
 class Budget:

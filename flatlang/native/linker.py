@@ -9,6 +9,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from flatlang.base.cache import cached
+from flatlang.base.diagnostics import Diagnostic, PlatformError
 from flatlang.native.prelude import PYTHON_FUNCTIONS
 from flatlang.native.translator import LlvmModules
 
@@ -47,6 +48,13 @@ class MachineCode:
 @cache
 def _processor() -> tuple[str, str, str]:
     """Readies LLVM for this computer, and describes it."""
+    try:
+        llvm.check_jit_execution()
+    except OSError:
+        title = "this system forbids executable memory, which flatlang needs for its machine code"
+        notes = ["a security policy does that, such as SELinux or systemd's MemoryDenyWriteExecute"]
+        hint = "`--no-jit` (from Python, `jit=False`) gives the same result without it, more slowly"
+        raise PlatformError(Diagnostic(title, notes=notes, help=hint)) from None
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     for name in PYTHON_FUNCTIONS:

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from time import monotonic
 
 from flatlang.api import Interpreter
-from flatlang.base.diagnostics import FlatError, Interrupted
+from flatlang.base.diagnostics import FlatError, Interrupted, PlatformError
 from flatlang.engine.memory import PAST_THE_LIMIT
 from flatlang.engine.world import World
 from flatlang.native.programs import NativeProgram
@@ -83,6 +83,8 @@ class BatchRunner:
             result.picture = _picture(world) if settings.has_pictures and world.shape else None
         except Interrupted as stop:
             result.error, was_stopped = stop.diagnostic.title, True
+        except PlatformError:  # as a row, it would count as done when the sweep is resumed
+            raise
         except Exception as error:  # whatever goes wrong in one run, the others go on
             result.error = _in_one_line(error)
             result.lacked_memory = PAST_THE_LIMIT in result.error

@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Any
 
 import flatlang
-from flatlang.base.diagnostics import Diagnostic, FlatError
+from flatlang.base.diagnostics import Diagnostic, FlatError, PlatformError
 from flatlang.engine.memory import default_limit
 from flatlang.sweeps.batches import BatchRunner
 from flatlang.sweeps.jobs import BatchResult, Job, RunSettings, WorkerDied
@@ -102,7 +102,7 @@ class ClusterPool:
         except _distributed().KilledWorker:
             future.set_exception(WorkerDied("the worker process died"))
         except BaseException as error:  # a cancellation is not an Exception
-            future.set_exception(self._failure(error))
+            future.set_exception(error if isinstance(error, PlatformError) else self._failure(error))
 
     def _failure(self, error: BaseException) -> FlatError:
         hint = "its scheduler and workers must be running, with this version of flatlang"

@@ -5,17 +5,30 @@ import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from queue import LifoQueue
 from threading import Lock
 
+import flatlang
 from flatlang.base.diagnostics import Diagnostic, FlatError
 from flatlang.engine.memory import default_limit
 from flatlang.sweeps.jobs import BatchResult, Job, RunSettings, WorkerDied
 
 # Python, LLVM and a small world fit in this. With less for each worker, there are fewer workers.
 LEAST_SHARE = 150 * 2**20
-# -P keeps the user's folder out of the places that Python imports from.
-COMMAND = [sys.executable, "-P", "-m", "flatlang.sweeps.worker"]
+# A worker takes flatlang from where its parent did, and other packages from its parent's `sys.path`. That goes after
+# the standard library and before the installed packages, so that a user's random.py stands in for nothing.
+BOOTSTRAP = """
+import importlib.machinery, importlib.util, site, sys
+standard = len(sys.path)
+site.main()
+sys.path[standard:standard] = sys.argv[2:]
+spec = importlib.machinery.PathFinder.find_spec("flatlang", sys.argv[1:2])
+sys.modules["flatlang"] = package = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(package)
+importlib.import_module("flatlang.sweeps.worker").main()
+"""
+COMMAND = [sys.executable, "-P", "-S", "-c", BOOTSTRAP, str(Path(flatlang.__file__).parent.parent)]
 # The status after an exception outside any run. That is no run's fault, so it must not become a row.
 PYTHON_FAILED = 1
 
@@ -36,15 +49,15 @@ class Worker:
                 raise WorkerDied
             if self._process is None:
                 # In a session of its own, Ctrl-C does not reach it. It ends when its input does.
-                pipe = subprocess.PIPE
-                self._process = subprocess.Popen(COMMAND, stdin=pipe, stdout=pipe, start_new_session=True)
+                pipe, command = subprocess.PIPE, [*COMMAND, *map(str, sys.path)]
+                self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
                 messages.insert(0, self._settings)
             process = self._process
         assert process.stdin and process.stdout
         try:
             process.stdin.write(b"".join(map(pickle.dumps, messages)))
             process.stdin.flush()
-            answer: BatchResult = pickle.load(process.stdout)
+            answer: BatchResult | FlatError = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             status = self.reap()
             if status == PYTHON_FAILED:
@@ -52,6 +65,8 @@ class Worker:
                 raise FlatError(Diagnostic(title, help=hint)) from None
             cause = f"of signal {-status}" if status < 0 else f"with status {status}"
             raise WorkerDied(f"the worker process died {cause}") from None
+        if isinstance(answer, FlatError):
+            raise answer
         return answer
 
     def kill(self) -> None:

@@ -1,5 +1,6 @@
 """Takes the design of a sweep, and runs it: from jobs, through a pool, to the places where results are kept."""
 
+import math
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
@@ -8,6 +9,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, NamedTuple
 
+from flatlang.base import cgroups
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.session.preparing import of_type
 from flatlang.sweeps.cluster import ClusterPool
@@ -28,7 +30,8 @@ class RunCounts(NamedTuple):
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(cores, cgroups.cpu_limit()))
 
 
 def _pool(design: SweepDesign, workers: int | None, cluster: str | None) -> Pool:
