@@ -25,7 +25,6 @@ from flatlang.check.modules import Declarations, Folder
 from flatlang.formats.inputs import SCRIPT
 from flatlang.language.types import Type
 from flatlang.runtime.console import Output
-from flatlang.runtime.recursion import deep_recursion
 from flatlang.runtime.values import exported
 from flatlang.session.preparing import given_params, of_type, prepare
 from flatlang.session.state import Session
@@ -64,11 +63,13 @@ class Interpreter(Session):
         from flatlang.session.exports import agent_in
 
         source = self._source(expression, "expression")
-        with self._lock, deep_recursion():
+        with self.guarding(timeout):
             if [*map(type, parse(source))] != [EvaluateStmt]:
                 hint = "statements go to `execute`"
                 raise ParseError(Diagnostic("this is not one expression", Span(source, 0, len(source.text)), help=hint))
-            return exported(*self.enter(source, timeout=timeout), partial(agent_in, self))
+            value, value_type = self._perform(source, None)
+            with self.explaining():
+                return exported(value, value_type, partial(agent_in, self))
 
     def _source(self, text: str, argument: str) -> Source:
         return source_of(textwrap.dedent(of_type(argument, text, str)), f"<{argument} {next(self._serials)}>")
@@ -81,15 +82,18 @@ class Interpreter(Session):
 
     def enter(self, source: Source, folder: Folder | None = None, timeout: float | None = None) -> tuple[Any, Type]:
         """Gives the value of a last bare expression, and its type. Only a file has a `folder`."""
+        with self.guarding(timeout):
+            return self._perform(source, folder)
+
+    def _perform(self, source: Source, folder: Folder | None) -> tuple[Any, Type]:
         from flatlang.session.stages import stages_of
 
-        with self.guarding(of_type("timeout", timeout, float, int, NoneType)):
-            history, self.input.rewindable = self.history, True
-            stages = stages_of(source, folder, self.script)
-            with self.explaining():
-                self.world.watchdog.check()
-            value = history.perform(source.name if folder else source.text.strip(), stages)
-            return value, stages[-1].script.program.functions[0].result
+        history, self.input.rewindable = self.history, True
+        stages = stages_of(source, folder, self.script)
+        with self.explaining():
+            self.world.watchdog.check()
+        value = history.perform(source.name if folder else source.text.strip(), stages)
+        return value, stages[-1].script.program.functions[0].result
 
     def undo(self) -> str:
         """Takes back the last entry that changed anything, and gives its text."""

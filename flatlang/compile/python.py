@@ -55,6 +55,22 @@ def catching_removal(body: list[ast.stmt]) -> ast.stmt:
     return ast.Try(body, [ast.ExceptHandler(name("Unwind"), None, [ast.Pass()])], [], [])
 
 
+def _may_compare_for_long(comparison: ir.Operation) -> bool:
+    """Whether it may go over the same items many times. It never goes further than a side that is written out."""
+    type = comparison.operands[1].type
+    if not type.is_container or (comparison.operator == "in" and type.name == "dict"):
+        return False
+    return (type.items[-1].is_container or type.items[-1].name == "text") and not any(
+        map(_is_literal, comparison.operands)
+    )
+
+
+def _is_literal(value: ir.Expression) -> bool:
+    if isinstance(value, ir.Operation) and value.operator in ("list", "dict"):
+        return all(map(_is_literal, value.operands))
+    return isinstance(value, ir.Constant) or not (value.type.is_container or value.type.name == "text")
+
+
 class Writer:
     """Writes one function in the subset, for either path."""
 
@@ -264,6 +280,13 @@ class Writer:
         operands = [*map(self._value, operation.operands[:-1]), *map(last, operation.operands[-1:])]
         if operator in BINARY:
             return ast.BinOp(operands[0], BINARY[operator](), operands[1])
+        if operator in COMPARISONS and _may_compare_for_long(operation):
+            if operator == "in":
+                return call("nested_in", *operands)
+            if operator in ("==", "!="):
+                equal = call("nested_equal", *operands)
+                return equal if operator == "==" else ast.UnaryOp(ast.Not(), equal)
+            operands = [call("nested_order", *operands), constant(0)]
         if operator in COMPARISONS:
             return ast.Compare(operands[0], [COMPARISONS[operator]()], operands[1:])
         match operator:

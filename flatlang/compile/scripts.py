@@ -36,7 +36,6 @@ FROM_SCRIPT = {
     "marked": "marked_from_script",
     "count_marked": "count_marked_from_script",
     "agents_of": "agents_from_script",
-    "in_order": "sorted",
 }
 # Turns of a loop that a call counts as. The last is more than any amount of warming up.
 CALL_WEIGHT, UNKNOWN_WEIGHT = 5, 2**40

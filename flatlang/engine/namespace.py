@@ -8,6 +8,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from flatlang.base.subset import bits_of_real, parse_python, real_of_bits
+from flatlang.engine.comparing import COMPARERS
 
 USED_BY_GLUE = {"bits_of_real": bits_of_real, "real_of_bits": real_of_bits}
 
@@ -21,7 +22,7 @@ def kernel_files() -> list[Path]:
 @cache
 def _original() -> tuple[dict[str, Any], dict[str, CodeType]]:
     """The kernel's names, and the code of those that are its own functions."""
-    names: dict[str, Any] = {"__name__": "flatlang.kernel", **USED_BY_GLUE}
+    names: dict[str, Any] = {"__name__": "flatlang.kernel", **USED_BY_GLUE, **COMPARERS}
     for path in kernel_files():
         exec(SourceFileLoader(path.stem, str(path)).get_code(path.stem) or "", names)
     return names, {name: each.__code__ for name, each in names.items() if getattr(each, "__globals__", None) is names}

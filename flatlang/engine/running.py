@@ -38,9 +38,22 @@ class Runner:
         self.stencils = Stencils(world)
         self.walkers = Walkers(world)
         self.observers: list[Observer] = []
-        self.may_end_early = False  # whether the run that is going on has a condition
+        self.condition: Condition | None = None  # of the latest run
+        self.is_mid_slice = False  # if a run was stopped so, its last tick is half done
         self._hearers: list[Callable[[int], None]] = []
         world.names.update(COMMANDS_HEARD=False, tell_commands=self._tell_commands)
+
+    @property
+    def may_end_early(self) -> bool:
+        return self.condition is not None
+
+    @contextmanager
+    def unobserved(self) -> Iterator[None]:
+        before, self.observers, self._hearers = (self.observers, self._hearers), [], []
+        try:
+            yield
+        finally:
+            self.observers, self._hearers = before
 
     @contextmanager
     def hearing_commands(self, hearer: Callable[[int], None]) -> Iterator[None]:
@@ -69,7 +82,7 @@ class Runner:
         if count < 0:
             raise Fault("cannot run {} ticks\ntime goes only forward; `suppose` puts it back", count)
         until = world.code.conditions.get(condition.__name__, Until()) if condition else Until()
-        self.may_end_early = condition is not None
+        self.condition, self.is_mid_slice = condition, False
         first_tick = world.tick
         try:
             self._run(count, condition, until, by_repeats=False)
@@ -95,11 +108,11 @@ class Runner:
             self.walkers.skips.write_out()
         self.stencils.start_run()
         self.walkers.start_run(count, for_walkers, condition)
-        world.registers[TICKING], world.watchdog.patient = 1, True
+        world.registers[TICKING] = 1
         try:
             self._run_slices(count, condition, until)
         finally:
-            world.watchdog.patient = False
+            world.watchdog.end_slice()
             self.walkers.end_run()
         world.registers[TICKING] = world.registers[WATCHING] = 0
 
@@ -112,12 +125,16 @@ class Runner:
             if remaining == 0:
                 return
             world.watchdog.poll()
-            world.watchdog.check()
             if until.timeless and until.verdicts <= {"highway"} and self._is_idle():
                 remaining = self._pass_time(remaining, count == LARGEST, condition)
                 continue
             most, first_tick, started = min([remaining, *looks]), world.tick, perf_counter()
-            if self._run_slice(min(size, most), most, remaining, condition, until):
+            self.is_mid_slice = True
+            world.watchdog.start_slice()
+            is_over = self._run_slice(min(size, most), most, remaining, condition, until)
+            world.watchdog.end_slice()
+            self.is_mid_slice = False
+            if is_over:
                 remaining = 0
                 continue
             ticks, seconds = world.tick - first_tick, perf_counter() - started

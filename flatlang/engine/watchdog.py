@@ -3,18 +3,21 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import Any
 
+from flatlang.base.polling import POLLER
 from flatlang.base.subset import Fault
 from flatlang.engine.memory import Budget
-from flatlang.kernel.shared import BULK_FUEL, FUEL
+from flatlang.kernel.shared import BULK_FUEL, FUEL, SLICE_OVER
 
 POLL_SECONDS = 0.01
 MOST_FUEL = 200_000
 FIRST_FUEL_HEARD = 2000
 MEMORY_SECONDS = 0.1
+# A slice of ticks that has turned out this slow is cut short.
+LONGEST_SLICE_SECONDS = 0.05
 # How long a run may take to reach the end of a tick before it is stopped in the middle of one.
 PATIENCE_SECONDS = 0.4
 
@@ -33,22 +36,39 @@ class Watchdog:
         self._deadline: tuple[float, float] | None = None
         self.listener: Callable[[], None] | None = None  # hears of each poll
         self._burnt = -self.fuel
-        self.patient = False  # a run is going on, and will stop by itself between two ticks
+        self._slice_start: float | None = None
+        self.patience = PATIENCE_SECONDS
         self.waiting = False  # for input, where no loop comes by
 
     @contextmanager
     def guarding(self, timeout: float | None = None) -> Iterator[None]:
-        self._reason, self._weighed = None, monotonic()
+        self._reason, self._weighed, self.patience = None, monotonic(), PATIENCE_SECONDS
         self._deadline = None if timeout is None else (monotonic() + timeout, timeout)
         owns_signals = threading.current_thread() is threading.main_thread()
         takes_over = owns_signals and signal.getsignal(signal.SIGINT) is signal.default_int_handler
         if takes_over:
             signal.signal(signal.SIGINT, lambda *_: self._on_signal())
+        # A loop whose turns have become slow would not look at the clock for long.
+        alarm = threading.Timer(min(timeout, threading.TIMEOUT_MAX), self._hurry) if timeout else None
+        if alarm:
+            alarm.start()
+        token = POLLER.set(self._poll_if_due)
         try:
             yield
         finally:
+            POLLER.reset(token)
+            if alarm:
+                alarm.cancel()
+            self._reason = self._deadline = None
             if takes_over:
                 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def start_slice(self) -> None:
+        """Until `end_slice`, a stop waits a little for the end of the tick."""
+        self._slice_start = monotonic()
+
+    def end_slice(self) -> None:
+        self._slice_start, self._names["registers"][SLICE_OVER] = None, 0
 
     def _on_signal(self) -> None:
         self.stop()
@@ -58,8 +78,13 @@ class Watchdog:
     def stop(self, reason: str = "stopped by Ctrl-C") -> None:
         """May be called from any thread."""
         self._reason = self._reason or (reason, monotonic())
-        self._names["registers"][FUEL] = 0
-        self._names["turns"] += MOST_FUEL
+        self._hurry()
+
+    def _hurry(self) -> None:
+        # The world's own thread may be replacing its registers.
+        with suppress(KeyError):
+            self._names["registers"][FUEL], self.fuel = 0, 1
+            self._names["turns"] += MOST_FUEL
 
     @property
     def burnt(self) -> int:
@@ -77,6 +102,10 @@ class Watchdog:
         if self._reason:
             raise Stopped(self._reason[0])
 
+    def _poll_if_due(self) -> None:
+        if self._reason or monotonic() - self._polled > POLL_SECONDS:
+            self.poll()
+
     def poll(self) -> None:
         now, self._burnt = monotonic(), self.burnt
         self._names["registers"][BULK_FUEL] = 0
@@ -87,7 +116,9 @@ class Watchdog:
         if self._deadline and now > self._deadline[0]:
             self.stop(f"stopped at the time limit of {self._deadline[1]:g} s")
             self._deadline = None
-        if self._reason and not (self.patient and now - self._reason[1] < PATIENCE_SECONDS):
+        if self._slice_start and (self._reason or now - self._slice_start > LONGEST_SLICE_SECONDS):
+            self._names["registers"][SLICE_OVER] = 1
+        if self._reason and not (self._slice_start and now - self._reason[1] < self.patience):
             self.check()
         if now - self._weighed > MEMORY_SECONDS:
             self._weighed = now

@@ -10,9 +10,10 @@ from flatlang.base.subset import Fault
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+    from flatlang.engine.comparing import first_index, stable_sort
     from flatlang.kernel.numbers import range_length
-    from flatlang.kernel.shared import BULK_FUEL, FUEL, edited, registers, reserve
-    from flatlang.kernel.time import poll
+    from flatlang.kernel.shared import edited, reserve
+    from flatlang.kernel.time import charge, poll
 
     Item = TypeVar("Item")
     Key = TypeVar("Key")
@@ -27,11 +28,9 @@ SHARED_BYTES, NUMBER_BYTES, POINT_BYTES = 8, 40, 128
 
 
 def check_length(length: int, item_bytes: int) -> None:
-    """Before a collection is made. It counts as a stretch of loop, so that many large ones do not pass unseen."""
+    """Before a collection is made."""
     if length > SHORT_COLLECTION:
-        registers[FUEL] -= min(length, COLLECTION_LENGTH) >> 3
-        registers[BULK_FUEL] += (min(length, COLLECTION_LENGTH) >> 3) + 1
-        poll()
+        charge(min(length, COLLECTION_LENGTH))
     if length > LONG_COLLECTION:
         if length > COLLECTION_LENGTH:
             raise Fault(
@@ -122,11 +121,10 @@ def repeated(items: list[Item], times: int) -> list[Item]:
     return items * times
 
 
-def index_of(items: Sequence[Item], wanted: Item) -> int:
-    for index in range(len(items)):
-        if items[index] == wanted:
-            return index
-    raise Fault("`index` did not find {!r}", wanted)
+def index_of(items: list[Item], wanted: Item) -> int:
+    if (index := first_index(items, wanted)) < 0:
+        raise Fault("`index` did not find {!r}", wanted)
+    return index
 
 
 def look_up(table: dict[Key, Item], key: Key) -> Item:
@@ -189,6 +187,7 @@ def sort_stretch(items: Any, start: int, count: int, before: Callable[[Any, Any]
     """A heap sort: it needs no room of its own, so it serves lists and buffers alike."""
     for parent in range(count // 2 - 1, -1, -1):
         sift(items, start, parent, count, before)
+        poll()
     for end in range(count - 1, 0, -1):
         largest = items[start]
         items[start] = items[start + end]
@@ -214,6 +213,5 @@ def is_less(a: Any, b: Any) -> bool:
 
 
 def in_order(items: list[Item]) -> list[Item]:
-    result = copied(items)
-    sort_stretch(result, 0, len(result), is_less)
-    return result
+    check_length(len(items), 2 * SHARED_BYTES)
+    return stable_sort(items)

@@ -20,6 +20,7 @@ HISTORY_LENGTH, HISTORY_BASE = 16, 17
 STABLE, REPEATS, HIGHWAY, PERIOD, ONSET, DRIFT_X, DRIFT_Y = 18, 19, 20, 21, 22, 23, 24
 SKIPS, UNWRITTEN = 25, 26  # how many highways were skipped, and their marked cells that no chunk holds yet
 CENSUS = 27  # if not 0, a run of ticks stops when `census` gives something else
+SLICE_OVER = 28  # a run of ticks is to stop once this tick is done
 KNOWING = 61  # something has been seen of the hidden fields, so ticks must be followed
 TRYING = 62  # the host is following what happens, for the planner
 ORDER_SEEN = 63  # a bit for each kind of which two on one cell have been put in order

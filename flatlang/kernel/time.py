@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from flatlang.kernel.sequences import sort_stretch
     from flatlang.kernel.shared import (
         ACTIVE,
+        BULK_FUEL,
         CENSUS,
         DEPTH,
         DRIFT_X,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
         SERIAL,
         SERIALS,
         SETTLES,
+        SLICE_OVER,
         SPAWN_ORDER,
         STABLE,
         TICK,
@@ -64,6 +66,14 @@ if TYPE_CHECKING:
 def poll() -> None:
     """Every loop calls this. Signal handlers do not run inside machine code, so the host is asked now and then."""
     registers[FUEL] -= 1
+    if registers[FUEL] < 0:
+        poll_host()
+
+
+def charge(items: int) -> None:
+    """Work on this many items counts as a stretch of loop, so that many large jobs do not pass unseen."""
+    registers[FUEL] -= (items >> 3) + 1
+    registers[BULK_FUEL] += (items >> 3) + 1
     if registers[FUEL] < 0:
         poll_host()
 
@@ -240,7 +250,7 @@ def run_ticks(count: int, condition: Callable[[], bool]) -> bool:
             run_tick()
         if WATCHED and registers[WATCHING] != 0:
             compare_state()
-        if registers[CENSUS] != 0 and registers[CENSUS] != census(False):
+        if registers[SLICE_OVER] != 0 or (registers[CENSUS] != 0 and registers[CENSUS] != census(False)):
             break
         poll()
     return False

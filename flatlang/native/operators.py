@@ -173,7 +173,7 @@ class Operators(Containers):
         if container.type == wanted.type == TEXT:
             return self.call_support("text_contains", code_of(container), code_of(wanted))
         if container.type.kind != "tuple":
-            return self.call_support("contains", container, wanted)
+            return self.compare(ast.GtE, self.call_support("first_index", container, wanted), whole(0))
         found = FALSE
         for item in unpacked(container):
             found = self.arithmetic(ast.BitOr, found, self.compare(ast.Eq, item, wanted))

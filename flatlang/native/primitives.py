@@ -110,6 +110,17 @@ def ordinal(code: Operators, text: Value) -> Value:
     return code_of(code.convert(text, TEXT))
 
 
+def supported(name: str) -> Primitive:
+    return lambda code, *values: code.call_support(name, *values)
+
+
+def charge(code: Operators, items: Value) -> Value:
+    """The namespace's own function of this name, if it has one, hears of the work that support.py does."""
+    if code.unit.meaning("charge").kind == "function":
+        code.call_instance(code.unit.instance("charge", (INT,)), [items])
+    return NOTHING
+
+
 PRIMITIVES: dict[object, Primitive] = {
     subset.add: partial(checked, "sadd"),
     subset.subtract: partial(checked, "ssub"),
@@ -141,13 +152,19 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.Texts.text: retyped(INT, TEXT),
     "abs": absolute,
     "bool": Operators.truth,
+    "charge": charge,
     "chr": retyped(INT, TEXT),
     "edited": lambda code, container: NOTHING,
+    "first_index": supported("first_index"),
     "float": lambda code, value: Value(FLOAT, (code.real(value),)),
     "hash": Operators.hash_of,
     "int": as_int,
     "len": Operators.length,
     "max": partial(extreme, ast.Gt),
     "min": partial(extreme, ast.Lt),
+    "nested_equal": lambda code, a, b: code.compare(ast.Eq, a, b),
+    "nested_in": lambda code, a, b: code.compare(ast.In, a, b),
+    "nested_order": supported("list_order"),
     "ord": ordinal,
+    "stable_sort": supported("stable_sort"),
 }

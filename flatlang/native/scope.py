@@ -16,6 +16,8 @@ from flatlang.native.types import NativeType, Untranslatable, static, type_of_an
 SUPPORT = "support."
 TEXT_BUFFERS = {SUPPORT + "text_characters": "I", SUPPORT + "text_starts": "q", SUPPORT + "text_lengths": "q"}
 BUILT_INS = {"abs", "bool", "chr", "float", "int", "len", "max", "min", "ord", "range"}
+# Functions of the host that machine code does in its own way.
+REPLACED = {"edited", "nested_equal", "nested_order", "nested_in", "first_index", "stable_sort"}
 
 
 class Meaning(NamedTuple):
@@ -96,7 +98,7 @@ class GlobalScope:
 
     def _callable(self, name: str, value: Any) -> Meaning:
         function = getattr(value, "__func__", value)
-        if name == "edited":
+        if name in REPLACED:
             return Meaning("primitive", name)
         if getattr(function, "__module__", None) == subset.__name__ and hasattr(function, "__qualname__"):
             return Meaning("primitive", function)

@@ -1,8 +1,14 @@
 """Texts, lists and dicts for native code, written in the subset itself. Only the translator reads these functions."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flatlang.base.subset import FIRST_LONG_TEXT, LARGEST
+
+if TYPE_CHECKING:
+
+    def charge(items: int) -> None:
+        """Told of each long walk, so that Ctrl-C is heard in a loop of them."""
+
 
 # The characters of all long texts, and where each text lies among them. They are those of the machine's `Texts`.
 text_characters = text_starts = text_lengths = memoryview(b"")
@@ -11,6 +17,15 @@ text_characters = text_starts = text_lengths = memoryview(b"")
 # One more item after the slots counts the keys entered in the index.
 Table = tuple[list[Any], list[Any], list[int], list[int]]
 VACATED = -1
+
+LONG_WALK = 64
+# Stretches of this length are sorted by insertion, before they are merged.
+SHORT_RUN = 8
+
+
+def walked(count: int) -> None:
+    if count > LONG_WALK:
+        charge(count)
 
 
 def text_length(code: int) -> int:
@@ -31,9 +46,12 @@ def text_order(first: int, second: int) -> int:
 
 
 def long_text_order(first: int, second: int) -> int:
-    for index in range(min(text_length(first), text_length(second))):
-        if (difference := character_at(first, index) - character_at(second, index)) != 0:
-            return difference
+    index, length = 0, min(text_length(first), text_length(second))
+    while index < length and character_at(first, index) == character_at(second, index):
+        index += 1
+    walked(index)
+    if index < length:
+        return character_at(first, index) - character_at(second, index)
     return text_length(first) - text_length(second)
 
 
@@ -43,8 +61,12 @@ def text_contains(whole: int, part: int) -> bool:
         matched = 0
         while matched < length and character_at(whole, start + matched) == character_at(part, matched):
             matched += 1
+        if matched > 8:
+            charge(matched)
         if matched == length:
+            walked(start)
             return True
+    walked(text_length(whole))
     return False
 
 
@@ -59,6 +81,7 @@ def first_difference(first: list[Any], second: list[Any]) -> int:
     index = 0
     while index < len(first) and index < len(second) and first[index] == second[index]:
         index += 1
+    charge(index)
     return index
 
 
@@ -73,11 +96,44 @@ def list_order(first: list[Any], second: list[Any]) -> int:
     return -1 if first[index] < second[index] else 1
 
 
-def contains(items: Any, wanted: Any) -> bool:
+def first_index(items: Any, wanted: Any) -> int:
     index = 0
     while index < len(items) and items[index] != wanted:
         index += 1
-    return index < len(items)
+    walked(index)
+    return index if index < len(items) else -1
+
+
+def stable_sort(items: list[Any]) -> list[Any]:
+    count = len(items)
+    source = items[0:count]
+    for end in range(1, count):
+        item, at = source[end], end
+        while at % SHORT_RUN != 0 and item < source[at - 1]:
+            source[at] = source[at - 1]
+            at -= 1
+        source[at] = item
+        if end & 0xFFFF == 0:
+            charge(1 << 20)
+    target, width = items[0 : count if count > SHORT_RUN else 0], SHORT_RUN
+    while width < count:
+        for start in range(0, count, 2 * width):
+            merge(source, target, start, min(start + width, count), min(start + 2 * width, count))
+        source, target, width = target, source, 2 * width
+    return source
+
+
+def merge(source: list[Any], target: list[Any], left: int, middle: int, end: int) -> None:
+    right = middle
+    for at in range(left, end):
+        if left < middle and (right == end or not source[right] < source[left]):
+            target[at] = source[left]
+            left += 1
+        else:
+            target[at] = source[right]
+            right += 1
+        if at & 0xFF == 0xFF:
+            charge(1 << 11)
 
 
 def clamped(index: int, length: int) -> int:
@@ -141,6 +197,7 @@ def close_gaps(table: Table) -> None:
     keys, values, slots, gaps = table
     if len(gaps) == 0:
         return
+    walked(len(slots))
     for slot in range(len(slots)):
         slots[slot] = 0
     for gap in gaps:
@@ -161,6 +218,7 @@ def popped(items: list[Any], index: int) -> Any:
     item = items[index]
     for at in range(index, len(items) - 1):
         items[at] = items[at + 1]
+    walked(len(items) - index)
     items.pop()
     return item
 
@@ -168,6 +226,7 @@ def popped(items: list[Any], index: int) -> Any:
 def dicts_equal(first: Table, second: Table) -> bool:
     close_gaps(first)
     close_gaps(second)
+    charge(8 * len(first[0]))
     for index in range(len(first[0])):
         position = position_of(second, first[0][index])
         if position < 0 or first[1][index] != second[1][position]:

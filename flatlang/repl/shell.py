@@ -132,5 +132,5 @@ class Shell:
                 self.commands.tell(f"note: {awaited.title}, so this cannot run yet; {awaited.help}")
         # A `spawn` by itself is there for what it does.
         if type != NOTHING and _words(run[-1])[0] != "spawn":
-            with self.interpreter.explaining():
+            with self.interpreter.guarding(), self.interpreter.explaining():
                 self.interpreter.console.output.write(self.interpreter.console.text_of(value, type) + "\n")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
@@ -36,7 +37,17 @@ class Console:
         self.is_terminal: bool = getattr(output, "isatty", bool)()
         self.on_report: list[Callable[[dict[str, Report]], None]] = []
         self.muted = False  # while the planner tries commands out
+        self._is_replaying = False
         self.use({})
+
+    @contextmanager
+    def replaying(self) -> Iterator[None]:
+        """What has been printed is not printed again, but its reports are kept as they were the first time."""
+        self._is_replaying = True
+        try:
+            yield
+        finally:
+            self._is_replaying = False
 
     def use(self, forms: dict[int, list[str | Type]]) -> None:
         self._forms = forms
@@ -65,7 +76,7 @@ class Console:
         return text
 
     def write(self, number: int, *values: Any) -> None:
-        if not self.muted:
+        if not (self.muted or self._is_replaying):
             self.output.write(self._fillers(number)(*values))
 
     def join(self, number: int, items: list[Any], separator: str = "") -> str:
@@ -78,7 +89,7 @@ class Console:
 
     def show(self) -> None:
         self._world.made_shape()
-        if self.muted:
+        if self.muted or self._is_replaying:
             return
         if self.is_terminal:
             from shutil import get_terminal_size
@@ -100,8 +111,8 @@ class Console:
             assert isinstance(name, str) and isinstance(type, Type)
             text = self.text_of(value, type)
             fresh[name] = Report(exported(value, type, self.name_of), text)
-            if self.prints_reports:
+            if self.prints_reports and not self._is_replaying:
                 self.output.write(f"{name} = {text}\n")
         self.reports.update(fresh)
-        for listener in self.on_report:
+        for listener in () if self._is_replaying else self.on_report:
             listener(fresh)

@@ -9,6 +9,7 @@ from typing import Any
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import listing
+from flatlang.base.polling import BATCH, batches, poll
 from flatlang.base.subset import LARGEST, SMALLEST, Fault
 from flatlang.language.types import DIRECTIONS, HEX_WAYS, Type
 
@@ -23,10 +24,13 @@ def quoted(text: str) -> str:
 
 def limited_join(separator: str, parts: Iterable[str]) -> str:
     """A list that holds one long list many times is small, and its text is not."""
-    kept, length = [], 0
+    kept, length, due = [], 0, BATCH
     for part in parts:
-        if (length := length + len(part)) > limits.COLLECTION_LENGTH:
-            raise Fault("this text would be longer than the limit of {:,} characters", limits.COLLECTION_LENGTH)
+        if (length := length + len(part)) > due:
+            if length > limits.COLLECTION_LENGTH:
+                raise Fault("this text would be longer than the limit of {:,} characters", limits.COLLECTION_LENGTH)
+            due = min(length + BATCH, limits.COLLECTION_LENGTH)
+            poll()
         kept.append(part)
     return separator.join(kept)
 
@@ -64,9 +68,10 @@ def exported(value: Any, type: Type, agent: Callable[[int], Any]) -> Any:
         case "range":
             return list(value)
         case "list":
-            return [exported(item, type.items[0], agent) for item in value]
+            return [exported(item, type.items[0], agent) for batch in batches(value) for item in batch]
         case "dict":
-            return {exported(k, type.items[0], agent): exported(v, type.items[1], agent) for k, v in value.items()}
+            pairs = (pair for batch in batches([*value.items()]) for pair in batch)
+            return {exported(k, type.items[0], agent): exported(v, type.items[1], agent) for k, v in pairs}
         case "plan":
             return list(value.commands) if value.found else None
     return value

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from time import monotonic
 from typing import Any
 
 from flatlang.base import limits
@@ -14,18 +13,15 @@ from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError
 from flatlang.base.subset import Fault
 from flatlang.engine.migration import forget_agents, migrate
 from flatlang.engine.views import living
-from flatlang.engine.watchdog import PATIENCE_SECONDS
 from flatlang.kernel.shared import RECORDS, SERIAL, TICK
+from flatlang.language.code import Until
 from flatlang.language.ir import Variable, mangled
 from flatlang.language.outline import WORLD, Field
 from flatlang.planning.stage import agents_in
 from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
 from flatlang.session.stages import Stage, holds_agents
 from flatlang.session.state import Session
-from flatlang.session.timeline import Arrived, Timeline
-
-# Ctrl-C waits for a replay of at most this long, to take back half a tick.
-MENDING_SECONDS = 1.0
+from flatlang.session.timeline import Arrived, Mark, Timeline
 
 
 @dataclass
@@ -61,11 +57,11 @@ class History:
         record = Record(title, before, timeline, stages)
         try:
             value = self._play(stages, timeline)
-        except Interrupted:
+        except Interrupted as stop:
             if self._is_taking_on or (self._world.shape is None and self._session.script.program.declarations.world):
                 self._checkpoints.put_back(before)
             else:
-                self._mend(record)
+                self._take_back_half_tick(record, stop)
                 self._keep(record)
             raise
         except BaseException:
@@ -83,19 +79,31 @@ class History:
                 self._records.clear()
                 return self._checkpoints.take(with_world)
 
-    def _mark(self, stages: list[Stage]) -> Checkpoint | None:
-        """A mark is replayed with no condition, so there is none where a condition changes anything."""
-        is_large = sum(map(len, self._world.buffers.blocks.values())) > limits.UNDO_BYTES // 4
-        if is_large or not all(stage.has_idle_conditions for stage in stages):
-            return None
+    def _mark(self, stages: list[Stage]) -> Mark | None:
+        world, condition = self._world, self._session.runner.condition
+        if all(stage.has_idle_conditions for stage in stages):
+            condition = None
+        elif condition and world.code.conditions.get(condition.__name__, Until()).verdicts:
+            return None  # a checkpoint does not hold the states that verdicts remember
+        is_kept = condition is None and self._world_bytes() <= limits.UNDO_BYTES // 4
+        checkpoint = self._spare_checkpoint(stages)
+        return Mark(checkpoint, world.tick, world.tick, condition, is_kept) if checkpoint else None
+
+    def _world_bytes(self) -> int:
+        return sum(map(len, self._world.buffers.blocks.values()))
+
+    def _spare_checkpoint(self, stages: list[Stage]) -> Checkpoint | None:
+        """None, rather than take memory that the script may need."""
         if any(stage.edits_lists for stage in stages):
             self._checkpoints.lists_changed()
         with suppress(Fault, MemoryError):
+            self._world.budget.reserve(2 * self._world_bytes())
             return self._checkpoints.take(with_world=True)
         return None
 
     def _keep(self, record: Record) -> None:
         record.timeline.catch_up()
+        record.timeline.open_mark = None
         # After Ctrl-C a `let` may not have been reached.
         declared, earlier = self._session.script.program.declarations, record.before.script.program.declarations
         every = [*earlier.variables.values(), *declared.variables.values()]
@@ -163,14 +171,22 @@ class History:
                     self._names[f"first_{agent.kind.number}_{mangled(each.name)}"](agent.record)
                     self._names["poll"]()
 
-    def _mend(self, record: Record) -> None:
-        """Ctrl-C stops a very long tick in the middle. This takes back what that tick had done."""
-        timeline = record.timeline
-        is_torn = timeline.is_running and monotonic() - timeline.looked > PATIENCE_SECONDS * 0.9
-        if is_torn and timeline.looked - timeline.marked < MENDING_SECONDS:
-            timeline.catch_up()
-            with self._world.watchdog.guarding():
-                self._replay(record, timeline.last)
+    def _take_back_half_tick(self, record: Record, stop: Interrupted) -> None:
+        """By replaying up to it. A second stop settles for the last mark or, where there is none, the half tick."""
+        timeline, world, mark = record.timeline, self._world, record.timeline.open_mark
+        if not (timeline.is_running and self._session.runner.is_mid_slice):
+            return
+        timeline.catch_up()
+        fallback = mark.checkpoint if mark else self._spare_checkpoint(record.stages) or record.before
+        try:
+            with world.watchdog.guarding():
+                self._replay(record, timeline.last, mark)
+        except RunError:
+            self._checkpoints.put_back(fallback)
+            is_half_done = not mark and fallback is not record.before
+            stop.diagnostic.notes[:1] = [
+                f"the world is at tick {world.tick}" + ", and the next is half done" * is_half_done
+            ]
 
     # ---- Going back
 
@@ -201,7 +217,7 @@ class History:
             world.declared, world.declared_by = dict(saved.declared), dict(saved.declared_by)
 
         try:
-            self._replay(record, target)
+            self._replay(record, target, record.timeline.mark_before(target))
             self._checkpoints.put_back_script(present)
             with self._session.explaining():
                 self._give_first_values(migrate(world, present.script.code, set_up))
@@ -228,7 +244,7 @@ class History:
         held = [self._serials(variable) for variable in script.program.declarations.variables.values()]
         skips, now = world.skips, {name: self._names[name] for name in filter(VARIABLE.match, self._names)}
         try:
-            self._replay(record, record.timeline.run_start)
+            self._replay(record, record.timeline.run_start, record.timeline.mark_before(record.timeline.run_start))
             is_same = all(now.get(name) == self._names[name] for name in filter(VARIABLE.match, self._names))
             if is_same and len(skips) > len(world.skips) and all(map(self._has_all, held)):
                 self._checkpoints.put_back_script(present)
@@ -250,26 +266,19 @@ class History:
         title = f"the world is at tick {self._world.tick}, and remembers nothing before tick {earliest}"
         raise RunError(Diagnostic(title, help=hint))
 
-    def _replay(self, record: Record, tick: int) -> None:
-        console, runner = self._session.console, self._session.runner
-        # Where a run ended, the script may have done more before the next tick.
-        is_last = tick == record.timeline.last
-        mark = next(
-            (mark for mark in reversed(record.timeline.marks) if mark.first <= tick < mark.last + is_last), None
-        )
+    def _replay(self, record: Record, tick: int, mark: Mark | None = None) -> None:
+        """From this mark, or else from the start of the entry."""
+        session = self._session
         self._checkpoints.put_back(mark.checkpoint if mark else record.before)
-        observers, runner.observers, console.muted = runner.observers, [], True
-        try:
+        with session.runner.unobserved(), session.console.replaying():
             if mark:
-                with self._session.explaining():
-                    runner.run(tick - mark.first)
+                with session.explaining():
+                    session.runner.run(tick - mark.first, mark.condition and self._names[mark.condition.__name__])
             else:
                 timeline = Timeline(self._world, record.stages[0].script.program.makes_world)
                 timeline.target = record.timeline.breaks, tick, record.timeline.early_ends[tick]
                 with suppress(Arrived):
                     self._play(record.stages, timeline)
-        finally:
-            runner.observers, console.muted = observers, False
         self._world.clear_tick_flags()
         # Where nothing steps, a run passes all its ticks at once.
         self._world.registers[TICK] = tick

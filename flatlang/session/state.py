@@ -142,6 +142,7 @@ class Session:
 
     @contextmanager
     def guarding(self, timeout: float | None = None) -> Iterator[None]:
+        of_type("timeout", timeout, float, int, NoneType)
         with self._lock, self.world.watchdog.guarding(timeout), deep_recursion():
             yield
 

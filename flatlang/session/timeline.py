@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from time import monotonic
 
 from flatlang.base.subset import LARGEST
+from flatlang.engine.running import Condition
 from flatlang.engine.snapshots import supposing
+from flatlang.engine.watchdog import PATIENCE_SECONDS
 from flatlang.engine.world import World
 from flatlang.session.checkpoints import Checkpoint
 
@@ -26,17 +28,20 @@ class Arrived(Exception):
 
 @dataclass
 class Mark:
-    """From its checkpoint, at the tick `first`, nothing but ticks happened up to `last`."""
+    """From its checkpoint, at the tick `first`, nothing happened up to `last` but ticks and the run's condition."""
 
     checkpoint: Checkpoint
     first: int
     last: int
+    condition: Condition | None  # if it changes anything
+    is_kept: bool  # otherwise it serves only to take back half a tick, and goes when the next comes
+    follows_on: bool = False  # in the same run as the mark before it
 
 
 class Timeline:
     """The entry ran the ticks from `first` to `last`, after time had jumped `breaks` times, as at a `reset`."""
 
-    def __init__(self, world: World, makes_world: bool, mark: Callable[[], Checkpoint | None] | None = None) -> None:
+    def __init__(self, world: World, makes_world: bool, mark: Callable[[], Mark | None] | None = None) -> None:
         self._world, self._mark = world, mark
         self.first = self.last = -1 if makes_world else world.tick
         self.breaks = 0
@@ -46,9 +51,9 @@ class Timeline:
         self.target: tuple[int, int, int] | None = None  # of a replay: the breaks, the tick, and its early ends
         self._planned_end: int | None = None
         self.is_running = False
-        self.looked = self.marked = monotonic()
-        self._due = self.marked + MARK_SECONDS
-        self._open: Mark | None = None
+        self._started = self._looked = self._marked = monotonic()
+        self._due, self._slice_seconds = self._started + MARK_SECONDS, 0.0
+        self.open_mark: Mark | None = None  # the latest of the run that is going on
         self._suppositions = 0
 
     @contextmanager
@@ -68,16 +73,21 @@ class Timeline:
             self.run_start, self._planned_end = self.last, None if remaining is None else self.last + remaining
         elif remaining == 0 and self.last != self._planned_end:
             self.early_ends[self.last] += 1
-        self.is_running, self.looked = remaining != 0, monotonic()
+        now = monotonic()
+        self._slice_seconds = now - self._looked if self.is_running else self._slice_seconds
+        self.is_running, self._looked = remaining != 0, now
         if self.target and self.target[0] == self.breaks:
             _, tick, early_ends = self.target
             if self.last > tick or (self.last == tick and self.is_running and self.early_ends[tick] == early_ends):
                 raise Arrived
             return max(tick - self.last, 1)
         if not self.is_running:
-            self._open = None
-        elif self._mark and self.looked > self._due:
+            self.open_mark = None
+        elif self._mark and now > self._due:
             self._add_mark(self._mark())
+        # A stop waits for a tick that is as slow as the last, if replaying up to it would take longer.
+        replay_seconds = now - (self._marked if self.open_mark else self._started)
+        self._world.watchdog.patience = max(PATIENCE_SECONDS, min(2 * self._slice_seconds, replay_seconds))
         return LARGEST
 
     def catch_up(self) -> None:
@@ -86,15 +96,19 @@ class Timeline:
             self.first, self.breaks, self.marks = tick, self.breaks + 1, []
             self.early_ends.clear()
         self.last = tick
-        if self._open:
-            self._open.last = tick
+        if self.open_mark:
+            self.open_mark.last = tick
 
-    def _add_mark(self, checkpoint: Checkpoint | None) -> None:
+    def mark_before(self, tick: int) -> Mark | None:
+        return next((mark for mark in reversed(self.marks) if mark.first <= tick < mark.last), None)
+
+    def _add_mark(self, mark: Mark | None) -> None:
         now = monotonic()
-        self._due = now + max(MARK_SECONDS, (now - self.looked) / MARKING_SHARE)
-        if checkpoint:
-            self._open, self.marked = Mark(checkpoint, self.last, self.last), now
-            self.marks.append(self._open)
+        self._due = now + max(MARK_SECONDS, (now - self._looked) / MARKING_SHARE)
+        if mark:
+            mark.follows_on = self.open_mark is not None
+            self.open_mark, self._marked = mark, now
+            self.marks += [mark] * mark.is_kept
         if len(self.marks) > MOST_MARKS:
             self._thin()
 
@@ -107,5 +121,7 @@ class Timeline:
 
         at = min(range(1, len(marks) - 1), key=loss)
         gone = marks.pop(at)
-        if marks[at - 1].last == gone.first:
+        if gone.follows_on and marks[at - 1].last == gone.first:
             marks[at - 1].last = gone.last
+        else:
+            marks[at].follows_on = False
