@@ -5,8 +5,7 @@ from time import monotonic
 import click
 
 from flatlang.base.subset import LARGEST
-from flatlang.engine.world import World
-from flatlang.runtime.console import Output
+from flatlang.session.state import Session
 
 QUIET_SECONDS = 1.0
 REFRESH_SECONDS = 0.2
@@ -14,10 +13,13 @@ ERASE = "\r\x1b[K"
 
 
 class ProgressLine:
-    """Observes runs, and stands before the script's output so that it can take its line away first."""
+    """Observes a session's runs, and stands before its output so that it can take its line away first."""
 
-    def __init__(self, world: World, output: Output, shares_terminal: bool) -> None:
-        self._world, self._output, self._shares_terminal = world, output, shares_terminal
+    def __init__(self, session: Session) -> None:
+        console = session.console
+        self._world, self._output, self._shares_terminal = session.world, console.output, console.is_terminal
+        console.output = self
+        session.runner.observers.append(self)
         self._due = monotonic() + QUIET_SECONDS
         self._start: tuple[float, int] | None = None  # of this run: the time and the tick
         self._is_shown = False
@@ -55,12 +57,7 @@ def _words(tick: int, done: int, remaining: int | None, seconds: float) -> str:
     if done > 0 and seconds > REFRESH_SECONDS:
         words.append(f"{done / seconds:,.0f}/s")
         if remaining:
-            words += [f"{100 * done // (done + remaining)}%", f"{_duration(remaining * seconds / done)} left"]
+            from flatlang.sweeps.progress import duration
+
+            words += [f"{100 * done // (done + remaining)}%", f"{duration(remaining * seconds / done)} left"]
     return "  ".join(words)
-
-
-def _duration(seconds: float) -> str:
-    for unit, size in ("years", 31_557_600), ("days", 86_400), ("h", 3600), ("min", 60):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
-    return f"{seconds:.0f} s"

@@ -47,16 +47,15 @@ def command(
     if is_typed and sys.stderr.isatty():
         from flatlang.cli.progress import ProgressLine
 
-        interpreter.console.output = progress = ProgressLine(interpreter.world, interpreter.console.output, True)
-        interpreter.runner.observers.append(progress)
+        ProgressLine(interpreter)
     if file:
         shell.attempt(partial(interpreter.load, file))
     if is_typed:
-        from flatlang.repl.prompt import converse
+        from flatlang.repl.prompt import prompt_loop
 
         if file and interpreter.unused_params:
             shell.commands.tell(f"{file} has no param {listing(interpreter.unused_params, 'or')}")
-        converse(shell)
+        prompt_loop(shell)
         return
     interpreter.input_files.add_open(sys.stdin, SCRIPT)
     shell.feed(_piped_rows(), "<stdin>")

@@ -115,9 +115,7 @@ def _run(interpreter: Interpreter, script: Script, timeout: float | None) -> Non
     if sys.stderr.isatty():
         from flatlang.cli.progress import ProgressLine
 
-        console = interpreter.console
-        console.output = progress = ProgressLine(interpreter.world, console.output, console.is_terminal)
-        interpreter.runner.observers.append(progress)
+        ProgressLine(interpreter)
     interpreter.run(script, timeout)
 
 

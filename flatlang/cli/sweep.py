@@ -11,7 +11,7 @@ from flatlang.cli import options
 from flatlang.cli.main import INTERRUPTED
 from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Finished
-from flatlang.sweeps.rows import Csv, RowLayout
+from flatlang.sweeps.rows import Csv
 from flatlang.sweeps.sweeping import run_sweep
 
 AT_LEAST_ONE = click.IntRange(min=1)
@@ -28,7 +28,7 @@ class RowPrinter:
     """The header comes with the first rows, so that a sweep that is refused prints nothing."""
 
     def __init__(self, design: SweepDesign) -> None:
-        self._csv = Csv(RowLayout(design))
+        self._csv = Csv(design)
         self._header = self._csv.header
 
     def __call__(self, finished: Finished) -> None:

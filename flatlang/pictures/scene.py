@@ -28,7 +28,7 @@ FAINTEST = 0.45
 # In a larger box, letters would be too small to read.
 LETTERED_CELLS = 80 * 80
 # Glyphs that mean no more than empty and full, which the colour tells.
-SELF_EVIDENT = ".#"
+PLAIN_GLYPHS = ".#"
 
 
 @dataclass
@@ -137,5 +137,5 @@ def _letters(world: World, field: Field | None, box: Box, step: int) -> list[tup
         (box.left + column, box.top - row, spell(code))
         for patch in views.patches(world, field, box, staggered=world.outline.hex)
         for row, column, code in zip(*(part.tolist() for part in patch[:3]), strict=True)
-        if spell(code) not in SELF_EVIDENT
+        if spell(code) not in PLAIN_GLYPHS
     ]

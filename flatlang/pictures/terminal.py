@@ -22,7 +22,7 @@ from flatlang.engine.world import World
 from flatlang.pictures import palette
 from flatlang.pictures.palette import Color
 from flatlang.pictures.plain import BLANK, agent_glyph, speller
-from flatlang.pictures.scene import SELF_EVIDENT, Scene, on_world, scene_of, whole_box
+from flatlang.pictures.scene import PLAIN_GLYPHS, Scene, on_world, scene_of, whole_box
 
 CLOSE_UP = 0
 POINTERS = "▲↗▶↘▼↙◀↖"
@@ -143,7 +143,7 @@ def _glyphs(world: World, scene: Scene, colored: bool) -> list[list[str]]:
         return [[" " if colored else BLANK] * columns] * rows
     spell, values = speller(world, field), views.window(world, field, scene.box, staggered=scene.hex)
     glyphs = [[*map(spell, row)] for row in values.reshape(rows, columns, -1)[..., 0].tolist()]
-    hidden = {*SELF_EVIDENT, *(spell(code) for code, given in enumerate(field.glyphs) if not given)} if colored else ()
+    hidden = {*PLAIN_GLYPHS, *(spell(code) for code, given in enumerate(field.glyphs) if not given)} if colored else ()
     return [[" " if glyph in hidden else glyph for glyph in row] for row in glyphs]
 
 

@@ -41,7 +41,7 @@ STYLE = {
 }
 
 
-def converse(shell: Shell) -> None:
+def prompt_loop(shell: Shell) -> None:
     session: PromptSession[str] = PromptSession(
         [("class:prompt", PROMPT)],
         multiline=True,

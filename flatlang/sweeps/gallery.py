@@ -43,7 +43,7 @@ def gallery_files(folder: Path) -> list[Path]:
 
 class Gallery:
     def __init__(self, folder: Path, design: SweepDesign) -> None:
-        self._folder, self._design, self._columns = folder, design, RowLayout(design)
+        self._folder, self._design, self._layout = folder, design, RowLayout(design)
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         # The rows may be written to the same folder.
@@ -68,7 +68,7 @@ class Gallery:
             with writing(self._folder / name):
                 write_whole(self._folder / name, result.picture)
             link = f'<a href="{name}"><img src="{name}" alt="run {job.number + 1}" loading="lazy"></a>'
-        cells = self._columns.values(job, result).items()
+        cells = self._layout.values(job, result).items()
         lines = [escape(f"{name} = {_text(cell)[:LONGEST_CAPTION]}") for name, cell in cells if cell is not None]
         return f"<figure>{link}<figcaption>{'<br>'.join(lines)}</figcaption></figure>\n".encode(errors="replace")
 

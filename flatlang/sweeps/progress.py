@@ -9,12 +9,12 @@ from time import monotonic
 UNITS = {"years": 365 * 86400, "days": 86400, "h": 3600, "min": 60}
 
 
-def _figure(number: int | Decimal) -> str:
+def _figure(number: float | Decimal) -> str:
     """In decimals, as a pattern may match more texts than a float can count."""
     return f"{number:,.0f}" if number < 10**12 else f"{Decimal(number):.1e}"
 
 
-def _duration(seconds: Decimal) -> str:
+def duration(seconds: float | Decimal) -> str:
     unit = next((unit for unit, length in UNITS.items() if seconds >= 2 * length), "s")
     return f"{_figure(seconds / UNITS.get(unit, 1))} {unit}"
 
@@ -40,7 +40,7 @@ def progress_bar(total: int, before: int) -> Iterator[Callable[[int], None]]:
     def show(made: int) -> None:
         rate, done = made / (monotonic() - started), before + made
         speed = f"{rate:,.{0 if rate >= 100 else 1}f} a second" if rate >= 1 else f"{1 / rate:,.1f} s each"
-        words = f"{done:,} of {_figure(total)} runs, {speed}, {_duration((total - done) / Decimal(rate))} left"
+        words = f"{done:,} of {_figure(total)} runs, {speed}, {duration((total - done) / Decimal(rate))} left"
         bar.update(task, completed=done / total, description=words)
 
     with bar:

@@ -25,14 +25,15 @@ class RowLayout:
         return dict(zip(self.names, cells, strict=True))
 
 
-class Csv:
-    def __init__(self, columns: RowLayout) -> None:
-        self._columns = columns
-        self.header = csv_line(columns.names)
-        self.opening = ""
+class Csv(RowLayout):
+    opening = ""  # of every row
+
+    @property
+    def header(self) -> str:
+        return csv_line(self.names)
 
     def row(self, job: Job, result: RunResult) -> str:
-        return csv_line(self._columns.values(job, result).values())
+        return csv_line(self.values(job, result).values())
 
     def records(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
         """Each row of a file, and whether it is whole. A line break inside quotes does not end one."""
@@ -47,14 +48,15 @@ class Csv:
             yield b"".join(parts), False
 
 
-class JsonLines:
-    def __init__(self, columns: RowLayout) -> None:
-        self._columns = columns
-        self.header = ""
-        self.opening = "{" + json.dumps(columns.names[0], ensure_ascii=False)  # of every row
+class JsonLines(RowLayout):
+    header = ""
+
+    @property
+    def opening(self) -> str:
+        return "{" + json.dumps(self.names[0], ensure_ascii=False)
 
     def row(self, job: Job, result: RunResult) -> str:
-        return json_line(self._columns.values(job, result)) + "\n"
+        return json_line(self.values(job, result)) + "\n"
 
     def records(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
         return ((line, line.endswith(b"\n")) for line in lines)

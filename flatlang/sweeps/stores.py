@@ -15,7 +15,7 @@ from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Finished
 from flatlang.sweeps.jobs import Job, RunResult
 from flatlang.sweeps.ledger import AFRESH, Ledger, ledger_of
-from flatlang.sweeps.rows import FORMATS, RowLayout
+from flatlang.sweeps.rows import FORMATS
 
 
 class Store(Protocol):
@@ -60,7 +60,7 @@ class RowFile:
     def __init__(self, path: Path, design: SweepDesign) -> None:
         if problem := path_problem(path, FORMATS):
             raise ParamError(Diagnostic(f"cannot write `{path}`: {problem}"))
-        self._format = FORMATS[path.suffix.lower()](RowLayout(design))
+        self._format = FORMATS[path.suffix.lower()](design)
         self._header, self._size = self._format.header.encode(), design.size
         self._path = path = path.resolve() if path.is_symlink() else path
         self._ledger = Ledger(ledger_of(path), path, path.exists(), design.identity())

@@ -108,11 +108,11 @@ def sweep(
     design = SweepDesign(
         Path(file), vary or {}, params or {}, all_seeds, given, timeout, max_memory, jit, pictures is not None
     )
-    columns = RowLayout(design)
+    layout = RowLayout(design)
     rows: list[dict[str, Any]] = []
 
     def keep(finished: Finished) -> None:
-        rows.extend(columns.values(job, result) for job, result in finished)
+        rows.extend(layout.values(job, result) for job, result in finished)
 
     folder = None if pictures is None else Path(pictures)
     run_sweep(design, keep if output is None else Path(output), folder, workers, cluster, progress)

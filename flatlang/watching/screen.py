@@ -58,11 +58,7 @@ class Screen:
             Layout(HSplit(windows)),
             key_bindings=bindings,
             full_screen=True,
-            color_depth=ColorDepth.DEPTH_24_BIT
-            if system == "truecolor"
-            else None
-            if system
-            else ColorDepth.DEPTH_1_BIT,
+            color_depth={"truecolor": ColorDepth.DEPTH_24_BIT, "": ColorDepth.DEPTH_1_BIT}.get(system),
             input=create_input(always_prefer_tty=True),
             output=create_output(always_prefer_tty=True),
         )

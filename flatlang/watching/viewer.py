@@ -60,7 +60,7 @@ class Viewer(Follower):
         self._screen = Screen(set(QUIT_KEYS) - set(self._own_keys), self._quit)
         self._speed = 0
         self._allowed = 0.0  # the moment that the script may go on to
-        self._granted = self._next_frame = 0.0
+        self._allowed_at = self._next_frame = 0.0
         self._state = ""  # while it waits for the user to quit
         self._drawn = (0, self._screen.size)
         self._actions: dict[str, Callable[[], None]] = {
@@ -112,24 +112,24 @@ class Viewer(Follower):
             return FASTEST
         if not self._speed:
             wanted = min(max(remaining / USUAL_SECONDS if remaining else 0, SLOWEST_START), FASTEST_START)
-            self._speed, self._granted = 2 ** round(math.log2(wanted)), monotonic()
+            self._speed, self._allowed_at = 2 ** round(math.log2(wanted)), monotonic()
         if monotonic() >= self._next_frame:
             self._read_keys(0, {})
             self._draw()
-        while self._grant() < 1 and not self.has_quit:
+        while self._allowance() < 1 and not self.has_quit:
             wait = RESIZE_SECONDS if self.is_paused else max(self._next_frame - monotonic(), FRAME_SECONDS / 5)
             self._draw_if_changed(self._read_keys(wait, {}))
         if self.has_quit:
             self.world.watchdog.stop()
         return max(int(self._allowed - self.moments), 1)
 
-    def _grant(self) -> float:
+    def _allowance(self) -> float:
         """The moments that may pass now. Time that a slow script could not use is not saved up."""
         now = monotonic()
         if not self.is_paused:
             most = self.moments + max(self._speed * 2 * FRAME_SECONDS, 1)
-            self._allowed = min(max(self._allowed, self.moments) + self._speed * (now - self._granted), most)
-        self._granted = now
+            self._allowed = min(max(self._allowed, self.moments) + self._speed * (now - self._allowed_at), most)
+        self._allowed_at = now
         return self._allowed - self.moments
 
     def _read_keys(self, wait: float, own_keys: Mapping[str, Callable[[], object]]) -> bool:
