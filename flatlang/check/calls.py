@@ -1,7 +1,5 @@
 """Calls: finding the function, and making a version of it for the types that it is given."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from flatlang.base.diagnostics import did_you_mean, listing

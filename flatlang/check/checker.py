@@ -4,13 +4,11 @@ Top-level code is checked in order. Bodies wait until afterwards, when the scrip
 unless a call needs to know what one returns.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from flatlang.analysis import effects
-from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span, did_you_mean
+from flatlang.base.diagnostics import CheckError, Diagnostic, Source, did_you_mean
 from flatlang.check import calls, events, owners
 from flatlang.check.dispatch import DISPATCH
 from flatlang.check.inference import Inference
@@ -48,7 +46,7 @@ def check(source: Source, nodes: list[tree.Stmt], earlier: Declarations, folder:
     errors: list[CheckError] = []
     for _ in range(MOST_ROUNDS):
         try:
-            return _program(Checker(Span(source, 0, 0), nodes, earlier, live, inference, DISPATCH), folder)
+            return _program(Checker(source, nodes, earlier, live, inference, DISPATCH), folder)
         except CheckError as error:
             errors = [*errors, error] if inference.has_guessed else [error]
         if not inference.learn(is_whole_script=not live):
@@ -77,33 +75,24 @@ def _program(checker: Checker, folder: Folder) -> Program:
     _check_effects(checker, functions)
     checker.stop_at_mistakes()
     _complete_outline(checker, functions)
+    outline, forms, reports = checker.outline, checker.forms, [*checker.reports]
     variables = {name: variable for name, variable in checker.variables.items() if variable}
-    declared = Declarations(checker.script, checker.world_node, variables, list(checker.owners), checker.outline.cells)
-    declared.forms, declared.constants = checker.forms, checker.used_constants
-    makes_world = checker.world_node is not checker.earlier.world
-    return Program(
-        checker.outline,
-        functions,
-        checker.forms,
-        checker.params,
-        [*checker.reports],
-        declared,
-        makes_world,
-        _redeclared(checker),
-        checker.awaited,
-    )
+    declared = Declarations(checker.script, checker.world_node, variables, list(checker.owners), outline.cells, forms)
+    declared.constants = checker.used_constants
+    is_new, changed = checker.world_node is not checker.earlier.world, _redeclared(checker)
+    return Program(outline, functions, forms, checker.params, reports, declared, is_new, changed, checker.awaited)
 
 
 def _gather(checker: Checker) -> None:
-    _read_world_line(checker)
+    if checker.world_node:
+        _read_world_line(checker, checker.world_node)
     found: dict[str, tuple[Module, tree.AgentDecl]] = {}
     for module in checker.script.visible():
         for name, node in module.declarations.items():
             first = found.setdefault(name, (module, node))[1] if isinstance(node, tree.AgentDecl) else node
             if first is not node and not checker.live:
-                checker.mistakes.append(
-                    declared_twice(first.name, node.span, note=f"it is also declared at {node.span}")
-                )
+                note = f"it is also declared at {node.span}"
+                checker.mistakes.append(declared_twice(first.name, node.span, note=note))
     for name in checker.earlier.kinds:
         if name not in found:
             span = checker.script.declarations[name].span if name in checker.script.declarations else checker.main.span
@@ -130,13 +119,10 @@ def _gather(checker: Checker) -> None:
             del checker.variables[name]
 
 
-def _read_world_line(checker: Checker) -> None:
-    if checker.world_node is None:
-        return
-    shape = checker.world_node.shape
-    checker.world.kind.span = Span(shape.span.source, checker.world_node.span.start, shape.span.end)
-    checker.outline.bounded = not isinstance(shape, tree.UnboundedShape)
-    for option in checker.world_node.options:
+def _read_world_line(checker: Checker, node: tree.WorldDecl) -> None:
+    checker.world.kind.span = node.span._replace(end=node.shape.span.end)
+    checker.outline.bounded = not isinstance(node.shape, tree.UnboundedShape)
+    for option in node.options:
         if option.value not in ("wrap", "hex"):
             hint = did_you_mean(option.value, ["wrap", "hex"]) or "the options are `wrap` and `hex`"
             checker.mistakes.append(Mistake(f"`{option.value}` is not an option of a world", option.span, hint))
@@ -147,15 +133,11 @@ def _read_world_line(checker: Checker) -> None:
 
 
 def _check_uncalled(checker: Checker) -> None:
-    homes: list[tuple[Scope, tree.Node]] = [
-        (Scope(checker, checker.script, checker.main), node) for node in checker.script.declarations.values()
-    ]
-    for owner in (checker.world, *checker.owners.values()):
-        homes += [(Scope(checker, part.module, checker.main, part), node) for part, node in owner.members.values()]
-    for home, node in homes:
+    members = [member for owner in (checker.world, *checker.owners.values()) for member in owner.members.values()]
+    for part, node in [*((None, node) for node in checker.script.declarations.values()), *members]:
         if isinstance(node, tree.FunctionDecl):
             try:
-                calls.check_if_typed(home, node)
+                calls.check_if_typed(Scope(checker, part.module if part else checker.script, checker.main, part), node)
             except Mistake as mistake:
                 checker.mistakes += [] if checker.live and isinstance(mistake, Undeclared) else [mistake]
 

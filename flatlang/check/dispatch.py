@@ -1,14 +1,13 @@
-"""Takes an expression or a statement of the syntax tree, and hands it to the function that checks its class."""
-
-from __future__ import annotations
+"""Takes an expression or a statement of the syntax tree, and leaves its checked form, by a case for each class."""
 
 from typing import assert_never
 
 from flatlang.check import calls, expressions, folds, names, operators, statements, verbs
 from flatlang.check.functions import FUNCTIONS
 from flatlang.check.scopes import Dispatch, Scope, Statements
+from flatlang.check.statements import condition, do
 from flatlang.language import ir
-from flatlang.language.types import BOOL, POINT, RANGE, REAL, TEXT, Type
+from flatlang.language.types import BOOL, NOTHING, POINT, RANGE, REAL, TEXT, Type
 from flatlang.syntax import tree
 
 
@@ -87,7 +86,7 @@ def statement(scope: Scope, node: tree.Stmt) -> Statements:
         case tree.MatchStmt():
             return statements.match_statement(scope, node)
         case tree.WhileStmt():
-            return statements.while_loop(scope, node)
+            return [ir.While(span, condition(scope, node.condition), scope.inner(loop="loop").block(node.body))]
         case tree.ForStmt():
             return statements.for_loop(scope, node)
         case tree.RepeatStmt():
@@ -99,7 +98,7 @@ def statement(scope: Scope, node: tree.Stmt) -> Statements:
         case tree.PrintStmt():
             return statements.print_statement(scope, node)
         case tree.ShowStmt():
-            return [statements.do(span, "show")]
+            return [do(span, "show")]
         case tree.ExpectStmt():
             return statements.expect(scope, node)
         case tree.ReportStmt():
@@ -107,11 +106,12 @@ def statement(scope: Scope, node: tree.Stmt) -> Statements:
         case tree.TurnStmt():
             return verbs.turn(scope, node)
         case tree.FaceStmt():
-            return verbs.face(scope, node)
+            return [do(span, "face", scope.own_agent(node, "face"), verbs.direction(scope, node.direction, "face"))]
         case tree.JumpStmt():
-            return verbs.jump(scope, node)
+            return [do(span, "jump", scope.own_agent(node, "jump"), scope.place(node.place))]
         case tree.RemoveStmt():
-            return verbs.remove(scope, node)
+            removal = ir.Primitive(span, NOTHING, "remove", [scope.own_agent(node, "remove")])
+            return [ir.Evaluate(span, scope.surviving(removal))]
         case tree.CancelStmt():
             return verbs.cancel(scope, node)
         case tree.AskStmt():

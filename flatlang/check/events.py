@@ -1,7 +1,5 @@
 """Takes the owners' handlers and leaves the functions that the engine calls: one for each event of each kind."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from flatlang.base.diagnostics import Span
@@ -15,6 +13,7 @@ from flatlang.language.outline import Field
 from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, POINT, TEXT, Type, agent_of
 from flatlang.syntax import tree
 
+MOTION_EVENTS = ("move", "edge", "enter")
 RESULTS = {"move": BOOL, "command": TEXT}
 
 
@@ -57,7 +56,7 @@ def _handler(checker: Checker, part: Part, node: tree.Handler, event: str) -> ir
     prologue: Statements = []
     if event in ("command", "key"):
         function.parameters.append(local("key", TEXT))
-    elif event in ("move", "edge", "enter"):
+    elif event in MOTION_EVENTS:
         function.parameters.append(local("way", DIRECTION))
     elif event in ("cell", "glyph"):
         scope.here = scope.temporary(POINT, span, "here")
@@ -113,10 +112,10 @@ def _motion_event(checker: Checker, owner: Owner, event: str) -> ir.Function:
 
 
 def move(checker: Checker, owner: Owner, agent: ir.Expression, way: ir.Expression, span: Span) -> ir.Expression:
-    events = owner.kind.events & {"move", "edge", "enter"}
+    events = owner.kind.events & {*MOTION_EVENTS}
     if not events:
         return ir.Primitive(span, BOOL, "advance", [agent, way])
-    names = ["move", "edge", "enter"][0 if "move" in events else 1 :]
+    names = MOTION_EVENTS[0 if "move" in events else 1 :]
     handlers = [ir.Reference(span, NOTHING, _motion_event(checker, owner, event)) for event in names]
     return ir.Primitive(span, BOOL, "move_if_allowed" if "move" in events else "move", [agent, way, *handlers])
 
@@ -230,7 +229,5 @@ def hooks(checker: Checker) -> list[ir.Function]:
     functions = [_made(checker, symbol, the_world, NOTHING, *made) for symbol, made in bodies.items()]
     for owner in owners:
         functions += [spawn(checker, owner, []), obey(checker, owner)]
-        functions += [
-            _motion_event(checker, owner, event) for event in ("move", "edge", "enter") if event in owner.kind.events
-        ]
+        functions += [_motion_event(checker, owner, event) for event in MOTION_EVENTS if event in owner.kind.events]
     return functions

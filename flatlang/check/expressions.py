@@ -1,7 +1,5 @@
 """Literals and indexing."""
 
-from __future__ import annotations
-
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import LARGEST
 from flatlang.check.mistakes import Mistake, described
@@ -29,7 +27,7 @@ def pair(scope: Scope, span: Span, type: Type, *nodes: tree.Expr) -> ir.Expressi
     return ir.Operation(span, type, "pair", [first, second])
 
 
-def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expression]) -> ir.Primitive:
+def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expression], type: Type = TEXT) -> ir.Primitive:
     """A call that takes the number of a form, and the values that the form leaves room for."""
     form: list[str | Type] = []
     arguments: list[ir.Expression] = []
@@ -44,7 +42,7 @@ def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expressi
         else:
             arguments.append(without_plan(value))
             form.append(arguments[-1].type)
-    return ir.Primitive(span, TEXT, primitive, [ir.Constant(span, INT, scope.checker.form_number(form)), *arguments])
+    return ir.Primitive(span, type, primitive, [ir.Constant(span, INT, scope.checker.form_number(form)), *arguments])
 
 
 def of_one_type(scope: Scope, nodes: list[tree.Expr], expected: Type | None) -> list[ir.Expression]:

@@ -1,7 +1,5 @@
 """Generators, comprehensions and the functions that take them. Each becomes a small function with plain loops."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from flatlang.base.diagnostics import Span
@@ -13,6 +11,8 @@ from flatlang.language import ir
 from flatlang.language.types import BOOL, INT, NOTHING, POINT, RANGE, REAL, TEXT, Type, list_of
 from flatlang.syntax import tree
 
+Items = tree.GeneratorExpr | ir.Expression
+
 # Collections that the engine can count without listing them.
 COUNTERS = {"agents_of": "count_of", "agents_at": "count_at", "marked": "count_marked", "all_cells": "cell_total"}
 
@@ -20,9 +20,7 @@ COUNTERS = {"agents_of": "count_of", "agents_at": "count_at", "marked": "count_m
 class LoopNest:
     """The loops of a generator, or over a collection, around a body that is yet to be given."""
 
-    def __init__(
-        self, scope: Scope, span: Span, source: tree.GeneratorExpr | ir.Expression, expected: Type | None = None
-    ) -> None:
+    def __init__(self, scope: Scope, span: Span, source: Items, expected: Type | None = None) -> None:
         self.scope, self.span = scope.inner(), span
         self.outermost: Statements = []
         self.innermost = self.outermost
@@ -56,7 +54,7 @@ class LoopNest:
         return self.call(start.type, [ir.Assign(span, total, start)], each, [ir.Return(span, ir.load(total))])
 
 
-def _source(scope: Scope, node: tree.CallExpr) -> tree.GeneratorExpr | ir.Expression:
+def _source(scope: Scope, node: tree.CallExpr) -> Items:
     written = count_arguments(node, 1, form="xs")
     return written[0] if isinstance(written[0], tree.GeneratorExpr) else scope.value(written[0])
 

@@ -1,7 +1,5 @@
 """The built-in functions, and the methods of lists and dicts. To add a plain one, add a row to SIGNATURES."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from flatlang.check import folds

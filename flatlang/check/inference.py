@@ -4,8 +4,6 @@ A round of checking notes what it finds out too late, and the next round starts 
 is an enum value and a built-in too, with nothing beside it to say which, is tried as the one and then as the other.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from copy import deepcopy
 from dataclasses import replace

@@ -20,7 +20,7 @@ from flatlang.syntax.sources import read_source, standard_rules, standard_source
 Folder = Path | Mapping[str, Source]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Module:
     """The script, or a file that it uses. A used file's `let` counts as a declaration; its other lines never run."""
 

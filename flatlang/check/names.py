@@ -1,7 +1,5 @@
 """What a name, or a name after a dot, stands for. The innermost meaning wins."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
@@ -62,9 +60,8 @@ def name(scope: Scope, node: tree.Name, expected: Type | None) -> ir.Expression:
     if found:
         return found
     enums = [type for type in scope.checker.enums(scope.module) if word in type.values]
-    if word in BUILT_IN_VALUES and (
-        not enums or expected in (INT, DIRECTION, POINT) or scope.checker.inference.means_built_in()
-    ):
+    is_plain = not enums or expected in (INT, DIRECTION, POINT)
+    if word in BUILT_IN_VALUES and (is_plain or scope.checker.inference.means_built_in()):
         return _built_in(scope, word, node.span)
     if len(enums) > 1:
         raise Mistake(f"`{word}` is a value of {listing(map(str, enums))}", node.span, "compare it with a field")
@@ -106,7 +103,8 @@ def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:
     if scope.module.is_script and word in checker.variables:
         return ir.load(checked(checker.variables[word]), span)
     if sees(scope, checker.world, word) and (found := _member(scope, checker.world, word, world(span), span)):
-        if scope.function is checker.main and checker.is_before_world(span):
+        made = checker.world.kind.span
+        if scope.function is checker.main and not checker.live and span.source is made.source and span.start < made.end:
             raise Mistake(f"`{word}` belongs to the world, which is not made yet", span, "move the `world` line up")
         return found
     if named := kind_named(scope, word):
@@ -242,7 +240,8 @@ def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
     if holder.type == POINT or (holder.type == DIRECTION and word in ("x", "y")):
         if word in POINT_WORDS or word in cells:
             return _of_point(scope, fit(holder, POINT), word, span)
-        raise no_field("a cell", label, [*cells], [*POINT_WORDS], "", f"declare it with `cell {word}: int`")
+        hint = did_you_mean(word, [*cells, *POINT_WORDS]) or f"declare it with `cell {word}: int`"
+        raise no_field("a cell", label, [*cells], [], hint)
     if holder.type == PLAN and word in PLAN_VALUES:
         return _property(PLAN_VALUES, word, span, holder)
     hint = {
@@ -252,10 +251,8 @@ def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
     raise Mistake(f"{described(holder.type)} has no field `{word}`", label.span, hint)
 
 
-def no_field(
-    holder: str, label: tree.Name, own: list[str], usual: list[str], hint: str = "", advice: str = ""
-) -> Mistake:
-    hint = hint or did_you_mean(label.value, own + usual) or advice or f"declare it with `var {label.value} = 0`"
+def no_field(holder: str, label: tree.Name, own: list[str], usual: list[str], hint: str = "") -> Mistake:
+    hint = hint or did_you_mean(label.value, own + usual) or f"declare it with `var {label.value} = 0`"
     notes = [f"its fields are {listing(own)}" if len(own) > 1 else f"its one field is `{own[0]}`"] if own else []
     return Undeclared(f"{holder} has no field `{label.value}`", label.span, hint, f"not a field of {holder}", notes)
 

@@ -1,7 +1,5 @@
 """Arithmetic and comparisons: for each operator and pair of types, what is done."""
 
-from __future__ import annotations
-
 import operator as python
 
 from flatlang.base.diagnostics import Span

@@ -1,7 +1,5 @@
 """Takes `world` and `agent` declarations and leaves owners: their rules, fields, methods and constants."""
 
-from __future__ import annotations
-
 import re
 
 from flatlang.base.diagnostics import did_you_mean, listing

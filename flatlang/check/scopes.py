@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import NamedTuple
 
-from flatlang.base.diagnostics import Span
+from flatlang.base.diagnostics import Source, Span
 from flatlang.check.inference import Inference
-from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, declared_twice, described
+from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, declared_twice
 from flatlang.check.modules import Declarations, Module
 from flatlang.check.state import CheckState, Owner, Part
 from flatlang.check.types import fit, read_type
@@ -19,8 +20,7 @@ from flatlang.syntax import tree
 Statements = list[ir.Statement]
 
 
-@dataclass(frozen=True)
-class Dispatch:
+class Dispatch(NamedTuple):
     """The top of the checker. Its other modules recurse through this, so that none has to import those above it."""
 
     expression: Callable[[Scope, tree.Expr, Type | None], ir.Expression]
@@ -33,14 +33,14 @@ class Checker(CheckState):
 
     def __init__(
         self,
-        start: Span,
+        source: Source,
         nodes: list[tree.Stmt],
         earlier: Declarations,
         live: bool,
         inference: Inference,
         dispatch: Dispatch,
     ) -> None:
-        super().__init__(start, nodes, earlier, live, inference)
+        super().__init__(source, nodes, earlier, live, inference)
         self.dispatch = dispatch
         self.prelude = Scope(self, self.script, self.main)  # in which used files' constants are worked out
         self.setup_scopes: dict[Part, Scope] = {}
@@ -83,7 +83,7 @@ class Checker(CheckState):
             raise self._failures[function]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Scope:
     checker: Checker
     module: Module
@@ -150,13 +150,6 @@ class Scope:
         if value.type.name == "direction":
             raise Mistake("expected a point, but this is a direction", node.span, f"write `here + {node.text}`")
         return fit(value, POINT)
-
-    def an_agent(self, node: tree.Expr) -> ir.Expression:
-        value = self.value(node)
-        if value.type.name != "agent":
-            hint = "take one with `first(...)`" if value.type.name == "list" else "keep what `spawn` gives in a `let`"
-            raise Mistake(f"expected one agent, but this is {described(value.type)}", node.span, hint)
-        return value
 
     def own_agent(self, node: tree.Node, word: str) -> ir.Load:
         if self.agent is None:

@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from flatlang.base.diagnostics import CheckError, Diagnostic, Span
+from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span
 from flatlang.check.inference import Inference, is_settled
 from flatlang.check.mistakes import AlreadyReported, Mistake, UnknownType
 from flatlang.check.modules import Declarations, Module
@@ -21,7 +21,7 @@ from flatlang.syntax import tree
 MOST_MISTAKES = 30
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Part:
     """An agent's or the world's own block, or one rule as that owner follows it."""
 
@@ -45,7 +45,7 @@ class Part:
         return f"{self.owner.kind.number}_{self.owner.parts.index(self)}"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Owner:
     """A kind of agent, or the world, with all that its parts declare."""
 
@@ -60,9 +60,8 @@ class Owner:
 
 
 class CheckState:
-    def __init__(
-        self, start: Span, nodes: list[tree.Stmt], earlier: Declarations, live: bool, inference: Inference
-    ) -> None:
+    def __init__(self, source: Source, nodes: list[tree.Stmt], earlier: Declarations, live: bool, inference: Inference):
+        start = Span(source, 0, 0)
         self.nodes, self.earlier, self.live, self.inference = nodes, earlier, live, inference
         self.script = Module("", dict(earlier.script.declarations), dict(earlier.script.uses))
         self.world_node = next((node for node in nodes if isinstance(node, tree.WorldDecl)), earlier.world)
@@ -98,10 +97,6 @@ class CheckState:
         self._underway: set[Hashable] = set()
         self.used_constants = dict(earlier.constants)
         self._enums: dict[Module, list[Type]] = {}
-
-    def is_before_world(self, span: Span) -> bool:
-        made = self.world.kind.span
-        return not self.live and span.source is made.source and span.start < made.end
 
     def enums(self, module: Module) -> list[Type]:
         """Those whose values the module's code may name bare."""

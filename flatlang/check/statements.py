@@ -1,7 +1,5 @@
 """Variables, assignment, control flow and output."""
 
-from __future__ import annotations
-
 from flatlang.base import limits
 from flatlang.base.diagnostics import Span
 from flatlang.check.calls import returned
@@ -203,10 +201,6 @@ def _fits(scope: Scope, subject: ir.Expression, node: tree.Expr) -> ir.Expressio
     return compared("==", subject, pattern, node.span)
 
 
-def while_loop(scope: Scope, node: tree.WhileStmt) -> Statements:
-    return [ir.While(node.span, condition(scope, node.condition), scope.inner(loop="loop").block(node.body))]
-
-
 def for_loop(scope: Scope, node: tree.ForStmt) -> Statements:
     source, type = as_source(scope.value(node.source))
     inner = scope.inner(loop="loop")
@@ -255,9 +249,7 @@ def print_statement(scope: Scope, node: tree.PrintStmt) -> Statements:
         if node.text.startswith("print(") and mistake.diagnostic.help == NOT_A_POINT:
             mistake.diagnostic.help = f"`print` takes no brackets: `print {node.text[6:].removesuffix(')')}`"
         raise
-    call = formatted(scope, "write", node.span, [*values[1:], newline])
-    call.type = NOTHING
-    return [ir.Evaluate(node.span, call)]
+    return [ir.Evaluate(node.span, formatted(scope, "write", node.span, [*values[1:], newline], NOTHING))]
 
 
 def report(scope: Scope, node: tree.ReportStmt) -> Statements:
@@ -268,9 +260,7 @@ def report(scope: Scope, node: tree.ReportStmt) -> Statements:
         checked = scope.value(value or name)
         kept = ir.Bind(checked.span, checked.type, scope.temporary(checked.type, checked.span), checked)
         values += [ir.Constant(name.span, TEXT, name.value), kept]
-    call = formatted(scope, "report", node.span, values)
-    call.type = NOTHING
-    return [ir.Evaluate(node.span, call)]
+    return [ir.Evaluate(node.span, formatted(scope, "report", node.span, values, NOTHING))]
 
 
 def expect(scope: Scope, node: tree.ExpectStmt) -> Statements:

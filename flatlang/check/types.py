@@ -1,7 +1,5 @@
 """Types as scripts write them, and making a value fit the type that its place needs."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing

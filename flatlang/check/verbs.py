@@ -1,7 +1,5 @@
 """What agents do, and what a script does to its world: making it, running it and planning in it."""
 
-from __future__ import annotations
-
 from flatlang.base.subset import LARGEST
 from flatlang.check import events
 from flatlang.check.expressions import formatted
@@ -18,7 +16,7 @@ from flatlang.syntax import tree
 COMPASS_WORDS = {"right": "east", "left": "west", "back": "south"}
 
 
-def _direction(scope: Scope, node: tree.Expr, verb: str) -> ir.Expression:
+def direction(scope: Scope, node: tree.Expr, verb: str) -> ir.Expression:
     value = scope.value(node, DIRECTION)
     if node.text in COMPASS_WORDS and value.type == INT:
         hint = f"write `{verb} {COMPASS_WORDS[node.text]}` for that side of the map, or `turn {node.text}` to turn"
@@ -36,23 +34,10 @@ def turn(scope: Scope, node: tree.TurnStmt) -> Statements:
     return [do(node.span, "turn", agent, fit(angle, INT, 'read it with `angle("L")`' if angle.type == TEXT else ""))]
 
 
-def face(scope: Scope, node: tree.FaceStmt) -> Statements:
-    return [do(node.span, "face", scope.own_agent(node, "face"), _direction(scope, node.direction, "face"))]
-
-
-def jump(scope: Scope, node: tree.JumpStmt) -> Statements:
-    return [do(node.span, "jump", scope.own_agent(node, "jump"), scope.place(node.place))]
-
-
 def move(scope: Scope, node: tree.MoveExpr) -> ir.Expression:
     agent, written = scope.own_agent(node, "move"), node.direction
-    way = _direction(scope, written, "move") if written else ir.Primitive(node.span, DIRECTION, "heading_of", [agent])
+    way = direction(scope, written, "move") if written else ir.Primitive(node.span, DIRECTION, "heading_of", [agent])
     return scope.surviving(events.move(scope.checker, scope.checker.owners[agent.type.kind], agent, way, node.span))
-
-
-def remove(scope: Scope, node: tree.RemoveStmt) -> Statements:
-    removal = ir.Primitive(node.span, NOTHING, "remove", [scope.own_agent(node, "remove")])
-    return [ir.Evaluate(node.span, scope.surviving(removal))]
 
 
 def cancel(scope: Scope, node: tree.CancelStmt) -> Statements:
@@ -74,7 +59,7 @@ def spawn(scope: Scope, node: tree.SpawnExpr) -> ir.Expression:
         arguments.append(scope.typed(value, given[-1].type))
     arguments.append(scope.place(node.place))
     usual = blank(DIRECTION, node.span, scope.checker.outline.hex)
-    arguments.append(_direction(scope, node.facing, "facing") if node.facing else usual)
+    arguments.append(direction(scope, node.facing, "facing") if node.facing else usual)
     function = events.spawn(scope.checker, owner, given)
     return scope.surviving(ir.Call(node.span, agent_of(owner.kind.name), function, arguments))
 
@@ -155,7 +140,10 @@ def run(scope: Scope, node: tree.RunStmt) -> Statements:
 
 
 def plan(scope: Scope, node: tree.PlanExpr) -> ir.Expression:
-    agent, span = scope.an_agent(node.who), node.span
+    agent, span = scope.value(node.who), node.span
+    if agent.type.name != "agent":
+        hint = "take one with `first(...)`" if agent.type.name == "list" else "keep what `spawn` gives in a `let`"
+        raise Mistake(f"expected one agent, but this is {described(agent.type)}", node.who.span, hint)
     owner = scope.checker.owners[agent.type.kind]
     if not owner.kind.commands:
         raise Mistake(f"`{owner.kind.name}` has no commands to plan with", node.who.span, 'give it one: `on "F": move`')
