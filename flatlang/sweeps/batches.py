@@ -1,6 +1,7 @@
 """The worker's side of a sweep: takes the settings and a batch of jobs, and leaves their results."""
 
 import gc
+from collections.abc import Callable
 from pathlib import PurePath
 from time import monotonic
 
@@ -36,6 +37,11 @@ class BatchRunner:
         self._settings = settings
         self._script = prepare(settings.source, settings.used)
         self._world: World | None = None
+        self._draw: Callable[[World, int], bytes] | None = None
+        if settings.has_pictures:
+            from flatlang.pictures.image import png_bytes
+
+            self._draw = png_bytes
 
     def batch(self, jobs: list[Job], memory: int) -> BatchResult:
         """Runs a lone job in full, or as many of several as fit in a short time."""
@@ -80,7 +86,7 @@ class BatchRunner:
         result, was_stopped = RunResult(), False
         try:
             interpreter.run(self._script, timeout)
-            result.picture = _picture(world) if settings.has_pictures and world.shape else None
+            result.picture = self._draw(world, PICTURE_SIDE) if self._draw and world.shape else None
         except Interrupted as stop:
             result.error, was_stopped = stop.diagnostic.title, True
         except PlatformError:  # as a row, it would count as done when the sweep is resumed
@@ -98,12 +104,6 @@ class BatchRunner:
         if result.lacked_memory or monotonic() - started > COLLECT_SECONDS:
             gc.collect()
         return result, was_stopped
-
-
-def _picture(world: World) -> bytes:
-    from flatlang.pictures.image import png_bytes
-
-    return png_bytes(world, PICTURE_SIDE)
 
 
 def _in_one_line(error: Exception) -> str:

@@ -7,7 +7,7 @@ import signal
 import sys
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import Any, BinaryIO
 
 from flatlang.base.diagnostics import PlatformError
 from flatlang.sweeps.batches import BatchRunner
@@ -15,12 +15,11 @@ from flatlang.sweeps.batches import BatchRunner
 OBJECTS_OF_SEVERAL_RUNS = 5000
 
 
-def _listen(descriptor: int, messages: SimpleQueue[Any]) -> None:
+def _listen(pipe: BinaryIO, messages: SimpleQueue[Any]) -> None:
     """The input ends when the sweep does, however that ends, and so no run goes on as an orphan."""
     try:
-        with open(descriptor, "rb") as pipe:
-            while True:
-                messages.put(pickle.load(pipe))
+        while True:
+            messages.put(pickle.load(pipe))
     finally:
         os._exit(0)
 
@@ -30,10 +29,13 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     messages: SimpleQueue[Any] = SimpleQueue()
     # On Windows a library that looks at standard input as it loads, as NumPy does, waits behind any read of it.
-    descriptor = os.dup(sys.stdin.fileno())
+    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
-    Thread(target=_listen, args=[descriptor, messages], daemon=True).start()
-    runner = BatchRunner(messages.get())
+    try:
+        runner = BatchRunner(pickle.load(pipe))
+    except (EOFError, pickle.UnpicklingError):  # the sweep has ended already
+        return
+    Thread(target=_listen, args=[pipe, messages], daemon=True).start()
     # The collector then has only the latest worlds to look through, and comes by when several are over.
     gc.freeze()
     gc.set_threshold(OBJECTS_OF_SEVERAL_RUNS)

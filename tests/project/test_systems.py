@@ -7,13 +7,16 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 from packaging.requirements import Requirement
 from support.running import FLATLANG, ROOT, command
-from support.sweeping import SQUARES, squares
+from support.sweeping import SQUARES, squares, started_sweep
 
 from flatlang.base import cgroups
+from flatlang.cli import run
 from flatlang.engine.memory import default_limit
 from flatlang.sweeps.sweeping import _cores
 
@@ -113,3 +116,23 @@ def test_only_an_intel_mac_is_held_to_an_old_llvmlite(system):
     wanted = [r.specifier for r in listed if r.name == "llvmlite" and (not r.marker or r.marker.evaluate(platform))]
     assert all("0.45.1" in each for each in wanted)
     assert all("0.46.0" in each for each in wanted) == (system != "darwin x86_64")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it looks in /proc")
+def test_a_worker_leaves_standard_input_free_for_libraries_to_look_at(tmp_path):
+    """On Windows they would wait behind its read."""
+    (tmp_path / "s.flat").write_text(SQUARES)
+    with started_sweep(tmp_path / "s.flat", "--vary", "n=1,-1", "--set", "turns=0", "-j", 1) as sweep:
+        assert sweep.stdout.readline().startswith("n,")
+        assert [os.readlink(f"/proc/{worker.pid}/fd/0") for worker in sweep.children()] == [os.devnull]
+
+
+@pytest.mark.parametrize(("platform", "key"), [("win32", "Ctrl-Z"), ("darwin", "Ctrl-D")])
+def test_the_key_that_ends_typed_input(tmp_path, monkeypatch, platform, key):
+    (tmp_path / "s.flat").write_text("print read_int() + 1")
+    monkeypatch.setattr(run, "sys", SimpleNamespace(platform=platform, stderr=sys.stderr))
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal, "rb"):
+        keys.write(b"4\n")
+        result = CliRunner().invoke(run.command, [str(tmp_path / "s.flat"), "--input", os.ttyname(terminal)])
+    assert result.stdout == "5\n" and key in result.stderr
