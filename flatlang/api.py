@@ -14,14 +14,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from flatlang.base.diagnostics import (
     Diagnostic,
-    FlatError,
     ParseError,
     RunError,
     Source,
     Span,
 )
-from flatlang.check.checker import check
-from flatlang.check.modules import Declarations, Folder
+from flatlang.check.modules import Folder
 from flatlang.formats.inputs import SCRIPT
 from flatlang.language.types import Type
 from flatlang.runtime.console import Output
@@ -158,29 +156,9 @@ class Interpreter(Session):
 
     def save(self, path: str | PathLike[str], *, replace: bool = False) -> Diagnostic | None:
         """Writes a script that gives this state again. It gives what, if anything, keeps the script from that."""
-        from flatlang.formats.atomic import write_whole
-        from flatlang.formats.saving import path_problem, writing
-        from flatlang.session.saving import holds_work, saved_script
+        from flatlang.session.saving import save
 
-        file = Path(of_type("path", path, str, PathLike))
-        is_work = holds_work(file)
-        if problem := path_problem(file, [".flat"], self.input_files if is_work else None):
-            raise RunError(Diagnostic(f"cannot write `{file}`: {problem}"))
-        if is_work and not replace:
-            hint = "choose another name, or replace it with `:save!` (from Python, `replace=True`)"
-            raise RunError(Diagnostic(f"`{file}` is already there, and was written or changed by hand", help=hint))
-        with self.guarding():
-            with self.explaining():
-                text, doubt = saved_script(self, self.history)
-                source = source_of(text, str(file))
-                self.world.watchdog.check()
-            with writing(file):
-                write_whole(file, source.text)
-            try:
-                check(source, parse(source), Declarations(), file.parent)
-            except FlatError as error:
-                return error.diagnostic
-            return doubt
+        return save(self, Path(of_type("path", path, str, PathLike)), replace)
 
     def _repr_png_(self) -> bytes | None:
         from flatlang.pictures.image import png_bytes

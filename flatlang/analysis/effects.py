@@ -38,7 +38,7 @@ BY_PRIMITIVE = {
     STAMP: "stamp",
     SEEN: "send_seen",
     RESTORE: "restore_tick restore_random restore_map restore_agents restore_cells restore_highway "
-    "agent_numbered restored_plan",
+    "agent_numbered restored_plan restored restore_world restore_knowledge restore_findings",
     RANDOM: "random_real random_below random_between random_direction chance choose shuffle shuffled",
     TICK: "current_tick",
     PRINT: "write report show",
@@ -184,6 +184,8 @@ def refuse_misuse(functions: list[ir.Function], outline: Outline, live: bool) ->
                 verdicts = [verdict for verdict in VERDICTS if verdict in condition.effects]
                 awaited.update(verdicts)
                 yield from _refuse_verdicts(condition, verdicts, ticking)
+            case ir.Primitive(name="restore_findings"):
+                awaited.update(VERDICTS)
             case ir.Primitive(name="plan", arguments=[_, ir.Reference() as goal, ir.Reference() as obey, *_]):
                 if span := (obey.function.effects | goal.function.effects).get(RANDOM):
                     notes = [f"they are drawn at {span}"]

@@ -34,8 +34,10 @@ def call(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     for module, definition in scope.module.find(word):
         if isinstance(definition, tree.FunctionDecl):
             return _call(scope, node, definition, module)
-    if word in FUNCTIONS:
-        return FUNCTIONS[word](scope, node)
+    # A built-in function that the script hides still answers to its name with underscores after it.
+    if (word := word.rstrip("_")) in FUNCTIONS:
+        name = tree.Name(callee.span._replace(end=callee.span.start + len(word)), word)
+        return FUNCTIONS[word](scope, tree.CallExpr(node.span, name, node.arguments))
     raise unknown(scope, callee, called=True)
 
 

@@ -56,8 +56,9 @@ def check(source: Source, nodes: list[tree.Stmt], earlier: Declarations, folder:
 
 
 def _program(checker: Checker, folder: Folder) -> Program:
-    Loader(folder, checker.mistakes.append).declare(checker.script, checker.nodes)
-    _gather(checker)
+    loader = Loader(checker.mistakes.append)
+    loader.declare(checker.script, checker.nodes, folder)
+    _gather(checker, loader.kinds)
     checker.stop_at_mistakes()
     top = Scope(checker, checker.script, checker.main, is_top=True, serials=checker.prelude.serials)
     # A plain `param` is ready before the world is made, wherever it stands.
@@ -79,25 +80,27 @@ def _program(checker: Checker, folder: Folder) -> Program:
     variables = {name: variable for name, variable in checker.variables.items() if variable}
     declared = Declarations(checker.script, checker.world_node, variables, list(checker.owners), outline.cells, forms)
     declared.constants = checker.used_constants
+    for part in (part for owner in (checker.world, *checker.owners.values()) for part in owner.parts):
+        declared.owned_constants |= {f"{part.label} {name}": part.constants[name] for name in sorted(part.constants)}
     is_new, changed = checker.world_node is not checker.earlier.world, _redeclared(checker)
     return Program(outline, functions, forms, checker.params, reports, declared, is_new, changed, checker.awaited)
 
 
-def _gather(checker: Checker) -> None:
+def _gather(checker: Checker, saved_kinds: list[str]) -> None:
     if checker.world_node:
         _read_world_line(checker, checker.world_node)
     found: dict[str, tuple[Module, tree.AgentDecl]] = {}
     for module in checker.script.visible():
         for name, node in module.declarations.items():
             first = found.setdefault(name, (module, node))[1] if isinstance(node, tree.AgentDecl) else node
-            if first is not node and not checker.live:
+            if first is not node and not checker.live and name not in saved_kinds:
                 note = f"it is also declared at {node.span}"
                 checker.mistakes.append(declared_twice(first.name, node.span, note=note))
     for name in checker.earlier.kinds:
         if name not in found:
             span = checker.script.declarations[name].span if name in checker.script.declarations else checker.main.span
             checker.mistakes.append(Mistake(f"`{name}` is a kind of agent", span, "choose another name"))
-    for number, name in enumerate(dict.fromkeys([*checker.earlier.kinds, *found]), 1):
+    for number, name in enumerate(dict.fromkeys([*checker.earlier.kinds, *filter(found.get, saved_kinds), *found]), 1):
         if name in found:
             checker.owners[name] = Owner(Kind(name, number, found[name][1].name.span), found[name][0])
             checker.outline.kinds[name] = checker.owners[name].kind
@@ -128,7 +131,7 @@ def _read_world_line(checker: Checker, node: tree.WorldDecl) -> None:
             checker.mistakes.append(Mistake(f"`{option.value}` is not an option of a world", option.span, hint))
         elif option.value == "wrap" and not checker.outline.bounded:
             checker.mistakes.append(Mistake("an unbounded world has no edges to wrap", option.span, "give it a size"))
-        else:
+        elif option.value != "saved":
             setattr(checker.outline, option.value, True)
 
 

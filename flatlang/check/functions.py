@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from flatlang.check import folds
+from flatlang.check import folds, restoring
 from flatlang.check.expressions import formatted
 from flatlang.check.mistakes import Mistake, called, count_arguments, described
 from flatlang.check.names import kind
@@ -50,6 +50,8 @@ SIGNATURES: dict[str, list[tuple[list[Type], Type, str]]] = {
     "restore_agents": [([TEXT, INT], NOTHING, "restore_agents")],
     "restore_highway": [([POINT, INT, TEXT], NOTHING, "restore_highway")],
     "restore_cells": [([TEXT, TEXT], NOTHING, "restore_cells")],
+    "restore_knowledge": [([TEXT], NOTHING, "restore_knowledge")],
+    "restore_findings": [([BOOL, BOOL, BOOL, INT, INT, POINT], NOTHING, "restore_findings")],
     "restored_plan": [([], PLAN, "restored_plan"), ([TEXTS, INT], PLAN, "restored_plan")],
     "has_input": [([], BOOL, "has_input")],
     "read_int": [([], INT, "read_int")],
@@ -174,6 +176,7 @@ def editable(container: ir.Expression) -> ir.Expression:
 
 FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
     **dict.fromkeys(SIGNATURES, plain),
+    **restoring.FUNCTIONS,
     **dict.fromkeys(["list", "sorted", "reversed", "shuffle"], rearranged),
     **{"choose": choose, "text": text, "join": join, "index": index, "numbered": numbered},
     **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "first": folds.first},

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from flatlang.base.diagnostics import Source, Span, did_you_mean, listing
+from flatlang.check.bundles import unbundled
 from flatlang.check.mistakes import Mistake, declared_twice
 from flatlang.language.ir import Variable, mangled
 from flatlang.language.outline import Field
@@ -66,34 +67,52 @@ class Declarations:
     cells: dict[str, Field] = field(default_factory=dict)
     forms: dict[int, list[str | Type]] = field(default_factory=dict)
     constants: dict[Span, Variable] = field(default_factory=dict)  # of used files, once worked out
+    owned_constants: dict[str, Variable] = field(default_factory=dict)  # by the names that a saved script gives them
+
+    def used_constants(self) -> dict[str, Variable]:
+        return {
+            f"{module.name}.flat {name}": self.constants[node.span]
+            for module in self.script.visible()
+            for name, node in module.declarations.items()
+            if node.span in self.constants
+        }
 
 
 class Loader:
-    def __init__(self, folder: Folder, report: Callable[[Mistake], None]) -> None:
-        self._folder, self._report = folder, report
-        self._loaded: dict[str, Module] = {}
+    def __init__(self, report: Callable[[Mistake], None]) -> None:
+        self._report = report
+        self._loaded: dict[tuple[str, Source | None], Module] = {}
+        self.kinds: list[str] = []  # in the order that a saved script gives them
 
-    def declare(self, module: Module, statements: list[tree.Stmt]) -> None:
+    def declare(self, module: Module, statements: list[tree.Stmt], folder: Folder) -> None:
         fresh: dict[str, tree.Declaration] = {}
         for node in statements:
-            for name in node.names if isinstance(node, tree.UseDecl) else ():
-                try:
-                    module.uses[name.value] = self._loaded.get(name.value) or self._load(name)
-                except Mistake as mistake:
-                    self._report(mistake)
+            if isinstance(node, tree.UseDecl):
+                self._use(module, node, folder)
             if not isinstance(node, tree.Declaration) or (module.is_script and isinstance(node, tree.Binding)):
                 continue
             if (first := fresh.setdefault(node.name.value, node)) is not node:
                 self._report(declared_twice(node.name, first.span))
         module.declarations.update(fresh)
 
-    def _load(self, name: tree.Name) -> Module:
+    def _use(self, module: Module, node: tree.UseDecl, folder: Folder) -> None:
+        if node.bundle:
+            folder, self.kinds = unbundled(node.bundle.value)
+        for name in node.names:
+            try:
+                module.uses[name.value] = self._load(name, folder)
+            except Mistake as mistake:
+                self._report(mistake)
+
+    def _load(self, name: tree.Name, folder: Folder) -> Module:
         path = Path(f"{name.value}.flat")
-        if isinstance(self._folder, Path):
-            path = self._folder / path
+        if isinstance(folder, Path):
+            path = folder / path
             source = read_source(path) if os.path.isfile(path) else None
         else:
-            source = self._folder.get(name.value)
+            source = folder.get(name.value)
+        if (key := (name.value, source)) in self._loaded:
+            return self._loaded[key]
         statements = parse(source) if source else None
         # A changed copy of a standard rule wins. A script that is merely named after one does not.
         rules = [node.name.value for node in statements or [] if isinstance(node, tree.RuleDecl)]
@@ -102,6 +121,6 @@ class Loader:
         if statements is None:
             hint = did_you_mean(name.value, standard_rules()) or f"the standard rules are {listing(standard_rules())}"
             raise Mistake(f"there is no standard rule `{name.value}`, and no file {path}", name.span, hint)
-        module = self._loaded[name.value] = Module(name.value, source=source)
-        self.declare(module, statements)
+        module = self._loaded[key] = Module(name.value, source=source)
+        self.declare(module, statements, folder)
         return module

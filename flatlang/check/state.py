@@ -41,6 +41,13 @@ class Part:
         return self.node.parameters if isinstance(self.node, tree.RuleDecl) else []
 
     @property
+    def label(self) -> str:
+        """As a saved script names it. A rule gets a prime for each time that it was followed before."""
+        rules, at = self.owner.kind.rules, self.owner.parts.index(self)
+        primes = "'" * rules[:at].count(rules[at]) if self.followed else ""
+        return " ".join([self.owner.kind.name, *rules[at : at + 1]]) + primes
+
+    @property
     def symbol(self) -> str:
         return f"{self.owner.kind.number}_{self.owner.parts.index(self)}"
 
@@ -96,11 +103,11 @@ class CheckState:
         self.awaited: list[Diagnostic] = []
         self._underway: set[Hashable] = set()
         self.used_constants = dict(earlier.constants)
-        self._enums: dict[Module, list[Type]] = {}
+        self.known_enums: dict[Module, list[Type]] = {}
 
     def enums(self, module: Module) -> list[Type]:
         """Those whose values the module's code may name bare."""
-        if module not in self._enums:
+        if module not in self.known_enums:
             nodes: list[tree.Node] = [*module.declared()]
             if module.is_script:
                 nodes += filter(None, [self.world_node, *self.nodes])
@@ -109,8 +116,8 @@ class CheckState:
             if module.is_script:
                 values += [variable.type.values for variable in self.earlier.variables.values()]
                 values += [field.type.values for field in self.outline.cells.values()]
-            self._enums[module] = [Type("enum", values=each) for each in dict.fromkeys(values) if each]
-        return self._enums[module]
+            self.known_enums[module] = [Type("enum", values=each) for each in dict.fromkeys(values) if each]
+        return self.known_enums[module]
 
     def form_number(self, form: list[str | Type]) -> int:
         """A form keeps its number from entry to entry, so that machine code is reused."""

@@ -195,7 +195,7 @@ class World:
         for name in ("width", "height"):
             self.names.pop(name, None)
 
-    def make(self, shape: Shape, set_up: bool = True) -> None:
+    def make(self, shape: Shape, set_up: bool = True, first_values: bool = True) -> None:
         """A blank world at tick 0. The caller lays its map."""
         bounded, width, height = self.outline.bounded, shape.width, shape.height
         if bounded and min(width, height) < 1:
@@ -209,7 +209,8 @@ class World:
             self.set_up(self.outline.owners)
             self.set_layout(self.wanted_layout())
         self.allocate(shape)
-        self.names["start_world"]()
+        if first_values:
+            self.names["start_world"]()
 
     def allocate(self, shape: Shape) -> None:
         self.shape = shape

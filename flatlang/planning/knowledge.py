@@ -102,14 +102,14 @@ class KnowledgeTracker:
             for setting in settings:
                 if (word := setting.pop(address, None)) is not None and is_pose:
                     setting[address] = word & ~changed | now[address] & changed
-        return self._keep(settings)
+        return self.keep(settings)
 
     def _still_applies(self, known: Knowledge) -> bool:
         """Declarations have been entered since."""
         old, new = ({(f.key, f.slot, str(f.type)) for f in each.fields} for each in (known.outline, self.world.outline))
         return old <= new and (known.layout == self.world.layout or all(holder >= 0 for holder, _ in known.truth))
 
-    def _keep(self, settings: Iterable[Setting]) -> list[Setting]:
+    def keep(self, settings: Iterable[Setting]) -> list[Setting]:
         world = self.world
         distinct = list({frozenset(setting.items()): setting for setting in settings}.values())
         truth = {address: word_at(world, address) for setting in distinct for address in setting}
@@ -162,7 +162,7 @@ class KnowledgeTracker:
             self._follow(name, action, agent, None)
         except TooManySettings:
             # Nobody has asked for a plan yet, and to know nothing is always safe.
-            self._keep([])
+            self.keep([])
             self._act(action)
 
     def _act(self, action: Callable[[], None]) -> None:
@@ -193,7 +193,7 @@ class KnowledgeTracker:
             fitting = [result for result in results if result.sighting == sighting]
             start = stage.at_start(stage.differences())
             self._add_absentees(fitting)
-            self._keep(self._against_truth(result, start, reach) for result in fitting)
+            self.keep(self._against_truth(result, start, reach) for result in fitting)
 
     def _is_foregone(self, reach: Reach, settings: list[Setting]) -> bool:
         """Whether it must do the same in every setting, and leave them as they are."""

@@ -8,7 +8,7 @@ from functools import partial
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import FlatError, printable
 from flatlang.repl.commands import refusal
-from flatlang.session.literals import text_literal
+from flatlang.runtime.values import quoted
 from flatlang.session.stages import type_of
 from flatlang.syntax.sources import source_of
 from flatlang.watching.viewer import Viewer
@@ -73,7 +73,7 @@ def drive(interpreter: Interpreter, who: str) -> None:
 
     commands = keys_for(kind.commands)
     keys: dict[str, Callable[[], object]] = {" ": partial(enter, "run 1"), "c-h": undo}
-    keys |= {key: partial(enter, f"send {text_literal(command)} to {who}") for key, command in commands.items()}
+    keys |= {key: partial(enter, f"send {quoted(command)} to {who}") for key, command in commands.items()}
     shown = {command: ARROWS.get(key, key) for key, command in reversed(commands.items())}
     hints = [f"{shown[command]} {command}" for command in kind.commands if command in shown]
     viewer = Viewer(interpreter, keys, printable("  ".join([*hints, "space tick", "backspace undo", "esc quit"])))

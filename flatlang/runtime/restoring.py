@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from flatlang.base.subset import LARGEST, Fault
+from flatlang.base.subset import LARGEST, SMALLEST, Fault, bits_of_real
 from flatlang.engine.maps import Maps, glyphs_of
-from flatlang.engine.world import World
+from flatlang.engine.world import VERDICT_REGISTERS, Declared, Shape, World
 from flatlang.kernel.shared import (
     CHUNK_CELLS,
     FIELDS,
@@ -25,8 +25,12 @@ from flatlang.kernel.shared import (
     X,
     Y,
 )
+from flatlang.language.code import Setting
 from flatlang.language.outline import WORLD, Field, Kind
-from flatlang.language.types import DIRECTION, INT, POINT, TEXT, Point, Type
+from flatlang.language.type_names import named_type, type_name
+from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, Point, Type
+from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND
+from flatlang.planning.knowledge import KnowledgeTracker
 from flatlang.planning.planner import Plan
 from flatlang.runtime.values import imported
 from flatlang.walkers.skips import Skip, Skips
@@ -35,6 +39,19 @@ WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\([^)]*\)|[^\s=]+')
 CELL_LINE = re.compile(r"(\([^)]*\))\s*(?:\|(.*)\||(.*))")
 NO_AGENT = "-"
 REMOVED = "removed"
+MAYBE = "maybe"
+POSE = "self"
+
+
+def named_slots(fields: dict[str, Field]) -> dict[str, tuple[int, Type]]:
+    """The planner may know one half of a point."""
+    slots = {name: (field.slot, field.type) for name, field in fields.items() if field.type != POINT}
+    points = [field for field in fields.values() if field.type == POINT]
+    return slots | {f"{field.name}.{axis}": (field.slot + at, INT) for field in points for at, axis in enumerate("xy")}
+
+
+def _pairs(words: list[str]) -> dict[str, str]:
+    return dict(zip(words[::2], words[1::2], strict=True))
 
 
 def _lines(table: str) -> list[str]:
@@ -45,13 +62,14 @@ def _lines(table: str) -> list[str]:
 def _reading(line: str, example: str) -> Iterator[None]:
     try:
         yield
-    except (ValueError, KeyError, RecursionError):
-        raise Fault("the line {!r} does not suit this world\nwrite such as `{}`", line, example) from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise Fault("the line {!r} does not suit this world\nwrite such as `{}`", line[:200], example) from None
 
 
 class Restorer:
-    def __init__(self, world: World, skips: Skips) -> None:
-        self._world, self._names, self._skips = world, world.names, skips
+    def __init__(self, world: World, skips: Skips, tracker: KnowledgeTracker) -> None:
+        self._world, self._names, self._skips, self._tracker = world, world.names, skips, tracker
+        self._shared: dict[tuple[int, str], Any] = {}  # by label and type
         self._records: dict[int, int] = {}  # by serial; it may be out of date
 
     def restore_tick(self, tick: int) -> None:
@@ -62,6 +80,33 @@ class Restorer:
 
     def restore_random(self, state: int) -> None:
         self._world.registers[RANDOM] = state
+
+    def restore_findings(
+        self, stable: bool, repeats: bool, highway: bool, period: int, onset: int, drift: Point
+    ) -> None:
+        self._world.verdicts_sought += 1
+        for place, value in zip(VERDICT_REGISTERS, [stable, repeats, highway, period, onset, *drift], strict=True):
+            self._world.registers[place] = int(value)
+
+    def restore_world(self, width: int, height: int, table: str) -> None:
+        """Makes the world as its line would, with the table in place of all that the declarations work out."""
+        world = self._world
+        world.discard()
+        waiting = {field.key: field for field in world.outline.fields if field.ranged or field.owner == "cell"}
+        for line in _lines(table):
+            with _reading(line, "cell.color range=0..3 default=0 by=Ant"):
+                key, *rest = WORD.findall(line)
+                field, words = waiting.pop(key), _pairs(rest)
+                low, high = self._value(words["range"], RANGE) if field.ranged else (SMALLEST, LARGEST)
+                default = self._codes(words["default"], field.type) if field.owner == "cell" else []
+                self._names["within"]([*default, low][0], low, high, field.name)
+                world.declared[key] = Declared(low, high, tuple(default))
+                world.declared_by[key] = frozenset(filter(None, words.get("by", "").split(",")))
+                self._names.update(zip(field.bound_names, (low, high), strict=True))
+        for key in waiting:
+            raise Fault("the table has no line for `{}`", key)
+        world.set_layout(world.wanted_layout())
+        world.make(Shape(width, height), set_up=False, first_values=False)
 
     def restored_plan(self, commands: list[str] | None = None, cost: int = 0) -> Plan:
         return Plan(tuple(commands or ()), cost, commands is not None)
@@ -92,20 +137,49 @@ class Restorer:
             return 0 if word == NO_AGENT else self.agent_numbered(kind.number, self._value(word, INT))
         return int(word) if type == INT and word.isdecimal() and len(word) < 19 else imported(word, type, False)
 
+    def _codes(self, word: str, type: Type) -> list[int]:
+        value = self._value(word, type)
+        if type == POINT:
+            return list(value)
+        return [self._world.texts.code(value) if type == TEXT else bits_of_real(value) if type == REAL else int(value)]
+
+    def restored(self, type: str, data: str) -> Any:
+        from json import loads
+
+        with _reading(data, """restored("list[int]", "[1, 2]")"""):
+            return self._built(loads(data), named_type(type))
+
+    def _built(self, data: Any, type: Type) -> Any:
+        self._names["poll"]()
+        if type == PLAN:
+            return Plan() if data is None else Plan(tuple(map(str, data["commands"])), int(data["cost"]), True)
+        if not type.is_container:
+            return self._value(str(data), type) if type.kind else imported(data, type, False)
+        if isinstance(data, dict):
+            key = data["shared"], type_name(type)
+            if "items" in data:
+                self._shared[key] = self._built(data["items"], type)
+            return self._shared[key]
+        if type.name == "dict":
+            return {self._built(key, type.items[0]): self._built(value, type.items[1]) for key, value in data}
+        return [self._built(item, type.items[0]) for item in data]
+
     # ---- Agents
 
-    def agent_numbered(self, kind: int, number: int) -> int:
+    def _record(self, number: int) -> int:
+        """Or 0, if nothing can hold that agent."""
         names, width = self._names, self._names["RECORD"]
         agents, count = names["agents"], names["roster"][RECORDS]
         record = self._records.get(number - 1, count)
         if record >= count or agents[record * width + SERIAL] != number - 1:
             self._records = {agents[record * width + SERIAL]: record for record in range(1, count)}
             record = self._records.get(number - 1, 0)
-        if names["kind_of"](record) != kind or not (
-            names["is_alive"](record) or agents[record * width + FLAGS] & PINNED
-        ):
+        return record if names["is_alive"](record) or agents[record * width + FLAGS] & PINNED else 0
+
+    def agent_numbered(self, kind: int, number: int) -> int:
+        if self._names["kind_of"](record := self._record(number)) != kind:
             raise Fault("there is no `{}` with the number {}", self._world.outline.owners[kind].name, number)
-        names["pin"](record)
+        self._names["pin"](record)
         return record
 
     def restore_agents(self, table: str, spawned: int) -> None:
@@ -121,7 +195,7 @@ class Restorer:
             self._names["poll"]()
         for line, kind, record, words in waiting:
             with _reading(line, example):
-                self._fill(kind, record, dict(zip(words[::2], words[1::2], strict=True)))
+                self._fill(kind, record, _pairs(words))
             self._names["poll"]()
         self._names["roster"][SERIALS] = min(max(self._names["roster"][SERIALS], spawned), LARGEST // 2)
 
@@ -145,11 +219,54 @@ class Restorer:
         if words.keys() != kind.fields.keys():
             raise ValueError
         for name, field in kind.fields.items():
-            value = self._value(words[name], field.type)
-            if field.type.name == "agent":
-                self._names["agents"][record * self._names["RECORD"] + FIELDS + field.slot] = value
-            else:
-                self._names[f"write_{field.symbol}"](record, value)
+            # A removed agent may be from an earlier world, with other ranges.
+            is_checked = not record or self._names["is_alive"](record)
+            start = record * self._names["RECORD"] + FIELDS + field.slot
+            for at, code in enumerate(self._in_range(field, self._codes(words[name], field.type), is_checked), start):
+                self._names["agents"][at] = code
+
+    def _in_range(self, field: Field, codes: list[int], is_checked: bool = True) -> list[int]:
+        if field.ranged and is_checked:
+            declared = self._world.declared[field.key]
+            self._names["within"](codes[0], declared.low, declared.high, field.name)
+        return codes
+
+    # ---- What `plan` has learned
+
+    def restore_knowledge(self, table: str) -> None:
+        """Each line is a way that the world may be: hidden fields, and whatever else differs from the true world."""
+        self._world.made_shape()
+        settings = []
+        for line in _lines(table):
+            with _reading(line, f"{MAYBE}  1 swap_lr=true  (3, 4) color=1"):
+                words = WORD.findall(line.removeprefix(MAYBE))
+                facts = sorted(zip(words[::3], words[1::3], words[2::3], strict=True), key=lambda fact: fact[1] != POSE)
+                settings.append(setting := Setting())
+                for fact in facts:
+                    self._add_fact(setting, *fact)
+            self._names["poll"]()
+        self._tracker.keep(settings)
+
+    def _add_fact(self, setting: Setting, who: str, name: str, word: str) -> None:
+        names, outline = self._names, self._world.outline
+        if who.startswith("("):
+            slot, type = named_slots(outline.cells)[name]
+            [code] = self._in_range(outline.cells[name.partition(".")[0]], self._codes(word, type))
+            cell = names["cell_to_write"](self._value(who, POINT))
+            setting[-1 - slot, cell] = self._world.layout.slots[slot].stored(code)
+        elif not (holder := 0 if who == WORLD else self._record(int(who))) and (who != WORLD or name == POSE):
+            raise ValueError
+        elif name == POSE:
+            setting[holder, 0] = 0 if word == NO_AGENT else self._pose(*word.strip("()").split())
+        else:
+            kind = outline.owners[names["pose_kind"](setting.get((holder, 0), 0)) or names["kind_of"](holder)]
+            slot, type = named_slots(kind.fields)[name]
+            [setting[holder, 1 + slot]] = self._codes(word, type)
+
+    def _pose(self, kind: str, x: str, y: str, heading: str, removed: str = "") -> int:
+        cell: int = self._names["cell_to_write"](self._value(f"{x}, {y}", POINT))
+        way: int = self._value(heading, DIRECTION)
+        return cell << POSE_CELL | self._world.outline.kinds[kind].number << POSE_KIND | way << 1 | (not removed)
 
     # ---- Cells
 
@@ -190,7 +307,7 @@ class Restorer:
                     self._names["add"](start, self._names["multiply"](step, periods))
                 if not words:
                     self._names["cell_to_write"](place)
-                elif any(contents := self._contents(dict(zip(words[::2], words[1::2], strict=True)))):
+                elif any(contents := self._contents(_pairs(words))):
                     rays[place] = contents
         if rays:
             palette = tuple(set(rays.values()))
@@ -206,12 +323,9 @@ class Restorer:
         return bytes(cell)
 
     def _stored(self, field: Field, word: str, is_glyph: bool) -> list[int]:
-        if is_glyph and field.type != TEXT:
-            value: Any = {glyph: code for code, glyph in glyphs_of(field).items()}[word]
+        if not is_glyph:
+            codes = self._codes(word, field.type)
         else:
-            value = word if is_glyph else self._value(word, field.type)
-        if field.ranged:
-            declared = self._world.declared[field.key]
-            self._names["within"](value, declared.low, declared.high, field.name)
-        codes = enumerate(self._names[f"codes_{field.symbol}"](value), field.slot)
-        return [self._world.layout.slots[slot].stored(code) for slot, code in codes]
+            codes = [ord(word) if field.type == TEXT else {each: code for code, each in glyphs_of(field).items()}[word]]
+        slots = self._world.layout.slots[field.slot :]
+        return [slot.stored(code) for slot, code in zip(slots, self._in_range(field, codes), strict=False)]

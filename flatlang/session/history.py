@@ -32,7 +32,6 @@ class Record:
     before: Checkpoint
     timeline: Timeline
     stages: list[Stage] = field(default_factory=list)
-    is_whole: bool = False
 
     @property
     def size(self) -> int:
@@ -67,7 +66,6 @@ class History:
         except BaseException:
             self._checkpoints.put_back(before)
             raise
-        record.is_whole = True
         self._keep(record)
         return value
 
@@ -228,31 +226,6 @@ class History:
         self._declare(kept)
         self._keep(Record(f":back {count}", present, Timeline(world, False)))
         return [name for name in variables if name not in kept]
-
-    @contextmanager
-    def before_skipping(self) -> Iterator[int]:
-        """If the last thing to happen was a run that skipped a highway, the block sees the world before it.
-
-        It gives the ticks of that run, or else 0.
-        """
-        world, script = self._world, self._session.script
-        record = next((record for record in reversed(self._records) if record.before.world), None)
-        if not (world.skips and record and record.is_whole and record.stages[-1].ends_in_run(script)):
-            yield 0
-            return
-        present, ticks = self._checkpoint(with_world=True), world.tick - record.timeline.run_start
-        held = [self._serials(variable) for variable in script.program.declarations.variables.values()]
-        skips, now = world.skips, {name: self._names[name] for name in filter(VARIABLE.match, self._names)}
-        try:
-            self._replay(record, record.timeline.run_start, record.timeline.mark_before(record.timeline.run_start))
-            is_same = all(now.get(name) == self._names[name] for name in filter(VARIABLE.match, self._names))
-            if is_same and len(skips) > len(world.skips) and all(map(self._has_all, held)):
-                self._checkpoints.put_back_script(present)
-                yield ticks
-                return
-        finally:
-            self._checkpoints.put_back(present)
-        yield 0
 
     def _record_of(self, tick: int) -> Record:
         earliest = self._world.tick

@@ -3,97 +3,74 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from itertools import count, groupby
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from flatlang.engine.world import World
-from flatlang.language.types import DIRECTIONS, INT, UNKNOWN, Type
-from flatlang.runtime.values import quoted, writer
+from flatlang.language.type_names import type_name
+from flatlang.language.types import PLAN, UNKNOWN, Type
+from flatlang.runtime.values import exported, quoted, writer
 from flatlang.session.exports import number_of
-from flatlang.session.stages import holds_agents
+from flatlang.session.tables import spelled
 
-# A longer list of numbers is written as a text, which is far quicker to read back.
-LONG_LIST = 200
-
-
-def text_literal(text: str) -> str:
-    """A character that has no place in a file is written by its number."""
-    parts: list[str] = []
-    for is_plain, run in groupby(text, lambda character: character.isprintable() or character == "\n"):
-        part = "".join(run)
-        parts += [quoted(part)] if is_plain else [f"chr({ord(character)})" for character in part]
-    return " + ".join(parts) or '""' if len(parts) < 10 else f"join([{', '.join(parts)}])"
+# A longer value is written as data, which is far quicker to read back.
+LONGEST_LITERAL = 1000
 
 
-def written_type(type: Type, is_item: bool = False) -> str:
-    """Nothing, if it is a type that a script cannot write."""
-    items = [written_type(item, True) for item in type.items]
-    return "" if not all(items) or type.name in (UNKNOWN.name, "plan") or (type.values and is_item) else str(type)
-
-
-def _items(value: Any, type: Type) -> Iterator[tuple[Any, Type]]:
-    for items, item_type in zip((value, value.values()) if type.name == "dict" else [value], type.items, strict=True):
-        if item_type.is_container:
-            yield from ((item, item_type) for item in items)
+def _inner_types(type: Type) -> list[Type]:
+    return [each for item in type.items for each in (item, *_inner_types(item))]
 
 
 class Literals:
-    """A list or a dict that is held in several places gets one `let`, and is named everywhere else."""
+    """A plain literal may depend on the script's names. `restored` never does, and keeps a shared list shared."""
 
-    def __init__(self, world: World, taken: Collection[str], values: list[tuple[Any, Type]]) -> None:
-        self._world, self._taken = world, taken
+    def __init__(self, world: World, values: Iterable[tuple[Any, Type]], call: Callable[..., str], plain: bool) -> None:
+        self._world, self._call, self._plain = world, call, plain
         self._holders: Counter[int] = Counter()
-        self._names: dict[int, str] = {}
-        self._spare_names = (name for number in count(1) if (name := f"shared_{number}") not in taken)
-        self.lines: dict[bool, list[str]] = {False: [], True: []}  # by whether they need the agents
+        self._labels: dict[int, int] = {}
         for value, type in values:
-            if type.is_container:
-                self._count(value, type)
+            self._count(value, type)
 
     def _count(self, value: Any, type: Type) -> None:
-        self._holders[id(value)] += 1
-        for item in _items(value, type) if self._holders[id(value)] == 1 else ():
-            self._count(*item)
-
-    def declare(self, name: str, value: Any, type: Type, written: str = "") -> None:
-        expression = self._names.get(id(value)) or self._spelled(value, type)
-        written = written or (written_type(type) if type.is_container or type.values else "")
-        self.lines[holds_agents(type)].append(f"let {name}{': ' * bool(written)}{written} = {expression}")
         if type.is_container:
-            self._names.setdefault(id(value), name)
+            self._holders[id(value)] += 1
+            if self._holders[id(value)] == 1 and type.items[-1].is_container:
+                for item in value.values() if type.name == "dict" else value:
+                    self._count(item, type.items[-1])
+
+    def annotation(self, type: Type) -> str:
+        """An enum's is what lets the script name its values."""
+        is_writable = not any(each.values or each in (PLAN, UNKNOWN) for each in _inner_types(type))
+        return str(type) if type.values or (self._plain and type.is_container and is_writable) else ""
 
     def of(self, value: Any, type: Type) -> str:
-        if not type.is_container or self._holders[id(value)] < 2:
-            return self._spelled(value, type)
-        if id(value) not in self._names:
-            self.declare(next(self._spare_names), value, type)
-        return self._names[id(value)]
+        data = spelled(self._data(value, type))
+        has_no_literal = '{"' in data or type == PLAN or any(each.values or each == PLAN for each in _inner_types(type))
+        # A script reads `1e+22` as a whole number.
+        if self._plain and len(data) < LONGEST_LITERAL and not has_no_literal and "e+" not in data:
+            literal = writer(type, self._numbered, is_item=True)(value)
+            if literal.isprintable():
+                return literal
+        margin = " " * data.endswith('"')
+        written = f'"""{margin}{data}{margin}"""' if '"' in data else quoted(data)
+        return self._call("restored", quoted(type_name(type)), written)
 
-    def _spelled(self, value: Any, type: Type) -> str:
-        match type.name:
-            case "text":
-                return text_literal(value)
-            case "real":
-                digits, mark, exponent = repr(value).partition("e")
-                return f"{digits}{'' if '.' in digits else '.0'}{mark}{exponent}"
-            case "direction" if DIRECTIONS[value] in self._taken:
-                return f'direction("{DIRECTIONS[value]}")'
-            case "agent":
-                return f"numbered({type.kind}, {number_of(self._world, value)})"
-            case "list" if len(value) > LONG_LIST and type.items[0] == INT:
-                return f'ints("{" ".join(map(str, value))}")'
-            case "list" if len(value) > LONG_LIST and type.items[0].name == "agent":
-                numbers = self._spelled([number_of(self._world, agent) for agent in value], Type("list", [INT]))
-                return f"[numbered({type.items[0].kind}, number) for number in {numbers}]"
-            case "list":
-                return f"[{', '.join(self.of(item, type.items[0]) for item in value)}]"
-            case "dict":
-                pairs = (
-                    f"{self.of(key, type.items[0])}: {self.of(each, type.items[1])}" for key, each in value.items()
-                )
-                return f"{{{', '.join(pairs)}}}"
-            case "plan":
-                commands = self._spelled(list(value.commands), Type("list", [Type("text")]))
-                return f"restored_plan({commands}, {value.cost})" if value.found else "restored_plan()"
-        return writer(type, str)(value)
+    def _numbered(self, record: int) -> str:
+        kind = self._world.outline.owners[self._world.names["kind_of"](record)]
+        return self._call("numbered", kind.name, number_of(self._world, record))
+
+    def _data(self, value: Any, type: Type) -> Any:
+        self._world.names["poll"]()
+        if type == PLAN:
+            return {"commands": value.commands, "cost": value.cost} if value.found else None
+        if not type.is_container:
+            return exported(value, type, lambda record: number_of(self._world, record))
+        if id(value) in self._labels:
+            return {"shared": self._labels[id(value)]}
+        if type.name == "dict":
+            items = [[*map(self._data, pair, type.items)] for pair in value.items()]
+        else:
+            items = [self._data(item, type.items[0]) for item in value]
+        if self._holders[id(value)] == 1:
+            return items
+        return {"shared": self._labels.setdefault(id(value), len(self._labels) + 1), "items": items}

@@ -16,7 +16,6 @@ from flatlang.compile.compiler import Script, compile_program
 from flatlang.compile.outlining import edits_anything
 from flatlang.engine.layout import outline_constants
 from flatlang.engine.migration import reshapes
-from flatlang.language import ir
 from flatlang.language.code import Code
 from flatlang.language.types import Type
 from flatlang.syntax import tree
@@ -58,23 +57,12 @@ class Stage:
         conditions = [each for each in self.script.program.functions if each.symbol in self.script.code.conditions]
         return all(each.effects.keys() <= READING for each in conditions)
 
-    def ends_in_run(self, latest: Script) -> bool:
-        """Whether the last that it does to the world is to run, and by the same code as the latest script has."""
-        body = self.script.program.functions[0].body
-        match [each for each in body if effects.effects_of([each]).keys() - BESIDE_THE_WORLD][-1:]:
-            case [ir.Evaluate(value=ir.Primitive(name="run" | "run_out"))]:
-                return self.has_idle_conditions and not _declares(self.script, latest)
-        return False
-
     @property
     def only_reads(self) -> bool:
-        program, declares = self.script.program, _declares(self.earlier, self.script)
+        program = self.script.program
+        before, after = self.earlier.program.declarations.script, program.declarations.script
+        declares = (after.declarations, after.uses) != (before.declarations, before.uses)
         return not (declares or self.changes_world or program.functions[0].effects.keys() - READING or program.reports)
-
-
-def _declares(earlier: Script, later: Script) -> bool:
-    before, after = earlier.program.declarations.script, later.program.declarations.script
-    return (after.declarations, after.uses) != (before.declarations, before.uses)
 
 
 def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[Stage]:

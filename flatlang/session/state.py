@@ -74,13 +74,13 @@ class Session:
         self._offer(Pacer(world), "keep_turning pace hand_over whole")
         self._offer(self.runner, "run run_out")
         self._offer(self.console, "formatted write join show report")
-        tracker = KnowledgeTracker(world, self.console)
+        self.tracker = tracker = KnowledgeTracker(world, self.console)
         self._offer(tracker, "send_seen obey_observed tick_observed read_unseen")
         self._offer(Planner(tracker), "plan")
         world.names.update({function.__name__: function for function in PLAN_FUNCTIONS})
-        restorer = Restorer(world, self.runner.walkers.skips)
+        restorer = Restorer(world, self.runner.walkers.skips, tracker)
         self._offer(restorer, "restore_tick restore_random restore_map restore_agents restore_cells restore_highway")
-        self._offer(restorer, "agent_numbered restored_plan")
+        self._offer(restorer, "agent_numbered restored_plan restored restore_world restore_knowledge restore_findings")
         self.set_input(input)
 
     def _offer(self, host: object, methods: str) -> None:

@@ -1,10 +1,10 @@
-"""Takes a world and leaves its agents, cells and map as the tables that runtime/restoring.py reads."""
+"""Takes a world and leaves its agents, cells, ranges and knowledge as the tables that runtime/restoring.py reads."""
 
 from __future__ import annotations
 
 import json
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from flatlang.base.subset import real_of_bits
@@ -12,9 +12,11 @@ from flatlang.engine import views
 from flatlang.engine.maps import glyphs_of
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
+from flatlang.language.code import Address, Setting
 from flatlang.language.outline import WORLD, Field, Kind
 from flatlang.language.types import DIRECTIONS, POINT, TEXT, Point, Type
-from flatlang.runtime.restoring import NO_AGENT, REMOVED
+from flatlang.planning.kernel.trials import POSE_CELL
+from flatlang.runtime.restoring import MAYBE, NO_AGENT, POSE, REMOVED, named_slots
 from flatlang.runtime.values import writer
 from flatlang.session.exports import number_of, stored_value
 from flatlang.walkers.skips import Skip, Skips
@@ -23,16 +25,57 @@ from flatlang.walkers.skips import Skip, Skips
 LINE_CELLS = 64
 
 
-def spelled(text: str) -> str:
-    """One word on one line, which never holds three quotes in a row."""
-    written = json.dumps(text, ensure_ascii=False)
-    return written if written.isprintable() else json.dumps(text)
+def spelled(data: object) -> str:
+    """JSON on one line, which never holds three quotes in a row."""
+    written = json.dumps(data, ensure_ascii=False)
+    return written if written.isprintable() else json.dumps(data)
 
 
 def _word(world: World, value: Any, type: Type) -> str:
     if type == TEXT:
         return spelled(value)
     return writer(type, lambda record: str(number_of(world, record)) if record else NO_AGENT)(value)
+
+
+def _decoded(world: World, codes: Sequence[int], type: Type) -> str:
+    decode = {"real": real_of_bits, "text": world.texts.text}.get(type.name, int)
+    return _word(world, tuple(codes) if len(codes) > 1 else decode(codes[0]), type)
+
+
+def range_lines(world: World) -> Iterator[str]:
+    for field in world.outline.fields:
+        if field.ranged or field.owner == "cell":
+            declared, owners = world.declared[field.key], sorted(world.declared_by.get(field.key, ()))
+            words = [field.key, *[f"range={declared.low}..{declared.high}"] * field.ranged]
+            words += [f"default={_decoded(world, declared.default, field.type)}"] if field.owner == "cell" else []
+            yield " ".join(words + [f"by={','.join(owners)}"] * bool(owners))
+
+
+def setting_lines(world: World, settings: list[Setting], hold: Callable[[int], None]) -> Iterator[str]:
+    """Each way that the world may be, as far as `plan` knows. `hold` is given every agent that is named."""
+    for setting in settings if any(settings) else ():
+        yield "  ".join([MAYBE, *sorted(filter(None, (_fact(world, setting, at, hold) for at in setting)))])
+        world.names["poll"]()
+
+
+def _fact(world: World, setting: Setting, address: Address, hold: Callable[[int], None]) -> str:
+    names, (holder, part), word = world.names, address, setting[address]
+    if holder < 0:
+        who, slot, fields = str(names["place_of_cell"](part)), -1 - holder, world.outline.cells
+        word = world.layout.slots[slot].code(word)
+    else:
+        hold(holder)
+        kind = world.outline.owners[names["pose_kind"](setting.get((holder, 0), 0)) or names["kind_of"](holder)]
+        who, slot, fields = str(number_of(world, holder)) if holder else WORLD, part - 1, kind.fields
+        if part == 0:
+            (x, y), heading = names["place_of_cell"](word >> POSE_CELL), DIRECTIONS[word >> 1 & 7]
+            pose = f"({kind.name} {x} {y} {heading}{'' if word & 1 else f' {REMOVED}'})" if word else NO_AGENT
+            return f"{who} {POSE}={pose}"
+    if slot not in (numbers := {slot: (name, type) for name, (slot, type) in named_slots(fields).items()}):
+        return ""
+    name, type = numbers[slot]
+    hold(word if type.kind else 0)
+    return f"{who} {name}={_decoded(world, [word], type)}"
 
 
 def agent_lines(world: World, held: Iterable[int]) -> Iterator[str]:
@@ -109,15 +152,13 @@ def highway_lines(world: World, skip: Skip) -> Iterator[str]:
             slots = world.layout.slots[field.slot : field.slot + field.words]
             stored = [struct.unpack_from(slot.format, cell, slot.byte)[0] for slot in slots]
             codes = [slot.code(each) for slot, each in zip(slots, stored, strict=True)]
-            decode = {"real": real_of_bits, "text": world.texts.text}.get(field.type.name, int)
-            value = tuple(codes) if field.type == POINT else decode(codes[0])
-            words += [f"{name}={_word(world, value, field.type)}"] if any(stored) else []
+            words += [f"{name}={_decoded(world, codes, field.type)}"] if any(stored) else []
         yield " ".join(words)
 
 
 def blank_chunks(world: World, skips: Skips) -> Iterator[str]:
     """A point in each. They must exist again, or a highway would show through where it has been wiped."""
-    for chunk, (column, row) in enumerate(skips.chunk_places(), 1):
+    for chunk, (column, row) in sorted(enumerate(skips.chunk_places(), 1), key=lambda each: each[1]):
         size, (x, y) = CHUNK_CELLS * world.layout.size, (column * CHUNK_SIDE, row * CHUNK_SIDE)
         is_reached = any(skip.periods_in((x, y, x + CHUNK_SIDE, y + CHUNK_SIDE)) for skip in world.skips)
         if is_reached and not any(world.names["cells"][chunk * size : (chunk + 1) * size]):

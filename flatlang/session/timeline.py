@@ -46,7 +46,6 @@ class Timeline:
         self.first = self.last = -1 if makes_world else world.tick
         self.breaks = 0
         self.marks: list[Mark] = []
-        self.run_start = self.first  # of the latest run
         self.early_ends: Counter[int] = Counter()  # the runs that their condition ended, by tick
         self.target: tuple[int, int, int] | None = None  # of a replay: the breaks, the tick, and its early ends
         self._planned_end: int | None = None
@@ -70,7 +69,7 @@ class Timeline:
             return LARGEST
         self.catch_up()
         if not self.is_running:
-            self.run_start, self._planned_end = self.last, None if remaining is None else self.last + remaining
+            self._planned_end = None if remaining is None else self.last + remaining
         elif remaining == 0 and self.last != self._planned_end:
             self.early_ends[self.last] += 1
         now = monotonic()

@@ -60,7 +60,7 @@ class Node(_Record):
 # fmt: off
 # ---- Declarations
 
-class UseDecl(Node): names: Repeated[Name]
+class UseDecl(Node): names: Repeated[Name]; bundle: TextLiteral | None
 class ParamDecl(Node): name: Name; type: Annotation | None; value: Expr
 class WorldDecl(Node): shape: WorldShape; options: list[Name]; follows: FollowsClause | None; members: list[Member]
 class AgentDecl(Node): name: Name; clauses: Repeated[Glyphs | OrderClause | FollowsClause]; members: list[Member]

@@ -1,12 +1,16 @@
 """A saved script gives the same state, and goes on in the same way."""
 
 import io
+from pathlib import Path
 
 import pytest
 from support.living import ANT, MEADOW, live, piped, said, state
+from support.running import ROOT
 
 import flatlang
 from flatlang.base import limits
+from flatlang.check.functions import FUNCTIONS
+from flatlang.runtime.restoring import Restorer
 
 AWKWARD = r"""
 let nasty = "\"\"\" {{x}} \\ \n# |" + chr(13) + chr(0) + chr(27) + "é"
@@ -115,10 +119,185 @@ def test_it_stands_alone_and_loads_over_another_world(tmp_path):
     assert (state(other), other.evaluate("kept")) == (state(original), 1)
 
 
-def test_a_missing_name_is_reported_and_the_work_still_saved(tmp_path):
-    problem = live("world 2 by 2\nagent A:\n    on step: wander()").save(tmp_path / "a.flat")
-    assert problem.title == "there is no function `wander`"
-    assert "wander()" in (tmp_path / "a.flat").read_text()
+ARROWS = "use arrows, mirrored\nworld 1 by 5\nagent P follows arrows, mirrored\n"
+ARROWS += "let p = spawn P(swap_lr = false, swap_ud = true) at (0, 2)\n"
+HIDING = "".join(f"def {name}(a): return 0\ndef {name}_(a): return 0\n" for name in FUNCTIONS if name != "len")
+LIBRARY = {
+    "lib": "use deep\nlet xs = [read_int()]\ndef one(): return 1\ndef two(): return one() + len(xs) + width\n"
+    'def quote(): return """a ""\\" \n# b""" + ""\ndef first_x(): return xs[0] + roll\n',
+    "deep": "let roll = random(1)\nparam pace = 2\nagent W: cell first: 0..9 = 4\nagent V: var n = 1\n",
+}
+# Entries before the save, entries after it, and what those print.
+PRINTED = {
+    "a constant of the world's size": (
+        "world 6 by 6:\n    let corner = (width - 1, height - 1)",
+        "print corner\nreset 3 by 2\nprint corner",
+        "(5, 5)\n(2, 1)",
+    ),
+    "a range of the world's size": (
+        "world 6 by 6\nagent A: var n: 0..width = width\nlet a = spawn A at (0, 0)\nreset 2 by 2",
+        "reset 9 by 9\nlet b = spawn A at (0, 0)\nprint a.n, b.n",
+        "6 9",
+    ),
+    "a constant of a variable that has changed": (
+        "let k = 3\nworld 2 by 2:\n    let twice = 2 * k\n    cell c: 0..k = k\nk = 5",
+        "print twice, (0, 0).c\nreset\nprint twice\nreset 1 by 1\nprint twice, (0, 0).c",
+        "6 3\n6\n10 5",
+    ),
+    "a constant that would now never be worked out": (
+        "let k = 0\ndef slow():\n    while k > 0: pass\n    return 7\nworld 1 by 1: let n = slow()\nk = 1",
+        "print n",
+        "7",
+    ),
+    "a constant of the map": (
+        'world from "S.": cell c: text\nagent A: let start = find("S") + (width, 0)\nlet a = spawn A at (0, 0)',
+        "print a.start",
+        "(2, 0)",
+    ),
+    "arguments that differ between followers": (
+        "let xs = [1, 2, 3]\nrule r(n):\n    let k = n\n    on step: print k\nworld 1 by 1\n"
+        "agent A follows r(xs.pop()), r(xs.pop())\nagent B follows r(xs.pop())\nspawn A at (0, 0); spawn B at (0, 0)",
+        "run 1",
+        "3\n2\n1",
+    ),
+    "arguments that are a variable's list and agent": (
+        "let xs = [1]\nworld 3 by 1\nagent B\nlet b = spawn B at (2, 0)\nrule r(ys, it):\n    on step: print ys, it.x\n"
+        "agent A follows r(xs, b)\nspawn A at (0, 0)",
+        "xs.append(2)\nrun 1",
+        "[1, 2] 2",
+    ),
+    "first values that read and print": (
+        'def said():\n    print "made"\n    return 1\nworld 1 by 1:\n    var a = read_int(); var b = said()\n'
+        "    let more = has_input()",
+        "print a, b, more\nreset 1 by 1\nprint a",
+        "11 1 true\nmade\n11",
+    ),
+    "every function hidden": (
+        'use arrows\nworld from "#.": cell wall: bool\nagent A follows arrows\nlet a = spawn A at (0, 0)\nrun 2\n'
+        f"let p = plan a until x == 1\nlet xs = [n * n for n in 1..500]\nlet t = chr(7)\n{HIDING}",
+        "print a, p, xs[-1], len(t), tick, marked",
+        'A 1 ["R"] 250000 1 2 [(0, 0)]',
+    ),
+    "functions hidden by the world's": (
+        "rule r:\n    def restore_tick(n): print n\nworld 1 by 1 follows r:\n    def numbered(a, b): return 0\n"
+        "agent A\nlet a = spawn A at (0, 0)\nrun 3",
+        "print a, tick",
+        "A 1 3",
+    ),
+    "values shared between enums": (
+        "world 2 by 2:\n    cell door: shut | open\n    cell lid: open | closed\nlet states = [(0, 0).lid]\n"
+        "let by_state = {(0, 0).lid: (0, 0).door}",
+        "print states, by_state, states[0] == (1, 1).lid",
+        "[open] {open: shut} true",
+    ),
+    "values and types hidden": (
+        "world 1 by 1: cell c: on | off\nlet on = (0, 0).c\nlet kept = on\non = off\nlet d = north\nlet north = 1\n"
+        "let e = d\nlet ns = [1]\nagent int",
+        "print on, kept, e, ns",
+        "off on north [1]",
+    ),
+    "a direction that this world lacks": ("let d = [north]\nworld 1 by 1, hex", "print d", "[north]"),
+    "lists that are empty, or in many places": (
+        "let a = [[[0] * 3000] * 3000] * 3000\nlet e = []\nlet both = [[]] * 2",
+        'a[0][0][0] = 5\ne.append("x")\nboth[0].append(0.5)\nprint a[9][9][0], e, both',
+        '5 ["x"] [[0.5], [0.5]]',
+    ),
+    "a name that is not declared yet": (
+        "world 2 by 2\nagent A:\n    on step: wander()\ndef f(b: Bee): return b.x\nspawn A at (0, 0)",
+        'def wander(): print "off"\nrun 1',
+        "off",
+    ),
+    "a field that nothing declares": (
+        'world 2 by 1\nagent A: cell t: a "x" | b "y" = b; cell n: 2..5\n(1, 0).t = a\nagent A\nlet d = east',
+        "show\nprint (0, 0).n, (0, 0).t == b, a",
+        "yx\n2 true a",
+    ),
+    "used files, with names that the script has too": (
+        "world 3 by 1\nuse lib\nagent A: cell second: bool\nagent V\ndef one(): return 100\ndef len(n): return 0\n"
+        "let width = 50\nlet roll = 9\nlet n = first_x() + pace",
+        "print one(), two(), quote(), first_x(), pace\nshow",
+        '100 5 a ""\\" \n# b 11 2\n444',
+    ),
+    "tabs in one entry and spaces in another": (
+        "def f():\n\treturn 1\n# f\ndef g():\n  return f() + 1",
+        "print g()",
+        "2",
+    ),
+    "what plan has learned": (ARROWS + 'send "U" to p', "print plan p until y == 4", '["D", "D", "D"]'),
+    "what plan has not learned": (ARROWS, "print plan p until y == 4", '["U"]'),
+    "what plan cannot see": (
+        "world unbounded: cell lit: text\nagent P:\n    hidden left: bool\n"
+        '    on "s": (-70 if left else 70, 0).lit = "on"\n'
+        '    on "a": if (70, 0).lit == "on": jump (1, 0)\n    on "b": if left: jump (1, 0)\n'
+        'let p = spawn P(left = true) at (0, 0)\nsend "s" to p',
+        'print (plan p until x == 1).cost\nsend "a" to p\nprint plan p until x == 1',
+        '2\n["b"]',
+    ),
+    "an agent that may have been spawned": (
+        'world 3 by 1\nagent Rock: var name = "flint"; var home = (2, 0)\nagent P:\n    hidden drops: bool\n'
+        '    on "s": if drops: spawn Rock at (2, 0)\n    on "a": if any(r.name == "flint" for r in Rock): jump (1, 0)\n'
+        '    on "b": if not drops: jump (1, 0)\nlet p = spawn P(drops = false) at (0, 0)\nsend "s" to p',
+        'print (plan p until x == 1).cost\nsend "b" to p seen at (0, 0)\nprint plan p until x == 1, first(Rock).home',
+        '2\n["a"] (2, 0)',
+    ),
+    "a cycle that was found": (
+        "world 5 by 1, wrap\nagent A:\n    on step: move east\nspawn A at (0, 0)\nrun until repeats",
+        "print repeats, period, onset, stable",
+        "true 5 0 false",
+    ),
+    "a highway that was found": (ANT + "run until highway", "print highway, period, abs(drift.x)", "true 104 2"),
+    "a highway that was not found": (ANT + "run 9 until highway", "print highway", "false"),
+}
+
+
+@pytest.mark.parametrize("case", PRINTED)
+def test_the_session_and_its_save_print_the_same(case, tmp_path, monkeypatch):
+    before, after, printed = PRINTED[case]
+    monkeypatch.chdir(tmp_path)
+    for name, text in LIBRARY.items():
+        Path(f"{name}.flat").write_text(text)
+    output, errors = piped(f'{before}\nprint "saving"\n:save saved.flat\n{after}', input="11 11")
+    assert (output.partition("saving\n")[2], errors) == (printed + "\n", [])
+    for name in LIBRARY:
+        Path(f"{name}.flat").write_text("changed")
+    saved = Path("saved.flat").read_text()
+    assert piped(f":load saved.flat\n:save saved.flat\n{after}", input="11", seed=3) == (printed + "\n", [])
+    assert Path("saved.flat").read_text() == saved
+    Path("longer.flat").write_text(saved + after)
+    assert said(flatlang.run("longer.flat", input="11", output=io.StringIO())) == printed + "\n"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_drawn_constant_is_kept_even_if_it_might_be_drawn_again(seed, tmp_path):
+    original = live("rule r: let k = random(2)\nworld 1 by 1 follows r: let n = random(2)", seed=seed)
+    original.save(path := tmp_path / "a.flat")
+    assert {flatlang.run(path, seed=other).evaluate("n") for other in range(6)} == {original.evaluate("n")}
+
+
+def test_a_file_beside_it_does_not_take_a_standard_rules_place(tmp_path):
+    (tmp_path / "color_flip.flat").write_text("rule color_flip(turns): pass")
+    assert live(ANT).save(tmp_path / "a.flat") is None
+    assert piped(f":load {tmp_path / 'a.flat'}\nrun 3\nprint count(marked)") == ("3\n", [])
+
+
+def test_a_simple_session_gives_the_script_in_the_manual(tmp_path):
+    manual = (ROOT / "docs" / "repl.md").read_text().partition("### Saving")[2]
+    script = live(ANT.replace('"LR")', '"LR"):\n    var energy = 5') + "run 3; ant.energy = 3")
+    script.save(tmp_path / "a.flat")
+    assert (tmp_path / "a.flat").read_text().partition("\n\n")[2] in manual
+
+
+def test_a_script_that_is_not_a_true_copy_replaces_nothing(tmp_path, monkeypatch):
+    script, path = live(ANT), tmp_path / "a.flat"
+    script.save(path)
+    earlier = path.read_text()
+    script.execute("run 5")
+    monkeypatch.setattr(Restorer, "restore_tick", lambda self, tick: None)
+    with pytest.raises(flatlang.RunError, match=r"left as it was.*restore_tick\(5\)"):
+        script.save(path, replace=True)
+    assert path.read_text() == earlier
+    assert "restore_tick(5)" in script.save(tmp_path / "b.flat").title
+    assert "restore_tick(5)" in (tmp_path / "b.flat").read_text()
 
 
 def test_only_an_untouched_save_is_replaced_unasked(tmp_path):
@@ -161,6 +340,14 @@ def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
         'restore_map("..")',
         "restore_tick(-1)",
         "print numbered(A, 2)",
+        'print restored("list[int]", "[0.5]")',
+        'print restored("list[int]", "{{}}")',
+        'print restored("agent A", "2")',
+        'restore_world("")',
+        'restore_world("cell.c range=0..3 default=4\\nA.n range=1..3")',
+        'restore_knowledge("maybe 2 n=1")',
+        'restore_knowledge("maybe (0, 0) c=9")',
+        'restore_knowledge("maybe 1 self=(A 7 7 north)")',
     ],
 )
 def test_bad_tables_are_refused(entry):
@@ -170,29 +357,36 @@ def test_bad_tables_are_refused(entry):
 
 
 @pytest.mark.parametrize(
-    ("afterwards", "words"),
+    "afterwards",
     [
-        ("let far = ant.here", "run 1000000000000\n"),
-        ('agent Ant follows color_flip("LRR"): cell depth = 5\nrun 9', "restore_highway("),
-        (
-            "for x in 0..199:\n    for y in 0..199: (middle + (x, y) - (99, 99)).color = 0\nrun 1e9",
-            "run 1000000000\n",
-        ),
+        "let far = ant.here",
+        'agent Ant follows color_flip("LRR"): cell depth = 5\nrun 9',
+        "for x in 0..199:\n    for y in 0..199: (middle + (x, y) - (99, 99)).color = 0\nrun 1e9",
     ],
 )
-def test_a_skipped_highway_stays_small(afterwards, words, tmp_path):
+def test_a_skipped_highway_stays_small(afterwards, tmp_path):
     original = live(ANT + "run 20 until tick == 7\n(3, 3).color = 0; run 1e12\nlet middle = (ant.x // 2, ant.y // 2)")
     original.execute(afterwards)
-    original.save(path := tmp_path / "saved.flat")
-    assert words in path.read_text() and path.stat().st_size < 100_000
+    assert original.save(path := tmp_path / "saved.flat") is None
+    assert path.stat().st_size < 100_000
     near = "[(p + (x, y)).color for p in [middle, middle + (300, -300), ant.here] for x in -30..30 for y in -30..30]"
     look = f"[tick, ant.x, ant.y, count(marked)] + {near}"
     assert flatlang.run(path).evaluate(look) == original.evaluate(look)
 
 
-def test_what_cannot_be_given_again_is_reported(tmp_path):
-    script = live("rule r: let k = random(1e9)\nworld 2 by 2\nagent A follows r\nagent B follows r")
-    assert "a different value for each follower" in script.save(tmp_path / "a.flat").title
-    (tmp_path / "lib.flat").write_text("def one(): return 1\ndef two(): return one() + 1")
-    (tmp_path / "main.flat").write_text("use lib\ndef one(): return 100")
-    assert flatlang.run(tmp_path / "main.flat").save(tmp_path / "a.flat").title == "`one` has two meanings"
+@pytest.mark.parametrize(
+    "entry",
+    [
+        'print restored("list[agent B]", "[]")',
+        'print restored("dict[list[int], int]", "[]")',
+        'print restored("in" + "t", "1")',
+        'restore_constant("world k", 1)',
+        'restore_field("c", "list[int]")',
+        'restore_world("")',
+        "if true: allow_undeclared()",
+        'use lib from """other.flat"""',
+    ],
+)
+def test_bad_calls_are_refused(entry):
+    with pytest.raises(flatlang.CheckError):
+        live(entry)
