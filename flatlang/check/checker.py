@@ -126,7 +126,7 @@ def _read_world_line(checker: Checker, node: tree.WorldDecl) -> None:
     checker.world.kind.span = node.span._replace(end=node.shape.span.end)
     checker.outline.bounded = not isinstance(node.shape, tree.UnboundedShape)
     for option in node.options:
-        if option.value not in ("wrap", "hex"):
+        if option.value not in ("wrap", "hex", "saved"):
             hint = did_you_mean(option.value, ["wrap", "hex"]) or "the options are `wrap` and `hex`"
             checker.mistakes.append(Mistake(f"`{option.value}` is not an option of a world", option.span, hint))
         elif option.value == "wrap" and not checker.outline.bounded:
