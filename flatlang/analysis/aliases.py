@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from flatlang.base.diagnostics import Span
 from flatlang.language import ir
+from flatlang.language.primitives import Changes, spellings_of
 from flatlang.language.types import Type
-
-EDITING = ("collect", "append", "pop", "pop_at", "set_item", "put", "take", "shuffle")
-# These make a new container, though its items may be shared.
-COPYING = ("joined", "repeated", "stretch", "tail", "copied", "in_order", "backwards", "shuffled", "values_of")
 
 # A script variable or a parameter, and whether the value is that container itself or only holds parts of it.
 Origins = set[tuple[ir.Variable, bool]]
@@ -88,8 +87,18 @@ class Edits:
             case ir.Operation(operator="list" | "dict"):
                 return _parts(inner)
             case ir.Primitive(name=name):
-                return _parts(inner) if name in COPYING else _whole(inner)
+                return _parts(inner) if _makes_container(name) else _whole(inner)
         return inner
+
+
+def is_edit(primitive: ir.Primitive) -> bool:
+    return Changes.ARGUMENT in primitive.entry.effects
+
+
+@cache
+def _makes_container(primitive: str) -> bool:
+    """Rather than picking out one that was there. Its items may still be shared."""
+    return bool(spellings := spellings_of(primitive)) and not any(each.result.name.isupper() for each in spellings)
 
 
 def _matters(piece: ir.Piece) -> bool:
@@ -98,8 +107,8 @@ def _matters(piece: ir.Piece) -> bool:
             return variable.type.is_container
         case ir.Return(value=value):
             return value is not None and value.type.is_container
-        case ir.Primitive(name=name):
-            return name in EDITING
+        case ir.Primitive():
+            return is_edit(piece)
         case ir.Call(arguments=arguments):
             return any(argument.type.is_container for argument in arguments)
     return False

@@ -1,4 +1,4 @@
-"""Works out what each function does, itself or through its calls, and refuses what handlers may not do."""
+"""Works out what each function does, itself or through its calls."""
 
 from __future__ import annotations
 
@@ -6,54 +6,29 @@ from collections.abc import Iterable, Iterator
 
 from flatlang.analysis.aliases import Edits
 from flatlang.base.diagnostics import Span
-from flatlang.check.mistakes import Mistake
 from flatlang.language import ir
-from flatlang.language.code import TICK_HOOKS
-from flatlang.language.outline import Outline
-from flatlang.language.types import RANGE
+from flatlang.language.primitives import Changes, Places, Reads
+from flatlang.language.types import RANGE, kinds_in
 
-# Only script code may do these. Each is put so that it can follow "a handler cannot".
-ASSIGN, INPUT, RUN, RESET, PLAN, SUPPOSE, STAMP, SEEN, RESTORE = SCRIPT_ONLY = (
-    "change a script variable",
-    "read input",
-    "`run`",
-    "`reset`",
-    "`plan`",
-    "`suppose`",
-    "`stamp`",
-    "`send ... seen at`",
-    "restore a saved world",
+LOOP = "may take long"
+
+# Only script code may do these.
+SCRIPT_ONLY = (
+    Changes.VARIABLE,
+    Reads.INPUT,
+    Changes.RUN,
+    Changes.RESET,
+    Changes.PLAN,
+    Changes.SUPPOSE,
+    Changes.STAMP,
+    Changes.SEEN,
+    Changes.RESTORE,
 )
-RANDOM, TICK, PRINT, OCCUPANCY, HIDDEN = "random", "tick", "print", "occupancy", "hidden"
-STABLE, REPEATS, HIGHWAY = VERDICTS = "stable", "repeats", "highway"
-REMOVE, ACT, WRITE, DRAFT = "remove", "act", "write", "draft"
-LOOP = "loop"  # it may take long
-SCRIPT_LIST = "script list"  # it reads a list or dict that the script can change
-
-BY_PRIMITIVE = {
-    INPUT: "has_input read_int read_word read_letters read_line read_lines read_block read_all read_pattern",
-    RUN: "run run_out",
-    RESET: "reset make_sized make_mapped",
-    PLAN: "plan",
-    STAMP: "stamp",
-    SEEN: "send_seen",
-    RESTORE: "restore_tick restore_random restore_map restore_agents restore_cells restore_highway "
-    "agent_numbered restored_plan restored restore_world restore_knowledge restore_findings",
-    RANDOM: "random_real random_below random_between random_direction chance choose shuffle shuffled",
-    TICK: "current_tick",
-    PRINT: "write report show",
-    OCCUPANCY: "agents_at count_at",
-    STABLE: "is_stable",
-    REPEATS: "is_repeating",
-    HIGHWAY: "is_highway",
-    REMOVE: "remove run run_out reset make_sized make_mapped stamp send_seen",
-    ACT: "turn face jump advance move move_if_allowed remove create",
-    LOOP: "marked count_marked",
-}
-EFFECTS_OF: dict[str, list[str]] = {}
-for _effect, _names in BY_PRIMITIVE.items():
-    for _name in _names.split():
-        EFFECTS_OF.setdefault(_name, []).append(_effect)
+VERDICTS = {Reads.STABLE: "stable", Reads.REPEATS: "repeats", Reads.HIGHWAY: "highway"}
+# Code that does only these leaves no trace. An edit of the script's own list counts as `Changes.VARIABLE` too.
+LOOKING = frozenset([*Reads, Changes.ARGUMENT, LOOP]) - {Reads.RANDOM, Reads.INPUT}
+# With these too, it leaves the world as it is.
+BESIDE_THE_WORLD = LOOKING | {Changes.OUTPUT, Reads.RANDOM, Reads.INPUT, Changes.VARIABLE}
 
 SHORT_LOOP = 100
 
@@ -69,25 +44,27 @@ def _is_short(source: ir.Expression) -> bool:
     return False
 
 
-def _own_effects(piece: ir.Piece) -> Iterable[str]:
+def own_effects(piece: ir.Piece) -> Iterable[str]:
     match piece:
-        case ir.Primitive(name=name):
-            return EFFECTS_OF.get(name, ())
+        case ir.Primitive(entry=entry, arguments=arguments):
+            if Reads.IDENTITY in entry.effects and not any(kinds_in(each.type) for each in arguments):
+                return [effect for effect in entry.effects if effect != Reads.IDENTITY]
+            return (*entry.effects, LOOP) if Reads.ALL_CELLS in entry.effects else entry.effects
         case ir.Load(variable=variable) if variable.shared and variable.type.is_container and not variable.fixed:
-            return [SCRIPT_LIST]
+            return [Reads.SCRIPT_LIST]
         case ir.Assign(variable=variable) | ir.Bind(variable=variable) if variable.shared:
-            return [ASSIGN]
-        case ir.ReadField(field=field) if field.hidden:
-            return [HIDDEN]
+            return [Changes.VARIABLE]
+        case ir.ReadField(field=field):
+            return [Reads.HIDDEN if field.hidden else Reads.FIELD]
         case ir.WriteField(drafted=drafted):
-            return [DRAFT if drafted else WRITE]
+            return [Changes.DRAFT if drafted else Changes.FIELD]
         case ir.While():
             return [LOOP]
         case ir.For(source=source, body=body):
             nested = sum(isinstance(inner, ir.For) for inner in ir.walk(body))
             return [LOOP] if not _is_short(source) or (nested > 1 and isinstance(source, ir.Constant)) else []
         case ir.Suppose():
-            return [SUPPOSE]
+            return [Changes.SUPPOSE]
     return ()
 
 
@@ -95,7 +72,7 @@ def effects_of(pieces: Iterable[ir.Piece]) -> dict[str, Span]:
     """For use once `trace` has run."""
     found: dict[str, Span] = {}
     for piece in ir.walk(pieces):
-        found |= dict.fromkeys(_own_effects(piece), piece.span)
+        found |= dict.fromkeys(own_effects(piece), piece.span)
         if isinstance(piece, ir.Call | ir.Reference):
             found |= piece.function.effects
     return found
@@ -108,12 +85,12 @@ def trace(functions: list[ir.Function]) -> None:
     for function in functions:
         function.effects, callees[function] = {}, []
         for piece in ir.walk(function.body):
-            for effect in _own_effects(piece):
+            for effect in own_effects(piece):
                 function.effects.setdefault(effect, piece.span)
             if isinstance(piece, ir.Call | ir.Reference):
                 callees[function].append(piece.function)
         if span := edits.of_script(function):
-            function.effects.setdefault(ASSIGN, span)
+            function.effects.setdefault(Changes.VARIABLE, span)
     _mark_recursion(callees)
     changed = True
     while changed:
@@ -143,62 +120,41 @@ def _mark_recursion(callees: dict[ir.Function, list[ir.Function]]) -> None:
             visit(function)
 
 
-def adds_to_itself(piece: ir.Piece) -> bool:
-    """`steps += 1`. A field that is only ever read so is a counter: it has no say in what happens."""
+def leave_the_world(pieces: Iterable[ir.Piece]) -> bool:
+    return effects_of(pieces).keys() <= BESIDE_THE_WORLD
+
+
+def shown_parts(piece: ir.Piece) -> Iterator[ir.Piece]:
+    """Those that only go into words for the user, and so have no say in what happens."""
     match piece:
-        case ir.WriteField(value=ir.Primitive(name="add" | "subtract", arguments=[ir.ReadField() as old, amount])):
-            is_simple = effects_of([amount]).keys().isdisjoint([WRITE, ACT])
-            return old.field is piece.field and not old.field.ranged and is_simple
-    return False
+        case ir.Primitive(entry=entry, arguments=values) if entry.facts.places is Places.SHOWS:
+            yield from ir.walk([piece] if leave_the_world(values) else [])
+        case ir.Fail(values=values) if leave_the_world(values):
+            yield from ir.walk(values)
+
+
+def old_value_in(write: ir.WriteField, depth: int = 1) -> ir.ReadField | None:
+    """In `steps += 1`, the read of `steps`, under at most so many sums. A field that is read only so is a counter."""
+
+    def among_terms(value: ir.Expression, depth: int) -> ir.ReadField | None:
+        match value:
+            case ir.ReadField(field=write.field, holder=holder) if _is_same(holder, write.holder):
+                return value
+            case ir.Primitive(name="add" | "subtract" as name, arguments=[first, second]) if depth:
+                return among_terms(first, depth - 1) or (among_terms(second, depth - 1) if name == "add" else None)
+        return None
+
+    return among_terms(write.value, depth) if leave_the_world([write.value]) else None
+
+
+def _is_same(holder: ir.Expression, other: ir.Expression) -> bool:
+    match holder, other:
+        case ir.Load(), ir.Load():
+            return holder.variable is other.variable
+        case ir.Constant(), ir.Constant():
+            return True
+    return holder is other
 
 
 def is_script_code(effects: dict[str, Span]) -> bool:
     return any(effect in effects for effect in SCRIPT_ONLY)
-
-
-def refuse_script_effects(function: ir.Function, what: str, allowed: str = "") -> Iterator[Mistake]:
-    for effect in SCRIPT_ONLY:
-        if effect != allowed and (span := function.effects.get(effect)):
-            hint = "keep it in the world: `var total = 0` in its block" if effect == ASSIGN else "do it in the script"
-            notes = (
-                [f"it is reached from {function.title} at {function.span}"] if span.line != function.span.line else []
-            )
-            yield Mistake(f"{what} cannot {effect}", span, hint, notes=notes)
-
-
-def refuse_misuse(functions: list[ir.Function], outline: Outline, live: bool) -> Iterator[Mistake]:
-    by_symbol = {function.symbol: function for function in functions}
-    for effect in (WRITE, ACT):
-        if span := by_symbol["on_cell"].effects.get(effect):
-            yield Mistake("`on cell` may write only `here`", span, "do the rest in `on tick`, or in an agent's handler")
-    ticking: dict[str, Span] = {}
-    for hook in TICK_HOOKS:
-        ticking |= by_symbol[hook].effects
-    for kind in outline.kinds.values():
-        if kind.order == "random" and kind.is_active:
-            ticking[RANDOM] = kind.span
-    awaited = set()
-    for piece in ir.walk_bodies(functions):
-        match piece:
-            case ir.Primitive(name="run", arguments=[_, ir.Reference(function=condition), *_]):
-                verdicts = [verdict for verdict in VERDICTS if verdict in condition.effects]
-                awaited.update(verdicts)
-                yield from _refuse_verdicts(condition, verdicts, ticking)
-            case ir.Primitive(name="restore_findings"):
-                awaited.update(VERDICTS)
-            case ir.Primitive(name="plan", arguments=[_, ir.Reference() as goal, ir.Reference() as obey, *_]):
-                if span := (obey.function.effects | goal.function.effects).get(RANDOM):
-                    notes = [f"they are drawn at {span}"]
-                    hint = "make what is uncertain a `hidden` field"
-                    yield Mistake("`plan` cannot foresee random numbers", piece.span, hint, notes=notes)
-    for verdict in () if live else set(VERDICTS) - awaited:
-        for span in {function.effects[verdict] for function in functions if verdict in function.effects}:
-            yield Mistake(f"no run looks for `{verdict}`, so it is never true", span, f"write `run N until {verdict}`")
-
-
-def _refuse_verdicts(condition: ir.Function, verdicts: list[str], ticking: dict[str, Span]) -> Iterator[Mistake]:
-    for effect, words in ((TICK, "read `tick`"), (RANDOM, "draw random numbers")):
-        if verdicts and effect in ticking:
-            title = f"`{verdicts[0]}` means nothing here, because a tick can {words}"
-            notes = [f"it does so at {ticking[effect]}"]
-            yield Mistake(title, condition.effects[verdicts[0]], "test what you are waiting for instead", notes=notes)

@@ -1,8 +1,8 @@
 """Whether a script reads input and makes reports. A function that nothing calls does not count."""
 
-from flatlang.analysis import effects
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.language import ir
+from flatlang.language.primitives import Reads
 
 
 def makes_reports(functions: list[ir.Function]) -> bool:
@@ -11,7 +11,7 @@ def makes_reports(functions: list[ir.Function]) -> bool:
 
 def check_input(functions: list[ir.Function], is_given: bool) -> bool:
     """Whether the script reads input. Input that it would ignore is refused."""
-    reads = any(effects.INPUT in function.effects for function in functions)
+    reads = any(Reads.INPUT in function.effects for function in functions)
     if is_given and not reads:
         hint = "read it with `read_int()`, `read_lines()` or `read_pattern()`, or leave out `--input`"
         raise ParamError(Diagnostic("the script is given input, but never reads any", help=hint))

@@ -8,16 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from flatlang.analysis import effects
+from flatlang.analysis.places import Anchoring, bodies_from
 from flatlang.base.diagnostics import CheckError, Diagnostic, Source, did_you_mean
 from flatlang.check import calls, events, owners
 from flatlang.check.dispatch import DISPATCH
 from flatlang.check.inference import Inference
 from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, declared_twice
+from flatlang.check.misuse import refuse_misuse, refuse_script_effects
 from flatlang.check.modules import Declarations, Folder, Loader, Module
 from flatlang.check.scopes import Checker, Scope
 from flatlang.check.state import Owner
 from flatlang.language import ir
 from flatlang.language.outline import Kind, Outline
+from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import Type
 from flatlang.syntax import tree
 
@@ -153,22 +156,24 @@ def _redeclared(checker: Checker) -> list[Kind]:
 
 def _check_effects(checker: Checker, functions: list[ir.Function]) -> None:
     for function in checker.handlers:
-        checker.mistakes += effects.refuse_script_effects(function, "a handler")
+        checker.mistakes += refuse_script_effects(function, "a handler")
     for function in checker.first_values:
-        checker.mistakes += effects.refuse_script_effects(function, "a field's first value", effects.INPUT)
+        checker.mistakes += refuse_script_effects(function, "a field's first value", Reads.INPUT)
     for function in checker.conditions:
-        checker.mistakes += effects.refuse_script_effects(function, "a condition")
-    checker.mistakes += effects.refuse_misuse(functions, checker.outline, checker.live)
+        checker.mistakes += refuse_script_effects(function, "a condition")
+    checker.mistakes += refuse_misuse(functions, checker.outline, checker.live)
 
 
 def _complete_outline(checker: Checker, functions: list[ir.Function]) -> None:
     everything = {effect for function in functions for effect in function.effects}
-    checker.outline.indexed = effects.OCCUPANCY in everything
-    checker.outline.watched = not everything.isdisjoint([effects.STABLE, effects.REPEATS, effects.PLAN, effects.SEEN])
-    may_plan = checker.live or not everything.isdisjoint([effects.PLAN, effects.SEEN])
+    checker.outline.indexed = Reads.OCCUPANTS in everything
+    checker.outline.watched = not everything.isdisjoint([Reads.STABLE, Reads.REPEATS, Changes.PLAN, Changes.SEEN])
+    may_plan = checker.live or not everything.isdisjoint([Changes.PLAN, Changes.SEEN])
     checker.outline.hiding = may_plan and any(field.hidden for field in checker.outline.fields)
-    checker.outline.watched |= checker.outline.hiding or (effects.HIGHWAY in everything and checker.outline.bounded)
-    checker.outline.updates_at_random = effects.RANDOM in checker.made["on_cell"].effects
+    checker.outline.watched |= checker.outline.hiding or (Reads.HIGHWAY in everything and checker.outline.bounded)
+    checker.outline.updates_at_random = Reads.RANDOM in (on_cell := checker.made["on_cell"]).effects
+    anchoring = Anchoring(bodies_from(on_cell), on_cell.parameters, checker.outline.wrap)
+    checker.outline.updates_by_place = any(anchoring.obstacles())
     for fields in (checker.outline.cells, *(kind.fields for kind in checker.outline.owners)):
         slot = 0
         for field in fields.values():

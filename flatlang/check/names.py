@@ -10,46 +10,20 @@ from flatlang.check.state import Owner
 from flatlang.check.types import fit
 from flatlang.language import ir
 from flatlang.language.outline import WORLD
-from flatlang.language.types import BOOL, DIRECTION, DIRECTIONS, HEX_WAYS, INT, PLAN, POINT, Type, agent_of, list_of
+from flatlang.language.primitives import spelled, words
+from flatlang.language.types import DIRECTION, DIRECTIONS, HEX_WAYS, INT, NOTHING, PLAN, POINT, Type, agent_of, list_of
 from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
 
-Properties = dict[str, tuple[str, Type]]
-
-WORLD_VALUES: Properties = {
-    "tick": ("current_tick", INT),
-    "width": ("world_width", INT),
-    "height": ("world_height", INT),
-    "cells": ("all_cells", list_of(POINT)),
-    "marked": ("marked", list_of(POINT)),
-    "stable": ("is_stable", BOOL),
-    "repeats": ("is_repeating", BOOL),
-    "highway": ("is_highway", BOOL),
-    "period": ("found_period", INT),
-    "onset": ("found_onset", INT),
-    "drift": ("found_drift", POINT),
-}
-AGENT_VALUES: Properties = {
-    "here": ("place_of", POINT),
-    "heading": ("heading_of", DIRECTION),
-    "ahead": ("ahead_of", POINT),
-    "alive": ("is_alive", BOOL),
-}
-POINT_VALUES: Properties = {
-    "row": ("row_of", INT),
-    "column": ("column_of", INT),
-    "inside": ("inside", BOOL),
-    "sides": ("sides", list_of(POINT)),
-    "around": ("around", list_of(POINT)),
-}
-PLAN_VALUES: Properties = {"found": ("is_found", BOOL), "cost": ("cost_of", INT)}
+WORLD_VALUES = [word for word in words() if spelled(word)[0].result != NOTHING]
+AGENT_VALUES, POINT_VALUES, PLAN_VALUES = (words(f"{type}.") for type in ("agent", "point", "plan"))
 PLACE_WORDS = ("x", "y", "row", "column")
 BUILT_IN_VALUES = (*WORLD_VALUES, *DIRECTIONS, "directions", "cardinals", "left", "right", "back")
 
 
-def _property(table: Properties, word: str, span: Span, *arguments: ir.Expression) -> ir.Expression:
-    primitive, type = table[word]
-    return ir.Primitive(span, type, primitive, list(arguments))
+def _property(word: str, span: Span, *holder: ir.Expression) -> ir.Expression:
+    (spelling,) = spelled(".".join([*(each.type.name for each in holder), word]))
+    return ir.Primitive(span, spelling.result, spelling.primitive, list(holder))
 
 
 def name(scope: Scope, node: tree.Name, expected: Type | None) -> ir.Expression:
@@ -68,7 +42,7 @@ def name(scope: Scope, node: tree.Name, expected: Type | None) -> ir.Expression:
     if enums:
         return ir.Constant(node.span, enums[0], enums[0].values.index(word))
     if word in PLACE_WORDS and scope.agent:
-        return _of_point(scope, _property(AGENT_VALUES, "here", node.span, ir.load(scope.agent)), word, node.span)
+        return _of_point(scope, _property("here", node.span, ir.load(scope.agent)), word, node.span)
     raise unknown(scope, node, expected)
 
 
@@ -93,7 +67,7 @@ def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:
         return ir.load(variable, span)
     if scope.agent and owner:
         if word in AGENT_VALUES:
-            return _property(AGENT_VALUES, word, span, ir.load(scope.agent, span))
+            return _property(word, span, ir.load(scope.agent, span))
         if sees(scope, owner, word) and (found := _member(scope, owner, word, ir.load(scope.agent, span), span)):
             return found
     elif word == "here" and scope.here:
@@ -158,7 +132,7 @@ def _built_in(scope: Scope, word: str, span: Span) -> ir.Expression:
     if outline.hex and word in ("north", "south", "cardinals"):
         raise Undeclared(f"a hex world has no `{word}`", span, f"it has {listing(DIRECTIONS[way] for way in HEX_WAYS)}")
     if word in WORLD_VALUES:
-        return _property(WORLD_VALUES, word, span)
+        return _property(word, span)
     if word in DIRECTIONS:
         return ir.Constant(span, DIRECTION, DIRECTIONS.index(word))
     if word in ("directions", "cardinals"):
@@ -231,9 +205,9 @@ def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
         if word in owner.members and (found := _member(scope, owner, word, holder, span)):
             return found
         if word in AGENT_VALUES:
-            return _property(AGENT_VALUES, word, span, holder)
+            return _property(word, span, holder)
         if word in PLACE_WORDS:
-            return _of_point(scope, _property(AGENT_VALUES, "here", span, holder), word, span)
+            return _of_point(scope, _property("here", span, holder), word, span)
         hint = f"its cell has it: `{node.holder.text}.here.{word}`" if word in cells else ""
         hint = f"it is a method: call it with `{word}(...)`" if word in owner.members else hint
         raise no_field(f"`{owner.kind.name}`", label, [*owner.kind.fields], [*AGENT_VALUES, *PLACE_WORDS], hint)
@@ -243,7 +217,7 @@ def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
         hint = did_you_mean(word, [*cells, *POINT_WORDS]) or f"declare it with `cell {word}: int`"
         raise no_field("a cell", label, [*cells], [], hint)
     if holder.type == PLAN and word in PLAN_VALUES:
-        return _property(PLAN_VALUES, word, span, holder)
+        return _property(word, span, holder)
     hint = {
         "direction": f"the cell that way is `(here + {node.holder.text}).{word}`",
         "plan": "a plan has `.found` and `.cost`",
@@ -261,7 +235,7 @@ def _of_point(scope: Scope, point: ir.Expression, word: str, span: Span) -> ir.E
     if word in ("x", "y"):
         return ir.Operation(span, INT, "item", [point, ir.Constant(span, INT, int(word == "y"))])
     if word in POINT_VALUES:
-        return _property(POINT_VALUES, word, span, point)
+        return _property(word, span, point)
     field = typed_field(scope.checker, scope.checker.outline.cells[word])
     return ir.ReadField(span, field.type, field, cell_at(scope, point))
 

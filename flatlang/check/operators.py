@@ -8,42 +8,15 @@ from flatlang.check.expressions import of_one_type
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import ambiguity, cell_at
 from flatlang.check.scopes import Scope
+from flatlang.check.signatures import fitting
 from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, without_plan
 from flatlang.language import ir
+from flatlang.language.primitives import spelled
 from flatlang.language.types import BOOL, DIRECTION, INT, POINT, RANGE, REAL, TEXT, Type, list_of
 from flatlang.syntax import tree
 
-# For each operator: the two operands' types, the result's, and the primitive. The first row that fits is used.
-# A row with no primitive is Python's own operator.
-ARITHMETIC: dict[str, list[tuple[Type, Type, Type, str]]] = {
-    "+": [
-        (INT, INT, INT, "add"),
-        (REAL, REAL, REAL, ""),
-        (DIRECTION, INT, DIRECTION, "turned"),
-        (POINT, POINT, POINT, "add_points"),
-        (TEXT, TEXT, TEXT, "joined"),
-    ],
-    "-": [
-        (INT, INT, INT, "subtract"),
-        (REAL, REAL, REAL, ""),
-        (DIRECTION, INT, DIRECTION, "turned_back"),
-        (POINT, POINT, POINT, "subtract_points"),
-    ],
-    "*": [
-        (INT, INT, INT, "multiply"),
-        (REAL, REAL, REAL, ""),
-        (POINT, INT, POINT, "scale_point"),
-        (INT, POINT, POINT, "scale_before"),
-        (TEXT, INT, TEXT, "repeated_text"),
-    ],
-    "/": [(REAL, REAL, REAL, "divide")],
-    "//": [(INT, INT, INT, "floor_divide"), (REAL, REAL, REAL, "real_quotient")],
-    "%": [(INT, INT, INT, "modulo"), (REAL, REAL, REAL, "real_remainder")],
-    "**": [(INT, INT, INT, "power"), (REAL, REAL, REAL, "real_power")],
-    "<<": [(INT, INT, INT, "shift_left")],
-    ">>": [(INT, INT, INT, "shift_right")],
-    **{bitwise: [(INT, INT, INT, ""), (BOOL, BOOL, BOOL, "")] for bitwise in "&|^"},
-}
+# The types for which an operator is Python's own. The registry has the rest.
+OWN_OPERATORS = {**dict.fromkeys("+-*", (REAL,)), **dict.fromkeys("&|^", (INT, BOOL))}
 # What may also be written with its whole number first.
 COMMUTING = (("*", "text"), ("*", "list"), ("+", "direction"))
 FOLDED = {"+": python.add, "-": python.sub, "*": python.mul}
@@ -81,12 +54,13 @@ def arithmetic(symbol: str, left: ir.Expression, right: ir.Expression, span: Spa
             return ir.Primitive(span, first.type, "joined", [first, second])
     if left.type.name == "list" and symbol == "*" and right.type == INT:
         return ir.Primitive(span, left.type, "repeated", [left, right])
-    for left_type, right_type, result, primitive in ARITHMETIC[symbol]:
-        if (first := converted(left, left_type)) and (second := converted(right, right_type)):
-            if primitive:
-                return ir.Primitive(span, result, primitive, [first, second])
-            plain = ir.Operation(span, result, symbol, [first, second])
-            return ir.Primitive(span, REAL, "finite", [plain]) if result == REAL else plain
+    for row in fitting(spelled(f"_ {symbol} _"), 0, left):
+        if second := converted(right, row.parameters[1]):
+            return ir.Primitive(span, row.result, row.primitive, [fit(left, row.parameters[0]), second])
+    for type in OWN_OPERATORS.get(symbol, ()):
+        if (first := converted(left, type)) and (second := converted(right, type)):
+            plain = ir.Operation(span, type, symbol, [first, second])
+            return ir.Primitive(span, REAL, "finite", [plain]) if type == REAL else plain
     names = {left.type.name, right.type.name}
     if names == {"text", "int"} and symbol == "+":
         hint = 'put the number in the text: `"total {n}"`'

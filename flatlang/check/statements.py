@@ -4,11 +4,11 @@ from flatlang.base import limits
 from flatlang.base.diagnostics import Span
 from flatlang.check.calls import returned
 from flatlang.check.expressions import NOT_A_POINT, formatted, indexed, item
-from flatlang.check.functions import editable
 from flatlang.check.mistakes import Mistake, Undeclared, declared_twice, described
 from flatlang.check.operators import arithmetic, compared, contains, right_operand
 from flatlang.check.owners import bounds_of, overridable, within
 from flatlang.check.scopes import Scope, Statements
+from flatlang.check.signatures import editable
 from flatlang.check.types import as_source, fit, fit_item
 from flatlang.language import ir
 from flatlang.language.types import BOOL, INT, NOTHING, RANGE, REAL, TEXT, Type

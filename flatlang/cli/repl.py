@@ -12,11 +12,11 @@ import click
 from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParamError, ParseError, listing
+from flatlang.builtins.input import UNDECODED
 from flatlang.cli import options
 from flatlang.cli.main import SCRIPT_ERROR, print_error
 from flatlang.formats.inputs import SCRIPT
 from flatlang.repl.shell import Shell
-from flatlang.runtime.input import UNDECODED
 from flatlang.syntax.sources import source_of
 
 

@@ -15,10 +15,12 @@ from flatlang.compile.python import Tables, Writer
 from flatlang.compile.scripts import ScriptWriter
 from flatlang.language import ir
 from flatlang.language.code import Code, Until
-from flatlang.planning.reach import reaches
-from flatlang.walkers.analysis import find_walkers, is_steady
+from flatlang.language.primitives import Reads
 
 SCRIPT_FILE = "<flatlang>"
+
+# What stays as it is for as long as agents only walk.
+STEADY = {Reads.SHAPE, Reads.MAP, Reads.SCRIPT_LIST, Reads.POPULATION, Reads.HIGHWAY, Reads.FINDINGS}
 
 # Not under SCRIPT_FILE, so that an error points at the call that went too deep.
 COUNTING_DEPTH = """
@@ -73,9 +75,7 @@ class Script:
 def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     sites = Sites(earlier.numbers, last=earlier.last) if earlier else Sites()
     outline = program.outline
-    code = Code(outline, [], {}, {}, {}, set(), {})
-    code.reaches = reaches(program.functions, outline)
-    code.walkers = find_walkers(program)
+    code = Code(outline, {function.symbol: function for function in program.functions}, [], {}, {}, {}, set(), {})
     glue_source, definitions, titles = glue(outline, code.constants), [], {}
     own, for_machine = script_functions(program.functions), {}
     for function in program.functions:
@@ -101,11 +101,6 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
             hint = "move the inner ones into a function"
             raise CheckError(Diagnostic(title, sites.spans().get(error.lineno or 0), help=hint)) from None
     code.definitions |= for_machine
-    if "cell" in outline.world.events:
-        from flatlang.stencils.rule import CellRule
-
-        code.cell_rule = rule = CellRule(program)
-        code.constants["UPDATES_BY_PLACE"] = rule.goes_by_place
     sites.earlier = {}
     return Script(program, code, sites, titles)
 
@@ -134,7 +129,9 @@ def _describe(function: ir.Function, code: Code) -> None:
 
 def _until(condition: ir.Function) -> Until:
     done = condition.effects.keys()
-    meddles = effects.WRITE in done or effects.ACT in done
-    quiet = not meddles and done.isdisjoint([effects.RANDOM, effects.PRINT])
-    verdicts, timeless = frozenset(done & set(effects.VERDICTS)), quiet and effects.TICK not in done
-    return Until(verdicts, timeless, effects.LOOP in done, is_steady(condition), quiet, meddles)
+    verdicts, quiet = (
+        frozenset(word for each, word in effects.VERDICTS.items() if each in done),
+        done <= effects.LOOKING,
+    )
+    meddles, timeless = not done <= effects.BESIDE_THE_WORLD, quiet and Reads.TICK not in done
+    return Until(verdicts, timeless, effects.LOOP in done, done <= STEADY, quiet, meddles)

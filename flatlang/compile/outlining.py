@@ -7,24 +7,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from flatlang.analysis import effects
-from flatlang.analysis.aliases import EDITING
+from flatlang.analysis.aliases import is_edit
 from flatlang.check.folds import length
 from flatlang.language import ir
+from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import NOTHING, PLAN, TEXT, Type
 
 # Below this many pieces, CPython is done before a native call has started.
 WORTH_A_CALL = 30
 COSTLY_PRIMITIVES = ("create", "advance", "move", "move_if_allowed", "agents_at", "send_text")
 
-# A comprehension only ever adds to its own list.
-EDITS_IN_PLACE = set(EDITING) - {"collect"}
-
-# Machine code has to ask the host for these, and for any other that gives a text and does not just pick one.
-ASKED_OF_HOST = {"write", "report", "show", "split_words", "split_at", "ints", "int_of_text", "real_of_text"}
-ASKED_OF_HOST |= set(effects.BY_PRIMITIVE[effects.INPUT].split())
-PICKING = {"item_at", "look_up", "look_up_or", "pop", "pop_at", "take", "choose", "character_of", "letter_of"}
-
-HOST_ONLY = set(effects.SCRIPT_ONLY) - {effects.ASSIGN, effects.INPUT}
+HOST_ONLY = set(effects.SCRIPT_ONLY) - {Changes.VARIABLE, Reads.INPUT}
 
 
 @dataclass
@@ -52,7 +45,11 @@ def _with_callees(statements: list[ir.Statement]) -> list[ir.Piece]:
 
 
 def edits_anything(statements: list[ir.Statement]) -> bool:
-    return any(isinstance(piece, ir.Primitive) and piece.name in EDITS_IN_PLACE for piece in _with_callees(statements))
+    """A comprehension only ever adds to its own list."""
+    return any(
+        isinstance(piece, ir.Primitive) and is_edit(piece) and piece.name != "collect"
+        for piece in _with_callees(statements)
+    )
 
 
 def script_functions(functions: list[ir.Function]) -> set[ir.Function]:
@@ -97,9 +94,9 @@ def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variabl
     function = ir.Function(symbol, loop.span, NOTHING, parameters=handed, body=[loop], effects=found)
     edited = _edited_types(pieces + further, handed)
     changed = [variable for variable in handed if variable in set_here]
-    if edited or changed or effects.ASSIGN in found:
+    if edited or changed or Changes.VARIABLE in found:
         # These would run, or go on, before the variables had been given back.
-        is_cut_short = effects.REMOVE in found and any(variable.name == "self" for variable in handed)
+        is_cut_short = Changes.LIFE in found and any(variable.name == "self" for variable in handed)
         heard = _callees(piece for piece in pieces + further if isinstance(piece, ir.Reference))
         overheard = _variables(piece for each in heard for piece in ir.walk(each.body))
         if is_cut_short or any(each.shared and (each in assigned or (edited and is_bulky(each))) for each in overheard):
@@ -110,7 +107,7 @@ def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variabl
         changed,
         [variable for variable in others if variable not in handed],
         edited,
-        any(effects.ASSIGN in each.effects for each in callees),
+        any(Changes.VARIABLE in each.effects for each in callees),
     )
 
 
@@ -122,7 +119,7 @@ def _edited_types(pieces: list[ir.Piece], handed: list[ir.Variable]) -> list[Typ
     literal -= {*handed, *(each.variable for each in pieces if isinstance(each, ir.For | ir.Bind))}
     literal -= {parameter for function in _callees(pieces) if function.title for parameter in function.parameters}
     own = {variable for variable in literal if not variable.shared}
-    targets = [each.arguments[0] for each in pieces if isinstance(each, ir.Primitive) and each.name in EDITING]
+    targets = [each.arguments[0] for each in pieces if isinstance(each, ir.Primitive) and is_edit(each)]
     return [target.type for target in targets if not (isinstance(target, ir.Load) and target.variable in own)]
 
 
@@ -138,7 +135,7 @@ def turns_over_world(loop: ir.For | ir.While) -> ir.Expression | None:
 def _is_asked_of_host(piece: ir.Piece) -> bool:
     if not isinstance(piece, ir.Primitive):
         return False
-    return piece.name in ASKED_OF_HOST or (piece.type == TEXT and piece.name not in PICKING)
+    return piece.entry.is_hosted or (piece.type == TEXT and piece.name in ("joined", "stretch", "tail"))
 
 
 def sure_requests(loop: ir.For | ir.While) -> int:

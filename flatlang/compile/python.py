@@ -8,11 +8,13 @@ from functools import cache
 from itertools import count
 
 from flatlang.analysis import effects
+from flatlang.analysis.aliases import is_edit
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import parse_annotation
 from flatlang.compile.glue import python_object, python_type
 from flatlang.language import ir
 from flatlang.language.code import Code
+from flatlang.language.primitives import Changes
 from flatlang.language.types import NOTHING, RANGE, Type
 
 BINARY = {
@@ -21,8 +23,6 @@ BINARY = {
 }  # fmt: skip
 COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE, "in": ast.In}
 
-# These only read their first argument.
-LOOKING_UP = ("item_at", "look_up", "look_up_or", "index_of", "choose", "len")
 SHORTEST_TABLE = 9
 STAND_INS = {"real": 0.0, "bool": False, "text": "", "point": (0, 0), "range": (0, 0), "nothing": None}
 
@@ -83,10 +83,10 @@ class Writer:
     def definition(self, symbol: str) -> ast.FunctionDef:
         function = self._function
         body = self._block(function.body)
-        if function.is_method and function.agent and effects.ACT in function.effects:
+        if function.is_method and function.agent and Changes.AGENTS in function.effects:
             body.insert(0, ast.Expr(call("still", name(function.agent.symbol), constant(0))))
         if function.agent and (
-            effects.REMOVE in function.effects or effects.ACT in function.effects and function.is_method
+            Changes.LIFE in function.effects or Changes.AGENTS in function.effects and function.is_method
         ):
             body = [catching_removal(body), ast.Return(self._stand_in(function.result))]
         if self._agent or any(isinstance(piece, ir.Ask) for piece in ir.walk(function.body)):
@@ -167,7 +167,7 @@ class Writer:
         return [ast.Expr(self._value(value))]
 
     def _survival(self, agent: ir.Expression, pieces: list[ir.Statement] | list[ir.Expression]) -> list[ast.stmt]:
-        if effects.REMOVE not in effects.effects_of(pieces):
+        if Changes.LIFE not in effects.effects_of(pieces):
             return []
         return [ast.Expr(call("still", self._value(agent), constant(0)))]
 
@@ -176,7 +176,7 @@ class Writer:
         asker, self._agent = self._agent, ask.variable
         body = [self._own_agent(), *self._block(ask.body)]
         self._agent = asker
-        if effects.REMOVE in effects.effects_of(ask.body):
+        if Changes.LIFE in effects.effects_of(ask.body):
             body = [catching_removal(body)]
         return [start, ast.If(call("is_alive", name(ask.variable.symbol)), [*body, self._own_agent()], [])]
 
@@ -231,7 +231,7 @@ class Writer:
             case ir.ReadField(field=field, holder=holder):
                 return call(f"read_{field.symbol}", self._value(holder))
             case ir.Still(agent=agent, value=value):
-                if value.type != NOTHING and effects.REMOVE in effects.effects_of([value]):
+                if value.type != NOTHING and Changes.LIFE in effects.effects_of([value]):
                     return call("still", self._value(agent), self._value(value))
                 return self._value(value)
         raise AssertionError(expression)
@@ -254,7 +254,7 @@ class Writer:
         return call(primitive.name, *self._arguments(primitive))
 
     def _arguments(self, primitive: ir.Primitive) -> list[ast.expr]:
-        first = self._read_only if primitive.name in LOOKING_UP else self._value
+        first = self._value if is_edit(primitive) or primitive.entry.is_hosted else self._read_only
         return [*map(first, primitive.arguments[:1]), *map(self._value, primitive.arguments[1:])]
 
     def _read_only(self, value: ir.Expression) -> ast.expr:

@@ -28,6 +28,7 @@ from flatlang.compile.outlining import (
 from flatlang.compile.python import Tables, Writer, assign, call, constant, name
 from flatlang.language import ir
 from flatlang.language.code import FINISHED, RETURNED, Code, Loop
+from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import BOOL, INT, NOTHING, RANGE, TEXT
 
 # What script code calls in place of these: the host picks the path by the size of the job.
@@ -112,12 +113,12 @@ class ScriptWriter(Writer):
 
     def _inlined(self, primitive: ir.Primitive) -> ast.stmt:
         later = ir.walk(primitive.arguments[1:])
-        is_orderly = not any(isinstance(each, ir.Call) and effects.ASSIGN in each.function.effects for each in later)
+        is_orderly = not any(isinstance(each, ir.Call) and Changes.VARIABLE in each.function.effects for each in later)
         return inlined(primitive.name, self._arguments(primitive), f"kept{next(self._serials)}", is_orderly)
 
     def _callee(self, calling: ir.Call) -> ast.expr:
         function = calling.function
-        reads_lists, is_own = effects.SCRIPT_LIST in function.effects, function in self._own
+        reads_lists, is_own = Reads.SCRIPT_LIST in function.effects, function in self._own
         stays = effects.is_script_code(function.effects) or any(map(is_bulky, calling.arguments))
         if stays or (reads_lists and not self._lists_settled) or not is_worth_a_call(function, is_own):
             return name(function.symbol)

@@ -80,6 +80,7 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "UPDATES_CELLS": "cell" in outline.world.events,
         "STENCILLED": False,
         "UPDATES_AT_RANDOM": outline.updates_at_random,
+        "UPDATES_BY_PLACE": outline.updates_by_place,
         "SETTLES": any("settle" in kind.events for kind in active),
         "RECORD": FIELDS + max(sum(field.words for field in kind.fields.values()) for kind in owners),
         "KINDS": len(owners),

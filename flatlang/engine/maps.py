@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from flatlang.base.diagnostics import listing
 from flatlang.base.subset import Fault
+from flatlang.builtins.script import Making
 from flatlang.engine.world import Shape, World
 from flatlang.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
 from flatlang.language.outline import FIRST_STATE, LAST_STATE, Field, Kind, Outline
@@ -51,7 +52,7 @@ def agent_glyphs(kind: Kind, hexagonal: bool) -> dict[str, int]:
     return dict(reversed(list(zip(kind.glyphs, ways, strict=False))))
 
 
-class Maps:
+class Maps(Making):
     def __init__(self, world: World, is_input: Callable[[object], bool] = lambda map: False) -> None:
         self._world, self._is_input = world, is_input
 
@@ -74,15 +75,6 @@ class Maps:
     def stamp(self, map: str | list[str], corner: Point) -> None:
         self._world.made_shape()
         self._lay(self._rows(map), corner)
-
-    def find(self, glyph: str) -> Point:
-        rows = self._world.shape.rows if self._world.shape else ()
-        for number, row in enumerate(rows):
-            if glyph and glyph in row:
-                return (row.index(glyph), len(rows) - 1 - number)
-        raise Fault(
-            "the map has no {!r}" if rows else "`find` looks for {!r} in the map, and this world has none", glyph
-        )
 
     def _rows(self, map: str | list[str]) -> tuple[str, ...]:
         field = first_field(self._world.outline)

@@ -2,49 +2,89 @@
 
 import ast
 from functools import cache
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
-from flatlang.base.subset import bits_of_real, parse_python, real_of_bits
-from flatlang.engine.comparing import COMPARERS
+from flatlang import builtins
+from flatlang.base import subset
+from flatlang.base.comparing import nested_equal, nested_in, nested_order
+from flatlang.kernel import (
+    changes,
+    geometry,
+    grid,
+    margins,
+    motion,
+    ordering,
+    polling,
+    population,
+    shared,
+    sorting,
+    stream,
+    time,
+    updating,
+)
+from flatlang.language.primitives import PRIMITIVES
 
-USED_BY_GLUE = {"bits_of_real": bits_of_real, "real_of_bits": real_of_bits}
-
-
-def kernel_files() -> list[Path]:
-    root = Path(__file__).parents[1]
-    found = [*root.glob("kernel/*.py"), *root.glob("*/kernel/*.py"), *root.glob("*/kernel.py")]
-    return sorted(path for path in found if path.stem != "__init__")
+KERNEL = (
+    changes,
+    geometry,
+    grid,
+    margins,
+    motion,
+    ordering,
+    polling,
+    population,
+    shared,
+    sorting,
+    stream,
+    time,
+    updating,
+)
+FOR_GENERATED_CODE = (subset.bits_of_real, subset.real_of_bits, nested_equal, nested_order, nested_in)
+CORE = (*KERNEL, *builtins.TOPICS)
 
 
 @cache
-def _original() -> tuple[dict[str, Any], dict[str, CodeType]]:
-    """The kernel's names, and the code of those that are its own functions."""
-    names: dict[str, Any] = {"__name__": "flatlang.kernel", **USED_BY_GLUE, **COMPARERS}
-    for path in kernel_files():
-        exec(SourceFileLoader(path.stem, str(path)).get_code(path.stem) or "", names)
-    return names, {name: each.__code__ for name, each in names.items() if getattr(each, "__globals__", None) is names}
+def _contents(modules: tuple[ModuleType, ...]) -> tuple[dict[str, Any], list[FunctionType], dict[str, Any]]:
+    """What they hold that a world with the core lacks, their own functions among that, and their annotations."""
+    values = {name: value for module in modules for name, value in vars(module).items() if not name.startswith("__")}
+    if modules is CORE:
+        values |= {each.__name__: each for each in FOR_GENERATED_CODE}
+    else:
+        values = {name: value for name, value in values.items() if name not in _contents(CORE)[0]}
+    homes = {module.__name__ for module in modules}
+    functions = [each for each in values.values() if isinstance(each, FunctionType) and each.__module__ in homes]
+    return values, functions, {k: v for module in modules for k, v in getattr(module, "__annotations__", {}).items()}
 
 
-def fresh_namespace() -> dict[str, Any]:
-    """Quicker than running the kernel's files again. They define only constants, and functions without defaults."""
-    original, functions = _original()
-    names = original | {"__annotations__": dict(original["__annotations__"])}
-    for name, code in functions.items():
-        names[name] = FunctionType(code, names)
-    return names
+def copied_into(names: dict[str, Any], function: FunctionType) -> FunctionType:
+    copy = FunctionType(function.__code__, names)
+    if _is_hosted(function.__name__):
+        copy.__annotations__ = function.__annotations__
+    return copy
+
+
+def install(names: dict[str, Any], modules: tuple[ModuleType, ...]) -> None:
+    """Their functions have no defaults, and see the namespace in place of their module."""
+    values, functions, annotations = _contents(modules)
+    names.update(values)
+    names.update({function.__name__: copied_into(names, function) for function in functions})
+    names.setdefault("__annotations__", {}).update(annotations)
+
+
+def _is_hosted(name: str) -> bool:
+    return name in PRIMITIVES and PRIMITIVES[name].is_hosted
 
 
 @cache
 def _definitions(path: str) -> dict[str, ast.FunctionDef]:
-    tree = parse_python(Path(path).read_bytes())
+    tree = subset.parse_python(Path(path).read_bytes())
     return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
 
 
 def kernel_definition(names: dict[str, Any], name: str) -> ast.FunctionDef | None:
-    function = names.get(name)
-    if function is None or getattr(function, "__globals__", None) is not names:
+    function: Any = names.get(name)
+    if getattr(function, "__globals__", None) is not names or _is_hosted(name):
         return None
     return _definitions(function.__code__.co_filename).get(name)

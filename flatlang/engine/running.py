@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Protocol
 
 from flatlang.base.subset import LARGEST, Fault, add
+from flatlang.builtins.script import Running
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.world import VERDICT_REGISTERS, World
 from flatlang.kernel import shared
@@ -32,7 +33,7 @@ class Observer(Protocol):
         """
 
 
-class Runner:
+class Runner(Running):
     def __init__(self, world: World) -> None:
         self._world = world
         self.stencils = Stencils(world)

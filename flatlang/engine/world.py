@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from flatlang.base import limits
 from flatlang.base.subset import SMALLEST, Fault, Texts
+from flatlang.builtins.script import Declaring
 from flatlang.engine.buffers import Buffers
 from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
-from flatlang.engine.namespace import fresh_namespace
+from flatlang.engine.namespace import CORE, install
 from flatlang.engine.tiers import Tiers
 from flatlang.engine.watchdog import Watchdog
 from flatlang.kernel import shared
 from flatlang.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
 from flatlang.language.code import Code, Knowledge
 from flatlang.language.outline import Field, Kind, Outline, code_range
-from flatlang.walkers.kernel.tiles import BLOCKS_IN_USE
 from flatlang.walkers.skips import Skip
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
@@ -44,17 +45,19 @@ class Declared:
     default: tuple[int, ...] = ()
 
 
-class World:
+class World(Declaring):
     code: Code
 
     def __init__(self, seed: int = 0, jit: bool = True, max_memory: int | None = None) -> None:
-        self.names = names = fresh_namespace()
+        self.names = names = dict[str, Any]()
+        install(names, CORE)
         self.texts = Texts()
         self.budget = Budget(max_memory)
         self.tiers = Tiers(names, self.texts, jit)
         self.watchdog = Watchdog(names, self.budget)
         self.buffers = Buffers(names, self.budget, self.tiers.rebind)
-        self.shape: Shape | None = None
+        self.shape = None
+        self.cell_holders: list[Callable[[], None]] = []  # see `show_cells`
         self.verdicts_sought = 0  # by how many runs
         self.skips: tuple[Skip, ...] = ()  # highways that are not written out
         self.layout = CellLayout((), 1)
@@ -71,9 +74,9 @@ class World:
             reserve=self.budget.reserve,
             text_code=self.texts.code,
             text_of=self.texts.text,
-            set_range=self._set_range,
-            set_default=self._set_default,
+            joined_codes=self._joined_codes,
         )
+        self.offer(self.set_range, self.set_default)
         self.buffers.define("registers", "q", REGISTERS)
         self.buffers.define("roster", "q", ROSTER_ROW)
         self.buffers.define("agents", "q", FIELDS)
@@ -81,6 +84,23 @@ class World:
             self.buffers.define(name, format, 64)
         names["roster"][RECORDS] = 1
         self.registers[shared.RANDOM] = names["mix"]((seed - SMALLEST) % 2**64 + SMALLEST)
+
+    def offer(self, *functions: Callable[..., Any]) -> None:
+        """Lets the kernel and generated code call these by their names."""
+        self.names.update({function.__name__: function for function in functions})
+
+    def _joined_codes(self, first: int, second: int) -> int:
+        if (length := self.texts.length(first) + self.texts.length(second)) > limits.COLLECTION_LENGTH:
+            self.names["check_length"](length, 1)
+        return self.texts.joined(first, second)
+
+    @property
+    def shape(self) -> Shape | None:
+        return self._shape
+
+    @shape.setter
+    def shape(self, shape: Shape | None) -> None:
+        self._shape, self.names["map_rows"] = shape, shape.rows if shape else ()
 
     @property
     def outline(self) -> Outline:
@@ -112,9 +132,9 @@ class World:
         return self.tiers.choose(name, weight)(*arguments)
 
     def show_cells(self) -> None:
-        """During a run, a walker may be holding cells in its tiles. This comes before anything else looks at them."""
-        if "tiling" in self.names and (blocks := self.names["tiling"][BLOCKS_IN_USE]):
-            self.call("put_tiles_back", 100 * blocks)
+        """During a run, a fast path may hold cells in a form of its own. This comes before anything looks at them."""
+        for put_back in self.cell_holders:
+            put_back()
 
     def read(self, field: Field, holder: int) -> Any:
         return self.names[f"read_{field.symbol}"](holder)
@@ -146,7 +166,7 @@ class World:
     def _field(self, key: str) -> Field:
         return next(field for field in self.outline.fields if field.key == key)
 
-    def _set_range(self, key: str, low: int, high: int) -> None:
+    def set_range(self, key: str, low: int, high: int) -> None:
         field = self._field(key)
         if high < low:
             raise Fault("`{}` holds {}..{}, which is no value at all\nput the lower end first", field.name, low, high)
@@ -158,7 +178,7 @@ class World:
         self.declared_by[key] = self.declared_by.get(key, frozenset()) | {self._declaring}
         self.names.update(zip(field.bound_names, (low, high), strict=True))
 
-    def _set_default(self, key: str, value: object) -> None:
+    def set_default(self, key: str, value: object) -> None:
         field, declared = self._field(key), self.declared[key]
         if field.ranged:
             self.names["within"](value, declared.low, declared.high, field.name)

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy
 
 from flatlang.base import limits
+from flatlang.base.golly import plaintext, sparse_rle_text
 from flatlang.base.subset import Fault
 from flatlang.engine import views
 from flatlang.engine.maps import SPACE, first_field
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
-from flatlang.formats.golly import plaintext, sparse_rle_text
 from flatlang.language.outline import Field
 from flatlang.pictures.plain import check_spelled_size
 

@@ -1,5 +1,5 @@
 """The stepping engine, in the Python subset that `flatlang.native` translates.
 
-These files are not imported. Each world runs them in one namespace of its own (see `engine/namespace.py`), so they
-import one another only for the type checker, and a name means one thing across all of them.
+Each world gets a copy of these files' functions in a namespace of its own (see `engine/namespace.py`), so a name means
+one thing across all of them. `shared.py` is their header: it declares the names that only such a namespace has.
 """

@@ -5,54 +5,13 @@ The cells' part is a sum that each write adjusts, so a tick costs what it change
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import clear_items, wrapping_add, wrapping_multiply, wrapping_subtract
+from flatlang.kernel.ordering import line_up
+from flatlang.kernel.population import kind_of
+from flatlang.kernel.shared import *
+from flatlang.kernel.stream import GOLDEN, MIX_FIRST, MIX_SECOND, mix
 
-if TYPE_CHECKING:
-    from flatlang.kernel.chance import GOLDEN, MIX_FIRST, MIX_SECOND, mix
-    from flatlang.kernel.population import kind_of
-    from flatlang.kernel.shared import (
-        ACTIVE,
-        CELLS_PRINT_A,
-        CELLS_PRINT_B,
-        FIELDS,
-        FIRST,
-        FOR_CYCLE,
-        FOR_JOURNAL,
-        FOR_REPEATS,
-        HEADING,
-        HIGHWAY,
-        HISTORY_BASE,
-        HISTORY_LENGTH,
-        JOURNAL_LENGTH,
-        KINDS,
-        LONE_KIND,
-        NEXT,
-        ONSET,
-        ORDERS,
-        PERIOD,
-        READING_ORDER,
-        RECORD,
-        REPEATS,
-        ROSTER_ROW,
-        STABLE,
-        TICK,
-        WATCHING,
-        X,
-        Y,
-        agents,
-        grow,
-        history,
-        journal,
-        queue,
-        registers,
-        roster,
-        seen,
-    )
-    from flatlang.kernel.time import line_up
-
-    Fingerprint = tuple[int, int]
+Fingerprint = tuple[int, int]
 
 
 def extended(fingerprint: Fingerprint, value: int) -> Fingerprint:

@@ -5,44 +5,11 @@ A cell's number says where it is in `cells`. Reading a place that has no cell gi
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import Fault, clear_items, unsigned_shift, wrapping_add, wrapping_multiply
-
-if TYPE_CHECKING:
-    from flatlang.kernel.chance import GOLDEN, MIX_FIRST
-    from flatlang.kernel.geometry import inside, is_read_before, wrapped
-    from flatlang.kernel.sequences import POINT_BYTES, check_length, sort_stretch
-    from flatlang.kernel.shared import (
-        BOUNDED,
-        CELL_BYTES,
-        CHUNK_CELLS,
-        CHUNK_MASK,
-        CHUNK_SHIFT,
-        CHUNKS,
-        INDEXED,
-        RECENT_CHUNK,
-        RECENT_COLUMN,
-        RECENT_ROW,
-        SKIPS,
-        UNWRITTEN,
-        UPDATES_CELLS,
-        UPDATING,
-        UPDATING_X,
-        UPDATING_Y,
-        cell_words,
-        cells,
-        chunk_places,
-        directory,
-        grow,
-        height,
-        occupants,
-        registers,
-        width,
-        write_out_chunk,
-        write_out_skips,
-    )
-    from flatlang.language.types import Point
+from flatlang.kernel.geometry import inside, wrapped
+from flatlang.kernel.shared import *
+from flatlang.kernel.stream import GOLDEN, MIX_FIRST
+from flatlang.language.types import Point
 
 
 def directory_slot(column: int, row: int) -> int:
@@ -143,18 +110,6 @@ def place_of_cell(cell: int) -> Point:
     return (x, (chunk_places[2 * chunk + 1] << CHUNK_SHIFT) + ((cell >> CHUNK_SHIFT) & CHUNK_MASK))
 
 
-def place_in_reading_order(rank: int) -> Point:
-    return (rank % width, height - 1 - rank // width)
-
-
-def all_cells() -> list[Point]:
-    check_length(width * height, POINT_BYTES)
-    found = list[tuple[int, int]]()
-    for rank in range(width * height):
-        found.append(place_in_reading_order(rank))
-    return found
-
-
 def is_marked(cell: int) -> bool:
     bits = 0
     for offset in range(CELL_BYTES):
@@ -168,47 +123,3 @@ def is_blank_stretch(first_cell: int, count: int) -> bool:
     for word in range(first_cell * CELL_BYTES // 8, (first_cell + count) * CELL_BYTES // 8):
         bits |= cell_words[word]
     return bits == 0
-
-
-def count_marked() -> int:
-    count = registers[UNWRITTEN]
-    for cell in range(cell_total()):
-        count += int(is_marked(cell))
-    return count
-
-
-def marked() -> list[Point]:
-    check_length(count_marked(), POINT_BYTES)
-    found = list[tuple[int, int]]()
-    if BOUNDED:
-        for y in range(height - 1, -1, -1):
-            for x in range(width):
-                if is_marked(y * width + x):
-                    found.append((x, y))
-        return found
-    if registers[SKIPS] != 0:
-        write_out_skips()
-    # Sorting the chunks is far less work than sorting the cells.
-    chunks = list[int]()
-    for chunk in range(1, registers[CHUNKS]):
-        chunks.append(chunk)
-    sort_stretch(chunks, 0, len(chunks), is_chunk_read_before)
-    start = 0
-    for end in range(1, len(chunks) + 1):
-        if end == len(chunks) or chunk_places[2 * chunks[end] + 1] != chunk_places[2 * chunks[start] + 1]:
-            for row in range(CHUNK_MASK, -1, -1):
-                for rank in range(start, end):
-                    add_marked(found, cell_in_chunk(chunks[rank], (0, row)))
-            start = end
-    return found
-
-
-def is_chunk_read_before(chunk: int, other: int) -> bool:
-    return is_read_before(place_of_cell(chunk * CHUNK_CELLS), place_of_cell(other * CHUNK_CELLS))
-
-
-def add_marked(found: list[Point], start: int) -> None:
-    """Those of the row of a chunk that starts at this cell."""
-    for cell in range(start, start + CHUNK_MASK + 1):
-        if is_marked(cell):
-            found.append(place_of_cell(cell))

@@ -2,39 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import clear_items, copy_items
-
-if TYPE_CHECKING:
-    from flatlang.kernel.grid import (
-        cell_to_write,
-        claim_chunk,
-        directory_slot,
-        is_blank_stretch,
-        is_marked,
-        place_of_cell,
-    )
-    from flatlang.kernel.population import cell_of, is_alive, occupy, place_of
-    from flatlang.kernel.shared import (
-        CELL_BYTES,
-        CHUNK_CELLS,
-        CHUNK_MASK,
-        CHUNK_SHIFT,
-        CHUNK_SIDE,
-        CHUNKS,
-        CHUNKS_KEPT,
-        HIDING,
-        INDEXED,
-        RECENT_CHUNK,
-        RECORDS,
-        cells,
-        chunk_places,
-        directory,
-        occupants,
-        registers,
-        roster,
-    )
+from flatlang.kernel.grid import (
+    cell_to_write,
+    claim_chunk,
+    directory_slot,
+    is_blank_stretch,
+    is_marked,
+    place_of_cell,
+)
+from flatlang.kernel.population import cell_of, is_alive, occupy, place_of
+from flatlang.kernel.shared import *
 
 # Blank chunks are dropped once there are twice as many chunks as the last time left, and this many more.
 SPARE_CHUNKS = 8

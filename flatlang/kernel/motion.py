@@ -2,48 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 from flatlang.base.subset import Fault
+from flatlang.kernel.geometry import beside, inside, turned, wrapped
+from flatlang.kernel.grid import cell_to_write
+from flatlang.kernel.polling import poll
+from flatlang.kernel.population import heading_of, is_alive, occupy, place_of, vacate
+from flatlang.kernel.shared import *
+from flatlang.language.types import Point
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from flatlang.kernel.geometry import beside, inside, turned, wrapped
-    from flatlang.kernel.grid import cell_to_write
-    from flatlang.kernel.population import heading_of, is_alive, occupy, place_of, vacate
-    from flatlang.kernel.shared import (
-        BOUNDED,
-        CELL,
-        CHUNK_SHIFT,
-        CHUNK_SIDE,
-        COMMANDS_HEARD,
-        FLAGS,
-        HEADING,
-        HIDING,
-        MOVES,
-        MOVING,
-        RECORD,
-        STEP_X,
-        STEP_Y,
-        TICKING,
-        TRYING,
-        X,
-        Y,
-        agents,
-        letters,
-        obey_observed,
-        registers,
-        tell_commands,
-        unknown_command,
-    )
-    from flatlang.kernel.time import poll
-    from flatlang.language.types import Point
-
-    # Takes the agent and the way. That of `on move` gives false to drop the move.
-    MoveEvent = Callable[[int, int], bool]
-    # Gives the command at a place in the codes and its length, which is 0 if there is none.
-    CommandReader = Callable[[Sequence[int], int, int], tuple[str, int]]
+# Takes the agent and the way. That of `on move` gives false to drop the move.
+MoveEvent = Callable[[int, int], bool]
+# Gives the command at a place in the codes and its length, which is 0 if there is none.
+CommandReader = Callable[[Sequence[int], int, int], tuple[str, int]]
 
 
 def face(agent: int, way: int) -> None:

@@ -6,54 +6,16 @@ is over, so a walk over a kind can go on from it.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from flatlang.base.limits import AGENTS
 from flatlang.base.subset import Fault, Unwind, clear_items
+from flatlang.kernel.geometry import wrapped
+from flatlang.kernel.grid import cell_to_write
+from flatlang.kernel.shared import *
+from flatlang.language.types import Point
 
-if TYPE_CHECKING:
-    from flatlang.kernel.geometry import wrapped
-    from flatlang.kernel.grid import cell_to_read, cell_to_write
-    from flatlang.kernel.sequences import sort_stretch
-    from flatlang.kernel.shared import (
-        ABOVE,
-        ALIVE,
-        BELOW,
-        CELL,
-        COUNT,
-        DYING,
-        FIRST,
-        FLAGS,
-        FREE,
-        HEADING,
-        INDEXED,
-        KIND,
-        KINDS,
-        LAST,
-        MOVES,
-        NEXT,
-        ORDER_SEEN,
-        PINNED,
-        PREVIOUS,
-        RECORD,
-        RECORDS,
-        ROSTER_ROW,
-        SERIAL,
-        SERIALS,
-        TICKING,
-        TRYING,
-        WATCHED,
-        X,
-        Y,
-        agents,
-        grow,
-        occupants,
-        registers,
-        roster,
-    )
-    from flatlang.language.types import Point
-
-    Value = TypeVar("Value")
+Value = TypeVar("Value")
 
 
 def is_alive(agent: int) -> bool:
@@ -219,19 +181,6 @@ def is_deserted() -> bool:
     return living == 0
 
 
-def agents_of(kind: int) -> list[int]:
-    found = list[int]()
-    agent = roster[kind * ROSTER_ROW + FIRST]
-    while agent != 0:
-        found.append(handed_out(agent))
-        agent = agents[agent * RECORD + NEXT]
-    return found
-
-
-def count_at(kind: int, p: Point) -> int:
-    return count_on(kind, cell_to_read(p))
-
-
 def count_on(kind: int, cell: int) -> int:
     count = 0
     agent = occupants[cell]
@@ -245,33 +194,15 @@ def is_older(agent: int, other: int) -> bool:
     return agents[agent * RECORD + SERIAL] < agents[other * RECORD + SERIAL]
 
 
-def agents_at(kind: int, p: Point) -> list[int]:
-    found = list[int]()
-    cell = cell_to_read(p)
-    agent = occupants[cell]
-    while agent != 0:
-        if kind_of(agent) == kind:
-            found.append(handed_out(agent))
-        agent = agents[agent * RECORD + BELOW]
-    if len(found) > 1:
-        registers[ORDER_SEEN] |= 1 << (kind % 63)
-        sort_stretch(found, 0, len(found), is_older)
-    return found
-
-
-def asked(who: list[int], asker: int) -> list[int]:
-    """The agents in the order that `ask` visits them."""
-    order = list[int]()
-    for agent in who:
-        if agent != asker:
-            order.append(agent)
-    if len(order) < len(who):
-        order.append(asker)
-    return order
-
-
 def remove_everyone() -> None:
     for kind in range(1, KINDS):
         while (agent := roster[kind * ROSTER_ROW + FIRST]) != 0:
             remove(agent)
     recycle()
+
+
+def hidden_word(holder: int, slot: int) -> int:
+    word: int = agents[holder * RECORD + FIELDS + slot]
+    if HIDING and word == UNSEEN and registers[TRYING] != 0:
+        read_unseen(holder, slot)
+    return word

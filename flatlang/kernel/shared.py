@@ -75,6 +75,7 @@ UPDATES_CELLS: bool
 UPDATES_AT_RANDOM: bool
 UPDATES_BY_PLACE: bool  # whether `on cell` can tell one place from another
 STENCILLED: bool  # whether `on cell` takes the fast path
+STENCIL_MAY_STICK: bool  # whether that may leave a tick to the plain engine
 SETTLES: bool
 COMMANDS_HEARD: bool  # whether an animation follows each command
 CELL_BYTES: int
@@ -90,6 +91,7 @@ AROUND: tuple[int, ...]
 
 width: int
 height: int
+map_rows: tuple[str, ...]
 
 # ---- Buffers
 registers: memoryview
@@ -108,24 +110,6 @@ journal: memoryview  # for each write, the number of its word and the bits that 
 history: memoryview  # the fingerprint of each state of this run
 seen: memoryview  # a hash table over `history`
 
-# ---- Buffers that are there only while the planner is at work
-trial: memoryview
-cast: memoryview  # the agent that each member is
-cast_tags: memoryview  # for each old member, 0 if any other of its kind could stand in for it
-castings: memoryview
-idle_words: memoryview  # for each kind, 1 for each word of a member that has no say in a plan
-loaded: memoryview  # the number of members and their rows, as last noticed
-stored: memoryview
-cell_marks: memoryview  # all zero between uses
-visits: memoryview
-visit_table: memoryview  # a hash table: the high half of a fingerprint's first word, and a visit's number plus one
-plan_keys: memoryview  # the code of each command's text
-tallies: memoryview
-beliefs: memoryview
-believed: memoryview  # pairs of a visit and its lead
-choices: memoryview
-outcomes: memoryview
-
 # ---- From the host
 grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
 poll_host: Callable[[], None]
@@ -133,7 +117,6 @@ write_out_chunk: Callable[[int, int], int]  # gives 0 unless a skipped highway r
 write_out_skips: Callable[[], None]
 edited: Callable[[object], None]
 reserve: Callable[[int], None]  # raises if this many more bytes would pass the limit
-direction_named: Callable[[str], int]
 unknown_command: Callable[[int, str], None]
 tell_commands: Callable[[int], None]
 text_of: Callable[[int], str]
@@ -147,17 +130,6 @@ on_cell: Callable[[tuple[int, int], int], None]
 step_agent: Callable[[int], None]
 settle_agent: Callable[[int], None]
 
-# ---- While STENCILLED
-COUNTS_AGENTS: bool
-STENCIL_MAY_STICK: bool
-REACH: int
-STENCIL_SHIFT: int
-PLANE_PITCH: int
-blocks: memoryview
-stencil_inputs: memoryview
-waiting: memoryview  # for each stretch of drafts, its first cell, its place and its length
-old_words: memoryview
-stencil_row: Callable[[int, int, int, int, int, int], bool]
-spread_cell: Callable[[int, int], None]
-spread_row: Callable[[int, int, int], None]
-take_inputs: Callable[[], bool]
+# ---- From a fast path for `on cell`, while STENCILLED
+update_by_stencil: Callable[[int], bool]
+lose_track: Callable[[], None]

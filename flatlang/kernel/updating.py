@@ -2,59 +2,23 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import Fault, clear_items, copy_items, wrapping_add, wrapping_multiply
-
-if TYPE_CHECKING:
-    from flatlang.kernel.chance import MIX_FIRST, random_bits, row_key
-    from flatlang.kernel.changes import note_change
-    from flatlang.kernel.geometry import is_read_before
-    from flatlang.kernel.grid import (
-        cell_in_chunk,
-        find_chunk,
-        is_blank_stretch,
-        is_marked,
-        place_of_cell,
-        word_total,
-    )
-    from flatlang.kernel.margins import claim_margins, drop_blank_chunks, has_many_chunks, is_in_use
-    from flatlang.kernel.sequences import sort_stretch
-    from flatlang.kernel.shared import (
-        BOUNDED,
-        CELL_BYTES,
-        CHUNK_CELLS,
-        CHUNK_MASK,
-        CHUNK_SHIFT,
-        CHUNK_SIDE,
-        CHUNKS,
-        DRAWS,
-        FOR_REPEATS,
-        INDEXED,
-        RANDOM,
-        ROW_KEY,
-        STENCIL_MAY_STICK,
-        STENCILLED,
-        UPDATES_AT_RANDOM,
-        UPDATES_BY_PLACE,
-        UPDATING,
-        UPDATING_X,
-        UPDATING_Y,
-        WATCHED,
-        WATCHING,
-        cell_words,
-        draft_bytes,
-        draft_words,
-        grow,
-        height,
-        occupants,
-        on_cell,
-        registers,
-        width,
-    )
-    from flatlang.kernel.time import poll
-    from flatlang.language.types import Point
-    from flatlang.stencils.kernel import lose_track, update_by_stencil
+from flatlang.kernel.changes import note_change
+from flatlang.kernel.geometry import is_read_before
+from flatlang.kernel.grid import (
+    cell_in_chunk,
+    find_chunk,
+    is_blank_stretch,
+    is_marked,
+    place_of_cell,
+    word_total,
+)
+from flatlang.kernel.margins import claim_margins, drop_blank_chunks, has_many_chunks, is_in_use
+from flatlang.kernel.polling import poll
+from flatlang.kernel.shared import *
+from flatlang.kernel.sorting import sort_stretch
+from flatlang.kernel.stream import MIX_FIRST, random_bits, row_key
+from flatlang.language.types import Point
 
 # `on cell` is tried on empty space in the first chunk from this column and row on that is not there.
 FAR_AWAY = 12345

@@ -8,6 +8,7 @@ from typing import Any
 
 from flatlang.base.diagnostics import Span
 from flatlang.language.outline import Field
+from flatlang.language.primitives import PRIMITIVES, Entry
 from flatlang.language.types import Type
 
 
@@ -112,10 +113,14 @@ class Operation(Expression):
 
 @dataclass(eq=False)
 class Primitive(Expression):
-    """A call of the engine's kernel or of the host."""
+    """A call of the registry's entry of this name."""
 
     name: str
     arguments: list[Expression]
+
+    @property
+    def entry(self) -> Entry:
+        return PRIMITIVES[self.name]
 
 
 @dataclass(eq=False)

@@ -88,6 +88,7 @@ class Outline:
     watched: bool = False  # whether any code compares states
     hiding: bool = False  # whether a plan may come to depend on what has been seen of hidden fields
     updates_at_random: bool = False  # whether `on cell` draws random numbers
+    updates_by_place: bool = False  # whether it may tell one place from another
 
     @property
     def owners(self) -> list[Kind]:

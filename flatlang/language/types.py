@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 Point = tuple[int, int]
@@ -40,3 +41,14 @@ def list_of(item: Type) -> Type:
 
 def agent_of(kind: str) -> Type:
     return Type("agent", kind=kind)
+
+
+def type_written(written: str) -> Type:
+    """From such as `dict[K, V]`, as the registry of primitives has it."""
+    name, _, items = written.removesuffix("]").partition("[")
+    return Type(name, [*map(type_written, re.split(r", (?![^[]*\])", items))] if items else [])
+
+
+def kinds_in(type: Type) -> list[str]:
+    """Those of the agents that a value may hold."""
+    return [type.kind] if type.name == "agent" else [kind for item in type.items for kind in kinds_in(item)]

@@ -13,14 +13,16 @@ from typing import Any, NamedTuple, Protocol
 
 from flatlang.base import limits
 from flatlang.base.subset import Fault
+from flatlang.builtins.script import Observing
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
 from flatlang.kernel.shared import COUNT, KIND, KNOWING, RECORDS, ROSTER_ROW, SERIAL, SERIALS, TRYING, UNSEEN
-from flatlang.language.code import Address, Knowledge, Reach, Setting
+from flatlang.language.code import Address, Knowledge, Setting
 from flatlang.language.outline import Field, code_range
 from flatlang.language.types import DIRECTION, Point
 from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND
+from flatlang.planning.reach import Reach, reaches
 from flatlang.planning.stage import Stage, word_at
 
 # The bits of a pose that say whether it is alive, its heading, and its cell.
@@ -49,7 +51,7 @@ class Result(NamedTuple):
 
 
 @dataclass
-class KnowledgeTracker:
+class KnowledgeTracker(Observing):
     world: World
     console: Mutable
 
@@ -174,7 +176,7 @@ class KnowledgeTracker:
 
     def _follow(self, name: str, action: Callable[[], None], agent: int, seen: Point | None) -> None:
         """Does it in every setting, then in the true world, and keeps those in which the agent ends up the same."""
-        reach, settings = self.world.code.reaches[name], self.settings()
+        reach, settings = self.world.code.analysed(reaches)[name], self.settings()
         if self._is_foregone(reach, settings):
             self._act(action)
             if seen:

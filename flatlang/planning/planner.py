@@ -5,18 +5,22 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from flatlang.base import limits
 from flatlang.base.subset import Fault
+from flatlang.builtins.plans import Plan
+from flatlang.builtins.script import Planning
+from flatlang.engine.namespace import install
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.kernel.shared import FIELDS, ORDER_SEEN
 from flatlang.language.code import Setting
 from flatlang.language.outline import WORLD
+from flatlang.planning import kernel
 from flatlang.planning.kernel import search, trials
 from flatlang.planning.knowledge import KnowledgeTracker, Unseen
+from flatlang.planning.reach import reaches
 from flatlang.planning.stage import FIRST_WORDS, Stage
 
 BUFFERS = ("visits", "visit_table", "plan_keys", "tallies", "beliefs", "believed", "choices", "outcomes")
@@ -26,41 +30,14 @@ STATE_WEIGHT = 40
 
 TOO_MANY_STATES = (
     "`plan` has tried the limit of {:,} states without an answer\n"
-    "a `var` that counts and is read makes every state a new one, unless the plan is `minimizing` it"
+    "a `var` that counts and is read makes every state a new one, unless the plan is `minimizing` it and only bounds it"
 )
 
 
-@dataclass(frozen=True)
-class Plan:
-    commands: tuple[str, ...] = ()
-    cost: int = 0
-    found: bool = False
-
-
-def is_found(plan: Plan) -> bool:
-    return plan.found
-
-
-def cost_of(plan: Plan) -> int:
-    return _usable(plan).cost
-
-
-def commands_of(plan: Plan) -> list[str]:
-    return list(_usable(plan).commands)
-
-
-def _usable(plan: Plan) -> Plan:
-    if not plan.found:
-        raise Fault("no plan was found\nask whether it was `.found` before using it")
-    return plan
-
-
-PLAN_FUNCTIONS = (is_found, cost_of, commands_of)
-
-
-class Planner:
+class Planner(Planning):
     def __init__(self, tracker: KnowledgeTracker) -> None:
         self._tracker = tracker
+        install(tracker.world.names, kernel.MODULES)
 
     def plan(self, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str, *_: object) -> Plan:
         if not self._tracker.world.names["is_alive"](agent):
@@ -75,13 +52,16 @@ class Search:
     ) -> None:
         self._tracker, self._world, self._names = tracker, tracker.world, tracker.world.names
         self._agent, self._goal, self._obey = agent, goal, obey
-        outline, reaches = self._world.outline, self._world.code.reaches
+        outline, known = self._world.outline, self._world.code.analysed(reaches)
         self._commands = outline.owners[self._names["kind_of"](agent)].commands
-        self._reach = reaches[goal.__name__].joined(reaches[obey.__name__])
+        self._reach = known[goal.__name__].joined(known[obey.__name__])
         self._settings = [setting for setting in tracker.settings() if setting.get((agent, 0), 1) & 1]
-        self._cost_word = 0
+        self._cost_word, self._is_cost_state = 0, False
         if field := next((field for field in outline.fields if field.key == field_key), None):
             self._cost_word = (0 if field.owner == WORLD else agent) * self._names["RECORD"] + FIELDS + field.slot
+            if field in self._reach.weighed:
+                self._is_cost_state = True
+                self._reach.consulted.add(field)
 
     def run(self) -> Plan:
         """Starts again whenever it learns that its view of the world was too simple."""
@@ -97,16 +77,16 @@ class Search:
         return plan
 
     def _attempt(self, stage: Stage) -> Plan | None:
-        trial, goal_reach = self._names["trial"], self._world.code.reaches[self._goal.__name__]
+        trial, goal_reach = self._names["trial"], self._world.code.analysed(reaches)[self._goal.__name__]
         trial[trials.SEEKER], trial[trials.COMMAND_COUNT] = stage.cast.index(self._agent), len(self._commands)
         trial[trials.COST_WORD], trial[trials.COST_START] = self._cost_word, self._names["agents"][self._cost_word]
-        trial[trials.GOAL_ACTS] = bool(goal_reach.changed)
+        trial[trials.GOAL_ACTS], trial[trials.COST_IS_STATE] = bool(goal_reach.changed), self._is_cost_state
         self._ignore_idle_fields()
         try:
             if len(self._settings) == 1 and not self._cost_word:
                 return self._search(stage, "fewest_commands")
             # Costs can drift apart between settings for ever, so first see that the goal can be reached at all.
-            if self._cost_word and len(self._settings) > 1:
+            if self._cost_word and not self._is_cost_state and len(self._settings) > 1:
                 plan = self._search(stage, "best_strategy", False)
                 if not (plan and plan.found):
                     return plan
@@ -178,6 +158,6 @@ class Search:
         names["notice"]()
         names["load_state"](0)
         stage.hide(setting)
-        if self._cost_word:
+        if self._cost_word and not self._is_cost_state:
             names["agents"][self._cost_word] = 0
         names["visit_of"](names["notice"]())

@@ -3,71 +3,100 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 
 from flatlang.analysis import effects
 from flatlang.language import ir
-from flatlang.language.code import TICK_HOOKS, Reach
-from flatlang.language.outline import Outline
-from flatlang.language.types import INT, Type
+from flatlang.language.code import TICK_HOOKS, Code
+from flatlang.language.outline import Field
+from flatlang.language.primitives import Changes, Reads
+from flatlang.language.types import INT, Type, kinds_in
 
-NAMING_PRIMITIVES = ("formatted", "join")  # an agent's text has its number in it
+# A cost may be the sum of so many terms.
+LONGEST_SUM = 20
 
 
-def reaches(functions: list[ir.Function], outline: Outline) -> dict[str, Reach]:
+@dataclass
+class Reach:
+    """What the planner must know of a function and all that it calls. Kinds go by name."""
+
+    changed: set[str] = field(default_factory=set)  # the owners of what it may change, "cell" and WORLD among them
+    ordered: set[str] = field(default_factory=set)  # the kinds whose spawn order may matter to it
+    named: set[str] = field(default_factory=set)  # the kinds that it reaches through fields
+    holders: dict[str, Type] = field(default_factory=dict)  # the script variables it reads that hold agents
+    consulted: set[Field] = field(default_factory=set)  # read, other than to add to themselves or to be printed
+    weighed: set[Field] = field(default_factory=set)  # of which a smaller value need not be as good as a greater one
+    hidden_read: set[Field] = field(default_factory=set)
+    hidden_written: set[Field] = field(default_factory=set)
+    is_random: bool = False
+
+    def joined(self, other: Reach) -> Reach:
+        return Reach(**{name: value | getattr(other, name) for name, value in vars(self).items()})
+
+
+def reaches(code: Code) -> dict[str, Reach]:
     """Of what may be run on trial: each kind's commands, the goals of plans and, as `run_tick`, a tick."""
-    if not outline.watched:
-        return {}
-    by_symbol = {function.symbol: function for function in functions}
-    tried = [by_symbol[f"obey_{kind.number}"] for kind in outline.kinds.values()]
-    for piece in ir.walk_bodies(functions):
+    found = {"run_tick": _reach_of([code.functions[hook] for hook in TICK_HOOKS])}
+    for kind in code.outline.kinds.values():
+        found[f"obey_{kind.number}"] = _reach_of([code.functions[f"obey_{kind.number}"]])
+    for piece in ir.walk_bodies(code.functions.values()):
         match piece:
             case ir.Primitive(name="plan", arguments=[_, ir.Reference(function=goal), *_]):
-                tried.append(goal)
-    tick = _reach_of(*(by_symbol[hook] for hook in TICK_HOOKS))
-    return {function.symbol: _reach_of(function) for function in tried} | {"run_tick": tick}
+                found[goal.symbol] = _reach_of([goal], set(_bounded_above(goal.body[-1])))
+    return found
 
 
-def _reach_of(*functions: ir.Function) -> Reach:
-    reach = Reach(is_random=any(effects.RANDOM in function.effects for function in functions))
+def _bounded_above(test: ir.Piece) -> Iterator[ir.Piece]:
+    """What a goal asks to be less than something."""
+    match test:
+        case ir.Return(value=ir.Expression() as value):
+            yield from _bounded_above(value)
+        case ir.Operation(operator="and" | "or", operands=operands):
+            yield from (piece for operand in operands for piece in _bounded_above(operand))
+        case (
+            ir.Operation(operator="<" | "<=", operands=[less, _])
+            | ir.Operation(operator=">" | ">=", operands=[_, less])
+        ):
+            yield less
+
+
+def _reach_of(functions: list[ir.Function], bounded: Collection[ir.Piece] = ()) -> Reach:
+    reach = Reach(is_random=any(Reads.RANDOM in function.effects for function in functions))
     pieces = list(ir.walk_bodies(ir.reachable(*functions)))
-    unordered = {id(piece.source) for piece in pieces if isinstance(piece, ir.For) and _ignores_order(piece)}
-    reads = Counter(piece.field for piece in pieces if isinstance(piece, ir.ReadField))
-    reads -= Counter(
-        piece.field for piece in pieces if isinstance(piece, ir.WriteField) and effects.adds_to_itself(piece)
-    )
-    reach.consulted.update(reads)
+    unordered = {piece.source for piece in pieces if isinstance(piece, ir.For) and _ignores_order(piece)}
+    idle = {part for piece in pieces for part in effects.shown_parts(piece)}
     for piece in pieces:
         match piece:
-            case ir.Primitive(name="create"):
-                reach.changed.add(piece.type.kind)
-            case ir.Primitive(name="agents_of") if id(piece) not in unordered:
-                reach.ordered.update(_kinds_in(piece.type))
-            case ir.Primitive(name=name, arguments=arguments) if name in NAMING_PRIMITIVES:
-                reach.named.update(kind for argument in arguments for kind in _kinds_in(argument.type))
-            case ir.Primitive(name=name, arguments=[agent, *_]) if effects.ACT in effects.EFFECTS_OF.get(name, ()):
-                reach.changed.add(agent.type.kind)
-            case ir.Load(variable=variable) if variable.shared and any(_kinds_in(variable.type)):
+            case ir.Primitive(entry=entry, arguments=arguments):
+                given = {kind for argument in arguments for kind in kinds_in(argument.type)}
+                if Changes.AGENTS in entry.effects:
+                    reach.changed |= given | {*kinds_in(piece.type)}
+                if Reads.POPULATION in entry.effects and piece not in unordered:
+                    reach.ordered.update(kinds_in(piece.type))
+                if Reads.IDENTITY in entry.effects and piece not in idle:
+                    reach.named |= given
+            case ir.Load(variable=variable) if variable.shared and kinds_in(variable.type):
                 reach.holders[variable.symbol] = variable.type
             case ir.ReadField(field=field):
-                reach.named.update(_kinds_in(field.type))
+                reach.named.update(kinds_in(field.type))
                 reach.hidden_read.update([field] if field.hidden else [])
+                reach.consulted.update([field] if piece not in idle else [])
+                reach.weighed.update([field] if piece not in idle and piece not in bounded else [])
             case ir.WriteField(field=field):
                 reach.changed.add(field.owner)
                 reach.hidden_written.update([field] if field.hidden else [])
+                if old := effects.old_value_in(piece, LONGEST_SUM):
+                    idle.add(old)
+                    reach.consulted.update([field] if field.ranged else [])
+                else:
+                    reach.weighed.add(field)
     return reach
-
-
-def _kinds_in(type: Type) -> Iterator[str]:
-    if type.name == "agent":
-        yield type.kind
-    for item in type.items:
-        yield from _kinds_in(item)
 
 
 def _ignores_order(loop: ir.For) -> bool:
     """Whether it only adds things up or looks for one, as `count`, `sum`, `any` and `all` do."""
-    if not effects.effects_of(loop.body).keys().isdisjoint([effects.ACT, effects.WRITE]):
+    if not effects.leave_the_world(loop.body):
         return False
     pieces = list(ir.walk(loop.body))
     loads = Counter(piece.variable for piece in pieces if isinstance(piece, ir.Load))

@@ -8,7 +8,8 @@ from textwrap import fill
 
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import did_you_mean, printable
-from flatlang.check.functions import FUNCTIONS, SIGNATURES
+from flatlang.check.functions import FUNCTIONS, METHODS
+from flatlang.language.primitives import HOLE, help_on, spelled
 from flatlang.language.types import NOTHING
 from flatlang.repl.commands import USAGES, refusal
 from flatlang.syntax.sources import standard_rules, standard_source
@@ -32,7 +33,16 @@ def _own(interpreter: Interpreter) -> dict[str, str]:
 
 
 def topics(interpreter: Interpreter) -> set[str]:
-    return {*_written(), *SIGNATURES, *standard_rules(), *_own(interpreter), "keywords", "functions", "rules"}
+    return {
+        *_written(),
+        *FUNCTIONS,
+        *(word for methods in METHODS.values() for word in methods if _built_in(word)),
+        *standard_rules(),
+        *_own(interpreter),
+        "keywords",
+        "functions",
+        "rules",
+    }
 
 
 def explained(topic: str, interpreter: Interpreter) -> str:
@@ -43,7 +53,7 @@ def explained(topic: str, interpreter: Interpreter) -> str:
     found = [_own(interpreter).get(word)]
     if word in standard_rules() and not found[0]:
         found.append(f"use {word}    # brings in:\n\n{standard_source(word).text.rstrip()}")
-    found += ["\n".join(filter(None, [*_signatures(word), _written().get(word)]))]
+    found += ["\n".join(filter(None, [*_built_in(word), _written().get(word)]))]
     found += [_written()[f":{word}"]] if word in USAGES else []
     if not any(found):
         hint = did_you_mean(word, topics(interpreter)) or "`:help keywords`, `functions` and `rules` list the topics"
@@ -51,8 +61,11 @@ def explained(topic: str, interpreter: Interpreter) -> str:
     return "\n".join(map(printable, "\n\n".join(filter(None, found)).split("\n")))
 
 
-def _signatures(word: str) -> list[str]:
-    return [
-        f"{word}({', '.join(map(str, types))}){'' if result == NOTHING else f' -> {result}'}"
-        for types, result, _ in SIGNATURES.get(word, ())
-    ]
+def _built_in(word: str) -> list[str]:
+    """Its spellings in the registry, and its line of help."""
+    lines = []
+    for key in [f"{word}()", *(f"{type}.{word}()" for type in METHODS)]:
+        rows = spelled(key) if help_on(key) or word.startswith("restore") else []
+        lines += [HOLE.sub(r"\2", row.phrase) + f" -> {row.result}" * (row.result != NOTHING) for row in rows]
+        lines += filter(None, [help_on(key)])
+    return lines

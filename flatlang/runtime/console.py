@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 from flatlang.base.limits import COLLECTION_LENGTH
+from flatlang.builtins.script import Printing
 from flatlang.engine.world import World
 from flatlang.kernel.shared import SERIAL
 from flatlang.language.types import TEXT, Type
@@ -29,7 +30,7 @@ class Report(NamedTuple):
     text: str  # as a script prints it
 
 
-class Console:
+class Console(Printing):
     def __init__(self, world: World, output: Output) -> None:
         self._world, self.output = world, output
         self.reports: dict[str, Report] = {}

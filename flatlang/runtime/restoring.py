@@ -10,6 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from flatlang.base.subset import LARGEST, SMALLEST, Fault, bits_of_real
+from flatlang.builtins.plans import Plan
+from flatlang.builtins.script import Restoring
 from flatlang.engine.maps import Maps, glyphs_of
 from flatlang.engine.world import VERDICT_REGISTERS, Declared, Shape, World
 from flatlang.kernel.shared import (
@@ -31,7 +33,6 @@ from flatlang.language.type_names import named_type, type_name
 from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, Point, Type
 from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND
 from flatlang.planning.knowledge import KnowledgeTracker
-from flatlang.planning.planner import Plan
 from flatlang.runtime.values import imported
 from flatlang.walkers.skips import Skip, Skips
 
@@ -66,7 +67,7 @@ def _reading(line: str, example: str) -> Iterator[None]:
         raise Fault("the line {!r} does not suit this world\nwrite such as `{}`", line[:200], example) from None
 
 
-class Restorer:
+class Restorer(Restoring):
     def __init__(self, world: World, skips: Skips, tracker: KnowledgeTracker) -> None:
         self._world, self._names, self._skips, self._tracker = world, world.names, skips, tracker
         self._shared: dict[tuple[int, str], Any] = {}  # by label and type

@@ -10,13 +10,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from flatlang.builtins.input import Input
 from flatlang.compile.compiler import Script
 from flatlang.engine.buffers import ITEM_SIZES
 from flatlang.engine.migration import migrate
 from flatlang.engine.snapshots import Snapshot, restore, snapshot
 from flatlang.kernel.shared import RANDOM
 from flatlang.runtime.console import Report
-from flatlang.runtime.input import Input
 from flatlang.session.state import Session
 
 PAGE = 1 << 18

@@ -17,9 +17,10 @@ from flatlang.kernel.shared import RECORDS, SERIAL, TICK
 from flatlang.language.code import Until
 from flatlang.language.ir import Variable, mangled
 from flatlang.language.outline import WORLD, Field
+from flatlang.language.types import kinds_in
 from flatlang.planning.stage import agents_in
 from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
-from flatlang.session.stages import Stage, holds_agents
+from flatlang.session.stages import Stage
 from flatlang.session.state import Session
 from flatlang.session.timeline import Arrived, Mark, Timeline
 
@@ -259,7 +260,7 @@ class History:
     def _serials(self, variable: Variable) -> dict[int, int]:
         """For the record of each agent that it holds."""
         names = self._names
-        held = agents_in(names[variable.symbol], variable.type) if holds_agents(variable.type) else ()
+        held = agents_in(names[variable.symbol], variable.type) if kinds_in(variable.type) else ()
         return {record: names["agents"][record * names["RECORD"] + SERIAL] for record in held}
 
     def _has_all(self, serials: dict[int, int]) -> bool:

@@ -17,11 +17,11 @@ from flatlang.engine.world import VERDICT_REGISTERS
 from flatlang.kernel.shared import RANDOM, SERIALS
 from flatlang.language import ir
 from flatlang.language.type_names import type_name
+from flatlang.language.types import kinds_in
 from flatlang.planning.stage import agents_in
 from flatlang.runtime.values import quoted
 from flatlang.session import tables
 from flatlang.session.literals import Literals
-from flatlang.session.stages import holds_agents
 from flatlang.session.state import Session
 from flatlang.syntax import tree
 
@@ -83,7 +83,7 @@ class ScriptWriter:
                 write(name, each)
                 for write, variables in ((let, self._variables), (constant, self._used_constants))
                 for name, each in variables.items()
-                if holds_agents(each.type) == need_agents
+                if bool(kinds_in(each.type)) == need_agents
             ]
 
         declarations = [*self._uses(), "\n".join(lines(False)), *self._declarations(is_fixed)]

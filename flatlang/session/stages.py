@@ -17,15 +17,13 @@ from flatlang.compile.outlining import edits_anything
 from flatlang.engine.layout import outline_constants
 from flatlang.engine.migration import reshapes
 from flatlang.language.code import Code
-from flatlang.language.types import Type
+from flatlang.language.primitives import Changes
+from flatlang.language.types import Type, kinds_in
 from flatlang.syntax import tree
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import source_of
 
-# Any other effect is taken to change the world.
-READING = {effects.TICK, effects.PRINT, effects.OCCUPANCY, effects.HIDDEN, *effects.VERDICTS}
-READING |= {effects.LOOP, effects.SCRIPT_LIST}
-BESIDE_THE_WORLD = {*READING, effects.RANDOM, effects.INPUT, effects.ASSIGN}
+READING = effects.LOOKING | {Changes.OUTPUT}
 OWNER_LINES = tree.AgentDecl | tree.RuleDecl
 HOISTED = tree.FunctionDecl | tree.UseDecl
 # How the names start of an entry's own code and of the pieces that are made of it.
@@ -45,7 +43,9 @@ class Stage:
     @property
     def changes_world(self) -> bool:
         program = self.script.program
-        return bool(program.redeclared or program.functions[0].effects.keys() - BESIDE_THE_WORLD) or self.reshapes
+        return (
+            bool(program.redeclared or program.functions[0].effects.keys() - effects.BESIDE_THE_WORLD) or self.reshapes
+        )
 
     @property
     def edits_lists(self) -> bool:
@@ -109,17 +109,13 @@ def _parts(nodes: list[tree.Stmt]) -> list[list[tree.Stmt]]:
     return parts
 
 
-def holds_agents(type: Type) -> bool:
-    return type.name == "agent" or any(map(holds_agents, type.items))
-
-
 def _without_agents(declared: Declarations) -> Declarations:
     def has_agents(module: Module) -> bool:
         return any(isinstance(node, tree.AgentDecl) for node in module.declared())
 
     nodes = {name: node for name, node in declared.script.declarations.items() if type(node) is not tree.AgentDecl}
     uses = {name: module for name, module in declared.script.uses.items() if not has_agents(module)}
-    variables = {name: each for name, each in declared.variables.items() if not holds_agents(each.type)}
+    variables = {name: each for name, each in declared.variables.items() if not kinds_in(each.type)}
     return replace(declared, script=Module("", nodes, uses), variables=variables, kinds=[])
 
 
@@ -140,8 +136,7 @@ def _share_definitions(code: Code, earlier: Code) -> None:
         code.definitions[name] is earlier.definitions[name] for name in shared if not name.startswith(TOP_LEVEL)
     )
     if is_same and outline_constants(code.outline) == outline_constants(earlier.outline):
-        # It holds the stencils that it has made.
-        code.cell_rule = earlier.cell_rule
+        code.specialised = earlier.specialised
 
 
 def _result(definition: ast.FunctionDef) -> str:

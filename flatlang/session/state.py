@@ -16,6 +16,8 @@ from types import NoneType
 from typing import Any, BinaryIO
 
 from flatlang.base.subset import Fault
+from flatlang.builtins.input import Input
+from flatlang.builtins.script import GivenParams
 from flatlang.compile.compiler import Script
 from flatlang.engine.bulk import Bulk
 from flatlang.engine.maps import Maps
@@ -24,19 +26,18 @@ from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
 from flatlang.formats.inputs import InputFiles
+from flatlang.language.primitives import provided_by
 from flatlang.planning.knowledge import KnowledgeTracker
-from flatlang.planning.planner import PLAN_FUNCTIONS, Planner
-from flatlang.runtime import texts
+from flatlang.planning.planner import Planner
 from flatlang.runtime.console import Console, Output
 from flatlang.runtime.errors import run_error
-from flatlang.runtime.input import Input
 from flatlang.runtime.recursion import deep_recursion
 from flatlang.runtime.restoring import Restorer
 from flatlang.session.preparing import given_params, of_type, prepare
 from flatlang.syntax.sources import source_of
 
 
-class Session:
+class Session(GivenParams):
     script: Script  # the latest
 
     def __init__(
@@ -61,31 +62,25 @@ class Session:
         self.input_files = InputFiles()
         self._lock, self._serials = RLock(), count(1)
         self._given: dict[str, Any] = {}
-        world.names.update({function.__name__: function for function in texts.PLAIN}, ways_by_name=texts.WAYS_BY_NAME)
-        world.names.update(
-            supposing=partial(supposing, world), has_param=self._has_param, given_param=self._given_param
-        )
-        self._offer(Maps(world, lambda map: map is self.input.latest_lines), "make_sized make_mapped reset stamp find")
-        self._offer(
-            Bulk(world),
-            "send_from_script unknown_command agents_from_script marked_from_script count_marked_from_script",
-        )
-        self._offer(texts.Sized(world.names, world.texts), "joined_codes repeated_text replaced angles")
-        self._offer(Pacer(world), "keep_turning pace hand_over whole")
-        self._offer(self.runner, "run run_out")
-        self._offer(self.console, "formatted write join show report")
         self.tracker = tracker = KnowledgeTracker(world, self.console)
-        self._offer(tracker, "send_seen obey_observed tick_observed read_unseen")
-        self._offer(Planner(tracker), "plan")
-        world.names.update({function.__name__: function for function in PLAN_FUNCTIONS})
-        restorer = Restorer(world, self.runner.walkers.skips, tracker)
-        self._offer(restorer, "restore_tick restore_random restore_map restore_agents restore_cells restore_highway")
-        self._offer(restorer, "agent_numbered restored_plan restored restore_world restore_knowledge restore_findings")
+        bulk, pacer = Bulk(world), Pacer(world)
+        maps = Maps(world, lambda map: map is self.input.latest_lines)
+        for host in (
+            maps,
+            self.runner,
+            self.console,
+            tracker,
+            Planner(tracker),
+            Restorer(world, self.runner.walkers.skips, tracker),
+        ):
+            world.offer(*provided_by(host))
+        world.offer(self.has_param, self.given_param, tracker.obey_observed, tracker.tick_observed, tracker.read_unseen)
+        world.offer(
+            bulk.send_from_script, bulk.agents_from_script, bulk.marked_from_script, bulk.count_marked_from_script
+        )
+        world.offer(bulk.unknown_command, pacer.keep_turning, pacer.pace, pacer.hand_over, pacer.whole)
+        world.names["supposing"] = partial(supposing, world)
         self.set_input(input)
-
-    def _offer(self, host: object, methods: str) -> None:
-        """Lets generated code call these methods by name."""
-        self.world.names.update({method: getattr(host, method) for method in methods.split()})
 
     def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):
@@ -97,8 +92,7 @@ class Session:
 
     def read_from(self, input: Input) -> None:
         self.input = input
-        self._offer(self.input, "has_input read_int read_word read_letters read_line read_lines")
-        self._offer(self.input, "read_block read_all read_pattern")
+        self.world.offer(*provided_by(input))
 
     def _fetch(self, read: Callable[[int], bytes], size: int) -> bytes:
         watchdog = self.world.watchdog
@@ -110,10 +104,10 @@ class Session:
         finally:
             watchdog.waiting = False
 
-    def _has_param(self, name: str) -> bool:
+    def has_param(self, name: str) -> bool:
         return name in self._given
 
-    def _given_param(self, name: str) -> Any:
+    def given_param(self, name: str) -> Any:
         return deepcopy(self._given[name])
 
     # ---- Running

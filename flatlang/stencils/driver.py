@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from flatlang.engine.layout import CellLayout
+from flatlang.engine.namespace import install
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_SHIFT, CHUNK_SIDE
-from flatlang.language.code import Code, Obstacle, Stencil
-from flatlang.stencils.kernel import PLANE_MARGIN
+from flatlang.language.code import Code
+from flatlang.stencils import kernel
+from flatlang.stencils.kernel.blocks import PLANE_MARGIN
+from flatlang.stencils.rule import CellRule, Stencil
 
 # Cells that the plain engine updates in the time that it takes to make a stencil: in machine code, and on CPython.
 WORTH_COMPILING, WORTH_TRACING = 2_000_000, 2_000
@@ -14,11 +17,13 @@ WORTH_COMPILING, WORTH_TRACING = 2_000_000, 2_000
 WIDE_SHIFT = 10
 
 
-def obstacle_of(code: Code) -> Obstacle | None:
-    """What keeps `on cell` off the fast path, as far as can be told without running the script."""
-    world = World()
-    world.load(code)
-    return code.cell_rule.obstacle(world.names) if code.cell_rule else None
+def rule_of(code: Code) -> CellRule | None:
+    if "cell" not in code.outline.world.events:
+        return None
+    if CellRule not in code.specialised:
+        code.specialised[CellRule] = CellRule(code)
+    rule: CellRule = code.specialised[CellRule]
+    return rule
 
 
 class Stencils:
@@ -26,6 +31,7 @@ class Stencils:
 
     def __init__(self, world: World) -> None:
         self._world = world
+        install(world.names, kernel.MODULES)
         self._installed: tuple[Stencil, CellLayout] | None = None
 
     @property
@@ -34,7 +40,7 @@ class Stencils:
 
     def start_run(self) -> None:
         """The script may have changed any cell or variable since the last."""
-        world, rule = self._world, self._world.code.cell_rule
+        world, rule = self._world, rule_of(self._world.code)
         if rule is None:
             return
         stencil = rule.known(world.names)
@@ -46,7 +52,7 @@ class Stencils:
             self._install(stencil)
 
     def expect(self, ticks: int) -> None:
-        world, rule, spent = self._world, self._world.code.cell_rule, self._world.code.spent
+        world, rule, spent = self._world, rule_of(self._world.code), self._world.code.spent
         if rule is None or self.is_in_use:
             return
         spent["on_cell"] = spent.get("on_cell", 0) + ticks * world.names["cell_total"]()

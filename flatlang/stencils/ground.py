@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from copy import deepcopy
 from functools import partial
 from typing import Any
 
 from flatlang.base.limits import AGENTS
 from flatlang.language import ir
-from flatlang.language.code import STENCIL_EDGE, STENCIL_REACH
+from flatlang.language.code import exact_form
 from flatlang.language.outline import Field, Outline, code_range
 from flatlang.language.types import REAL
+from flatlang.stencils.kernel.buffers import STENCIL_EDGE, STENCIL_REACH
 from flatlang.stencils.terms import EVERY_INT, ON_CELLS, ON_COLUMN, ON_ROW, Interval, Term, Terms
 from flatlang.stencils.values import Pair, Refusal, Value, as_term, equal, first_that_holds, lifted
 
@@ -28,7 +28,7 @@ class Ground:
     def __init__(self, outline: Outline, names: Mapping[str, Any], loose: Collection[str]) -> None:
         self.terms = terms = Terms(names)
         self.outline, self.names, self._loose = outline, names, loose
-        self.assumed: dict[str, Any] = {}  # all that was built in
+        self.assumed: dict[str, bytes] = {}  # all that was built in
         self.inputs: dict[str, Term] = {}  # by the Python that works each out at the start of a tick
         self.reads: dict[Term, Offset] = {}
         self.counted: set[int] = set()  # the kinds whose agents it counts
@@ -41,8 +41,8 @@ class Ground:
 
     def setting(self, name: str) -> Any:
         if name not in self.assumed:
-            self.assumed[name] = deepcopy(self.names[name])
-        return self.assumed[name]
+            self.assumed[name] = exact_form(self.names[name])
+        return self.names[name]
 
     # ---- Values that are the same for every cell
 

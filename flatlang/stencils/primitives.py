@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from flatlang.analysis import effects
 from flatlang.base.subset import DRAW_BITS, FIRST_LONG_TEXT, Fault
+from flatlang.language import ir
+from flatlang.language.primitives import PRIMITIVES, Changes, Reads
 from flatlang.language.types import TEXT, Type
 from flatlang.stencils.terms import EVERY_INT, ON_COLUMN, ON_ROW, OPERATORS, Term
 from flatlang.stencils.values import (
@@ -39,32 +41,26 @@ DRAWN = 2**DRAW_BITS
 
 PYTHON: dict[str, Callable[..., Any]] = OPERATORS | {
     "!=": operator.ne, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "not": operator.not_,
-    "in": lambda item, items: item in items, "int": int, "float": float, "abs": abs, "len": len,
+    "in": lambda item, items: item in items,
 }  # fmt: skip
-# These have no form of their own, but depend on their arguments alone, so the kernel can work them out beforehand.
-TABLED = {
-    "step_of", "turned", "turned_back", "angle", "direction", "direction_of_step", "letter_of", "code_of",
-    "character_of", "upper", "lower", "int_of_text", "index_of", "index_in_text", "range_items", "range_length",
-    "gathered", "stretch", "tail", "copied", "backwards", "in_order", "real_power", "real_quotient",
-    "real_remainder", "rounded_to",
-}  # fmt: skip
-BY_EFFECT = {
-    effects.PRINT: "prints",
-    effects.OCCUPANCY: "lists the agents on a cell",
-    effects.LOOP: "looks at the whole world",
-}
+# A stencil is dropped when these change, so a primitive that goes by nothing else can be worked out beforehand.
+FORESEEABLE = {Reads.SHAPE, Reads.MAP}
 
 
-def admit(name: str) -> None:
-    if name not in FORMS and name not in TABLED and name not in UNFORESEEN:
-        reasons = [BY_EFFECT[effect] for effect in effects.EFFECTS_OF.get(name, ()) if effect in BY_EFFECT]
+def admit(tracer: Tracer, call: ir.Primitive) -> None:
+    found = [*effects.own_effects(call)]
+    if Reads.MAP in found:
+        tracer.ground.setting("map_rows")
+    if call.name not in UNFORESEEN and not FORESEEABLE.issuperset(found):
+        reasons = [effect for effect in found if effect in (Reads.OCCUPANTS, Reads.ALL_CELLS)]
+        reasons += ["prints"] * (Changes.OUTPUT in found)
         raise Refusal(reasons[0] if reasons else "does this, which cannot be done for many cells at once")
 
 
 def primitive(tracer: Tracer, name: str, values: list[Value], types: list[Type]) -> Value:
     if name in UNFORESEEN:
         return UNFORESEEN[name](tracer, *values)
-    function = PYTHON.get(name) or tracer.ground.names[name]
+    function = tracer.ground.names.get(name) or PRIMITIVES[name].function
     has_form = name in FORMS and (name not in ("len", "item_at", "joined") or types[0] != TEXT)
     with suppress(Varying):
         return _foreseen(tracer, function, values, types, name in RATHER_TABLED or not has_form)
@@ -274,7 +270,7 @@ def _look_up(tracer: Tracer, table: Value, key: Value) -> Value:
     return _found(tracer, matches)
 
 
-# ---- Random numbers, as kernel/chance.py draws them in `on cell`
+# ---- Random numbers, as the kernel draws them in `on cell`
 
 
 def _draws(tracer: Tracer, count: int = 2) -> list[Term]:

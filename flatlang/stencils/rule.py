@@ -5,13 +5,15 @@ from __future__ import annotations
 import ast
 from collections import ChainMap, Counter, deque
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import CodeType
 from typing import Any
 
 from flatlang.base.subset import parse_python
-from flatlang.check.checker import Program
 from flatlang.language import ir
-from flatlang.language.code import Obstacle, Stencil
-from flatlang.language.types import POINT, REAL, Type
+from flatlang.language.code import Code, Obstacle, exact_form
+from flatlang.language.types import REAL, Type
 from flatlang.stencils.ground import Ground
 from flatlang.stencils.rows import row_source
 from flatlang.stencils.terms import ON_COLUMN, ON_ROW, Term, in_order
@@ -23,29 +25,37 @@ MOST_TERMS = 2500
 KEPT_STENCILS = 8
 # A script variable is built in until it has had this many values. From then on it is read at each tick.
 BUILT_IN_VALUES = 2
-# What these make of a point is as good for one place as for another.
-STEPPING = ("add_points", "subtract_points", "sides", "around", "inside", "cell_to_read", "count_at", "agents_at")
 STAND_INS = {"real": 0.5, "bool": True, "text": "a", "point": (1, 1), "range": (0, 1)}
 
 
+@dataclass(eq=False)
+class Stencil:
+    """`on cell` as straight code over a row of cells."""
+
+    module: CodeType
+    definitions: dict[str, ast.FunctionDef]
+    reach: int  # how far from `here` it reads
+    inputs: int  # how many numbers it reads that may change between ticks
+    planes: dict[str, str]  # the format of each buffer that it needs, besides one for each slot
+    counts_agents: bool
+    may_stick: bool  # whether it may leave a tick to the plain engine
+
+
 class CellRule:
-    def __init__(self, program: Program) -> None:
-        handler = next(function for function in program.functions if function.symbol == "on_cell")
-        self._handler, self._outline = handler, program.outline
-        pieces = list(ir.walk_bodies(ir.reachable(handler)))
-        self.goes_by_place = any(map(_tells_places, pieces))
+    def __init__(self, code: Code) -> None:
+        self._handler, self._outline = code.functions["on_cell"], code.outline
+        pieces = ir.walk_bodies(ir.reachable(self._handler))
         self._variables = {piece.variable for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
-        self._made: deque[tuple[dict[str, Any], Stencil | Obstacle]] = deque(maxlen=KEPT_STENCILS)
+        self._made: deque[tuple[dict[str, bytes], Stencil | Obstacle]] = deque(maxlen=KEPT_STENCILS)
 
     def known(self, names: Mapping[str, Any]) -> Stencil | Obstacle | None:
         """What an earlier call of `stencil` gave, if it still holds."""
-        return next((made for assumed, made in self._made if _hold(assumed, names)), None)
+        now = cache(lambda name: exact_form(names.get(name)))
+        return next((made for assumed, made in self._made if all(now(k) == v for k, v in assumed.items())), None)
 
     def stencil(self, names: Mapping[str, Any]) -> Stencil | None:
         if (made := self.known(names)) is None:
-            values = Counter(
-                name for name, _ in {(n, repr(v)) for assumed, _ in self._made for n, v in assumed.items()}
-            )
+            values = Counter(name for name, _ in {pair for assumed, _ in self._made for pair in assumed.items()})
             loose = {
                 each.symbol for each in self._variables if each.type == REAL or values[each.symbol] >= BUILT_IN_VALUES
             }
@@ -66,14 +76,14 @@ class CellRule:
         # An error may be the fault of a guess.
         return made if isinstance(made, Obstacle) and made.reason != SURE_ERROR else None
 
-    def _best(self, names: Mapping[str, Any], loose: Collection[str]) -> tuple[dict[str, Any], Stencil | Obstacle]:
+    def _best(self, names: Mapping[str, Any], loose: Collection[str]) -> tuple[dict[str, bytes], Stencil | Obstacle]:
         tracer = Tracer(ground := Ground(self._outline, names, loose))
         try:
             return ground.assumed, self._traced(tracer)
         except Refusal as refusal:
             if loose:
                 return self._best(names, ())
-            missing = {each.symbol: None for each in self._variables if each.symbol not in names}
+            missing = {each.symbol: exact_form(None) for each in self._variables if each.symbol not in names}
             return ground.assumed | missing, Obstacle(tracer.span or self._handler.span, str(refusal))
 
     def _traced(self, tracer: Tracer) -> Stencil:
@@ -89,7 +99,7 @@ class CellRule:
             raise Refusal("does too much for each cell")
         may_stick = stuck is not terms.false
         if not self._outline.bounded:
-            may_stick |= any(term.depends & (ON_COLUMN | ON_ROW) for term in used)
+            may_stick |= self._outline.updates_by_place or self._outline.updates_at_random
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
         source, planes = row_source(ground, new, stuck)
@@ -99,27 +109,12 @@ class CellRule:
         return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
 
 
-def _tells_places(piece: ir.Piece) -> bool:
-    match piece:
-        case ir.Operation(operator="item" | "==" | "!=" | "in", operands=[first, *_]):
-            return POINT in (first.type, *first.type.items)
-        case ir.Primitive(name=name, arguments=arguments) if name not in STEPPING:
-            return any(argument.type == POINT for argument in arguments)
-        case ir.WriteField(field=field):
-            return field.type == POINT
-    return False
-
-
 def _may_disturb_space(ground: Ground, disturbs: Term) -> bool:
     """If it may, one empty cell tells of all, so the kernel tries one in each tick."""
     left = ground.terms.replaced(disturbs, ground.blanks(set(ground.reads.values())))
     if left.depends & (ON_COLUMN | ON_ROW):
         raise Refusal("may change some empty cells and not others, in an unbounded world")
     return left is not ground.terms.false
-
-
-def _hold(assumed: dict[str, Any], names: Mapping[str, Any]) -> bool:
-    return all(type(now := names.get(name)) is type(value) and now == value for name, value in assumed.items())
 
 
 def _stand_in(type: Type) -> object:

@@ -239,7 +239,7 @@ class Tracer:
             case ir.Operation():
                 return self._operation(expression)
             case ir.Primitive(name=name, arguments=arguments):
-                primitives.admit(name)
+                primitives.admit(self, expression)
                 values = self._values(expression, arguments)
                 return primitives.primitive(self, name, values, [argument.type for argument in arguments])
         raise Refusal("looks at agents")

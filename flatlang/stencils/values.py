@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
+from flatlang.language.code import exact_form
 from flatlang.language.types import Type
 from flatlang.stencils.terms import Term, Terms
 
@@ -83,7 +84,7 @@ def items_of(terms: Terms, value: Value) -> list[Item]:
 
 
 def either(terms: Terms, test: Term, yes: Value, no: Value) -> Value:
-    if test.is_constant or yes is no or (isinstance(yes, Known) and yes == no):
+    if test.is_constant or yes is no or (isinstance(yes, Known) and exact_form(yes) == exact_form(no)):
         return yes if test is terms.true else no
     if isinstance(yes, tuple) and isinstance(no, tuple):
         return (terms.select(test, yes[0], no[0]), terms.select(test, yes[1], no[1]))
@@ -123,8 +124,8 @@ def tabled(terms: Terms, key: Term, results: list[Any]) -> Value:
     if key.kind is bool:
         key = terms.convert("int", key)
     stretches, first = [], key.low
-    for result, same in groupby(results):
-        stretches.append((first, (first := first + len(list(same))) - 1, result))
+    for _, (result, *same) in groupby(results, exact_form):
+        stretches.append((first, (first := first + 1 + len(same)) - 1, result))
     if len(stretches) > LONGEST_CHAIN and isinstance(results[0], int):
         numbers = tuple(map(int, results))
         found = terms.code(f"{numbers}[{{}} - {key.low}]", int, key, ends=(min(numbers), max(numbers)))

@@ -7,12 +7,16 @@ from collections.abc import Callable
 from copy import deepcopy
 
 from flatlang.base.subset import LARGEST, Fault
+from flatlang.engine.namespace import install
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
-from flatlang.language.code import Until, Walker
+from flatlang.language.code import Until, exact_form
+from flatlang.walkers import kernel
+from flatlang.walkers.analysis import Walker, find_walkers
 from flatlang.walkers.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
 from flatlang.walkers.kernel.crowds import HEAD_WORDS
-from flatlang.walkers.kernel.hunting import NEXT_SAMPLE
+from flatlang.walkers.kernel.scouting import NEXT_SAMPLE
+from flatlang.walkers.kernel.window import BLOCKS_IN_USE
 from flatlang.walkers.skips import Skips
 from flatlang.walkers.tables import TOO_VARIED, Table
 
@@ -35,6 +39,8 @@ class Walkers:
 
     def __init__(self, world: World) -> None:
         self._world, self._names = world, world.names
+        install(world.names, kernel.MODULES)
+        world.cell_holders.append(self._put_tiles_back)
         self.skips = Skips(world)
         self._table: Table | None = None
         self._made_for: object = None
@@ -58,6 +64,10 @@ class Walkers:
         self._crowd_tick = -1
         if self._is_awaited and until.meddles:
             raise Fault("`highway` cannot be proved while the run's condition changes the world\nonly read it there")
+
+    def _put_tiles_back(self) -> None:
+        if self._table and (blocks := self._names["tiling"][BLOCKS_IN_USE]):
+            self._world.call("put_tiles_back", 100 * blocks)
 
     def end_run(self) -> None:
         self._world.registers[CENSUS] = 0
@@ -125,7 +135,7 @@ class Walkers:
         world, count_of = self._world, self._names["count_of"]
         kinds = [kind for kind in world.outline.kinds.values() if kind.is_active and count_of(kind.number)]
         is_alone = sum(count_of(kind.number) for kind in kinds) == 1
-        walkers = [world.code.walkers[kind.name] for kind in kinds]
+        walkers = [world.code.analysed(find_walkers)[kind.name] for kind in kinds]
         self._census, self._usable, self._crowd_tick = census, None, -1
         self._agent = self._names["roster"][kinds[0].number * ROSTER_ROW + FIRST] if is_alone else 0
         if self._hunt:
@@ -145,11 +155,11 @@ class Walkers:
         """The last one, if all that it was learnt from is the same."""
         world, names = self._world, self._names
         counts = [min(names["count_of"](kind.number), 2) for kind in world.outline.kinds.values()]
-        inputs = [names.get(symbol) for walker in walkers for symbol in walker.inputs]
-        made_for = [world.layout, world.declared, names["width"], names["height"], counts, inputs]
+        inputs = {symbol: names[symbol] for walker in walkers for symbol in walker.inputs if symbol in names}
+        made_for = [world.layout, dict(world.declared), world.shape, counts, exact_form(inputs)]
         if self._table is None or self._table.code is not world.code or made_for != self._made_for:
             self._learnt += self._table.learnt if self._table and self._table.code is world.code else 0
-            self._table, self._made_for = Table(world, is_alone), deepcopy(made_for)
+            self._table, self._made_for = Table(world, is_alone, deepcopy(inputs)), made_for
             define_hunt(world)
         return self._table
 

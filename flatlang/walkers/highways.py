@@ -11,8 +11,8 @@ from flatlang.base.subset import LARGEST
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.language.types import Point
-from flatlang.walkers.kernel import hunting
-from flatlang.walkers.kernel.hunting import HUNT_WORK, NEXT_SAMPLE, PERIOD_DX, PERIOD_DY, SAFE_PERIODS
+from flatlang.walkers.kernel import scouting
+from flatlang.walkers.kernel.scouting import HUNT_WORK, NEXT_SAMPLE, PERIOD_DX, PERIOD_DY, SAFE_PERIODS
 from flatlang.walkers.skips import Skips
 from flatlang.walkers.tables import Table
 
@@ -30,7 +30,7 @@ BUFFERS = {"samples": "q", "sieve": "B", "trail": "I", "trail_places": "H", "tou
 def define_hunt(world: World) -> None:
     """No hunt is on."""
     if "hunt" not in world.names:
-        world.buffers.define("hunt", "q", hunting.HUNT_WORDS)
+        world.buffers.define("hunt", "q", scouting.HUNT_WORDS)
     world.names["hunt"][NEXT_SAMPLE] = LARGEST
     for name, format in BUFFERS.items():
         if name not in world.names or len(world.names[name]) > 1 << 16:
@@ -46,10 +46,10 @@ class Hunt:
         self.next_look = self._start + FIRST_LOOK
         self.period = 0  # once proved
         self.has_whole_table = True  # whether every tick so far was taken by the table
-        self._words[hunting.HUNT_START] = self._words[NEXT_SAMPLE] = self._start
-        self._words[hunting.SAMPLE_COUNT], self._words[hunting.SAMPLE_SPACING] = 0, FIRST_SPACING
+        self._words[scouting.HUNT_START] = self._words[NEXT_SAMPLE] = self._start
+        self._words[scouting.SAMPLE_COUNT], self._words[scouting.SAMPLE_SPACING] = 0, FIRST_SPACING
         if is_awaited:
-            for at, word in enumerate(world.names["picked_up"](agent, table.row_of(agent))[:3], hunting.START_HEAD):
+            for at, word in enumerate(world.names["picked_up"](agent, table.row_of(agent))[:3], scouting.START_HEAD):
                 self._words[at] = word
             self._first_cells = world.buffers.copy("cells", world.names["cell_total"]() * world.layout.size)
             world.names["return_to_start"] = self.return_to_start
@@ -107,12 +107,17 @@ class Hunt:
             return False
         counts = self._table.added_by(agent, Counter(entries) if self._table.counts else {})
         changes = [(x, dx), (y, dy), *((names["agents"][word], count) for word, count in counts)]
-        room = [(LARGEST - (1 << 22) - abs(value)) // abs(change) - 1 for value, change in changes if change]
+        # Within a period a number may stray further than it does from one period to the next.
+        stray = (period + 2) * self._table.probe.swing
+        room = [
+            (LARGEST - stray - abs(value)) // abs(change) if change else LARGEST * (LARGEST - stray > abs(value))
+            for value, change in changes
+        ]
         periods = min(ticks // period, self._words[SAFE_PERIODS], *room)
         if periods <= 0:
             return False
         if dx or dy:
-            touched = names["touched"][: 3 * self._words[hunting.TOUCHED_COUNT]].tolist()
+            touched = names["touched"][: 3 * self._words[scouting.TOUCHED_COUNT]].tolist()
             contents = map(self._table.contents, touched[2::3])
             places = zip(touched[::3], touched[1::3], strict=True)
             self._skips.add(dict(zip(places, contents, strict=True)), (dx, dy), periods)

@@ -1,21 +1,28 @@
 """Takes a walker's state and the cells that it has visited so far in a tick, and leaves what it does next.
 
-The script's own handlers are run on a stand-in agent at (0, 0), with the world's primitives swapped for ones that
-follow the visits. So a table says what the handlers say, however they are spelled.
+The script's own handlers are run on a stand-in agent, so a table says what they say, however they are spelled. They run
+in a copy of the namespace that has the world's real shape but none of its buffers. There a place that is reckoned from
+the agent is an `Offset`, and the primitives that take one follow the visits.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from types import FunctionType
 from typing import Any, NamedTuple, NoReturn
 
 from flatlang.base.subset import Fault
+from flatlang.builtins.places import add_points, subtract_points
+from flatlang.engine.namespace import copied_into
 from flatlang.engine.world import World
-from flatlang.kernel.shared import ALIVE, DEPTH, FIELDS, HEADING, KIND, MOVES, X, Y
-from flatlang.language.code import Walker
+from flatlang.kernel.shared import ALIVE, DEPTH, FIELDS, HEADING, KIND, MOVES, REGISTERS, TICKING, X, Y
 from flatlang.language.outline import WORLD, Field
+from flatlang.language.primitives import PRIMITIVES, Changes
 from flatlang.language.types import TEXT, Point
+from flatlang.walkers.analysis import find_walkers
 
 STAND_IN = 1
 LOOP_TURNS = 20_000
@@ -26,6 +33,10 @@ LARGEST_COUNT = 1 << 20
 
 # Its kind, then the value at each of its places.
 State = tuple[int, ...]
+
+
+class Offset(tuple[int, int]):
+    """From where the agent began the tick."""
 
 
 class Visit(NamedTuple):
@@ -61,22 +72,35 @@ def places_of(fields: tuple[Field, ...]) -> list[int]:
 
 
 class Probe:
-    def __init__(self, world: World, is_alone: bool) -> None:
-        self._world, self._names, self._is_alone = world, world.names, is_alone
+    def __init__(self, world: World, is_alone: bool, inputs: dict[str, object]) -> None:
+        """`inputs` are copies of the script variables that the handlers read."""
+        self._world, self._real, self._is_alone = world, world.names, is_alone
         self._record = record = world.names["RECORD"]
         self._agents = memoryview(bytearray(16 * record)).cast("q")
+        self._registers = memoryview(bytearray(8 * REGISTERS)).cast("q")
+        self._registers[TICKING] = 1
         self._cell = bytearray(-(-world.layout.size // 8) * 8)
-        self._walkers: dict[int, Walker] = {
-            world.outline.kinds[name].number: walker for name, walker in world.code.walkers.items()
-        }
-        self.places = {kind: [HEADING, *places_of(walker.fields)] for kind, walker in self._walkers.items()}
-        self.counters = {kind: places_of(walker.counters) for kind, walker in self._walkers.items()}
+        walkers = {world.outline.kinds[name].number: each for name, each in world.code.analysed(find_walkers).items()}
+        self.places = {kind: [HEADING, *places_of(walker.fields)] for kind, walker in walkers.items()}
+        self.counters = {kind: places_of(walker.counters) for kind, walker in walkers.items()}
+        self.swing = 1  # the furthest that a counter or a place has strayed within a tick
         self._has_edges = world.outline.bounded and not world.outline.wrap
-        self._stand_ins = {name: value for name, value in self._primitives().items() if name in self._names}
-        self._living = world.names["count_of"]
         self._visits: list[Visit] = []
         self._visited = self._turns = 0
+        self._is_blinded = False
         self._outcome = Outcome()
+        self._names: dict[str, Any] = inputs | self._stand_ins()
+        self._wrap_accessors([field for walker in walkers.values() for field in walker.counters])
+        self._copy(["on_tick", "step_agent", "settle_agent"])
+
+    def _copy(self, wanted: Iterable[str]) -> None:
+        for name in wanted:
+            if name in self._names or isinstance(value := self._real.get(name), memoryview | None):
+                continue
+            self._names[name] = value
+            if isinstance(value, FunctionType) and value.__globals__ is self._real:
+                self._names[name] = copied_into(self._names, value)
+                self._copy(value.__code__.co_names)
 
     def state_of(self, agents: memoryview, agent: int) -> State:
         record = agent * self._record
@@ -84,7 +108,7 @@ class Probe:
         return (kind, *[agents[record + place if place > 0 else -place] for place in self.places[kind]])
 
     def run(self, state: State, visits: list[Visit]) -> Outcome:
-        agents, record, names = self._agents, self._record, self._names
+        agents, record = self._agents, self._record
         agents.cast("B")[:] = bytes(agents.nbytes)
         agents[record + KIND], agents[record + ALIVE] = state[0], 1
         for place, value in zip(self.places[state[0]], state[1:], strict=True):
@@ -92,15 +116,9 @@ class Probe:
         self._visits, self._visited, self._turns, self._outcome = visits, 0, 0, (outcome := Outcome())
         if visits:
             self._enter_next()
-        originals, depth = {name: names[name] for name in self._stand_ins}, self._world.registers[DEPTH]
-        names.update(self._stand_ins)
-        try:
+        self._registers[DEPTH], self._is_blinded = 0, False
+        with suppress(_Stop, Fault, NameError, RecursionError):
             self._tick(state, outcome)
-        except (_Stop, Fault, NameError, RecursionError):
-            pass
-        finally:
-            names.update(originals)
-            self._world.registers[DEPTH] = depth
         outcome.written = bytes(self._cell[: self._world.layout.size])
         return outcome
 
@@ -109,13 +127,11 @@ class Probe:
         if self._is_alone:
             names["on_tick"]()
         names["step_agent"](STAND_IN)
-        if names["SETTLES"]:
+        if self._real["SETTLES"]:
             self._settle()
         if not self._is_alone:
             self._check_world_unchanged(state)
         counts = [agents[record + place if place > 0 else -place] for place in self.counters[state[0]]]
-        if any(counts) and (not self._is_alone or max(map(abs, counts)) > LARGEST_COUNT):
-            self._stop(f"a counter changes by more than {LARGEST_COUNT:,} in a tick")
         outcome.place = self._near(self._place(STAND_IN))
         outcome.counts, outcome.state = counts, self.state_of(agents, STAND_IN)
 
@@ -127,8 +143,7 @@ class Probe:
     def _settle(self) -> None:
         """In a crowd the others step in between, so there it must neither look at a cell nor change anything."""
         before = self._agents.tobytes()
-        if not self._is_alone:
-            self._names.update(dict.fromkeys(["cell_of", "cell_to_read", "cell_to_write"], self._stop_at_once))
+        self._is_blinded = not self._is_alone
         self._names["settle_agent"](STAND_IN)
         if not self._is_alone and self._agents.tobytes() != before:
             self._stop()
@@ -142,8 +157,8 @@ class Probe:
     def _stop_at_once(self, *arguments: object) -> NoReturn:
         self._stop()
 
-    def _near(self, offset: Point) -> Point:
-        if max(map(abs, offset)) > FARTHEST:
+    def _near(self, offset: Point, farthest: int = FARTHEST) -> Point:
+        if max(map(abs, offset)) > farthest:
             self._stop(f"it reaches further than {FARTHEST:,} cells in a tick")
         return offset
 
@@ -154,6 +169,8 @@ class Probe:
 
     def _visit(self, offset: Point, is_blind: bool = False) -> bool:
         """Whether the cell is in the world."""
+        if self._is_blinded and not is_blind:
+            self._stop()
         current = self._visits[self._visited - 1] if self._visited else None
         if current is None or current.offset != offset or current.is_blind > is_blind:
             if self._visited == MOST_VISITS:
@@ -166,42 +183,85 @@ class Probe:
 
     # ---- What stands in for the world's primitives
 
-    def _primitives(self) -> dict[str, Any]:
-        found: dict[str, Any] = {"agents": self._agents, "BOUNDED": False, "WRAP": False, "WATCHED": False}
+    def _stand_ins(self) -> dict[str, Any]:
+        found: dict[str, Any] = {
+            "agents": self._agents,
+            "registers": self._registers,
+            "WATCHED": False,
+            "STENCILLED": False,
+        }
+        for name, entry in PRIMITIVES.items():
+            if Changes.OUTPUT in entry.effects:
+                found[name] = self._print
         found |= dict.fromkeys(["create", "remove"], self._stop_at_once)
-        found |= dict.fromkeys(["write", "report", "show"], self._print)
-        found |= dict.fromkeys(["cell_to_read", "cell_to_write"], tuple)
-        found |= {"cell_of": self._place, "inside": self._inside, "advance": self._advance, "jump": self._jump}
-        found |= {"poll": self._poll, "count_of": self._count_of, "agents_of": self._agents_of}
-        found |= {"agents_at": self._agents_at, "count_at": lambda kind, p: len(self._agents_at(kind, p))}
+        found |= dict.fromkeys(["cell_to_read", "cell_to_write"], self._cell_at)
+        found |= {"place_of": self._place, "cell_of": self._place, "inside": self._inside, "is_marked": self._is_marked}
+        found |= {"add_points": self._add, "subtract_points": self._subtract, "beside": self._beside}
+        found |= {"advance": self._advance, "jump": self._jump, "poll": self._poll}
+        found |= {"count_of": lambda kind: len(self._agents_of(kind)), "agents_of": self._agents_of}
+        found |= {"count_at": lambda kind, p: len(self._agents_at(kind, p)), "agents_at": self._agents_at}
         for view, format in self._world.layout.views("values").items():
             found[view] = memoryview(self._cell).cast(format)  # type: ignore[call-overload]
-        for each in self._world.outline.cells.values():
-            for name in [each.symbol] + [f"code_{each.symbol}"] * (each.type == TEXT):
-                found[f"read_{name}"] = self._reader(self._names[f"read_{name}"])
-                found[f"write_{name}"] = self._writer(self._names[f"write_{name}"])
         return found
 
-    def _reader(self, read: Callable[[int], object]) -> Callable[[Point], object]:
-        def visit_and_read(offset: Point) -> object:
-            self._visit(offset)
-            return read(0)
+    def _wrap_accessors(self, counters: list[Field]) -> None:
+        wrappers: dict[str, Callable[..., object]] = {f"write_{each.symbol}": self._count for each in counters}
+        for each in self._world.outline.cells.values():
+            for name in [each.symbol] + [f"code_{each.symbol}"] * (each.type == TEXT):
+                wrappers |= {f"read_{name}": self._read, f"write_{name}": self._write}
+        self._copy(wrappers)
+        self._names |= {name: partial(wrapper, self._names[name]) for name, wrapper in wrappers.items()}
 
-        return visit_and_read
+    def _read(self, read: Callable[[int], object], place: Point) -> object:
+        self._visit(place)
+        return read(0)
 
-    def _writer(self, write: Callable[[int, object], None]) -> Callable[[Point, object], None]:
-        def visit_and_write(offset: Point, value: object) -> None:
-            if not self._visit(offset):
-                self._stop()
-            write(0, value)
+    def _write(self, write: Callable[[int, object], None], place: Point, value: object) -> None:
+        if not self._visit(place):
+            self._stop()
+        write(0, value)
 
-        return visit_and_write
+    def _count(self, write: Callable[[int, int], None], holder: int, value: int) -> None:
+        if value and (not self._is_alone or abs(value) > LARGEST_COUNT):
+            self._stop(f"a counter changes by more than {LARGEST_COUNT:,} in a tick")
+        self.swing = max(self.swing, abs(value))
+        write(holder, value)
+
+    def _is_marked(self, place: Point) -> bool:
+        return self._visit(place) and any(self._cell)
+
+    def _cell_at(self, place: Point) -> Point:
+        if isinstance(place, Offset):
+            return place
+        # Only words for the user go by a fixed place, and the handlers take each tick that has those.
+        self._outcome.is_loud = True
+        return self._place(STAND_IN)
 
     def _place(self, agent: int) -> Point:
-        return (self._agents[self._record + X], self._agents[self._record + Y])
+        return Offset((self._agents[self._record + X], self._agents[self._record + Y]))
 
-    def _inside(self, offset: Point) -> bool:
-        return not self._has_edges or self._visit(offset, is_blind=True)
+    def _offset(self, x: int, y: int) -> Point:
+        self.swing = max(self.swing, *map(abs, self._near((x, y), LARGEST_COUNT)))
+        return Offset((x, y))
+
+    def _add(self, p: Point, q: Point) -> Point:
+        is_offset = isinstance(p, Offset) or isinstance(q, Offset)
+        return self._offset(p[0] + q[0], p[1] + q[1]) if is_offset else add_points(p, q)
+
+    def _subtract(self, p: Point, q: Point) -> Point:
+        is_offset = isinstance(p, Offset) and not isinstance(q, Offset)
+        return self._offset(p[0] - q[0], p[1] - q[1]) if is_offset else subtract_points(p, q)
+
+    def _beside(self, p: Point, way: int) -> Point:
+        there: Point = (
+            self._add(p, self._real["step_of"](way)) if isinstance(p, Offset) else self._real["beside"](p, way)
+        )
+        return there
+
+    def _inside(self, p: Point) -> bool:
+        if not isinstance(p, Offset):
+            return bool(self._real["inside"](p))
+        return not self._has_edges or self._visit(p, is_blind=True)
 
     def _jump(self, agent: int, offset: Point) -> None:
         if not self._inside(offset):
@@ -210,8 +270,7 @@ class Probe:
         self._agents[self._record + MOVES] += 1
 
     def _advance(self, agent: int, way: int) -> bool:
-        there = self._names["beside"](self._place(agent), way)
-        if is_inside := self._inside(there):
+        if is_inside := self._inside(there := self._beside(self._place(agent), way)):
             self._jump(agent, there)
         return is_inside
 
@@ -223,12 +282,9 @@ class Probe:
         if self._turns > LOOP_TURNS:
             self._stop(f"its loops go round more than {LOOP_TURNS:,} times in a tick")
 
-    def _count_of(self, kind: int) -> int:
-        return len(self._agents_of(kind))
-
     def _agents_of(self, kind: int) -> list[int]:
         is_own = kind == self._agents[self._record + KIND]
-        if self._living(kind) > is_own:
+        if self._real["count_of"](kind) > is_own:
             self._stop("it asks about other agents")
         return [STAND_IN] * is_own
 
@@ -236,5 +292,5 @@ class Probe:
         found, (x, y) = self._agents_of(kind), self._place(STAND_IN)
         x, y = offset[0] - x, offset[1] - y
         if self._world.outline.wrap:
-            x, y = x % self._names["width"], y % self._names["height"]
+            x, y = x % self._real["width"], y % self._real["height"]
         return [] if x or y else found

@@ -1,4 +1,4 @@
-"""A walker's table: the buffers that kernel/walking.py steps by, filled one entry at a time as entries are met."""
+"""A walker's table: the buffers that its kernel steps by, filled one entry at a time as entries are met."""
 
 from __future__ import annotations
 
@@ -9,8 +9,21 @@ from flatlang.base import limits
 from flatlang.engine.layout import Slot
 from flatlang.engine.world import World
 from flatlang.language.types import Point
-from flatlang.walkers.kernel import tiles, walking
-from flatlang.walkers.kernel.walking import BLIND, ENDS_TICK, LEARNT, LOUD, ROW_NOTE, STUCK
+from flatlang.walkers.kernel.moves import (
+    BLIND,
+    DX_SHIFT,
+    DY_BIAS,
+    DY_SHIFT,
+    ENDS_TICK,
+    LEARNT,
+    LOUD,
+    PALETTE_SLOTS,
+    ROW_MASK,
+    ROW_NOTE,
+    ROW_SHIFT,
+    STUCK,
+)
+from flatlang.walkers.kernel.window import IS_TILING, TILE_ITEMS
 from flatlang.walkers.probing import Outcome, Probe, State, Visit
 
 BUFFERS = {
@@ -32,10 +45,10 @@ TOO_VARIED = "its fields and cells take too many different values"
 
 
 class Table:
-    def __init__(self, world: World, is_alone: bool) -> None:
+    def __init__(self, world: World, is_alone: bool, inputs: dict[str, object]) -> None:
         self._world, self._names = world, world.names
         self.code = world.code
-        self.probe = Probe(world, is_alone)
+        self.probe = Probe(world, is_alone, inputs)
         self.allowance = 0  # entries and states that may still be learnt
         self.learnt = 0
         self.obstacle = ""  # why an entry that was met is missing, unless it spawns, removes or fails
@@ -52,7 +65,7 @@ class Table:
         for name, format in (BUFFERS | TILE_BUFFERS).items():
             world.buffers.define(name, format, 256)
         world.buffers.define("palette", "B" if layout.size % 8 else "q", layout.size << self._bits)
-        world.buffers.define("palette_index", "B", walking.PALETTE_SLOTS + 1)
+        world.buffers.define("palette_index", "B", PALETTE_SLOTS + 1)
         self._names.update(row_bits=self._bits, is_tallying=False, learn_move=self.learn_move)
         self._names.update(tile_colors=1, tile_kinds=1, tile_wide=0, tile_tall=0)
 
@@ -63,12 +76,12 @@ class Table:
         if not (colors > MOST_COLORS[2] or is_narrow or any(self.probe.counters.values())):
             tall, wide = (int(colors <= most) for most in MOST_COLORS[:2])
             kinds = colors ** (1 << wide + tall) + 1
-            world.buffers.define("tiles", "H", tiles.TILE_ITEMS)
+            world.buffers.define("tiles", "H", TILE_ITEMS)
             world.buffers.prefer_large_pages("tiles")
             world.buffers.grow("tile_symbols", kinds)
             world.buffers.grow("tile_moves", 16 * kinds)
             self._names.update(tile_colors=colors, tile_kinds=kinds, tile_wide=wide, tile_tall=tall)
-            self._names["tiling"][tiles.IS_TILING] = 1
+            self._names["tiling"][IS_TILING] = 1
 
     def row_of(self, agent: int) -> int:
         """0 if no more may be learnt."""
@@ -126,7 +139,7 @@ class Table:
             self._entries.append(entry)
 
     def _may_learn(self) -> bool:
-        if self.learnt >= limits.WALKER_CASES or (len(self._rows) + 1) << self._bits > walking.ROW_MASK:
+        if self.learnt >= limits.WALKER_CASES or (len(self._rows) + 1) << self._bits > ROW_MASK:
             self.obstacle = TOO_VARIED
             return False
         self.learnt += (may := self.learnt < self.allowance)
@@ -198,4 +211,4 @@ def _stored_values(slot: Slot) -> int:
 
 def _packed(flags: int, row: int, start: Point, end: Point) -> int:
     dx, dy = end[0] - start[0], end[1] - start[1]
-    return flags | row << walking.ROW_SHIFT | (dy + walking.DY_BIAS) << walking.DY_SHIFT | dx << walking.DX_SHIFT
+    return flags | row << ROW_SHIFT | (dy + DY_BIAS) << DY_SHIFT | dx << DX_SHIFT

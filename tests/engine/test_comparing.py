@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from flatlang.engine import comparing
+from flatlang.base import comparing
 from tests.support.running import printed
 
 

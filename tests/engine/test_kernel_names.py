@@ -1,20 +1,16 @@
 """The kernel's files share one namespace, so a name that two of them define would silently replace the other."""
 
-import ast
-from collections import Counter
+from typing import TypeVar
 
-from flatlang.engine.namespace import kernel_files
-
-
-def defined_in(path):
-    for node in ast.parse(path.read_text()).body:
-        if isinstance(node, ast.FunctionDef):
-            yield node.name
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            names = [name for name in ast.walk(node) if isinstance(name, ast.Name)]
-            yield from (name.id for name in names if isinstance(name.ctx, ast.Store))
+from flatlang.engine.namespace import CORE
+from flatlang.planning.kernel import MODULES as PLANNING
+from flatlang.stencils.kernel import MODULES as STENCILS
+from flatlang.walkers.kernel import MODULES as WALKERS
 
 
-def test_each_name_is_defined_once():
-    counts = Counter(name for path in kernel_files() for name in defined_in(path))
-    assert [name for name, count in counts.items() if count > 1] == []
+def test_each_name_means_one_thing():
+    meanings = {}
+    for module in (*CORE, *PLANNING, *STENCILS, *WALKERS):
+        for name, value in vars(module).items():
+            if not name.startswith("__") and not isinstance(value, TypeVar):
+                assert meanings.setdefault(name, value) == value, (module.__name__, name)

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.damage import damaged
 
+from flatlang.base.golly import plaintext, read_pattern, rle_text
 from flatlang.base.subset import Fault
-from flatlang.formats.golly import plaintext, read_pattern, rle_text
 from flatlang.language.outline import FIRST_STATE
 
 PATTERNS = Path(__file__).parents[3] / "shared/cases/patterns"

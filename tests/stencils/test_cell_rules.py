@@ -13,7 +13,7 @@ from flatlang.api import Interpreter
 from flatlang.base.diagnostics import RunError
 from flatlang.engine.tiers import Tiers
 from flatlang.kernel.shared import CHUNKS
-from flatlang.stencils.driver import Stencils, obstacle_of
+from flatlang.stencils.driver import Stencils, rule_of
 
 SQUARE = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
 HEX = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
@@ -179,6 +179,8 @@ def test_draws_are_independent(stencils, monkeypatch, draw):
 )
 def test_what_keeps_a_rule_off_the_fast_path(body, place, reason):
     source = f"let states = 3\nlet table = [1, 0]\nworld 5 by 5:\n    cell v: 0..9\n    on cell:\n        {body}\n"
-    obstacle = obstacle_of(script_of(source).code)
+    world = Interpreter().world
+    world.load(code := script_of(source).code)
+    obstacle = rule_of(code).obstacle(world.names)
     assert (obstacle.reason if obstacle else "") == reason
     assert not obstacle or place in obstacle.span.text

@@ -8,6 +8,7 @@ from support.running import script_of
 from support.walkers import Slicer, Turmite, ant_table, braces, eagerly, random_table, state_of
 
 from flatlang.base.diagnostics import RunError
+from flatlang.walkers.analysis import find_walkers
 
 WORLDS = ["unbounded", "unbounded, hex", "37 by 34", "35 by 40, wrap", "33 by 36, wrap, hex", "2 by 1, wrap"]
 TEMPLATE = """
@@ -155,9 +156,9 @@ def test_what_keeps_an_agent_from_being_a_walker(statement, culprit, reason):
         "def away(p: point) -> int: return distance(p, home)\n"
         f"agent A:\n    on step:\n        {statement}\nagent B:\n    on step: (ahead + north).lit = true; move"
     )
-    span, words = script.code.walkers["A"].obstacle
+    span, words = script.code.analysed(find_walkers)["A"].obstacle
     assert span.text.strip("()") == culprit.strip("()") and reason in words
-    assert script.code.walkers["B"].obstacle is None
+    assert script.code.analysed(find_walkers)["B"].obstacle is None
 
 
 def test_a_walker_goes_from_box_to_box_of_a_very_wide_world():

@@ -1,1 +1,5 @@
 """The loops of a search."""
+
+from flatlang.planning.kernel import buffers, search, strategy, trials
+
+MODULES = (buffers, search, strategy, trials)

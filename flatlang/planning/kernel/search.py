@@ -2,52 +2,34 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from flatlang.base.limits import PLAN_CELLS
 from flatlang.base.subset import Fault, clear_items, copy_items, prefetch, unsigned_shift
+from flatlang.kernel.changes import Fingerprint
+from flatlang.kernel.polling import poll
+from flatlang.kernel.population import is_alive
+from flatlang.kernel.shared import *
+from flatlang.planning.kernel.buffers import *
+from flatlang.planning.kernel.trials import (
+    ALIKE,
+    COMMAND_COUNT,
+    GOAL_ACTS,
+    MOST_STATES,
+    OLD_CHUNKS,
+    PROPOSED_COUNT,
+    SEEKER,
+    STATE_COUNT,
+    STORED_WORDS,
+    load_state,
+    notice,
+    print_sum,
+    state_size,
+    store_state,
+)
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from flatlang.kernel.changes import Fingerprint
-    from flatlang.kernel.population import is_alive
-    from flatlang.kernel.shared import (
-        BOUNDED,
-        CHUNK_CELLS,
-        CHUNKS,
-        ORDER_SEEN,
-        cast,
-        castings,
-        grow,
-        plan_keys,
-        registers,
-        stored,
-        text_of,
-        trial,
-        visit_table,
-        visits,
-    )
-    from flatlang.kernel.time import poll
-    from flatlang.planning.kernel.trials import (
-        ALIKE,
-        COMMAND_COUNT,
-        GOAL_ACTS,
-        MOST_STATES,
-        OLD_CHUNKS,
-        PROPOSED_COUNT,
-        SEEKER,
-        STATE_COUNT,
-        STORED_WORDS,
-        load_state,
-        notice,
-        print_sum,
-        state_size,
-        store_state,
-    )
-
-    Goal = Callable[[int], bool]
-    Obey = Callable[[int, str], None]
+Goal = Callable[[int], bool]
+Obey = Callable[[int, str], None]
 
 # ---- What a search gives in place of a cost
 NO_PLAN = -1

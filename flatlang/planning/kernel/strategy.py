@@ -8,59 +8,42 @@ is as cheap to reach as the start's value, that value is the best. Equal costs a
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import LARGEST, Fault, add, subtract
+from flatlang.kernel.changes import Fingerprint, extended
+from flatlang.kernel.polling import poll
+from flatlang.kernel.population import cell_of, is_alive
+from flatlang.kernel.shared import *
+from flatlang.kernel.sorting import is_less, sort_stretch
+from flatlang.planning.kernel.buffers import *
+from flatlang.planning.kernel.search import (
+    NO_PLAN,
+    ORDER_MATTERS,
+    OUT_OF_STATES,
+    VISIT_STATE,
+    VISIT_WORDS,
+    Goal,
+    Obey,
+    is_order_seen,
+    meets_goal,
+    visit_of,
+    visit_print,
+)
+from flatlang.planning.kernel.trials import (
+    COMMAND_COUNT,
+    COST_IS_STATE,
+    COST_START,
+    COST_WORD,
+    MOST_STATES,
+    SEEKER,
+    STATE_COUNT,
+    load_state,
+    notice,
+    print_sum,
+)
 
-if TYPE_CHECKING:
-    from flatlang.kernel.changes import Fingerprint, extended
-    from flatlang.kernel.population import cell_of, is_alive
-    from flatlang.kernel.sequences import is_less, sort_stretch
-    from flatlang.kernel.shared import (
-        ORDER_SEEN,
-        agents,
-        beliefs,
-        believed,
-        cast,
-        choices,
-        grow,
-        outcomes,
-        plan_keys,
-        registers,
-        tallies,
-        text_of,
-        trial,
-        visits,
-    )
-    from flatlang.kernel.time import poll
-    from flatlang.planning.kernel.search import (
-        NO_PLAN,
-        ORDER_MATTERS,
-        OUT_OF_STATES,
-        VISIT_STATE,
-        VISIT_WORDS,
-        Goal,
-        Obey,
-        is_order_seen,
-        meets_goal,
-        visit_of,
-        visit_print,
-    )
-    from flatlang.planning.kernel.trials import (
-        COMMAND_COUNT,
-        COST_START,
-        COST_WORD,
-        MOST_STATES,
-        SEEKER,
-        STATE_COUNT,
-        load_state,
-        notice,
-        print_sum,
-    )
-
-    Price = tuple[int, int]  # a cost, and a number of commands
-    Agenda = list[tuple[int, int, int]]  # a heap of prices, each with a belief
-    Sightings = list[tuple[int, int, int]]  # the agent's cell, a visit and its lead
+Price = tuple[int, int]  # a cost, and a number of commands
+Agenda = list[tuple[int, int, int]]  # a heap of prices, each with a belief
+Sightings = list[tuple[int, int, int]]  # the agent's cell, a visit and its lead
 
 # ---- Places in `tallies`
 BELIEF_COUNT, BELIEVED_COUNT, CHOICE_COUNT, OUTCOME_COUNT, WON_COUNT = 0, 1, 2, 3, 4
@@ -149,10 +132,10 @@ def belief_in(known: dict[Fingerprint, int], sightings: Sightings, start: int, e
 
 
 def load_believed(belief: int, at: int, is_priced: bool) -> int:
-    """Gives what the field to minimize then holds. In a stored state it is 0."""
+    """Gives what the field to minimize then holds. Unless it is state, a stored state has 0 for it."""
     load_state(visits[believed[2 * at] * VISIT_WORDS + VISIT_STATE])
-    if trial[COST_WORD] == 0:
-        return 0
+    if trial[COST_WORD] == 0 or trial[COST_IS_STATE] != 0:
+        return agents[trial[COST_WORD]]
     spent = add(beliefs[belief * BELIEF_WORDS + REACHED_AT], believed[2 * at + 1]) if is_priced else 0
     agents[trial[COST_WORD]] = add(trial[COST_START], spent)
     return agents[trial[COST_WORD]]
@@ -174,7 +157,7 @@ def sight(sightings: Sightings, belief: int, command: int, obey: Obey, is_priced
         obey(agent, text_of(plan_keys[command]))
         if trial[COST_WORD] != 0:
             after = agents[trial[COST_WORD]]
-            agents[trial[COST_WORD]] = 0
+            agents[trial[COST_WORD]] = after * trial[COST_IS_STATE]
             if after < before:
                 title = "the field to minimize fell from {} to {} at the command {!r}\nit must only grow"
                 raise Fault(title, before, after, text_of(plan_keys[command]))

@@ -7,60 +7,13 @@ cell words that differ from the start, and for each of those its place and the b
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import copy_items, wrapping_add, wrapping_multiply, wrapping_subtract
-
-if TYPE_CHECKING:
-    from flatlang.kernel.chance import GOLDEN, MIX_FIRST
-    from flatlang.kernel.changes import Fingerprint, extended
-    from flatlang.kernel.grid import directory_slot, place_of_cell, unwrite_chunk
-    from flatlang.kernel.population import enlist, occupy, vacate
-    from flatlang.kernel.shared import (
-        ALIVE,
-        CELL,
-        CELLS_PRINT_A,
-        CELLS_PRINT_B,
-        CHUNKS,
-        COUNT,
-        DYING,
-        FIELDS,
-        FIRST,
-        FLAGS,
-        HEADING,
-        HIDING,
-        JOURNAL_LENGTH,
-        KIND,
-        KINDS,
-        LAST,
-        RECENT_CHUNK,
-        RECORD,
-        RECORDS,
-        ROSTER_ROW,
-        SERIAL,
-        SERIALS,
-        TRYING,
-        UNSEEN,
-        X,
-        Y,
-        agents,
-        cast,
-        cast_tags,
-        castings,
-        cell_marks,
-        cell_words,
-        chunk_places,
-        directory,
-        grow,
-        idle_words,
-        journal,
-        loaded,
-        read_unseen,
-        registers,
-        roster,
-        stored,
-        trial,
-    )
+from flatlang.kernel.changes import Fingerprint, extended
+from flatlang.kernel.grid import directory_slot, place_of_cell, unwrite_chunk
+from flatlang.kernel.population import enlist, occupy, vacate
+from flatlang.kernel.shared import *
+from flatlang.kernel.stream import GOLDEN, MIX_FIRST
+from flatlang.planning.kernel.buffers import *
 
 # ---- Places in `trial`
 OLD_MEMBERS, OLD_RECORDS, OLD_SERIALS, OLD_CHUNKS = 0, 1, 2, 3  # as they were at the start
@@ -74,6 +27,7 @@ GOAL_ACTS = 10  # whether testing the goal may change the world
 STATE_COUNT = 11
 PROPOSED_COUNT = 12
 MOST_STATES = 13
+COST_IS_STATE = 14  # whether code goes by the field to minimize, so that states differ by it
 TRIAL_WORDS = 16
 
 # ---- How the agents of a kind are told apart, in `castings`
@@ -95,13 +49,6 @@ def pose_of(agent: int) -> int:
 
 def pose_kind(pose: int) -> int:
     return (pose & ((1 << POSE_CELL) - 1)) >> POSE_KIND
-
-
-def hidden_word(holder: int, slot: int) -> int:
-    word: int = agents[holder * RECORD + FIELDS + slot]
-    if HIDING and word == UNSEEN and registers[TRYING] != 0:
-        read_unseen(holder, slot)
-    return word
 
 
 def take_pose(agent: int, pose: int) -> None:

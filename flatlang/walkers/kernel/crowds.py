@@ -2,26 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from flatlang.kernel.shared import TICK, queue, registers
-    from flatlang.walkers.kernel.tables import heads, moves
-    from flatlang.walkers.kernel.walking import (
-        ENDS_TICK,
-        LOUD,
-        STUCK,
-        Head,
-        head_step,
-        is_near,
-        near_head,
-        next_row,
-        picked_up,
-        put_down,
-        put_symbol,
-        symbol_at,
-        take_tick,
-    )
+from flatlang.kernel.shared import *
+from flatlang.walkers.kernel.buffers import *
+from flatlang.walkers.kernel.heads import is_near, near_head, picked_up, put_down, take_tick
+from flatlang.walkers.kernel.moves import ENDS_TICK, LOUD, STUCK, Head, head_step, next_row, put_symbol, symbol_at
 
 HEAD_WORDS = 4
 

@@ -2,84 +2,39 @@
 
 At even intervals a sample is kept: the head's place, and a fingerprint of the next few ticks. Now and then the walker
 is run two intervals ahead and taken back. If it has settled, some tick of the first interval is at the same phase as
-one of the samples, and their distance is the period. Each such guess goes to kernel/proving.py.
+one of the samples, and their distance is the period. Each such guess goes to `proving.py`.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import clear_items, unsigned_shift, wrapping_add, wrapping_multiply
-
-if TYPE_CHECKING:
-    from flatlang.kernel.chance import GOLDEN, MIX_FIRST
-    from flatlang.kernel.shared import BOUNDED, TICK, grow, registers
-    from flatlang.walkers.kernel.proving import safe_periods
-    from flatlang.walkers.kernel.tables import hunt, samples, sieve, trail, trail_places
-    from flatlang.walkers.kernel.walking import (
-        LOUD,
-        STUCK,
-        Head,
-        picked_up,
-        put_down,
-        take_tick,
-        take_ticks,
-        undo_visits,
-    )
-
-# ---- Places in `hunt`
-HUNT_START = 0  # a tick
-NEXT_SAMPLE, SAMPLE_COUNT, SAMPLE_SPACING = 1, 2, 3
-SCOUT = 4  # four words: the head that runs ahead
-SCOUT_LEAD = 8  # by how many ticks
-TRAIL_LENGTH = 9
-HUNT_WORK = 10  # in ticks
-SAFE_PERIODS, TOUCHED_COUNT, PERIOD_DX, PERIOD_DY = 11, 12, 13, 14  # what a proof leaves
-START_HEAD = 15  # three words
-HUNT_WORDS = 18
+from flatlang.kernel.shared import *
+from flatlang.kernel.stream import GOLDEN, MIX_FIRST
+from flatlang.walkers.kernel.buffers import *
+from flatlang.walkers.kernel.heads import picked_up, put_down
+from flatlang.walkers.kernel.moves import LOUD, STUCK, Head
+from flatlang.walkers.kernel.proving import safe_periods
+from flatlang.walkers.kernel.scouting import (
+    HUNT_START,
+    HUNT_WORK,
+    NEXT_SAMPLE,
+    PERIOD_DX,
+    PERIOD_DY,
+    PLACE_MASK,
+    SAFE_PERIODS,
+    SAMPLE_COUNT,
+    SAMPLE_SPACING,
+    TRAIL_LENGTH,
+    keep_scout,
+    scout_to,
+)
+from flatlang.walkers.kernel.walking import take_ticks
 
 FINGERPRINT_TICKS = 8
-PLACE_MASK = 0xFFFF
 SIEVE_BITS = 16  # for each tick of an interval
 # A walker that counts has near-periods of every length, and refuting each takes as long. A look stops trying new
 # guesses after this much work, or a thousandth of the run if that is more.
 LEAST_ALLOWANCE = 1 << 20
-
-
-def scout() -> Head:
-    return (hunt[SCOUT], hunt[SCOUT + 1], hunt[SCOUT + 2], hunt[SCOUT + 3])
-
-
-def keep_scout(head: Head, lead: int) -> None:
-    hunt[SCOUT] = head[0]
-    hunt[SCOUT + 1] = head[1]
-    hunt[SCOUT + 2] = head[2]
-    hunt[SCOUT + 3] = head[3]
-    hunt[SCOUT_LEAD] = lead
-
-
-def scout_to(lead: int) -> bool:
-    """Takes the world to this many ticks after the present. False if the table ends sooner."""
-    if len(trail) < lead:
-        grow("trail", lead)
-    if len(trail_places) < lead:
-        grow("trail_places", lead)
-    head, at = scout(), hunt[SCOUT_LEAD]
-    while at < lead:
-        # Linear, so that the difference of two tells the way from one place to the other.
-        trail_places[at] = ((head[1] & PLACE_MASK) * 40503 + (head[2] & PLACE_MASK) * 25013) & PLACE_MASK
-        head, entry = take_tick(head, STUCK)
-        if entry == 0:
-            break
-        trail[at] = entry
-        at += 1
-    while at > lead:
-        at -= 1
-        head = undo_visits(head, trail[at])
-    hunt[HUNT_WORK] += abs(at - hunt[SCOUT_LEAD])
-    hunt[TRAIL_LENGTH] = max(hunt[TRAIL_LENGTH], at)
-    keep_scout(head, at)
-    return at == lead
 
 
 def has_trail(length: int) -> bool:

@@ -6,53 +6,28 @@ drift must hold what was first read, up to and including the next such cell, whi
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import LARGEST
+from flatlang.kernel.grid import cell_to_read, is_marked, place_of_cell
+from flatlang.kernel.shared import *
+from flatlang.language.types import Point
+from flatlang.walkers.kernel.buffers import *
+from flatlang.walkers.kernel.heads import before_visit, head_at, picked_up, take_tick
+from flatlang.walkers.kernel.moves import BLIND, CAME_FROM, ENDS_TICK, STUCK, Head, row_note, symbol_at, unwrite
+from flatlang.walkers.kernel.scouting import (
+    HUNT_START,
+    HUNT_WORK,
+    PERIOD_DX,
+    PERIOD_DY,
+    START_HEAD,
+    TOUCHED_COUNT,
+    keep_scout,
+    scout,
+    scout_to,
+)
+from flatlang.walkers.kernel.walking import take_ticks
+from flatlang.walkers.kernel.window import put_tiles_back
 
-if TYPE_CHECKING:
-    from flatlang.kernel.grid import cell_to_read, is_marked, place_of_cell
-    from flatlang.kernel.shared import (
-        BOUNDED,
-        CHUNK_CELLS,
-        CHUNK_MASK,
-        CHUNKS,
-        SKIPS,
-        TICK,
-        grow,
-        registers,
-    )
-    from flatlang.language.types import Point
-    from flatlang.walkers.kernel.hunting import (
-        HUNT_START,
-        HUNT_WORK,
-        PERIOD_DX,
-        PERIOD_DY,
-        START_HEAD,
-        TOUCHED_COUNT,
-        keep_scout,
-        scout,
-        scout_to,
-    )
-    from flatlang.walkers.kernel.tables import hunt, moves, return_to_start, touched, trail, uncover
-    from flatlang.walkers.kernel.tiles import put_tiles_back
-    from flatlang.walkers.kernel.walking import (
-        BLIND,
-        CAME_FROM,
-        ENDS_TICK,
-        STUCK,
-        Head,
-        before_visit,
-        head_at,
-        picked_up,
-        row_note,
-        symbol_at,
-        take_tick,
-        take_ticks,
-        unwrite,
-    )
-
-    Bounds = tuple[int, int, int, int]  # left, bottom, right and top
+Bounds = tuple[int, int, int, int]  # left, bottom, right and top
 
 
 def note_touched(period: int) -> dict[int, int]:

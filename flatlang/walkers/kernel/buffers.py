@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-# ---- For walking.py
+# ---- For stepping
 moves: memoryview
 cell_steps: memoryview  # for each entry, how far its move goes in `cells`, if it stays near
 place_steps: memoryview  # the same, for its place in a box
@@ -17,7 +17,7 @@ row_bits: int  # of the number of a row's entries. The last is for off the world
 is_tallying: bool
 learn_move: Callable[[int], None]
 
-# ---- For tiles.py
+# ---- For tiles
 tiling: memoryview
 tiles: memoryview
 tile_moves: memoryview
@@ -28,15 +28,15 @@ tile_kinds: int
 tile_wide: int  # 1 if a tile is two cells wide, and otherwise 0
 tile_tall: int
 
-# ---- For crowds.py
+# ---- For crowds
 heads: memoryview  # of the agents in `queue`; between calls only their rows count
 
-# ---- For hunting.py and proving.py
+# ---- For highways
 hunt: memoryview
 samples: memoryview  # for each, a fingerprint and a place
 sieve: memoryview  # bits, set for the fingerprints of pairs of samples
 trail: memoryview  # for each tick ahead, its last entry
 trail_places: memoryview
 touched: memoryview  # for each cell of a period, its x, its y and the symbol last written
-uncover: Callable[[tuple[int, int, int, int], tuple[int, int]], bool]  # see engine/walking/skips.py
+uncover: Callable[[tuple[int, int, int, int], tuple[int, int]], bool]
 return_to_start: Callable[[], None]  # puts the cells back as they were at HUNT_START

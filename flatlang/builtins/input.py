@@ -9,7 +9,9 @@ from collections.abc import Callable
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import QUOTED_WIDTH, printable
-from flatlang.base.subset import LARGEST, SMALLEST, Fault
+from flatlang.base.subset import Fault
+from flatlang.builtins.numbers import whole_number
+from flatlang.language.primitives import Facts, Places, Reads, hosted
 
 CHUNK_BYTES = 1 << 16
 SPACE = re.compile(r"\s*")
@@ -20,6 +22,8 @@ LETTERS = re.compile(r"\s*([A-Za-z]*[^\W\d_]*)")  # the first class is only quic
 REST_IF_BLANK = re.compile(r"[^\S\n]*")
 UNDECODED = re.compile("[\udc80-\udcff]")  # what `surrogateescape` makes of a byte that is not UTF-8
 ENDED = "the input ended where {} was expected\nsee that it is complete, or test `has_input()` first"
+
+READING = Facts(reads=[Reads.INPUT], changes=(), fails=True, places=Places.SEES)
 
 
 class Input:
@@ -82,10 +86,14 @@ class Input:
             self._after_token = True
         return token
 
+    @hosted(READING, "has_input() -> bool")
     def has_input(self) -> bool:
+        """Whether anything but white space is left of the input, which `:input FILE` sets."""
         return self._at < self._solid or self._match(SPACE).end() < len(self._text)
 
+    @hosted(READING, "read_int() -> int")
     def read_int(self) -> int:
+        """The next whole number of the input, which `:input FILE` sets."""
         if found := PLAIN_NUMBER.match(self._text, self._at):
             self._last, self._at = found.span(1)
             self._after_token = True
@@ -98,12 +106,16 @@ class Input:
             raise Fault("expected a whole number, but the input has {!r}\nmend the input, or read it as a word", word)
         return whole_number(token)
 
+    @hosted(READING, "read_word() -> text")
     def read_word(self) -> str:
+        """The input up to the next white space."""
         if word := self._token(WORD):
             return _decoded(word)
         raise Fault(ENDED, "a word")
 
+    @hosted(READING, "read_letters() -> text")
     def read_letters(self) -> str:
+        """The letters that stand next in the input, if any."""
         return self._token(LETTERS)
 
     def _start_lines(self) -> None:
@@ -123,18 +135,24 @@ class Input:
         self._last, self._at = self._at, min(end + 1, len(self._text))
         return _decoded(self._text[self._last : end])
 
+    @hosted(READING, "read_line() -> text")
     def read_line(self) -> str:
+        """The next line of the input."""
         if (line := self._line()) is None:
             raise Fault(ENDED, "a line")
         return line
 
+    @hosted(READING, "read_lines({int}) -> list[text]")
     def read_lines(self, count: int) -> list[str]:
+        """So many lines of the input."""
         if count < 0:
             raise Fault("cannot read {} lines", count)
         self.latest_lines = [self.read_line() for _ in range(count)]
         return self.latest_lines
 
+    @hosted(READING, "read_block() -> text")
     def read_block(self) -> str:
+        """The input up to an empty line."""
         lines: list[str] = []
         last = self._last
         while (line := self._line()) is not None and (line.strip() or not lines):
@@ -146,7 +164,9 @@ class Input:
         self.latest_lines = "\n".join(lines)
         return self.latest_lines
 
+    @hosted(READING, "read_all() -> text")
     def read_all(self) -> str:
+        """The rest of the input."""
         text, end = self._rest(), len(self._text)
         if not text.isascii() and (stray := UNDECODED.search(text)):
             self._last = end - len(text) + stray.start()
@@ -160,8 +180,10 @@ class Input:
         self._last = max(start, len(self._text.rstrip()) - 1) if start < self._at else self._last
         return self._text[start:]
 
+    @hosted(READING, "read_pattern() -> list[text]")
     def read_pattern(self) -> list[str]:
-        from flatlang.formats.golly import read_pattern
+        """The rest of the input, a Golly RLE or plaintext pattern, as a map."""
+        from flatlang.base.golly import read_pattern
 
         text = self._rest()  # a comment may be in any encoding
         self._last = -1  # its own errors name their line
@@ -184,12 +206,3 @@ def _decoded(text: str) -> str:
     if not text.isascii() and UNDECODED.search(text):
         raise Fault("the input is not UTF-8 text\nsave it with the encoding UTF-8")
     return text
-
-
-def whole_number(digits: str) -> int:
-    if len(digits) < 19:
-        return int(digits)
-    significant = digits.lstrip("+-").lstrip("0")[:21] or "0"
-    if SMALLEST <= (number := -int(significant) if digits[0] == "-" else int(significant)) <= LARGEST:
-        return number
-    raise Fault("{!r} is too large for a whole number", digits)

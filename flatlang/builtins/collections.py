@@ -1,43 +1,27 @@
-"""Lists, texts and dicts, with every index checked."""
+"""Lists and dicts, and what texts share with lists. Every index is checked."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
+from flatlang.base.comparing import first_index, stable_sort
 from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.base.subset import Fault
+from flatlang.builtins.numbers import range_length
+from flatlang.kernel.polling import NUMBER_BYTES, SHARED_BYTES, check_length
+from flatlang.kernel.shared import *
+from flatlang.language.primitives import FALLIBLE, PURE, Changes, Facts, Places, primitive
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from flatlang.engine.comparing import first_index, stable_sort
-    from flatlang.kernel.numbers import range_length
-    from flatlang.kernel.shared import edited, reserve
-    from flatlang.kernel.time import charge, poll
-
-    Item = TypeVar("Item")
-    Key = TypeVar("Key")
-    Joinable = TypeVar("Joinable", str, list[Any])
-
-# Asking the host about memory costs more than making a shorter list.
-LONG_COLLECTION = 1_000_000
-SHORT_COLLECTION = 1000
-
-# What CPython needs for an item that exists already, for a new number and for a new point.
-SHARED_BYTES, NUMBER_BYTES, POINT_BYTES = 8, 40, 128
+Item = TypeVar("Item")
+Key = TypeVar("Key")
+Joinable = TypeVar("Joinable", str, list[Any])
 
 
-def check_length(length: int, item_bytes: int) -> None:
-    """Before a collection is made."""
-    if length > SHORT_COLLECTION:
-        charge(min(length, COLLECTION_LENGTH))
-    if length > LONG_COLLECTION:
-        if length > COLLECTION_LENGTH:
-            raise Fault(
-                "this would hold more than the limit of {:,} items\nwalk a range with `for`, which makes no list",
-                COLLECTION_LENGTH,
-            )
-        reserve(length * item_bytes)
+CARRYING = Facts(reads=(), changes=(), fails=True, places=Places.CARRIES)
+EDITING = Facts(reads=(), changes=[Changes.ARGUMENT], fails=True, places=Places.SEES)
+
+primitive(Facts(reads=(), changes=(), fails=False, places=Places.CARRIES))(len)
 
 
 def position(index: int, length: int) -> int:
@@ -48,15 +32,18 @@ def position(index: int, length: int) -> int:
     raise Fault("index {} is out of range: the length is {}\nindexes start at 0", index, length)
 
 
+@primitive(CARRYING, "{list[T]}[{int}] -> T", "{text}[{int}] -> text")
 def item_at(items: Sequence[Item], index: int) -> Item:
     return items[position(index, len(items))]
 
 
+@primitive(EDITING, "{list[T]}[{int}] = {T}")
 def set_item(items: list[Item], index: int, item: Item) -> None:
     edited(items)
     items[position(index, len(items))] = item
 
 
+@primitive(CARRYING, "{list[T]}[{range}] -> list[T]", "{text}[{range}] -> text")
 def stretch(items: Joinable, bounds: tuple[int, int]) -> Joinable:
     """A range of items. A reversed range is empty wherever it lies."""
     first, last = bounds
@@ -67,29 +54,36 @@ def stretch(items: Joinable, bounds: tuple[int, int]) -> Joinable:
     return items[start : max(start, end)]
 
 
+@primitive(CARRYING, "{list[T]}[{int}..] -> list[T]", "{text}[{int}..] -> text")
 def tail(items: Joinable, first: int) -> Joinable:
     length = len(items)
     check_length(length - first if first >= 0 else 0, SHARED_BYTES)
     return items[length if first == length else position(first, length) : length]
 
 
+@primitive(EDITING, "{list[T]}.append({item: T})")
 def append(items: list[Item], item: Item) -> None:
+    """Adds an item at the end."""
     edited(items)
     collect(items, item)
 
 
+@primitive(EDITING, "{list[T]}.pop() -> T")
 def pop(items: list[Item]) -> Item:
+    """Takes the last item away, or that at an index or a key, and gives it."""
     if len(items) == 0:
         raise Fault("cannot `pop` from an empty list")
     edited(items)
     return items.pop()
 
 
+@primitive(EDITING, "{list[T]}.pop({index: int}) -> T")
 def pop_at(items: list[Item], index: int) -> Item:
     edited(items)
     return items.pop(position(index, len(items)))
 
 
+@primitive(Facts(reads=(), changes=[Changes.ARGUMENT], fails=True, places=Places.CARRIES))
 def collect(items: list[Item], item: Item) -> None:
     """`append`, to a list that nothing else holds yet."""
     if len(items) >= COLLECTION_LENGTH:
@@ -97,12 +91,16 @@ def collect(items: list[Item], item: Item) -> None:
     items.append(item)
 
 
+@primitive(CARRYING, "list({list[T]}) -> list[T]")
 def copied(items: list[Item]) -> list[Item]:
+    """A copy, of any collection."""
     check_length(len(items), SHARED_BYTES)
     return items[0 : len(items)]
 
 
+@primitive(CARRYING, "reversed({list[T]}) -> list[T]")
 def backwards(items: list[Item]) -> list[Item]:
+    """A copy, backwards."""
     check_length(len(items), SHARED_BYTES)
     result = items[0:0]
     for at in range(len(items) - 1, -1, -1):
@@ -110,50 +108,61 @@ def backwards(items: list[Item]) -> list[Item]:
     return result
 
 
+@primitive(CARRYING, "{text} + {text} -> text", "{list[T]} + {list[T]} -> list[T]")
 def joined(first: Joinable, second: Joinable) -> Joinable:
     check_length(len(first) + len(second), SHARED_BYTES)
     return first + second
 
 
+@primitive(CARRYING, "{list[T]} * {int} -> list[T]")
 def repeated(items: list[Item], times: int) -> list[Item]:
     times = max(min(times, COLLECTION_LENGTH + 1), 0) if len(items) > 0 else 0
     check_length(times * len(items), SHARED_BYTES)
     return items * times
 
 
+@primitive(FALLIBLE, "index({list[T]}, {value: T}) -> int")
 def index_of(items: list[Item], wanted: Item) -> int:
+    """Where the value first stands, from 0. An error if it is absent."""
     if (index := first_index(items, wanted)) < 0:
         raise Fault("`index` did not find {!r}", wanted)
     return index
 
 
+@primitive(FALLIBLE, "{dict[K, V]}[{K}] -> V")
 def look_up(table: dict[Key, Item], key: Key) -> Item:
     if key not in table:
         raise Fault("the dict has no key {!r}\ntest with `key in table`, or use `table.get(key, default)`", key)
     return table[key]
 
 
+@primitive(PURE, "{dict[K, V]}.get({key: K}, {default: V}) -> V")
 def look_up_or(table: dict[Key, Item], key: Key, default: Item) -> Item:
+    """The value at a key, or else the default."""
     return table[key] if key in table else default  # noqa: SIM401 (the subset has no `get`)
 
 
+@primitive(EDITING, "{dict[K, V]}.pop({key: K}) -> V")
 def take(table: dict[Key, Item], key: Key) -> Item:
     look_up(table, key)
     edited(table)
     return table.pop(key)
 
 
+@primitive(PURE, "{dict[K, V]}.values() -> list[V]")
 def values_of(table: dict[Key, Item], items: list[Item]) -> list[Item]:
     for key in table:
         items.append(table[key])
     return items
 
 
+@primitive(EDITING, "{dict[K, V]}[{K}] = {V}")
 def put(table: dict[Key, Item], key: Key, item: Item) -> None:
     edited(table)
     table[key] = item
 
 
+@primitive(FALLIBLE)
 def gathered(source: Sequence[Item] | dict[Item, Any], items: list[Item]) -> list[Item]:
     """The characters of a text or the keys of a dict, added to an empty list."""
     check_length(len(source), SHARED_BYTES)
@@ -162,6 +171,7 @@ def gathered(source: Sequence[Item] | dict[Item, Any], items: list[Item]) -> lis
     return items
 
 
+@primitive(FALLIBLE)
 def range_items(bounds: tuple[int, int]) -> list[int]:
     length = range_length(bounds)
     check_length(length, NUMBER_BYTES)
@@ -171,47 +181,8 @@ def range_items(bounds: tuple[int, int]) -> list[int]:
     return items
 
 
-def code_of(text: str) -> int:
-    if len(text) != 1:
-        raise Fault("`ord` takes one character, not {!r}", text)
-    return ord(text)
-
-
-def character_of(code: int) -> str:
-    if not 0 <= code <= 0x10FFFF or 0xD800 <= code <= 0xDFFF:
-        raise Fault("{} is not the code of a character", code)
-    return chr(code)
-
-
-def sort_stretch(items: Any, start: int, count: int, before: Callable[[Any, Any], bool]) -> None:
-    """A heap sort: it needs no room of its own, so it serves lists and buffers alike."""
-    for parent in range(count // 2 - 1, -1, -1):
-        sift(items, start, parent, count, before)
-        poll()
-    for end in range(count - 1, 0, -1):
-        largest = items[start]
-        items[start] = items[start + end]
-        items[start + end] = largest
-        sift(items, start, 0, end, before)
-        poll()
-
-
-def sift(items: Any, start: int, parent: int, count: int, before: Callable[[Any, Any], bool]) -> None:
-    item = items[start + parent]
-    while (child := 2 * parent + 1) < count:
-        if child + 1 < count and before(items[start + child], items[start + child + 1]):
-            child += 1
-        if not before(item, items[start + child]):
-            break
-        items[start + parent] = items[start + child]
-        parent = child
-    items[start + parent] = item
-
-
-def is_less(a: Any, b: Any) -> bool:
-    return bool(a < b)
-
-
+@primitive(FALLIBLE, "sorted({list[T]}) -> list[T]")
 def in_order(items: list[Item]) -> list[Item]:
+    """A copy, in order."""
     check_length(len(items), 2 * SHARED_BYTES)
     return stable_sort(items)

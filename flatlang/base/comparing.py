@@ -108,6 +108,3 @@ def stable_sort(items: list[Any]) -> list[Any]:
 def _polled_order(first: Any, second: Any) -> int:
     poll()
     return nested_order(first, second)
-
-
-COMPARERS = {each.__name__: each for each in (nested_equal, nested_order, nested_in, first_index, stable_sort)}

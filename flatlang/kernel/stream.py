@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from flatlang.base.subset import (
     DRAW_BITS,
     LARGEST,
-    Fault,
     half_add,
     half_multiply,
     half_shift,
@@ -16,24 +15,9 @@ from flatlang.base.subset import (
     wrapping_add,
     wrapping_multiply,
 )
+from flatlang.kernel.shared import *
 
-if TYPE_CHECKING:
-    from flatlang.kernel.numbers import range_length
-    from flatlang.kernel.sequences import copied
-    from flatlang.kernel.shared import (
-        AROUND,
-        DRAWS,
-        HEX,
-        RANDOM,
-        ROW_KEY,
-        UPDATES_AT_RANDOM,
-        UPDATING,
-        UPDATING_X,
-        edited,
-        registers,
-    )
-
-    Item = TypeVar("Item")
+Item = TypeVar("Item")
 
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64
 MIX_FIRST = 0xBF58476D1CE4E5B9 - 2**64
@@ -83,9 +67,7 @@ def chance_bar(probability: float, key: int) -> int:
     return int(scaled) - int(scaled - float(int(scaled)) <= float(unsigned_shift(mix(key), 11)) * REAL_STEP)
 
 
-def random_below(count: int) -> int:
-    if count <= 0:
-        raise Fault("`random({})` has no number to choose from", count)
+def draw_below(count: int) -> int:
     if UPDATES_AT_RANDOM and registers[UPDATING] != 0 and count <= 1 << DRAW_BITS:
         return below_of_draws(next_draw(), next_draw(), count)
     while True:
@@ -96,46 +78,9 @@ def random_below(count: int) -> int:
             return drawn
 
 
-def random_between(low: int, high: int) -> int:
-    return low + random_below(range_length((low, high)))
-
-
-def random_direction() -> int:
-    return AROUND[random_below(6 if HEX else 8)]
-
-
-def random_real() -> float:
-    if UPDATES_AT_RANDOM and registers[UPDATING] != 0:
-        return real_of_draws(next_draw(), next_draw())
-    return float(unsigned_shift(random_bits(), 11)) * REAL_STEP
-
-
-def chance(probability: float) -> bool:
-    if UPDATES_AT_RANDOM and registers[UPDATING] != 0:
-        return next_draw() <= chance_bar(probability, registers[ROW_KEY])
-    return random_real() < probability
-
-
-def choose(items: list[Item]) -> Item:
-    if len(items) == 0:
-        raise Fault("there is nothing to choose from")
-    return items[random_below(len(items))]
-
-
 def shuffle_stretch(items: list[Item] | memoryview, start: int, count: int) -> None:
     for last in range(start + count - 1, start, -1):
-        other = start + random_below(last - start + 1)
+        other = start + draw_below(last - start + 1)
         held = items[last]
         items[last] = items[other]  # type: ignore[assignment]
         items[other] = held  # type: ignore[assignment]
-
-
-def shuffle(items: list[Item]) -> None:
-    edited(items)
-    shuffle_stretch(items, 0, len(items))
-
-
-def shuffled(items: list[Item]) -> list[Item]:
-    result = copied(items)
-    shuffle_stretch(result, 0, len(result))
-    return result

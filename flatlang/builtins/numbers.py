@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import math
+import re
+
 from flatlang.base.subset import (
+    LARGEST,
     OVERFLOW,
     SMALLEST,
     Fault,
@@ -14,12 +18,29 @@ from flatlang.base.subset import (
     subtract,
     wrapping_shift,
 )
+from flatlang.language.primitives import FALLIBLE, PURE, hosted, primitive
 
 BY_ZERO = "division by zero\ntest the divisor first"
 LARGEST_REAL = 1.7976931348623157e308
 WHOLE_REALS = 9223372036854775808.0
 
+# The translator has an instruction for each of these.
+primitive(FALLIBLE, "{int} + {int} -> int")(add)
+primitive(FALLIBLE, "{int} - {int} -> int")(subtract)
+primitive(FALLIBLE, "{int} * {int} -> int")(multiply)
+primitive(
+    PURE,
+    "int({int}) -> int",
+    "int({bool}) -> int",
+    "int({enum}) -> int",
+    *(f"{word}({{int}}) -> int" for word in ("round", "floor", "ceil")),
+)(int)
+primitive(PURE, "real({real}) -> real")(float)
+primitive(PURE)(min)
+primitive(PURE)(max)
 
+
+@primitive(FALLIBLE, "{int} // {int} -> int")
 def floor_divide(a: int, b: int) -> int:
     if b == 0:
         raise Fault(BY_ZERO)
@@ -28,6 +49,7 @@ def floor_divide(a: int, b: int) -> int:
     return a // b
 
 
+@primitive(FALLIBLE, "{int} % {int} -> int")
 def modulo(a: int, b: int) -> int:
     if b > 0:
         return a % b
@@ -36,6 +58,7 @@ def modulo(a: int, b: int) -> int:
     return 0 if b == -1 else a % b
 
 
+@primitive(FALLIBLE, "{int} ** {int} -> int")
 def power(base: int, exponent: int) -> int:
     if exponent < 0:
         raise Fault("a whole number cannot be raised to {}; write the base as a real, as in `2.0`", exponent)
@@ -49,6 +72,7 @@ def power(base: int, exponent: int) -> int:
     return result
 
 
+@primitive(FALLIBLE, "{int} << {int} -> int")
 def shift_left(a: int, places: int) -> int:
     if a == 0 or places < 0:
         return shift_right(a, places)
@@ -57,75 +81,100 @@ def shift_left(a: int, places: int) -> int:
     return wrapping_shift(a, places)
 
 
+@primitive(FALLIBLE, "{int} >> {int} -> int")
 def shift_right(a: int, places: int) -> int:
     if places < 0:
         raise Fault("cannot shift by {} places", places)
     return a >> min(places, 63)
 
 
+@primitive(FALLIBLE, "abs({int}) -> int")
 def absolute(a: int) -> int:
+    """The size of a number."""
     return subtract(0, a) if a < 0 else a
 
 
+primitive(PURE, "abs({real}) -> real")(abs)
+
+
+@primitive(PURE, "sign({int}) -> int", "sign({real}) -> int")
 def sign(a: float) -> int:
+    """-1, 0 or 1."""
     return int(a > 0) - int(a < 0)
 
 
+@primitive(FALLIBLE)
 def finite(real: float) -> float:
     if abs(real) > LARGEST_REAL:
         raise Fault("the result is too large for a real")
     return real
 
 
+@primitive(FALLIBLE, "{real} / {real} -> real")
 def divide(a: float, b: float) -> float:
     if b == 0.0:
         raise Fault(BY_ZERO)
     return finite(a / b)
 
 
+@primitive(FALLIBLE, "{real} // {real} -> real")
 def real_quotient(a: float, b: float) -> float:
     divide(a, b)
     return a // b
 
 
+@primitive(FALLIBLE, "{real} % {real} -> real")
 def real_remainder(a: float, b: float) -> float:
     if b == 0.0:
         raise Fault(BY_ZERO)
     return a % b
 
 
+@primitive(FALLIBLE, "sqrt({real}) -> real")
 def root(real: float) -> float:
+    """The square root."""
     if real < 0.0:
         raise Fault("{} is negative, so it has no square root", real)
     return square_root(real)
 
 
+@primitive(FALLIBLE, "int({real}) -> int")
 def truncated(real: float) -> int:
+    """Converts a value. It drops a fraction."""
     if not -WHOLE_REALS <= real < WHOLE_REALS:
         raise Fault(OVERFLOW)
     return int(real)
 
 
+@primitive(FALLIBLE, "round({real}) -> int")
 def rounded(real: float) -> int:
+    """The nearest, and the even one of two."""
     return truncated(nearest_real(real))
 
 
+@primitive(FALLIBLE, "floor({real}) -> int")
 def rounded_down(real: float) -> int:
+    """The nearest whole number that is no greater."""
     return truncated(floor_real(real))
 
 
+@primitive(FALLIBLE, "ceil({real}) -> int")
 def rounded_up(real: float) -> int:
+    """The nearest whole number that is no less."""
     return truncated(-floor_real(-real))
 
 
+@primitive(PURE, "{int} in {range} -> bool", "{real} in {range} -> bool")
 def in_range(value: float, bounds: tuple[int, int]) -> bool:
     return bounds[0] <= value <= bounds[1]
 
 
+@primitive(FALLIBLE)
 def range_length(bounds: tuple[int, int]) -> int:
     return 0 if bounds[1] < bounds[0] else add(subtract(bounds[1], bounds[0]), 1)
 
 
+@primitive(FALLIBLE)
 def within(value: int, low: int, high: int, name: str) -> int:
     if value < low or value > high:
         raise Fault(
@@ -138,5 +187,48 @@ def within(value: int, low: int, high: int, name: str) -> int:
     return value
 
 
+@primitive(PURE)
 def usual_in_range(low: int, high: int) -> int:
     return 0 if low <= 0 <= high else low
+
+
+@hosted(FALLIBLE, "{real} ** {real} -> real")
+def real_power(base: float, exponent: float) -> float:
+    try:
+        return math.pow(base, exponent)
+    except OverflowError:
+        raise Fault("the result is too large for a real") from None
+    except ValueError:
+        raise Fault("{} cannot be raised to {}", base, exponent) from None
+
+
+@hosted(FALLIBLE, "round({real}, {int}) -> real")
+def rounded_to(real: float, digits: int) -> float:
+    try:
+        return round(real, max(min(digits, 400), -400))
+    except OverflowError:
+        raise Fault("the result is too large for a real") from None
+
+
+@hosted(FALLIBLE, "int({text}) -> int")
+def int_of_text(text: str) -> int:
+    if not re.fullmatch(r"\s*[+-]?[0-9]+\s*", text):
+        raise Fault("{!r} is not a whole number\n`ints` finds the numbers in any text", text)
+    return whole_number(text.strip())
+
+
+@hosted(FALLIBLE, "real({text}) -> real")
+def real_of_text(text: str) -> float:
+    """Converts a value."""
+    if not re.fullmatch(r"\s*[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?\s*", text) or math.isinf(float(text)):
+        raise Fault("{!r} is not a real number", text)
+    return float(text)
+
+
+def whole_number(digits: str) -> int:
+    if len(digits) < 19:
+        return int(digits)
+    significant = digits.lstrip("+-").lstrip("0")[:21] or "0"
+    if SMALLEST <= (number := -int(significant) if digits[0] == "-" else int(significant)) <= LARGEST:
+        return number
+    raise Fault("{!r} is too large for a whole number", digits)

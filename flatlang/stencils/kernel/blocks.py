@@ -6,54 +6,16 @@ neighbours', are spread into one plane for each slot, where every neighbour lies
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from flatlang.base.subset import add, clear_items, copy_items, same_items, subtract
-from flatlang.language.code import STENCIL_EDGE
-
-if TYPE_CHECKING:
-    from flatlang.kernel.chance import row_key
-    from flatlang.kernel.changes import note_change
-    from flatlang.kernel.grid import cell_to_read, claim_chunk, place_of_cell
-    from flatlang.kernel.margins import claim_margins
-    from flatlang.kernel.shared import (
-        BOUNDED,
-        CELL_BYTES,
-        CELLS_PRINT_A,
-        CHUNK_CELLS,
-        CHUNK_MASK,
-        CHUNK_SHIFT,
-        CHUNK_SIDE,
-        CHUNKS,
-        COUNTS_AGENTS,
-        FOR_STABLE,
-        PLANE_PITCH,
-        REACH,
-        STENCIL_MAY_STICK,
-        STENCIL_SHIFT,
-        UPDATES_AT_RANDOM,
-        WATCHED,
-        WATCHING,
-        WRAP,
-        blocks,
-        cell_words,
-        cells,
-        chunk_places,
-        draft_bytes,
-        grow,
-        height,
-        old_words,
-        registers,
-        spread_cell,
-        spread_row,
-        stencil_inputs,
-        stencil_row,
-        take_inputs,
-        waiting,
-        width,
-    )
-    from flatlang.kernel.time import poll
-    from flatlang.language.types import Point
+from flatlang.kernel.changes import note_change
+from flatlang.kernel.grid import cell_to_read, claim_chunk, place_of_cell
+from flatlang.kernel.margins import claim_margins
+from flatlang.kernel.polling import poll
+from flatlang.kernel.shared import *
+from flatlang.kernel.stream import row_key
+from flatlang.language.types import Point
+from flatlang.stencils.kernel.buffers import *
+from flatlang.stencils.kernel.buffers import STENCIL_EDGE
 
 # ---- A block's record in `blocks`. Rows and columns count from its corner, and an end of 0 means none.
 STALE_ROW, STALE_END, NEXT_STALE = 0, 1, 2  # the rows to work out in this tick
@@ -287,12 +249,12 @@ def update_block(block: int, draft: int, seed: int, is_noted: bool) -> int:
     return draft
 
 
-def lose_track() -> None:
+def lose_track() -> None:  # type: ignore[no-redef]
     """Cells have changed or moved without a note."""
     blocks[IS_FOLLOWING] = 0
 
 
-def update_by_stencil(seed: int) -> bool:
+def update_by_stencil(seed: int) -> bool:  # type: ignore[no-redef]
     """Gives false, and leaves the cells as they were, if only the plain engine can do this tick."""
     # Changes that nothing else in the tick could undo need no fingerprint to show that the world is not stable.
     is_alone = blocks[IS_FOLLOWING] != 0 and blocks[WAS_WRITTEN] == 0

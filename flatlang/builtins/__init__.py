@@ -1,0 +1,8 @@
+"""The built-in functions, values and operators, by topic. To import this is to fill the registry of primitives.
+
+Each world gets a copy of these files' functions, as it does of the kernel's: see `engine/namespace.py`.
+"""
+
+from flatlang.builtins import agents, chance, collections, input, numbers, places, plans, script, texts, time
+
+TOPICS = (agents, chance, collections, input, numbers, places, plans, script, texts, time)

@@ -1,0 +1,94 @@
+"""Texts. Most of this is left to Python's own methods."""
+
+import re
+
+from flatlang.base.subset import Fault
+from flatlang.builtins.numbers import whole_number
+from flatlang.kernel.polling import check_length
+from flatlang.language.primitives import FALLIBLE, PURE, Facts, Places, hosted, primitive
+
+
+@hosted(PURE, "upper({text}) -> text")
+def upper(text: str) -> str:
+    """The text in capitals."""
+    return text.upper()
+
+
+@hosted(PURE, "lower({text}) -> text")
+def lower(text: str) -> str:
+    """The text in small letters."""
+    return text.lower()
+
+
+@hosted(PURE, "strip({text}) -> text")
+def stripped(text: str) -> str:
+    """The text without white space at its ends."""
+    return text.strip()
+
+
+@hosted(PURE, "split({text}) -> list[text]")
+def split_words(text: str) -> list[str]:
+    """The words of a text, or its parts between separators."""
+    return text.split()
+
+
+@hosted(PURE, "split({text}, {text}) -> list[text]")
+def split_at(text: str, separator: str) -> list[str]:
+    return text.split(separator) if separator else list(text)
+
+
+@hosted(FALLIBLE, "ints({text}) -> list[int]")
+def ints(text: str) -> list[int]:
+    """Every whole number in a text, with its sign."""
+    found = re.findall(r"-?[0-9]+", text)
+    return [*map(int if max(map(len, found), default=0) < 19 else whole_number, found)]
+
+
+@hosted(FALLIBLE, "index({text}, {text}) -> int")
+def index_in_text(text: str, part: str) -> int:
+    if (at := text.find(part)) < 0:
+        raise Fault("`index` did not find {!r}", part)
+    return at
+
+
+@hosted(FALLIBLE, "{text} * {int} -> text")
+def repeated_text(text: str, times: int) -> str:
+    check_length(len(text) * times, 1)
+    return text * times if text else ""
+
+
+@hosted(FALLIBLE, "replace({text}, {text}, {text}) -> text")
+def replaced(text: str, old: str, new: str) -> str:
+    """replace(t, old, new) changes every `old` to `new`."""
+    check_length(len(text) + text.count(old) * (len(new) - len(old)), 1)
+    return text.replace(old, new)
+
+
+@hosted(FALLIBLE, "pattern({text}) -> list[text]")
+def pattern_rows(text: str) -> list[str]:
+    """A Golly RLE or plaintext pattern, as a map."""
+    from flatlang.base.golly import read_pattern
+
+    return read_pattern(text)
+
+
+@hosted(Facts(reads=(), changes=(), fails=True, places=Places.SHOWS), "fail({text})")
+def fail(message: str) -> None:
+    """Stops with this error."""
+    raise Fault("{}", message)
+
+
+@primitive(FALLIBLE, "ord({text}) -> int")
+def code_of(text: str) -> int:
+    """A character's number."""
+    if len(text) != 1:
+        raise Fault("`ord` takes one character, not {!r}", text)
+    return ord(text)
+
+
+@primitive(FALLIBLE, "chr({int}) -> text")
+def character_of(code: int) -> str:
+    """The character for a number."""
+    if not 0 <= code <= 0x10FFFF or 0xD800 <= code <= 0xDFFF:
+        raise Fault("{} is not the code of a character", code)
+    return chr(code)
