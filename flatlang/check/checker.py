@@ -12,7 +12,7 @@ from flatlang.analysis.places import Anchoring, bodies_from
 from flatlang.base.diagnostics import CheckError, Diagnostic, Source, did_you_mean
 from flatlang.check import calls, events, owners
 from flatlang.check.dispatch import DISPATCH
-from flatlang.check.inference import Inference
+from flatlang.check.inference import Inference, is_settled
 from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, declared_twice
 from flatlang.check.misuse import refuse_misuse, refuse_script_effects
 from flatlang.check.modules import Declarations, Folder, Loader, Module
@@ -120,7 +120,8 @@ def _gather(checker: Checker, saved_kinds: list[str]) -> None:
             checker.mistakes.append(declared_twice(member.name, checker.script.declarations[name].span))
     for name in {*checker.script.declarations, *checker.world.members} & checker.variables.keys():
         if checker.script.declarations.get(name) is not checker.earlier.script.declarations.get(name) or (
-            name in checker.world.members and checker.world_node is not checker.earlier.world
+            name in checker.world.members
+            and (checker.world_node is not checker.earlier.world or checker.world.members[name][0].module.is_script)
         ):
             del checker.variables[name]
 
@@ -151,7 +152,17 @@ def _check_uncalled(checker: Checker) -> None:
 def _redeclared(checker: Checker) -> list[Kind]:
     known = {id(node) for node in (checker.earlier.world, *checker.earlier.script.declared())}
     every = (checker.world, *checker.owners.values())
-    return [owner.kind for owner in every if any(id(part.node) not in known for part in owner.parts)]
+    found = [owner for owner in every if any(id(part.node) not in known for part in owner.parts)]
+    # A constant's type can change with a function's or a variable's, and its old value would not fit.
+    for part in (part for owner in every if owner not in found for part in owner.parts):
+        for name, constant in part.constants.items():
+            earlier = checker.earlier.owned_constants.get(f"{part.label} {name}", constant).type
+            if is_settled(earlier) and earlier != constant.type:
+                if checker.fresh and checker.world_node and checker.world_node is checker.earlier.world:
+                    title = f"`{name}` of {part.title} is fixed as `{earlier}`, and would become `{constant.type}`"
+                    raise CheckError(Diagnostic(title, constant.span, help="give the new variable another name"))
+                found.append(part.owner)
+    return [owner.kind for owner in every if owner in found]
 
 
 def _check_effects(checker: Checker, functions: list[ir.Function]) -> None:

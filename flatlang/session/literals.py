@@ -8,7 +8,7 @@ from typing import Any
 
 from flatlang.engine.world import World
 from flatlang.language.type_names import type_name
-from flatlang.language.types import PLAN, UNKNOWN, Type
+from flatlang.language.types import BOOL, INT, PLAN, POINT, REAL, TEXT, UNKNOWN, Type
 from flatlang.runtime.values import exported, quoted, writer
 from flatlang.session.exports import number_of
 from flatlang.session.tables import spelled
@@ -69,6 +69,8 @@ class Literals:
             return {"shared": self._labels[id(value)]}
         if type.name == "dict":
             items = [[*map(self._data, pair, type.items)] for pair in value.items()]
+        elif type.items[0] in (INT, REAL, BOOL, TEXT, POINT):
+            items = value
         else:
             items = [self._data(item, type.items[0]) for item in value]
         if self._holders[id(value)] == 1:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
@@ -77,10 +78,15 @@ class _Trials:
         self._wanted = self._writer.parts(is_fixed=True, is_plain=False)
         self._allowance = f"\n{self._writer.call('allow_undeclared')}\n"
 
-    def best(self) -> tuple[str, Diagnostic | None]:
+    def _forms(self) -> Iterator[tuple[str, str]]:
         plain = self._writer.parts(is_fixed=False, is_plain=True)
-        forms = [plain] * self._is_harmless(plain[0]) + [self._writer.parts(is_fixed=True, is_plain=True), self._wanted]
-        for declarations, state in forms:
+        if self._is_harmless(plain[0]):
+            yield plain
+        yield self._writer.parts(is_fixed=True, is_plain=True)
+        yield self._wanted
+
+    def best(self) -> tuple[str, Diagnostic | None]:
+        for declarations, state in self._forms():
             text = source_of(f"\n{declarations}\n{state}", str(self._path)).text
             try:
                 try:

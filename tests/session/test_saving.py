@@ -166,6 +166,16 @@ PRINTED = {
         "xs.append(2)\nrun 1",
         "[1, 2] 2",
     ),
+    "a constant whose function has changed its type": (
+        "def f(): return 1\nworld 1 by 1: let n = f()\ndef f(): return [2]",
+        "print n",
+        "[2]",
+    ),
+    "a variable whose name a field has taken": (
+        "let n = 5\nrule r: pass\nworld 2 by 2 follows r\nrule r: var n = 1",
+        "print n",
+        "1",
+    ),
     "first values that read and print": (
         'def said():\n    print "made"\n    return 1\nworld 1 by 1:\n    var a = read_int(); var b = said()\n'
         "    let more = has_input()",
@@ -272,6 +282,11 @@ def test_a_drawn_constant_is_kept_even_if_it_might_be_drawn_again(seed, tmp_path
     original = live("rule r: let k = random(2)\nworld 1 by 1 follows r: let n = random(2)", seed=seed)
     original.save(path := tmp_path / "a.flat")
     assert {flatlang.run(path, seed=other).evaluate("n") for other in range(6)} == {original.evaluate("n")}
+
+
+def test_a_variable_cannot_change_the_type_of_a_fixed_constant():
+    printed, errors = piped('let k = 1\nworld 1 by 1: let n = k\nlet k = "a"\nlet k = 2\nprint n, k')
+    assert (printed, errors) == ("1 2\n", ["`n` of the world is fixed as `int`, and would become `text`"])
 
 
 def test_a_file_beside_it_does_not_take_a_standard_rules_place(tmp_path):
