@@ -70,6 +70,7 @@ def _reading(line: str, example: str) -> Iterator[None]:
 class Restorer(Restoring):
     def __init__(self, world: World, skips: Skips, tracker: KnowledgeTracker) -> None:
         self._world, self._names, self._skips, self._tracker = world, world.names, skips, tracker
+        self._agent_defaults: dict[Field, str] = {}  # these wait for the agents
         self._shared: dict[tuple[int, str], Any] = {}  # by label and type
         self._records: dict[int, int] = {}  # by serial; it may be out of date
 
@@ -93,12 +94,15 @@ class Restorer(Restoring):
         """Makes the world as its line would, with the table in place of all that the declarations work out."""
         world = self._world
         world.discard()
+        self._agent_defaults = {}
         waiting = {field.key: field for field in world.outline.fields if field.ranged or field.owner == "cell"}
         for line in _lines(table):
             with _reading(line, "cell.color range=0..3 default=0 by=Ant"):
                 key, *rest = WORD.findall(line)
                 field, words = waiting.pop(key), _pairs(rest)
                 low, high = self._value(words["range"], RANGE) if field.ranged else (SMALLEST, LARGEST)
+                if field.type.kind:
+                    self._agent_defaults[field], words["default"] = words["default"], NO_AGENT
                 default = self._codes(words["default"], field.type) if field.owner == "cell" else []
                 self._names["within"]([*default, low][0], low, high, field.name)
                 world.declared[key] = Declared(low, high, tuple(default))
@@ -198,6 +202,11 @@ class Restorer(Restoring):
             with _reading(line, example):
                 self._fill(kind, record, _pairs(words))
             self._names["poll"]()
+        world, defaults, self._agent_defaults = self._world, self._agent_defaults, {}
+        for field, word in defaults.items():
+            with _reading(word, "default=1"):
+                world.declared[field.key] = Declared(SMALLEST, LARGEST, tuple(self._codes(word, field.type)))
+            world.set_layout(world.wanted_layout())
         self._names["roster"][SERIALS] = min(max(self._names["roster"][SERIALS], spawned), LARGEST // 2)
 
     def _create(self, kind: Kind, words: list[str]) -> tuple[int, list[str]]:

@@ -115,6 +115,7 @@ def _marked(world: World, field: Field, word: int) -> Iterator[tuple[int, int, A
 def agents_in_cells(world: World) -> Iterator[int]:
     for field in world.outline.cells.values():
         if field.type.name == "agent":
+            yield from world.declared[field.key].default
             yield from (record for _, _, record in _marked(world, field, 0))
 
 

@@ -176,6 +176,12 @@ PRINTED = {
         "print n",
         "1",
     ),
+    "a default that is an agent": (
+        "world 2 by 1\nagent A\nspawn A at (0, 0)\nlet a = spawn A at (1, 0)\nagent B: cell owner: A = a\n"
+        "ask a: remove\na = first(A)\n(1, 0).owner = a",
+        "print (0, 0).owner, (1, 0).owner, marked",
+        "A 2 A 1 [(1, 0)]",
+    ),
     "first values that read and print": (
         'def said():\n    print "made"\n    return 1\nworld 1 by 1:\n    var a = read_int(); var b = said()\n'
         "    let more = has_input()",
