@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import printable
+from flatlang.base.polling import poll
 from flatlang.base.subset import Fault
 from flatlang.language.outline import FIRST_STATE, LAST_STATE
 
@@ -129,6 +130,7 @@ def _read_rle(text: str, start: int) -> list[str]:
             rows[-1].append(STATES[letters] * count)
         elif letters == "$":
             x, y = 0, y + count
+            poll()
         elif letters == "!" or not (letters or digits):
             break
         elif letters:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from flatlang.kernel import motion, population
 from flatlang.kernel.grid import cell_to_read
+from flatlang.kernel.polling import charge
 from flatlang.kernel.population import count_on, handed_out, is_older, kind_of
 from flatlang.kernel.shared import *
 from flatlang.kernel.sorting import sort_stretch
@@ -45,6 +46,8 @@ def agents_of(kind: int) -> list[int]:
     while agent != 0:
         found.append(handed_out(agent))
         agent = agents[agent * RECORD + NEXT]
+        if len(found) & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
     return found
 
 

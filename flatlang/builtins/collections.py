@@ -9,7 +9,7 @@ from flatlang.base.comparing import first_index, stable_sort
 from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.base.subset import Fault
 from flatlang.builtins.numbers import range_length
-from flatlang.kernel.polling import NUMBER_BYTES, SHARED_BYTES, check_length
+from flatlang.kernel.polling import NUMBER_BYTES, SHARED_BYTES, charge, check_length
 from flatlang.kernel.shared import *
 from flatlang.language.primitives import FALLIBLE, PURE, Changes, Facts, Places, primitive
 
@@ -105,6 +105,8 @@ def backwards(items: list[Item]) -> list[Item]:
     result = items[0:0]
     for at in range(len(items) - 1, -1, -1):
         result.append(items[at])
+        if at & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
     return result
 
 
@@ -153,6 +155,8 @@ def take(table: dict[Key, Item], key: Key) -> Item:
 def values_of(table: dict[Key, Item], items: list[Item]) -> list[Item]:
     for key in table:
         items.append(table[key])
+        if len(items) & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
     return items
 
 
@@ -168,6 +172,8 @@ def gathered(source: Sequence[Item] | dict[Item, Any], items: list[Item]) -> lis
     check_length(len(source), SHARED_BYTES)
     for item in source:
         items.append(item)
+        if len(items) & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
     return items
 
 
@@ -178,6 +184,8 @@ def range_items(bounds: tuple[int, int]) -> list[int]:
     items = list[int]()
     for offset in range(length):
         items.append(bounds[0] + offset)
+        if offset & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
     return items
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from flatlang.base.polling import text_pieces
 from flatlang.base.subset import Fault, add, multiply, subtract
 from flatlang.builtins.numbers import absolute, sign
 from flatlang.kernel.geometry import beside, inside, is_read_before, turned, wrapped
 from flatlang.kernel.grid import cell_in_chunk, cell_to_read, cell_to_write, cell_total, is_marked, place_of_cell
-from flatlang.kernel.polling import POINT_BYTES, check_length
+from flatlang.kernel.polling import POINT_BYTES, charge, check_length
 from flatlang.kernel.shared import *
 from flatlang.kernel.sorting import sort_stretch
 from flatlang.language.primitives import FALLIBLE, PURE, Facts, Places, Reads, hosted, primitive
@@ -158,7 +159,8 @@ def angle(text: str) -> int:
 @hosted(SHAPED, "angles({text}) -> list[int]")
 def angles(text: str) -> list[int]:
     """Reads a row of L, R, N and U as angles. L2 and R2 are two turns."""
-    turns = re.findall(r"(?i)([LR])([12])|([^\s,])", text)
+    pieces = text_pieces(text, "[^12]")
+    turns = (turn for piece in pieces for turn in re.findall(r"(?i)([LR])([12])|([^\s,])", piece))
     return [angle(letter or other) * int(times or 1) for letter, times, other in turns]
 
 
@@ -229,14 +231,19 @@ def all_cells() -> list[Point]:
     found = list[tuple[int, int]]()
     for rank in range(width * height):
         found.append(place_in_reading_order(rank))
+        if rank & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
     return found
 
 
 @primitive(SURVEYING, "count(marked) -> int")
 def count_marked() -> int:
     count = registers[UNWRITTEN]
-    for cell in range(cell_total()):
-        count += int(is_marked(cell))
+    for start in range(0, cell_total(), CHUNK_CELLS):
+        end = min(start + CHUNK_CELLS, cell_total())
+        for cell in range(start, end):
+            count += int(is_marked(cell))
+        charge(end - start)
     return count
 
 
@@ -249,6 +256,7 @@ def marked() -> list[Point]:
             for x in range(width):
                 if is_marked(y * width + x):
                     found.append((x, y))
+            charge(width)
         return found
     if registers[SKIPS] != 0:
         write_out_skips()
@@ -276,3 +284,4 @@ def add_marked(found: list[Point], start: int) -> None:
     for cell in range(start, start + CHUNK_MASK + 1):
         if is_marked(cell):
             found.append(place_of_cell(cell))
+    charge(CHUNK_MASK)

@@ -2,6 +2,7 @@
 
 import re
 
+from flatlang.base.polling import BATCH, text_pieces
 from flatlang.base.subset import Fault
 from flatlang.builtins.numbers import whole_number
 from flatlang.kernel.polling import check_length
@@ -29,7 +30,9 @@ def stripped(text: str) -> str:
 @hosted(PURE, "split({text}) -> list[text]")
 def split_words(text: str) -> list[str]:
     """The words of a text, or its parts between separators."""
-    return text.split()
+    if len(text) < BATCH:
+        return text.split()
+    return [word for piece in text_pieces(text, r"\s") for word in piece.split()]
 
 
 @hosted(PURE, "split({text}, {text}) -> list[text]")
@@ -40,6 +43,12 @@ def split_at(text: str, separator: str) -> list[str]:
 @hosted(FALLIBLE, "ints({text}) -> list[int]")
 def ints(text: str) -> list[int]:
     """Every whole number in a text, with its sign."""
+    if len(text) < BATCH:
+        return ints_at_once(text)
+    return [number for piece in text_pieces(text, "[^0-9]") for number in ints_at_once(piece)]
+
+
+def ints_at_once(text: str) -> list[int]:
     found = re.findall(r"-?[0-9]+", text)
     return [*map(int if max(map(len, found), default=0) < 19 else whole_number, found)]
 

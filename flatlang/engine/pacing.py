@@ -133,9 +133,11 @@ class Pacer:
         trial = Trial(self._world, loop, running, copying)
         try:
             watchdog.listen(trial.judge)
+            watchdog.start_slice()
             outcome = running.run()
         finally:
             watchdog.listener = None
+            watchdog.end_slice()
         trial.judge()
         names["turns"] += max(watchdog.burnt - burnt, 0)
         if outcome[0] > FINISHED:
@@ -166,5 +168,6 @@ class Trial:
             loop.stays |= is_slower and loop.requests_served * REQUEST > loop.native_seconds / 8
             loop.native_seconds = loop.native_turns = loop.requests_served = 0
         loop.stays |= len(self._world.texts.characters) > self._characters + MOST_CHARACTERS
-        if loop.stays or running.arena.size > self._most_garbage:
+        # A loop that is paused gives its variables back, where one that is stopped cannot.
+        if loop.stays or running.arena.size > self._most_garbage or self._world.watchdog.is_stopping:
             self._world.names["pausing"] = True

@@ -36,6 +36,9 @@ class Watchdog:
         self._deadline: tuple[float, float] | None = None
         self.listener: Callable[[], None] | None = None  # hears of each poll
         self._burnt = -self.fuel
+        self._alarm: threading.Timer | None = None
+        self._guards = 0
+        self._is_hurried = False  # for the end of its patience
         self._slice_start: float | None = None
         self.patience = PATIENCE_SECONDS
         self.waiting = False  # for input, where no loop comes by
@@ -43,28 +46,28 @@ class Watchdog:
     @contextmanager
     def guarding(self, timeout: float | None = None) -> Iterator[None]:
         self._reason, self._weighed, self.patience = None, monotonic(), PATIENCE_SECONDS
+        self._is_hurried = False
         self._deadline = None if timeout is None else (monotonic() + timeout, timeout)
         owns_signals = threading.current_thread() is threading.main_thread()
         takes_over = owns_signals and signal.getsignal(signal.SIGINT) is signal.default_int_handler
         if takes_over:
             signal.signal(signal.SIGINT, lambda *_: self._on_signal())
-        # A loop whose turns have become slow would not look at the clock for long.
-        alarm = threading.Timer(min(timeout, threading.TIMEOUT_MAX), self._hurry) if timeout else None
-        if alarm:
-            alarm.start()
-        token = POLLER.set(self._poll_if_due)
+        if timeout:
+            self._hurry_in(timeout)
+        token, self._guards = POLLER.set(self._poll_if_due), self._guards + 1
         try:
             yield
         finally:
             POLLER.reset(token)
-            if alarm:
-                alarm.cancel()
-            self._reason = self._deadline = None
+            self._guards -= 1
+            if self._alarm:
+                self._alarm.cancel()
+            self._reason = self._deadline = self._alarm = None
             if takes_over:
                 signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start_slice(self) -> None:
-        """Until `end_slice`, a stop waits a little for the end of the tick."""
+        """Until `end_slice`, a stop waits a little for the end of the tick, or of the loop's turn."""
         self._slice_start = monotonic()
 
     def end_slice(self) -> None:
@@ -76,9 +79,17 @@ class Watchdog:
             self.check()
 
     def stop(self, reason: str = "stopped by Ctrl-C") -> None:
-        """May be called from any thread."""
-        self._reason = self._reason or (reason, monotonic())
-        self._hurry()
+        """May be called from any thread. With nothing running, it does nothing."""
+        if self._guards:
+            self._reason = self._reason or (reason, monotonic())
+            self._hurry()
+
+    def _hurry_in(self, seconds: float) -> None:
+        """A loop whose turns have become slow would not look at the clock for long."""
+        if self._alarm:
+            self._alarm.cancel()
+        self._alarm = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self._hurry)
+        self._alarm.start()
 
     def _hurry(self) -> None:
         # The world's own thread may be replacing its registers.
@@ -98,6 +109,10 @@ class Watchdog:
         self.fuel = registers[FUEL] = max(min(registers[FUEL], FIRST_FUEL_HEARD), 1)
         self.listener, self._burnt, registers[BULK_FUEL] = listener, burnt, 0
 
+    @property
+    def is_stopping(self) -> bool:
+        return self._reason is not None
+
     def check(self) -> None:
         if self._reason:
             raise Stopped(self._reason[0])
@@ -111,15 +126,18 @@ class Watchdog:
         self._names["registers"][BULK_FUEL] = 0
         self.fuel = min(self.fuel * 2, MOST_FUEL) if now - self._polled < POLL_SECONDS else self.fuel // 4 + 1
         self._names["registers"][FUEL], self._polled = self.fuel, now
-        if self.listener:
-            self.listener()
         if self._deadline and now > self._deadline[0]:
             self.stop(f"stopped at the time limit of {self._deadline[1]:g} s")
             self._deadline = None
+        if self.listener:
+            self.listener()
         if self._slice_start and (self._reason or now - self._slice_start > LONGEST_SLICE_SECONDS):
             self._names["registers"][SLICE_OVER] = 1
         if self._reason and not (self._slice_start and now - self._reason[1] < self.patience):
             self.check()
+        if self._reason and not self._is_hurried:
+            self._is_hurried = True
+            self._hurry_in(self.patience)
         if now - self._weighed > MEMORY_SECONDS:
             self._weighed = now
             self._budget.check()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from flatlang.base.subset import Fault
 from flatlang.kernel.geometry import beside, inside, turned, wrapped
 from flatlang.kernel.grid import cell_to_write
-from flatlang.kernel.polling import poll
+from flatlang.kernel.polling import charge, poll
 from flatlang.kernel.population import heading_of, is_alive, occupy, place_of, vacate
 from flatlang.kernel.shared import *
 from flatlang.language.types import Point
@@ -97,6 +97,8 @@ def send(agent: int, codes: Sequence[int], length: int, read: CommandReader, obe
         if size == 0 and not is_separator(codes[at]):
             unknown_command(agent, chr(codes[at]))
         at += max(size, 1)
+        if at & POLL_MASK < max(size, 1):
+            charge(POLL_MASK)
     at = 0
     if COMMANDS_HEARD and is_from_script():
         tell_commands(0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from flatlang.kernel.geometry import is_read_before
+from flatlang.kernel.polling import charge
 from flatlang.kernel.population import count_of, is_older, kind_of, place_of
 from flatlang.kernel.shared import *
 from flatlang.kernel.sorting import sort_stretch
@@ -32,6 +33,8 @@ def line_up(start: int, oldest: int) -> int:
         queue[end] = agent
         queue[cursors + kind_of(agent)] = agents[agent * RECORD + NEXT]
         end += 1
+        if end & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
 
 
 def first_from(kind: int, oldest: int) -> int:

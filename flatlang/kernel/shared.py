@@ -59,6 +59,9 @@ ROSTER_ROW = 4
 
 SPAWN_ORDER, READING_ORDER, RANDOM_ORDER = 0, 1, 2
 
+# A loop whose turns are too quick for a poll in each calls `charge` when these bits of its index are all set.
+POLL_MASK = 1023
+
 CHUNK_SHIFT = 6
 CHUNK_SIDE = 1 << CHUNK_SHIFT
 CHUNK_MASK = CHUNK_SIDE - 1

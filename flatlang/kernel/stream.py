@@ -15,6 +15,7 @@ from flatlang.base.subset import (
     wrapping_add,
     wrapping_multiply,
 )
+from flatlang.kernel.polling import charge
 from flatlang.kernel.shared import *
 
 Item = TypeVar("Item")
@@ -84,3 +85,5 @@ def shuffle_stretch(items: list[Item] | memoryview, start: int, count: int) -> N
         held = items[last]
         items[last] = items[other]  # type: ignore[assignment]
         items[other] = held  # type: ignore[assignment]
+        if last & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)

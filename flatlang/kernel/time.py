@@ -7,7 +7,7 @@ from collections.abc import Callable
 from flatlang.base.subset import add
 from flatlang.kernel.changes import compare_state
 from flatlang.kernel.ordering import line_up, reorder
-from flatlang.kernel.polling import poll
+from flatlang.kernel.polling import charge, poll
 from flatlang.kernel.population import count_of, is_alive, recycle
 from flatlang.kernel.shared import *
 from flatlang.kernel.updating import update_cells
@@ -17,6 +17,8 @@ def visit_queue(end: int, handler: Callable[[int], None]) -> None:
     for rank in range(end):
         if is_alive(queue[rank]):
             handler(queue[rank])
+        if rank & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
 
 
 def visit_lone_kind(serials: int, handler: Callable[[int], None]) -> None:
@@ -24,6 +26,8 @@ def visit_lone_kind(serials: int, handler: Callable[[int], None]) -> None:
     while agent != 0 and agents[agent * RECORD + SERIAL] < serials:
         if is_alive(agent):
             handler(agent)
+        if agent & POLL_MASK == POLL_MASK:
+            charge(POLL_MASK)
         agent = agents[agent * RECORD + NEXT]
 
 

@@ -234,11 +234,15 @@ class Borrower(Activation):
     def _result(self) -> Any:
         lent, layout, result = self._lender.originals(), self.program.layout, self.program.result
         decoder = Decoder(self._texts, self._namespace, lambda at: lent[at] if at in lent else self._original(at))
-        for container, of, parts in self._lender.copied.values():
-            if of in self._edited:
-                self._holdings.edited(container)
-                container.clear()
-                (container.extend if of.kind == "list" else container.update)(decoder.container(of, parts))
+        # All is read before anything is changed, since reading may be stopped.
+        edited = [each for each in self._lender.copied.values() if each[1] in self._edited]
+        contents = [decoder.container(of, parts) for _, of, parts in edited]
+        assigned = {name: self._read(layout.data[name]) for name in layout.assigned}
+        value = decoder.value(result.type, iter(self._unpack_result(self._words, self._result_at)))
+        for (container, of, _), items in zip(edited, contents, strict=True):
+            self._holdings.edited(container)
+            container.clear()
+            (container.extend if of.kind == "list" else container.update)(items)
         self._lender.copied.clear()
-        self._namespace.update({name: self._read(layout.data[name]) for name in layout.assigned})
-        return decoder.value(result.type, iter(self._unpack_result(self._words, self._result_at)))
+        self._namespace.update(assigned)
+        return value

@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import count, starmap
 from typing import Any
 
+from flatlang.base.polling import BATCH, batches, poll
 from flatlang.base.subset import Texts
 from flatlang.native.prelude import HEAD_WORDS
 from flatlang.native.types import (
@@ -24,6 +25,8 @@ from flatlang.native.types import (
 )
 
 HEAD = struct.Struct(f"{HEAD_WORDS}q")
+# Between two polls. Each may be long.
+TEXTS_AT_ONCE = 256
 
 # `ctypes.string_at` counts in 32 bits.
 _bytes_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize_t)(
@@ -112,17 +115,21 @@ class Encoder:
         return {parts[0]: container for container, _, parts in self.copied.values()}
 
     def _list(self, item: NativeType, values: Sequence[Any]) -> int:
-        if item in NUMBERS or item == TEXT:
-            items = array("d" if item == FLOAT else "q", map(self._code, values) if item == TEXT else values).tobytes()
-        elif is_row_of_numbers(item):
-            items = b"".join(starmap(packing(item).pack, values))
-        else:
-            pack = packing(item).pack
-            items = b"".join([pack(*self.parts(item, value)) for value in values])
+        size = TEXTS_AT_ONCE if item == TEXT else BATCH
+        pieces = batches(values, size) if len(values) > TEXTS_AT_ONCE else [values]
+        items = b"".join([self._words(item, piece) for piece in pieces])
         address = self._allocate(HEAD.size + len(items))
         ctypes.memmove(address, HEAD.pack(len(values), len(values), address + HEAD.size, self._born), HEAD.size)
         ctypes.memmove(address + HEAD.size, items, len(items))
         return address
+
+    def _words(self, item: NativeType, values: Sequence[Any]) -> bytes:
+        if item in NUMBERS or item == TEXT:
+            return array("d" if item == FLOAT else "q", map(self._code, values) if item == TEXT else values).tobytes()
+        pack = packing(item).pack
+        if is_row_of_numbers(item):
+            return b"".join(starmap(pack, values))
+        return b"".join([pack(*self.parts(item, value)) for value in values])
 
 
 class Decoder:
@@ -155,6 +162,13 @@ class Decoder:
             return dict(pair for at, pair in enumerate(pairs) if at not in removed) if gaps else dict(pairs)
         item = of.items[0]
         length, _, address, _ = HEAD.unpack(_bytes_at(addresses[0], HEAD.size))
+        items, size = self._items(item, address, min(length, BATCH)), packing(item).size
+        for start in range(BATCH, length, BATCH):
+            poll()
+            items += self._items(item, address + start * size, min(length - start, BATCH))
+        return items
+
+    def _items(self, item: NativeType, address: int, length: int) -> list[Any]:
         words = _bytes_at(address, length * packing(item).size)
         if item in NUMBERS or item == TEXT:
             numbers = array("d" if item == FLOAT else "q", words).tolist()

@@ -115,8 +115,9 @@ def _parsed(annotation: str) -> ast.expr:
 
 
 def _shared_type(values: Iterable[object]) -> NativeType | None:
-    # An empty list among others says nothing against their type.
-    found = {type_of_value(value) for value in values if value != []}
+    # An empty list among others says nothing against their type. One that is held many times is looked at once.
+    distinct = {id(value): value for value in values if value != []}.values()
+    found = set(map(type_of_value, distinct))
     return found.pop() if len(found) == 1 else None
 
 

@@ -126,6 +126,24 @@ def test_a_second_stop_does_not_wait_for_the_replay(monkeypatch):
     assert [fields["shifts"] for fields in miners(script)] == [STUCK + 1, STUCK]
 
 
+@pytest.mark.parametrize("loop", ["while true", "for i in 1..1e15"])
+def test_a_stopped_loop_keeps_its_variables_in_step_with_the_world(loop, jit, monkeypatch):
+    monkeypatch.setattr(watchdog, "PATIENCE_SECONDS", 1000 * jit)
+    script = flatlang.Interpreter(jit=jit)
+    script.execute("world 1 by 1:\n    var turns = 0\nlet total = 0\nlet last = [0]")
+    with pytest.raises(flatlang.Interrupted):
+        script.execute(f"{loop}:\n    turns += 1; total += 1; last[0] = total", timeout=1)
+    assert script.evaluate("[total, last[0]]") == [script.evaluate("turns")] * 2
+
+
+def test_long_texts_are_read_in_pieces_as_they_are_whole():
+    script = flatlang.Interpreter()
+    script.execute('world 1 by 1\nlet t = "-123-45 6x" * 20000')
+    assert script.evaluate("ints(t)") == [-123, -45, 6] * 20000
+    assert script.evaluate("split(t)") == ("-123-45 6x" * 20000).split()
+    assert script.evaluate('angles("R2L1R" * 20000)') == script.evaluate('angles("R2L1R")') * 20000
+
+
 # Each of these would take hours.
 HUGE = {
     "lists": "let a = [[[[0] * 3000] * 3000] * 3000] * 3000; let b = [[[[0] * 3000] * 3000] * 3000] * 3000",
