@@ -13,11 +13,11 @@ from flatlang.base.polling import batches, poll
 
 # Python compares this many numbers or characters in about a hundredth of a second.
 AT_ONCE = 1 << 21
-ROWS_AT_ONCE, FEW_TEXTS = 256, 32
+ROWS_AT_ONCE, FEW_ROWS = 256, 32
 # How many items are sorted at once, and how large they may be on average.
 RUN, SMALL_ITEM = 1 << 17, 50
 SAMPLE_STRIDE = 256
-SIZED = (list, dict, str)
+SIZED, SIMPLE = (list, dict, str), {int, float, bool, tuple}
 
 
 def _is_within(level: list[Any], size: int) -> bool:
@@ -57,8 +57,9 @@ def _deciding_parts(first: Any, second: Any) -> tuple[Any, Any]:
 def nested_equal(first: Any, second: Any) -> bool:
     if (length := len(first)) != len(second):
         return False
-    if first is second or (0 < length < FEW_TEXTS and type(first) is list and type(first[0]) is str):
-        return first is second or bool(first == second)
+    if 0 < length < FEW_ROWS and type(first) is list and (row := first[0]):  # noqa: SIM102
+        if type(row) is str or (type(row) is list and type(row[0]) in SIMPLE):
+            return first == second  # type: ignore[no-any-return]
     a, b = _deciding_parts(first, second)
     return bool(a == b)
 
@@ -70,7 +71,8 @@ def nested_order(first: Any, second: Any) -> int:
 
 
 def nested_in(wanted: Any, items: list[Any]) -> bool:
-    if type(wanted) is str and len(wanted) * len(items) < AT_ONCE:
+    is_flat = type(wanted) is str or (type(wanted) is list and wanted and type(wanted[0]) in SIMPLE)
+    if is_flat and len(wanted) * len(items) < AT_ONCE:
         return wanted in items
     return first_index(items, wanted) >= 0
 
@@ -88,7 +90,7 @@ def first_index(items: list[Any], wanted: Any) -> int:
 
 def stable_sort(items: list[Any]) -> list[Any]:
     """A long list is sorted in runs, which are then merged between pivots drawn evenly from them all."""
-    if len(items) < FEW_TEXTS and not (items and isinstance(items[0], list)):
+    if len(items) < FEW_ROWS and not (items and isinstance(items[0], list)):
         return sorted(items)
     if not all(_is_within(batch, AT_ONCE + SMALL_ITEM * len(batch)) for batch in batches(items, RUN)):
         return sorted(items, key=cmp_to_key(_polled_order))

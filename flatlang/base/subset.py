@@ -9,6 +9,8 @@ import struct
 import threading
 from array import array
 
+from flatlang.base.polling import BATCH, batches
+
 LARGEST = 2**63 - 1
 SMALLEST = -(2**63)
 OVERFLOW = "the result is too large for a whole number\nthey go up to about 9.2e18; reals go further, but are not exact"
@@ -52,6 +54,11 @@ class Unwind(Exception):
     """Leaves the running code early. It is the only exception that the subset can catch."""
 
 
+def _long_number(encoded: bytes) -> int:
+    numbers = (int.from_bytes(batch, "little") % TEXT_MODULUS for batch in batches(encoded))
+    return sum(number * pow(256, at * BATCH, TEXT_MODULUS) for at, number in enumerate(numbers))
+
+
 class Texts:
     """Gives each text one number, so that a buffer or a register can hold it.
 
@@ -72,9 +79,10 @@ class Texts:
             return ord(text)
         if (code := self._codes.get(text)) is None:
             encoded = text.encode("utf-32-le", "surrogatepass")
+            number = int.from_bytes(encoded, "little") if len(text) < BATCH else _long_number(encoded)
             start = len(self.characters)
             self.characters.frombytes(encoded)
-            code = self._codes[text] = self._number(start, len(text), int.from_bytes(encoded, "little"), start)
+            code = self._codes[text] = self._number(start, len(text), number, start)
             self._spelled[code] = text
         return code
 

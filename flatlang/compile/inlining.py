@@ -47,6 +47,7 @@ USUAL_CASES = {
     "values_of": (MODEST, "[*a.values()]"),
     "range_items": ("a[1] - a[0] < LONG_COLLECTION", "[*range(a[0], a[1] + 1)]"),
     "index_of": ("type(b) is not list and type(b) is not dict and len(a) < SHORT_COLLECTION and b in a", "a.index(b)"),
+    "in_order": ("0 < len(a) < 32 and type(a[0]) is not list", "sorted(a)"),
     "look_up": ("(x := a.get(b)) is not None", "x"),
     "look_up_or": ("True", "a.get(b, c)"),
     "put": (UNHELD, "a[b] = c"),

@@ -12,7 +12,7 @@ from tests.support.running import printed
 @pytest.fixture(params=["whole", "in pieces"])
 def pieces(request, monkeypatch):
     if request.param == "in pieces":
-        sizes = {"AT_ONCE": 6, "ROWS_AT_ONCE": 2, "FEW_TEXTS": 2, "RUN": 8, "SMALL_ITEM": 2, "SAMPLE_STRIDE": 4}
+        sizes = {"AT_ONCE": 6, "ROWS_AT_ONCE": 2, "FEW_ROWS": 2, "RUN": 8, "SMALL_ITEM": 2, "SAMPLE_STRIDE": 4}
         for name, size in sizes.items():
             monkeypatch.setattr(comparing, name, size)
 

@@ -144,6 +144,19 @@ def test_long_texts_are_read_in_pieces_as_they_are_whole():
     assert script.evaluate('angles("R2L1R" * 20000)') == script.evaluate('angles("R2L1R")') * 20000
 
 
+def test_a_long_text_is_the_same_whether_given_whole_or_joined(jit):
+    script = flatlang.Interpreter(jit=jit)
+    script.execute("""
+        world 1 by 1:
+            var whole = "ab" * 50000
+            var joined = "ab" * 10000
+            var is_same = false
+            on tick: joined += "ab" * 10000; is_same = whole == joined
+        run 4
+    """)
+    assert script.evaluate("is_same")
+
+
 # Each of these would take hours.
 HUGE = {
     "lists": "let a = [[[[0] * 3000] * 3000] * 3000] * 3000; let b = [[[[0] * 3000] * 3000] * 3000] * 3000",
