@@ -11,12 +11,9 @@ from flatlang.base.diagnostics import Span
 from flatlang.compile.compiler import Script
 from flatlang.engine.world import Declared, Shape, World
 from flatlang.language import ir
-from flatlang.language.code import Obstacle
 from flatlang.runtime.recursion import deep_recursion
-from flatlang.stencils.driver import rule_of
-from flatlang.walkers.analysis import find_walkers
 
-TABLE, ROWS, NATIVE, CPYTHON = "a walker's table", "vector rows", "machine code", "CPython"
+NATIVE, CPYTHON = "machine code", "CPython"
 STAND_INS = {"text": "a", "point": (0, 0)}
 
 
@@ -29,22 +26,16 @@ class Path(NamedTuple):
 
 def paths(script: Script) -> Iterator[Path]:
     interpreter = Interpreter()
-    world, code = interpreter.world, script.code
-    world.load(code)
-    cell_obstacle = rule.obstacle(world.names) if (rule := rule_of(code)) else None
+    world = interpreter.world
+    world.load(script.code)
+    fast = {
+        handler: (path.title, obstacle)
+        for path in interpreter.runner.paths
+        for handler, obstacle in path.explain().items()
+    }
     _stand_in_for_making(world)
-    hooks = {function.symbol: function for function in script.program.functions}
-    stepping = ir.reachable(hooks["step_agent"], hooks["settle_agent"])
-    for function in sorted((each for each in hooks.values() if each.event), key=lambda each: each.symbol):
-        walker = code.analysed(find_walkers).get(function.agent.type.kind) if function.agent else None
-        fastest, obstacle = NATIVE, None
-        if walker and function in stepping and function.event != "spawn":
-            fastest, obstacle = TABLE, walker.obstacle
-        elif function.event == "cell":
-            fastest, obstacle = (
-                ROWS,
-                Obstacle(cell_obstacle.span, f"it {cell_obstacle.reason}") if cell_obstacle else None,
-            )
+    for function in sorted((each for each in script.program.functions if each.event), key=lambda each: each.symbol):
+        fastest, obstacle = fast.get(function, (NATIVE, None))
         if (fastest == NATIVE or obstacle) and (untranslated := _native_obstacle(script, world, function)):
             yield Path(function, CPYTHON, NATIVE, untranslated)
         else:

@@ -4,6 +4,7 @@ import tempfile
 import pytest
 
 from flatlang.engine import tiers
+from flatlang.session.state import Session
 
 
 def pytest_configure(config):
@@ -18,6 +19,12 @@ def pytest_configure(config):
 def eager(monkeypatch):
     """Small jobs go to machine code too, where they would otherwise stay on CPython."""
     monkeypatch.setattr(tiers.Tiers, "warm_up", 0)
+
+
+@pytest.fixture
+def fast_on_cpython(monkeypatch):
+    """`jit=False` is otherwise the plain engine."""
+    monkeypatch.setattr(Session, "is_fast_without_jit", True)
 
 
 @pytest.fixture(params=[True, False], ids=["native", "cpython"])

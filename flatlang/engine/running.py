@@ -5,23 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from time import perf_counter
 from typing import Protocol
 
 from flatlang.base.subset import LARGEST, Fault, add
 from flatlang.builtins.script import Running
+from flatlang.engine.fast_paths import Condition, FastPath, NoProof, Slice
+from flatlang.engine.skips import Skips
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.world import VERDICT_REGISTERS, World
 from flatlang.kernel import shared
 from flatlang.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.language.code import TICK_HOOKS, Until
-from flatlang.stencils.driver import Stencils
-from flatlang.walkers.driver import NO_PROOF, Walkers
 
 SLICE_SECONDS = 0.02
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
-
-Condition = Callable[[], bool]
 
 
 class Observer(Protocol):
@@ -34,15 +33,19 @@ class Observer(Protocol):
 
 
 class Runner(Running):
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self.stencils = Stencils(world)
-        self.walkers = Walkers(world)
+    def __init__(self, world: World, make_paths: Callable[[], list[FastPath]] = list) -> None:
+        self._world, self._make_paths = world, make_paths
+        self.skips = Skips(world)
         self.observers: list[Observer] = []
         self.condition: Condition | None = None  # of the latest run
         self.is_mid_slice = False  # if a run was stopped so, its last tick is half done
         self._hearers: list[Callable[[int], None]] = []
         world.names.update(COMMANDS_HEARD=False, tell_commands=self._tell_commands)
+
+    @cached_property
+    def paths(self) -> list[FastPath]:
+        """A script that runs no ticks never pays for them."""
+        return self._make_paths()
 
     @property
     def may_end_early(self) -> bool:
@@ -87,10 +90,10 @@ class Runner(Running):
         first_tick = world.tick
         try:
             self._run(count, condition, until, by_repeats=False)
-        except Fault as fault:
-            if fault.template != NO_PROOF or not world.outline.bounded or world.tick != first_tick:
+        except NoProof:
+            if not world.outline.bounded or world.tick != first_tick:
                 raise
-            # No table can follow this agent, but here its highway is a repeat of the whole state.
+            # Here a highway is a repeat of the whole state.
             self._run(count, condition, until, by_repeats=True)
 
     def _run(self, count: int, condition: Condition | None, until: Until, by_repeats: bool) -> None:
@@ -99,22 +102,23 @@ class Runner(Running):
             world.registers[place] = 0
         world.verdicts_sought += bool(until.verdicts)
         world.registers[WATCHING] = sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts)
-        for_walkers = until
+        for_paths = until
         if by_repeats:
             world.registers[WATCHING] |= shared.FOR_REPEATS | shared.FOR_CYCLE
-            for_walkers = replace(until, verdicts=until.verdicts - {"highway"})
+            for_paths = replace(until, verdicts=until.verdicts - {"highway"})
         if world.registers[WATCHING]:
             world.call("start_comparing", world.population)
         if world.skips and world.names["UPDATES_CELLS"]:
-            self.walkers.skips.write_out()
-        self.stencils.start_run()
-        self.walkers.start_run(count, for_walkers, condition)
+            self.skips.write_out()
+        for path in self.paths:
+            path.start_run(count, for_paths, condition)
         world.registers[TICKING] = 1
         try:
             self._run_slices(count, condition, until)
         finally:
             world.watchdog.end_slice()
-            self.walkers.end_run()
+            for path in self.paths:
+                path.end_run()
         world.registers[TICKING] = world.registers[WATCHING] = 0
 
     def _run_slices(self, count: int, condition: Condition | None, until: Until) -> None:
@@ -146,21 +150,22 @@ class Runner(Running):
                 size = max(size, min(size, ticks) * (16 if seconds < SLICE_SECONDS / 50 else 4))
 
     def _run_slice(self, ticks: int, most: int, remaining: int, condition: Condition | None, until: Until) -> bool:
-        """Gives true if the condition ends the run. A skip may take up to `most` ticks."""
-        world, walkers, active, first_tick = self._world, self.walkers, self._active_agents(), self._world.tick
-        expected = ticks if condition else remaining
-        if walkers.may_help(remaining, active):
-            if condition and until.steady and condition():
-                return True
-            if not (handed_over := walkers.advance(ticks, most, remaining)):
+        """Gives true if the condition ends the run."""
+        world, first_tick = self._world, self._world.tick
+        if condition and until.steady and condition():
+            return True
+        part = Slice(ticks, most, remaining, ticks if condition else remaining, self._active_agents())
+        for path in self.paths:
+            if not (left := path.advance(part)):
                 return False
-            ticks, expected = min(ticks, handed_over), min(expected, handed_over)
+            if left < LARGEST:
+                part = part._replace(ticks=min(part.ticks, left), expected=min(part.expected, left))
         world.show_cells()
-        self.stencils.expect(expected)
         is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
-        weight = WARM_UP if is_heavy else expected * self._tick_weight()
-        is_over: bool = world.call("run_ticks", weight, ticks, condition or world.names["never"])
-        walkers.after_plain_ticks(world.tick - first_tick, active)
+        weight = WARM_UP if is_heavy else part.expected * self._tick_weight()
+        is_over = world.call("run_ticks", weight, part.ticks, condition or world.names["never"])
+        for path in self.paths:
+            path.after_plain_ticks(world.tick - first_tick, part)
         return is_over
 
     def _active_agents(self) -> int:

@@ -12,6 +12,7 @@ from typing import Any
 
 from flatlang.base.subset import Unwind
 from flatlang.engine.layout import CellLayout
+from flatlang.engine.rays import Skip
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import GROUND_BUFFERS, VERDICT_REGISTERS, Declared, Shape, World
 from flatlang.kernel.shared import (
@@ -26,8 +27,6 @@ from flatlang.kernel.shared import (
     RECORDS,
     SERIALS,
 )
-from flatlang.language.code import Knowledge
-from flatlang.walkers.skips import Skip
 
 STATE_BUFFERS = (*GROUND_BUFFERS, "agents", "roster", "registers")
 
@@ -43,7 +42,7 @@ class Snapshot:
     layout: CellLayout
     declared: dict[str, Declared]
     declared_by: dict[str, frozenset[str]]
-    knowledge: Knowledge | None
+    knowledge: object
     skips: tuple[Skip, ...]
 
 

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flatlang.engine.layout import Slot
+from flatlang.engine.rays import Skip
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNKS, ROSTER_ROW
 from flatlang.language.outline import Field, Kind
 from flatlang.language.types import Point
-from flatlang.walkers.skips import Skip
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -13,13 +13,13 @@ from flatlang.engine.buffers import Buffers
 from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import CORE, install
+from flatlang.engine.rays import Skip
 from flatlang.engine.tiers import Tiers
 from flatlang.engine.watchdog import Watchdog
 from flatlang.kernel import shared
 from flatlang.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
-from flatlang.language.code import Code, Knowledge
+from flatlang.language.code import Code
 from flatlang.language.outline import Field, Kind, Outline, code_range
-from flatlang.walkers.skips import Skip
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
@@ -63,7 +63,7 @@ class World(Declaring):
         self.layout = CellLayout((), 1)
         self.declared: dict[str, Declared] = {}  # by the field's key
         self.declared_by: dict[str, frozenset[str]] = {}  # the owners that declare each
-        self.knowledge: Knowledge | None = None
+        self.knowledge: Any = None  # the planner's, which is never changed in place
         self._declaring = ""
         self._is_repeat = False
         names.update(

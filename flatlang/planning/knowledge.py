@@ -18,11 +18,11 @@ from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
 from flatlang.kernel.shared import COUNT, KIND, KNOWING, RECORDS, ROSTER_ROW, SERIAL, SERIALS, TRYING, UNSEEN
-from flatlang.language.code import Address, Knowledge, Setting
 from flatlang.language.outline import Field, code_range
 from flatlang.language.types import DIRECTION, Point
 from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND
 from flatlang.planning.reach import Reach, reaches
+from flatlang.planning.settings import Address, Knowledge, Setting
 from flatlang.planning.stage import Stage, word_at
 
 # The bits of a pose that say whether it is alive, its heading, and its cell.
@@ -91,7 +91,8 @@ class KnowledgeTracker(Observing):
 
     def settings(self) -> list[Setting]:
         """What the script itself has changed since they were kept is changed in all, or if hidden is unknown again."""
-        world, known = self.world, self.world.knowledge
+        world = self.world
+        known: Knowledge | None = world.knowledge
         if known is None or not (known.outline is world.outline or self._still_applies(known)):
             return [{}]
         now = {address: word_at(world, address) for address in known.truth}

@@ -15,12 +15,12 @@ from flatlang.engine.namespace import install
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.kernel.shared import FIELDS, ORDER_SEEN
-from flatlang.language.code import Setting
 from flatlang.language.outline import WORLD
 from flatlang.planning import kernel
 from flatlang.planning.kernel import search, trials
 from flatlang.planning.knowledge import KnowledgeTracker, Unseen
 from flatlang.planning.reach import reaches
+from flatlang.planning.settings import Setting
 from flatlang.planning.stage import FIRST_WORDS, Stage
 
 BUFFERS = ("visits", "visit_table", "plan_keys", "tallies", "beliefs", "believed", "choices", "outcomes")

@@ -10,12 +10,12 @@ from typing import Any
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.kernel.shared import DYING, FIELDS, FLAGS, FREE, MOVES, PINNED, RECORDS, SERIAL, SERIALS, UNSEEN
-from flatlang.language.code import Address, Setting
 from flatlang.language.outline import Kind
 from flatlang.language.types import Type
 from flatlang.planning.kernel import trials
 from flatlang.planning.kernel.trials import ALIKE, BY_ORDER, BY_RECORD
 from flatlang.planning.reach import Reach
+from flatlang.planning.settings import Address, Setting
 
 BUFFERS = ("trial", "cast", "cast_tags", "castings", "idle_words", "loaded", "stored", "cell_marks")
 # Enough for a small search, since each growth is a trip out of machine code.

@@ -13,6 +13,8 @@ from flatlang.base.subset import LARGEST, SMALLEST, Fault, bits_of_real
 from flatlang.builtins.plans import Plan
 from flatlang.builtins.script import Restoring
 from flatlang.engine.maps import Maps, glyphs_of
+from flatlang.engine.rays import Skip
+from flatlang.engine.skips import Skips
 from flatlang.engine.world import VERDICT_REGISTERS, Declared, Shape, World
 from flatlang.kernel.shared import (
     CHUNK_CELLS,
@@ -27,14 +29,13 @@ from flatlang.kernel.shared import (
     X,
     Y,
 )
-from flatlang.language.code import Setting
 from flatlang.language.outline import WORLD, Field, Kind
 from flatlang.language.type_names import named_type, type_name
 from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, Point, Type
 from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND
 from flatlang.planning.knowledge import KnowledgeTracker
+from flatlang.planning.settings import Setting
 from flatlang.runtime.values import imported
-from flatlang.walkers.skips import Skip, Skips
 
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\([^)]*\)|[^\s=]+')
 CELL_LINE = re.compile(r"(\([^)]*\))\s*(?:\|(.*)\||(.*))")

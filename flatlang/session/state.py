@@ -20,6 +20,7 @@ from flatlang.builtins.input import Input
 from flatlang.builtins.script import GivenParams
 from flatlang.compile.compiler import Script
 from flatlang.engine.bulk import Bulk
+from flatlang.engine.fast_paths import FastPath
 from flatlang.engine.maps import Maps
 from flatlang.engine.pacing import Pacer
 from flatlang.engine.running import Runner
@@ -39,6 +40,7 @@ from flatlang.syntax.sources import source_of
 
 class Session(GivenParams):
     script: Script  # the latest
+    is_fast_without_jit = False  # so that tests can try the fast paths on CPython
 
     def __init__(
         self,
@@ -55,7 +57,7 @@ class Session(GivenParams):
         if output is not None and not (hasattr(output, "write") and hasattr(output, "flush")):
             raise TypeError(f"`output` must be an open text file or a StringIO, not {type(output).__name__}")
         self.world = world = World(int(of_type("seed", seed, Integral)), jit, max_memory)
-        self.runner = Runner(world)
+        self.runner = Runner(world, self._fast_paths)
         self.console = Console(world, output or sys.stdout)
         self.params = dict(params or {})
         self.unused_params = set(self.params)  # no `param` has asked for these yet
@@ -71,7 +73,7 @@ class Session(GivenParams):
             self.console,
             tracker,
             Planner(tracker),
-            Restorer(world, self.runner.walkers.skips, tracker),
+            Restorer(world, self.runner.skips, tracker),
         ):
             world.offer(*provided_by(host))
         world.offer(self.has_param, self.given_param, tracker.obey_observed, tracker.tick_observed, tracker.read_unseen)
@@ -81,6 +83,13 @@ class Session(GivenParams):
         world.offer(bulk.unknown_command, pacer.keep_turning, pacer.pace, pacer.hand_over, pacer.whole)
         world.names["supposing"] = partial(supposing, world)
         self.set_input(input)
+
+    def _fast_paths(self) -> list[FastPath]:
+        from flatlang.stencils.driver import Stencils
+        from flatlang.walkers.driver import Walkers
+
+        is_on = self.world.tiers.jit or self.is_fast_without_jit
+        return [Walkers(self.world, self.runner.skips, is_on), *([Stencils(self.world)] if is_on else [])]
 
     def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):

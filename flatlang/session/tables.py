@@ -10,16 +10,17 @@ from typing import Any
 from flatlang.base.subset import real_of_bits
 from flatlang.engine import views
 from flatlang.engine.maps import glyphs_of
+from flatlang.engine.rays import Skip
+from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
-from flatlang.language.code import Address, Setting
 from flatlang.language.outline import WORLD, Field, Kind
 from flatlang.language.types import DIRECTIONS, POINT, TEXT, Point, Type
 from flatlang.planning.kernel.trials import POSE_CELL
+from flatlang.planning.settings import Address, Setting
 from flatlang.runtime.restoring import MAYBE, NO_AGENT, POSE, REMOVED, named_slots
 from flatlang.runtime.values import writer
 from flatlang.session.exports import number_of, stored_value
-from flatlang.walkers.skips import Skip, Skips
 
 # Cells on one line. The lines of a strip this wide stand together, so they read as a picture.
 LINE_CELLS = 64

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from flatlang.base.subset import LARGEST
-from flatlang.engine.running import Condition
+from flatlang.engine.fast_paths import Condition
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.watchdog import PATIENCE_SECONDS
 from flatlang.engine.world import World

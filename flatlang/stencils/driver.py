@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from flatlang.base.subset import LARGEST
+from flatlang.engine.fast_paths import Condition, FastPath, Slice
 from flatlang.engine.layout import CellLayout
 from flatlang.engine.namespace import install
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_SHIFT, CHUNK_SIDE
-from flatlang.language.code import Code
+from flatlang.language import ir
+from flatlang.language.code import Code, Obstacle, Until
 from flatlang.stencils import kernel
 from flatlang.stencils.kernel.blocks import PLANE_MARGIN
-from flatlang.stencils.rule import CellRule, Stencil
+
+if TYPE_CHECKING:
+    from flatlang.stencils.rule import CellRule, Stencil
 
 # Cells that the plain engine updates in the time that it takes to make a stencil: in machine code, and on CPython.
 WORTH_COMPILING, WORTH_TRACING = 2_000_000, 2_000
@@ -20,46 +27,55 @@ WIDE_SHIFT = 10
 def rule_of(code: Code) -> CellRule | None:
     if "cell" not in code.outline.world.events:
         return None
+    from flatlang.stencils.rule import CellRule
+
     if CellRule not in code.specialised:
         code.specialised[CellRule] = CellRule(code)
     rule: CellRule = code.specialised[CellRule]
     return rule
 
 
-class Stencils:
+class Stencils(FastPath):
+    title = "vector rows"
     worth = {True: WORTH_COMPILING, False: WORTH_TRACING}  # by whether there is machine code
 
     def __init__(self, world: World) -> None:
         self._world = world
-        install(world.names, kernel.MODULES)
         self._installed: tuple[Stencil, CellLayout] | None = None
 
     @property
     def is_in_use(self) -> bool:
         return bool(self._world.names["STENCILLED"])
 
-    def start_run(self) -> None:
-        """The script may have changed any cell or variable since the last."""
+    def explain(self) -> dict[ir.Function, Obstacle | None]:
+        code, rule = self._world.code, rule_of(self._world.code)
+        found = rule.obstacle(self._world.names) if rule else None
+        obstacle = Obstacle(found.span, f"it {found.reason}") if found else None
+        return {handler: obstacle for handler in code.functions.values() if handler.event == "cell"}
+
+    def start_run(self, count: int, until: Until, condition: Condition | None) -> None:
         world, rule = self._world, rule_of(self._world.code)
         if rule is None:
             return
         stencil = rule.known(world.names)
-        if not isinstance(stencil, Stencil):
+        if stencil is None or isinstance(stencil, Obstacle):
             self._remove()
         elif self.is_in_use and self._installed == (stencil, world.layout):
             world.names["lose_track"]()
         else:
             self._install(stencil)
 
-    def expect(self, ticks: int) -> None:
+    def advance(self, part: Slice) -> int:
+        """The plain engine takes the ticks, and calls on the stencil in each."""
         world, rule, spent = self._world, rule_of(self._world.code), self._world.code.spent
         if rule is None or self.is_in_use:
-            return
-        spent["on_cell"] = spent.get("on_cell", 0) + ticks * world.names["cell_total"]()
+            return LARGEST
+        spent["on_cell"] = spent.get("on_cell", 0) + part.expected * world.names["cell_total"]()
         if spent["on_cell"] >= self.worth[world.tiers.jit]:
             spent["on_cell"] = 0
             if stencil := rule.stencil(world.names):
                 self._install(stencil)
+        return LARGEST
 
     def _remove(self) -> None:
         if self.is_in_use:
@@ -68,6 +84,7 @@ class Stencils:
 
     def _install(self, stencil: Stencil) -> None:
         world, reach = self._world, stencil.reach
+        install(world.names, kernel.MODULES)
         shift = WIDE_SHIFT if world.outline.bounded else CHUNK_SHIFT
         pitch = (1 << shift) + PLANE_MARGIN
         planes = {f"plane_{number}": slot.format for number, slot in enumerate(world.layout.slots)}

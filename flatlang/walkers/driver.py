@@ -7,17 +7,19 @@ from collections.abc import Callable
 from copy import deepcopy
 
 from flatlang.base.subset import LARGEST, Fault
+from flatlang.engine.fast_paths import Condition, FastPath, NoProof, Slice
 from flatlang.engine.namespace import install
+from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
-from flatlang.language.code import Until, exact_form
+from flatlang.language import ir
+from flatlang.language.code import Obstacle, Until, exact_form
 from flatlang.walkers import kernel
 from flatlang.walkers.analysis import Walker, find_walkers
 from flatlang.walkers.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
 from flatlang.walkers.kernel.crowds import HEAD_WORDS
 from flatlang.walkers.kernel.scouting import NEXT_SAMPLE
 from flatlang.walkers.kernel.window import BLOCKS_IN_USE
-from flatlang.walkers.skips import Skips
 from flatlang.walkers.tables import TOO_VARIED, Table
 
 # Learning an entry costs about as much as this many steps of the plain engine.
@@ -31,17 +33,19 @@ NO_PROOF = "`highway` cannot be proved for this `{}`, because {}\n{}"
 ADVICE = "the agent may use its own fields and the cells near `here`; for a cycle of any kind, wait for `repeats`"
 
 
-class Walkers:
-    is_on = True  # if not, handlers take every tick, though highways are still proved
+class Walkers(FastPath):
+    title = "a walker's table"
     worth_a_table = 50_000  # steps
     worth_tiles = 100_000  # steps taken so far
     worth_a_skip = 1 << 22  # ticks
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, skips: Skips, is_on: bool = True) -> None:
+        """Unless it `is_on`, handlers take every tick. A table still finds highways, and the handlers check them."""
+        self.is_on = is_on
         self._world, self._names = world, world.names
         install(world.names, kernel.MODULES)
         world.cell_holders.append(self._put_tiles_back)
-        self.skips = Skips(world)
+        self._skips = skips
         self._table: Table | None = None
         self._made_for: object = None
         self._learnt = self._steps = 0  # by earlier tables, and in all runs
@@ -54,7 +58,16 @@ class Walkers:
         self._crowd_tick = -1  # when `crowd` was last true to the agents
         self._usable: Table | None = None  # for the agents that there are now
 
-    def start_run(self, count: int, until: Until, condition: Callable[[], bool] | None) -> None:
+    def explain(self) -> dict[ir.Function, Obstacle | None]:
+        code = self._world.code
+        walkers, stepping = (
+            code.analysed(find_walkers),
+            ir.reachable(code.functions["step_agent"], code.functions["settle_agent"]),
+        )
+        kinds = {each: each.agent.type.kind for each in stepping if each.agent and each.event != "spawn"}
+        return {handler: walkers[kind].obstacle for handler, kind in kinds.items() if kind in walkers}
+
+    def start_run(self, count: int, until: Until, condition: Condition | None) -> None:
         world = self._world
         self._is_awaited = "highway" in until.verdicts and count >= FIRST_LOOK
         self._may_walk = self.is_on and until.quiet and not (world.registers[WATCHING] or world.registers[KNOWING])
@@ -75,14 +88,15 @@ class Walkers:
         if self._hunt:
             self._end_hunt()
 
-    def may_help(self, remaining: int, active_agents: int) -> bool:
-        """If so, `advance` comes next."""
+    def advance(self, part: Slice) -> int:
         is_due = self._may_walk and self._world.tick >= self._resume_at
-        is_worth_it = self._census or remaining * min(active_agents, LARGE_CROWD) >= self.worth_a_table
-        return self._is_awaited or bool(is_due and active_agents and is_worth_it)
+        is_worth_it = self._census or part.remaining * min(part.active_agents, LARGE_CROWD) >= self.worth_a_table
+        if self._is_awaited or (is_due and part.active_agents and is_worth_it):
+            return self._advance(part.ticks, part.most, part.remaining)
+        return LARGEST
 
-    def advance(self, ticks: int, most: int, weight: int) -> int:
-        """Takes about `ticks`, or skips up to `most`. Gives 0, or else the ticks that it leaves to the plain engine."""
+    def _advance(self, ticks: int, most: int, weight: int) -> int:
+        """Takes about `ticks`, or skips up to `most`."""
         world = self._world
         if (census := self._names["census"](True)) != self._census:
             self._take_census(census)
@@ -107,8 +121,8 @@ class Walkers:
             self._pause = 0
         return 0 if world.tick > started else self._hand_over(self._wait(most))
 
-    def after_plain_ticks(self, ticks: int, active_agents: int) -> None:
-        self._steps += ticks * active_agents
+    def after_plain_ticks(self, ticks: int, part: Slice) -> None:
+        self._steps += ticks * part.active_agents
         if self._hunt and self._names["census"](True) == self._census:
             self._hunt.has_whole_table = False
             self._sample_if_due()
@@ -143,7 +157,7 @@ class Walkers:
         if self._is_awaited:
             world.registers[CENSUS] = self._names["census"](False)
             if is_alone and (obstacle := walkers[0].obstacle):
-                raise Fault(NO_PROOF, kinds[0].name, f"{obstacle[1]} (at {obstacle[0]})", ADVICE)
+                raise NoProof(NO_PROOF, kinds[0].name, f"{obstacle[1]} (at {obstacle[0]})", ADVICE)
         is_in_step = is_alone or (all(kind.order == "spawn" for kind in kinds) and not world.outline.world.events)
         if kinds and is_in_step and not any(walker.obstacle for walker in walkers):
             self._usable = self._table_for(is_alone, walkers)
@@ -167,7 +181,7 @@ class Walkers:
 
     def _start_hunt(self, table: Table) -> None:
         if self._row(table):
-            self._hunt = Hunt(self._world, table, self.skips, self._agent, self._is_awaited)
+            self._hunt = Hunt(self._world, table, self._skips, self._agent, self._is_awaited)
 
     def _end_hunt(self) -> None:
         self._hunt = self._names["return_to_start"] = None
@@ -184,7 +198,7 @@ class Walkers:
     def _check_provable(self, table: Table) -> None:
         if self._is_awaited and table.obstacle:
             kind = self._world.outline.owners[self._names["kind_of"](self._agent)]
-            raise Fault(NO_PROOF, kind.name, table.obstacle, ADVICE)
+            raise NoProof(NO_PROOF, kind.name, table.obstacle, ADVICE)
 
     def _walk_alone(self, table: Table, ticks: int, most: int, weight: int) -> None:
         if self._may_skip and not self._hunt and not self._is_awaited and most >= FIRST_LOOK:
@@ -224,6 +238,8 @@ class Walkers:
         self._steps += world.tick - started
         if self._hunt and world.tick == self._hunt.next_look:
             self._hunt.look(weight)
+            if self._is_awaited and self._hunt.period and not self.is_on:
+                self._hunt.check_by_handlers()
         self._check_provable(table)
 
     # ---- Many

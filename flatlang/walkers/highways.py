@@ -8,12 +8,13 @@ from __future__ import annotations
 from collections import Counter
 
 from flatlang.base.subset import LARGEST
+from flatlang.engine.skips import Skips
+from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.language.types import Point
 from flatlang.walkers.kernel import scouting
 from flatlang.walkers.kernel.scouting import HUNT_WORK, NEXT_SAMPLE, PERIOD_DX, PERIOD_DY, SAFE_PERIODS
-from flatlang.walkers.skips import Skips
 from flatlang.walkers.tables import Table
 
 FIRST_LOOK = 2048
@@ -93,6 +94,19 @@ class Hunt:
         onset = world.call("find_onset", weight, self._agent, row, self.period, is_reversible)
         for place, value in enumerate([1, self.period, onset, *self._drift()], shared.HIGHWAY):
             world.registers[place] = value
+
+    def check_by_handlers(self) -> None:
+        """They play the period that has just been proved, and it is taken back. One that prints cannot be."""
+        world, names, agent, (dx, dy) = self._world, self._world.names, self._agent, self._drift()
+        if self._table.is_loud_in(names["trail"][: self.period]):
+            return
+        state, (x, y) = self._table.probe.state_of(names["agents"], agent), names["place_of"](agent)
+        with supposing(world):
+            for _ in range(self.period):
+                names["run_tick"]()
+                names["poll"]()
+            found = (self._table.probe.state_of(names["agents"], agent), names["place_of"](agent))
+        assert found == (state, (x + dx, y + dy)), "the handlers do not follow the highway that was proved"
 
     def _drift(self) -> Point:
         return (self._words[PERIOD_DX], self._words[PERIOD_DY])

@@ -21,7 +21,7 @@ SIDES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 
 
 @pytest.fixture
-def stencils(monkeypatch):
+def stencils(monkeypatch, fast_on_cpython):
     """Switches the fast path on for the smallest job, or off for any."""
 
     def switch(is_on):
@@ -38,7 +38,7 @@ def outcome(source, **settings):
         interpreter.run(script_of(source))
     except RunError as error:
         output.write(str(error))
-    return output.getvalue(), interpreter.runner.stencils.is_in_use
+    return output.getvalue(), interpreter.world.names["STENCILLED"]
 
 
 def check_generated(seed, stencils, shape, jit):
@@ -153,7 +153,7 @@ def test_a_glider_leaves_no_chunks_behind(stencils, is_fast, ticks):
 
 
 def test_a_small_run_makes_no_stencil():
-    assert not finished(GLIDER + "run 4").runner.stencils.is_in_use
+    assert not finished(GLIDER + "run 4").world.names["STENCILLED"]
 
 
 @pytest.mark.parametrize("draw", ["chance(0.25)", "random() < 0.25", "random(4) == 0", "chance(0.5) and chance(0.5)"])

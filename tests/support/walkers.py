@@ -101,7 +101,7 @@ def state_of(world):
 def eagerly(script, by_table=True, watch=None, **settings):
     """The interpreter after a run in which even short runs go by table, by tiles and by skips, or none does."""
     interpreter = Interpreter(output=io.StringIO(), **settings)
-    walkers = interpreter.runner.walkers
+    walkers = interpreter.runner.paths[0]
     walkers.is_on, walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = by_table, 1, 0, 1
     if watch:
         interpreter.runner.observers.append(watch(interpreter.world))

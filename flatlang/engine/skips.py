@@ -6,95 +6,17 @@ A chunk that exists is always right. One that does not holds what the skips say,
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from itertools import pairwise
 
 from flatlang.base.subset import Fault, add
+from flatlang.engine.rays import Bounds, Skip, line_along, steps_between
+from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNK_SIDE, CHUNKS, SKIPS, UNWRITTEN
 from flatlang.language.types import Point
-
-if TYPE_CHECKING:
-    from flatlang.engine.world import World
-
-Bounds = tuple[int, int, int, int]  # left, bottom, right and top
 
 # Of a skipped highway that lies along the way of a new one, this many cells' length is written out to look at it.
 LONGEST_UNCOVERED = 1 << 16
 MOST_CHUNKS_WRITTEN_OUT = 1 << 20
-
-
-@dataclass(frozen=True)
-class Skip:
-    """Parallel rays of `periods` cells each, a `drift` apart. All the cells of a ray hold the same."""
-
-    drift: Point
-    periods: int
-    rays: dict[Point, int]  # from each one's first cell to its place in the palette
-    palette: tuple[bytes, ...]
-
-    @cached_property
-    def bounds(self) -> Bounds:
-        """Of the rays' first cells."""
-        xs, ys = zip(*self.rays, strict=True)
-        return (min(xs), min(ys), max(xs), max(ys))
-
-    @cached_property
-    def _starts(self) -> dict[Point, Point]:
-        return {_line_through(start, self.drift)[0]: start for start in self.rays}
-
-    def periods_in(self, box: Bounds, own: Bounds | None = None) -> range:
-        """Those that take `own`, or else the first cells, to somewhere that overlaps the box."""
-        left, bottom, right, top = own or self.bounds
-        found = _steps_between(range(self.periods), self.drift[0], box[0] - right, box[2] - left)
-        return _steps_between(found, self.drift[1], box[1] - top, box[3] - bottom)
-
-    def stretches(self, box: Bounds) -> Iterator[tuple[Point, int, int]]:
-        """The part of each ray in a box: its first cell, its length, and its place in the palette."""
-        (dx, dy), (left, bottom, right, top) = self.drift, box
-        starts: Iterable[Point] = self.rays if self.periods_in(box) else ()
-        if starts and len(self.rays) > (right - left + 1) * (top - bottom + 1):
-            cells = ((x, y) for x in range(left, right + 1) for y in range(bottom, top + 1))
-            starts = {start for p in cells if (start := self._starts.get(_line_through(p, self.drift)[0]))}
-        for x, y in starts:
-            if part := self.periods_in(box, (x, y, x, y)):
-                yield (x + part[0] * dx, y + part[0] * dy), part.stop - part.start, self.rays[x, y]
-
-    def ends_outside(self, chunks: set[Point]) -> Iterator[Point]:
-        """The first cell and the last that each ray has outside these chunks."""
-        dx, dy = self.drift
-        for x, y in self.rays:
-            for periods in (range(self.periods), range(self.periods)[::-1]):
-                cells = ((x + period * dx, y + period * dy) for period in periods)
-                yield from islice((p for p in cells if (p[0] >> CHUNK_SHIFT, p[1] >> CHUNK_SHIFT) not in chunks), 1)
-
-    def chunks(self, periods: range) -> Iterator[Point]:
-        """The column and row of every chunk that these periods may reach, some more than once."""
-        (dx, dy), (left, bottom, right, top) = self.drift, self.bounds
-        together = max(CHUNK_SIDE // max(abs(dx), abs(dy)), 1)
-        for first in periods[::together]:
-            ends = (first, min(first + together, periods.stop) - 1)
-            xs, ys = sorted(dx * end for end in ends), sorted(dy * end for end in ends)
-            for column in range(left + xs[0] >> CHUNK_SHIFT, (right + xs[1] >> CHUNK_SHIFT) + 1):
-                for row in range(bottom + ys[0] >> CHUNK_SHIFT, (top + ys[1] >> CHUNK_SHIFT) + 1):
-                    yield column, row
-
-
-def _line_through(p: Point, drift: Point) -> tuple[Point, int]:
-    """Names the line of cells along the drift by one of them, and says how many drifts from it this one is."""
-    along = p[0] // drift[0] if drift[0] else p[1] // drift[1]
-    return (p[0] - along * drift[0], p[1] - along * drift[1]), along
-
-
-def _steps_between(steps: range, step: int, low: int, high: int) -> range:
-    """Those for which `low <= number * step <= high`."""
-    if step == 0:
-        return steps if low <= 0 <= high else range(0)
-    if step < 0:
-        step, low, high = -step, -high, -low
-    return range(max(steps.start, -(-low // step)), min(steps.stop, high // step + 1))
 
 
 def _chunk_bounds(column: int, row: int) -> Bounds:
@@ -111,7 +33,7 @@ class Skips:
         """Leaves the cells as this many periods would, given what the next one writes last in each."""
         lines: dict[Point, list[tuple[int, Point]]] = defaultdict(list)
         for p in last_written:
-            line, along = _line_through(p, drift)
+            line, along = line_along(p, drift)
             lines[line].append((along, p))
         # A cell ends up as the hindmost touched cell that passes over it leaves it.
         hindmost = [min(cells)[1] for cells in lines.values()]
@@ -188,7 +110,7 @@ class Skips:
             for a, b, is_two_sided in ((-dy, dx, True), (dx, dy, False)):
                 (low, high), (own_low, own_high) = _span(bounds, a, b), _span(skip.bounds, a, b)
                 step, high = a * skip.drift[0] + b * skip.drift[1], high - own_low if is_two_sided else endless
-                periods = _steps_between(periods, step, low - own_high, high)
+                periods = steps_between(periods, step, low - own_high, high)
             if (periods.stop - periods.start - 2) * max(map(abs, skip.drift)) > LONGEST_UNCOVERED:
                 return False
             self._write_out(skip, periods)
