@@ -45,7 +45,7 @@ def paths(script: Script) -> Iterator[Path]:
 def _stand_in_for_making(world: World) -> None:
     for field in world.outline.fields:
         world.declared[field.key] = Declared(0, 9, (0,) * field.words)
-        world.names.update(zip(field.bound_names, (0, 9), strict=True))
+        world.set_bounds(field, 0, 9)
     world.set_layout(world.wanted_layout())
     world.allocate(Shape(9, 9))
 

@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from flatlang.base.diagnostics import listing
-from flatlang.base.subset import Fault
+from flatlang.base.subset import Fault, add
 from flatlang.builtins.script import Making
 from flatlang.engine.world import Shape, World
 from flatlang.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
@@ -128,8 +128,8 @@ class Maps(Making):
         if unknown := characters - stored.keys() - actors.keys():
             raise _unknown_glyph(rows, unknown, [*stored, *actors])
         special = "".join(re.escape(glyph) for glyph in actors)
-        top = world.names["add"](corner[1], len(rows) - 1)
-        world.names["add"](corner[0], max(map(len, rows), default=0))
+        top = add(corner[1], len(rows) - 1)
+        add(corner[0], max(map(len, rows), default=0))
         if field := first_field(world.outline):
             skipped = [f"[{special}]+"] * bool(special) + [LONG_GAP] * (is_blank and stored.get(STATE_ZERO) == 0)
             for number, row in enumerate(rows):
@@ -146,27 +146,26 @@ class Maps(Making):
                 place = (corner[0] + found.start(), top - number)
                 for kind, heading in actors[found.group()]:
                     if kind.number:
-                        world.call(f"spawn_{kind.number}", 5, place, heading)
+                        world.call(world.generated(f"spawn_{kind.number}"), 5, place, heading)
                     else:
-                        world.call("on_glyph", 5, found.group(), world.names["wrapped"](place))
+                        world.call(world.kernel.on_glyph, 5, found.group(), world.kernel.wrapped(place))
         world.registers[TICKING] = 0
 
     def set_run(self, field: Field, start: Point, glyphs: Sequence[str], stored: dict[str, int]) -> None:
-        names, slot = self._world.names, self._world.layout.slots[field.slot]
-        stride = self._world.layout.size // slot.size
+        kernel, slot = self._world.kernel, self._world.layout.slots[field.slot]
         values = array(slot.format, _looked_up(glyphs, stored, slot.size))
         for first, end in self._stretches(start[0], len(values)):
             place, part = (start[0] + first, start[1]), values[first:end]
             if self._world.outline.bounded:
-                names["cell_to_write"]((start[0] + end - 1, start[1]))
-            elif part.count(0) == len(part) and names["cell_to_read"](place) < CHUNK_SIDE * CHUNK_SIDE:
+                kernel.cell_to_write((start[0] + end - 1, start[1]))
+            elif part.count(0) == len(part) and kernel.cell_to_read(place) < CHUNK_SIDE * CHUNK_SIDE:
                 continue
-            at = names["cell_to_write"](place) * stride + slot.byte // slot.size
-            names[f"values_{field.slot}"][at : at + (len(part) - 1) * stride + 1 : stride] = part
+            at = kernel.cell_to_write(place)
+            self._world.slot_values(field.slot)[at : at + len(part)] = part
 
     def _stretches(self, x: int, length: int) -> Iterator[tuple[int, int]]:
         """Cuts a run of cells into those that lie side by side in memory."""
-        outline, width, first = self._world.outline, self._world.names["width"], 0
+        outline, width, first = self._world.outline, self._world.kernel.width, 0
         while first < length:
             room = width - (x + first) % width if outline.bounded else CHUNK_SIDE - ((x + first) & CHUNK_MASK)
             yield first, (first := min(first + room, length))

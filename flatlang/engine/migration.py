@@ -38,7 +38,7 @@ def reshapes(old: Outline, new: Outline) -> bool:
 
 def migrate(world: World, code: Code, set_up: Callable[[], None] | None = None) -> list[Field]:
     """`set_up` works out the ranges and defaults that may have changed. It gives the fields that are new."""
-    old, layout, record, declared = world.outline, world.layout, world.names["RECORD"], dict(world.declared)
+    old, layout, record, declared = world.outline, world.layout, world.kernel.RECORD, dict(world.declared)
     world.load(code)
     new = code.outline
     had = {field.key: field for field in old.fields}
@@ -48,7 +48,7 @@ def migrate(world: World, code: Code, set_up: Callable[[], None] | None = None) 
         return []
     if set_up:
         _lend_slots(world, had, layout)
-        cells = world.names["cells"]
+        cells = world.kernel.cells
         set_up()
         wanted = world.wanted_layout()
         if wanted != layout or _signature([*old.cells.values()]) != _signature([*new.cells.values()]):
@@ -58,18 +58,18 @@ def migrate(world: World, code: Code, set_up: Callable[[], None] | None = None) 
                 was_ranged = field.key in had and had[field.key].ranged
                 if field.ranged and not (was_ranged and declared.get(field.key) == world.declared[field.key]):
                     _fit_range(world, field, kind.number, field.key in had)
-    if set_up and world.names["cells"] is not cells or new.indexed != old.indexed:
-        world.buffers.define("occupants", "I", world.names["cell_total"]() + 1 if new.indexed else 1)
+    if set_up and world.kernel.cells is not cells or new.indexed != old.indexed:
+        world.buffers.define("occupants", "I", world.kernel.cell_total() + 1 if new.indexed else 1)
         if new.indexed:
-            world.call("index_everyone", world.population)
+            world.call(world.kernel.index_everyone, world.population)
     return [field for field in new.fields[len(new.cells) :] if field.key not in had]
 
 
 def forget_agents(world: World) -> None:
     """For a world that has been discarded, once no variable holds any of them."""
-    world.buffers.define("agents", "q", world.names["RECORD"])
+    world.buffers.define("agents", "q", world.kernel.RECORD)
     world.buffers.define("roster", "q", len(world.outline.owners) * ROSTER_ROW)
-    world.names["roster"][RECORDS] = 1
+    world.kernel.roster[RECORDS] = 1
 
 
 # ---- Values
@@ -105,7 +105,7 @@ def _misfit(old: Field, new: Field, code: int, wanted: object) -> RunError:
 def _table(world: World, record: int) -> Array:
     import numpy
 
-    return numpy.asarray(world.names["agents"])[: world.names["roster"][RECORDS] * record].reshape(-1, record)
+    return numpy.asarray(world.kernel.agents)[: world.kernel.roster[RECORDS] * record].reshape(-1, record)
 
 
 def _holders(world: World, table: Array, kind: int) -> tuple[Array, Array]:
@@ -117,8 +117,8 @@ def _holders(world: World, table: Array, kind: int) -> tuple[Array, Array]:
 def _move_records(world: World, had: dict[str, Field], record: int) -> None:
     """A removed agent never stands in the way: what does not fit becomes blank."""
     before = _table(world, record).copy()
-    world.buffers.define("agents", "q", len(before) * world.names["RECORD"])
-    after = _table(world, world.names["RECORD"])
+    world.buffers.define("agents", "q", len(before) * world.kernel.RECORD)
+    after = _table(world, world.kernel.RECORD)
     after[:, :FIELDS] = before[:, :FIELDS]
     for kind in world.outline.owners:
         rows, present = _holders(world, before, kind.number)
@@ -135,7 +135,7 @@ def _move_records(world: World, had: dict[str, Field], record: int) -> None:
 
 
 def _fit_range(world: World, field: Field, kind: int, has_values: bool) -> None:
-    table, declared = _table(world, world.names["RECORD"]), world.declared[field.key]
+    table, declared = _table(world, world.kernel.RECORD), world.declared[field.key]
     rows, present = _holders(world, table, kind)
     codes = table[rows, FIELDS + field.slot]
     lost = (codes < declared.low) | (codes > declared.high)
@@ -171,10 +171,10 @@ def _column(cells: memoryview, layout: CellLayout, slot: Slot, count: int) -> Ar
 
 
 def _move_cells(world: World, had: dict[str, Field], cells: memoryview, old: CellLayout, new: CellLayout) -> None:
-    count = world.names["cell_total"]()
+    count = world.kernel.cell_total()
     world.set_layout(new)
     world.define_cells(count + 1)
-    _convert(world, had, (cells, world.names["cells"]), (old, new), count)
+    _convert(world, had, (cells, world.kernel.cells), (old, new), count)
     skips = []
     for skip in world.skips:
         palette = memoryview(bytearray(len(skip.palette) * new.size))

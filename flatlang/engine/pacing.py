@@ -55,18 +55,18 @@ def _copying_seconds(value: object) -> float:
 
 class Pacer:
     def __init__(self, world: World) -> None:
-        self._world, self._names, self._tiers = world, world.names, world.tiers
+        self._world, self._kernel, self._names, self._tiers = world, world.kernel, world.names, world.tiers
         world.names.update(held=world.tiers.held, pausing=False, position_in=position_in)
 
     def keep_turning(self) -> int:
         """For a loop that stays on CPython. It gives the turn at which to come again."""
         self._world.watchdog.poll()
-        return int(self._names["turns"]) + min(self._world.watchdog.fuel, LONGEST_STRIDE)
+        return self._kernel.turns + min(self._world.watchdog.fuel, LONGEST_STRIDE)
 
     def pace(self, symbol: str, due: int, walk: Iterator[object] | None, bulky: tuple[object, ...]) -> int:
         """The turn at which to come again, or 0 to hand over now."""
-        world, names = self._world, self._names
-        loop, turns = world.code.loops[symbol], int(names["turns"])
+        world, kernel = self._world, self._kernel
+        loop, turns = world.code.loops[symbol], kernel.turns
         world.watchdog.poll()
         now, stride = thread_time(), f"stride_{symbol}"
         if due == loop.due:
@@ -75,13 +75,15 @@ class Pacer:
             loop.timed_seconds += min(seconds, 4 * STRETCH + (turns - loop.asked_on) * SLOW_TURN)
             loop.timed_turns += turns - loop.asked_on
         else:
-            seconds = min(turns - due + names[stride], LONGEST_STRIDE) * loop.turn_seconds
+            seconds = min(turns - due + self._names[stride], LONGEST_STRIDE) * loop.turn_seconds
         loop.spent += seconds
         loop.credit += seconds
         is_open = self._tiers.jit and not loop.stays
         if is_open and (self._tiers.warm_up == 0 or self._pays(symbol, loop, walk, bulky)):
             return 0
-        names[stride] = min(int((FIRST_STRETCH if is_open else STRETCH) / loop.turn_seconds), loop.timed_turns, 100)
+        self._names[stride] = min(
+            int((FIRST_STRETCH if is_open else STRETCH) / loop.turn_seconds), loop.timed_turns, 100
+        )
         loop.due = turns + min(int(STRETCH / loop.turn_seconds), loop.timed_turns + 2, LONGEST_STRIDE)
         loop.asked_at, loop.asked_on = now, turns
         return loop.due
@@ -121,10 +123,11 @@ class Pacer:
         self, symbol: str, walk: Iterator[object] | None, bulky: tuple[object, ...], plain: tuple[object, ...]
     ) -> Any:
         """What the loop's function gives, or None if CPython must go on."""
-        names, tiers, watchdog = self._names, self._tiers, self._world.watchdog
+        kernel, tiers, watchdog = self._kernel, self._tiers, self._world.watchdog
         loop = self._world.code.loops[symbol]
         self._define(symbol)
-        names.update(zip(loop.copies, bulky, strict=True), pausing=False)
+        self._names.update(zip(loop.copies, bulky, strict=True))
+        kernel.pausing = False
         loop.credit, loop.due, burnt = 0, -1, watchdog.burnt
         if not (running := tiers.machine.borrower(symbol, loop.edited, plain)):
             loop.stays = True
@@ -139,7 +142,7 @@ class Pacer:
             watchdog.listener = None
             watchdog.end_slice()
         trial.judge()
-        names["turns"] += max(watchdog.burnt - burnt, 0)
+        kernel.turns += max(watchdog.burnt - burnt, 0)
         if outcome[0] > FINISHED:
             loop.credit = copying + TYING
             if walk:
@@ -170,4 +173,4 @@ class Trial:
         loop.stays |= len(self._world.texts.characters) > self._characters + MOST_CHARACTERS
         # A loop that is paused gives its variables back, where one that is stopped cannot.
         if loop.stays or running.arena.size > self._most_garbage or self._world.watchdog.is_stopping:
-            self._world.names["pausing"] = True
+            self._world.kernel.pausing = True

@@ -40,7 +40,7 @@ class Runner(Running):
         self.condition: Condition | None = None  # of the latest run
         self.is_mid_slice = False  # if a run was stopped so, its last tick is half done
         self._hearers: list[Callable[[int], None]] = []
-        world.names.update(COMMANDS_HEARD=False, tell_commands=self._tell_commands)
+        world.kernel.COMMANDS_HEARD, world.kernel.tell_commands = False, self._tell_commands
 
     @cached_property
     def paths(self) -> list[FastPath]:
@@ -69,7 +69,7 @@ class Runner(Running):
             self._set_hearers(self._hearers[:-1])
 
     def _set_hearers(self, hearers: list[Callable[[int], None]]) -> None:
-        self._hearers, self._world.names["COMMANDS_HEARD"] = hearers, bool(hearers)
+        self._hearers, self._world.kernel.COMMANDS_HEARD = hearers, bool(hearers)
         self._world.tiers.forget()
 
     def _tell_commands(self, count: int) -> None:
@@ -77,7 +77,7 @@ class Runner(Running):
             hearer(count)
 
     def run_out(self) -> None:
-        self.run(LARGEST, self._world.names["is_deserted"])
+        self.run(LARGEST, self._world.kernel.is_deserted)
 
     def run(self, count: int, condition: Condition | None = None, *handed_over: object) -> None:
         """A count of LARGEST means no end but the condition."""
@@ -107,8 +107,8 @@ class Runner(Running):
             world.registers[WATCHING] |= shared.FOR_REPEATS | shared.FOR_CYCLE
             for_paths = replace(until, verdicts=until.verdicts - {"highway"})
         if world.registers[WATCHING]:
-            world.call("start_comparing", world.population)
-        if world.skips and world.names["UPDATES_CELLS"]:
+            world.call(world.kernel.start_comparing, world.population)
+        if world.skips and world.kernel.UPDATES_CELLS:
             self.skips.write_out()
         for path in self.paths:
             path.start_run(count, for_paths, condition)
@@ -163,18 +163,18 @@ class Runner(Running):
         world.show_cells()
         is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
         weight = WARM_UP if is_heavy else part.expected * self._tick_weight()
-        is_over = world.call("run_ticks", weight, part.ticks, condition or world.names["never"])
+        is_over = world.call(world.kernel.run_ticks, weight, part.ticks, condition or world.kernel.never)
         for path in self.paths:
             path.after_plain_ticks(world.tick - first_tick, part)
         return is_over
 
     def _active_agents(self) -> int:
-        roster, kinds = self._world.names["roster"], self._world.outline.kinds.values()
+        roster, kinds = self._world.kernel.roster, self._world.outline.kinds.values()
         return sum(roster[kind.number * ROSTER_ROW + COUNT] for kind in kinds if kind.is_active)
 
     def _tick_weight(self) -> int:
-        names = self._world.names
-        cells: int = names["cell_total"]() if names["UPDATES_CELLS"] else 0
+        kernel = self._world.kernel
+        cells: int = kernel.cell_total() if kernel.UPDATES_CELLS else 0
         return 1 + 2 * self._active_agents() + 4 * cells
 
     def _is_idle(self) -> bool:

@@ -26,7 +26,7 @@ def _chunk_bounds(column: int, row: int) -> Bounds:
 
 class Skips:
     def __init__(self, world: World) -> None:
-        self._world, self._names = world, world.names
+        self._world, self._kernel = world, world.kernel
         world.names.update(write_out_chunk=self.write_out_chunk, write_out_skips=self.write_out, uncover=self.uncover)
 
     def add(self, last_written: dict[Point, bytes], drift: Point, periods: int) -> None:
@@ -46,8 +46,8 @@ class Skips:
         for cells in lines.values():
             for (behind, _), (along, (x, y)) in pairwise(sorted(cells)):
                 for period in range(max(periods - (along - behind), 0), periods):
-                    start = self._names["cell_to_write"]((x + period * drift[0], y + period * drift[1])) * size
-                    self._names["cells"][start : start + size] = last_written[x, y]
+                    start = self._kernel.cell_to_write((x + period * drift[0], y + period * drift[1])) * size
+                    self._kernel.cells[start : start + size] = last_written[x, y]
 
     def adopt(self, skip: Skip) -> None:
         """Of a saved world, whose chunks already hold their share."""
@@ -56,7 +56,7 @@ class Skips:
         self._keep((*self._world.skips, skip), len(skip.rays) * skip.periods - written)
 
     def chunk_places(self) -> list[Point]:
-        places = self._names["chunk_places"][2 : 2 * self._world.registers[CHUNKS]]
+        places = self._kernel.chunk_places[2 : 2 * self._world.registers[CHUNKS]]
         return list(zip(places[::2], places[1::2], strict=True))
 
     def _keep(self, skips: tuple[Skip, ...], more_unwritten: int) -> None:
@@ -66,10 +66,10 @@ class Skips:
 
     def _paint(self, skip: Skip, chunk: int) -> int:
         """Gives the number of cells that it marks."""
-        places, cells, size = self._names["chunk_places"], self._names["cells"], self._world.layout.size
+        places, cells, size = self._kernel.chunk_places, self._kernel.cells, self._world.layout.size
         step, marked = skip.drift[0] + skip.drift[1] * CHUNK_SIDE, 0
         for p, length, number in skip.stretches(_chunk_bounds(places[2 * chunk], places[2 * chunk + 1])):
-            first = self._names["cell_in_chunk"](chunk, p) + min(step, 0) * (length - 1)
+            first = self._kernel.cell_in_chunk(chunk, p) + min(step, 0) * (length - 1)
             stride = max(abs(step), 1) * size
             for at, byte in enumerate(skip.palette[number], first * size):
                 cells[at : at + (length - 1) * stride + 1 : stride] = bytes([byte]) * length
@@ -84,7 +84,7 @@ class Skips:
         box = _chunk_bounds(column, row)
         if not any(any(skip.stretches(box)) for skip in self._world.skips):
             return 0
-        chunk: int = self._names["add_chunk"](column, row)
+        chunk: int = self._kernel.add_chunk(column, row)
         self._world.registers[UNWRITTEN] -= self.paint(chunk)
         return chunk
 
@@ -100,7 +100,7 @@ class Skips:
 
     def _write_out(self, skip: Skip, periods: range) -> None:
         for column, row in skip.chunks(periods):
-            self._names["find_chunk"](column, row)
+            self._kernel.find_chunk(column, row)
 
     def uncover(self, bounds: Bounds, drift: Point) -> bool:
         """Writes out whatever a box may meet as it drifts on for ever. False if that is too much."""
@@ -120,7 +120,7 @@ class Skips:
         """Makes the chunks from this one on hold what they held before they existed."""
         size, end = CHUNK_CELLS * self._world.layout.size, self._world.registers[CHUNKS]
         for chunk in range(first_chunk, end):
-            self._names["cells"][chunk * size : (chunk + 1) * size] = bytes(size)
+            self._kernel.cells[chunk * size : (chunk + 1) * size] = bytes(size)
             self.paint(chunk)
 
 

@@ -54,12 +54,12 @@ def _fixed_among(names: tuple[str, ...]) -> list[str]:
 def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None) -> Snapshot:
     """With a `copy` in place of that of the buffers, `restore` needs the `load` that goes with it."""
     world.show_cells()
-    names, buffers, copy = world.names, world.buffers, copy or world.buffers.copy
-    used = {"draft_words": 8, "agents": names["roster"][RECORDS] * names["RECORD"] * 8}
+    kernel, buffers, copy = world.kernel, world.buffers, copy or world.buffers.copy
+    used = {"draft_words": 8, "agents": kernel.roster[RECORDS] * kernel.RECORD * 8}
     if not world.outline.bounded:
         used["cells"] = world.registers[CHUNKS] * CHUNK_CELLS * world.layout.size
-    copies = {name: (copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in names}
-    fixed = {name: names[name] for name in _fixed_among(tuple(names))}
+    copies = {name: (copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in world.names}
+    fixed = {name: world.names[name] for name in _fixed_among(tuple(world.names))}
     declared, declared_by = dict(world.declared), dict(world.declared_by)
     return Snapshot(copies, fixed, world.shape, world.layout, declared, declared_by, world.knowledge, world.skips)
 
@@ -82,12 +82,12 @@ def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, s
 
 @contextmanager
 def supposing(world: World) -> Iterator[None]:
-    names = world.names
-    record, count = names["RECORD"], names["roster"][RECORDS]
+    kernel = world.kernel
+    record, count = kernel.RECORD, kernel.roster[RECORDS]
     # A variable may come to hold any agent of the block, so no record that exists now may be used for another.
-    names["agents"][FLAGS : count * record : record] = array("q", [PINNED]) * count
+    kernel.agents[FLAGS : count * record : record] = array("q", [PINNED]) * count
     saved, sought = snapshot(world), world.verdicts_sought
-    names["roster"][FREE] = names["roster"][DYING] = 0
+    kernel.roster[FREE] = kernel.roster[DYING] = 0
     try:
         yield
     except (Unwind, Stopped):
@@ -98,17 +98,17 @@ def supposing(world: World) -> Iterator[None]:
 
 def _put_back(world: World, saved: Snapshot, count: int, sought: int) -> None:
     """Agents spawned since, if a variable may hold them, stay behind as removed ones. So do verdicts sought since."""
-    names, record = world.names, world.names["RECORD"]
+    kernel, record = world.kernel, world.kernel.RECORD
     places = [*LASTING_REGISTERS, *(VERDICT_REGISTERS if world.verdicts_sought > sought else ())]
-    lasting, serials = {place: world.registers[place] for place in places}, names["roster"][SERIALS]
-    flags = names["agents"][count * record + FLAGS : names["roster"][RECORDS] * record : record].tolist()
+    lasting, serials = {place: world.registers[place] for place in places}, kernel.roster[SERIALS]
+    flags = kernel.agents[count * record + FLAGS : kernel.roster[RECORDS] * record : record].tolist()
     kept = max((number + 1 for number, bits in enumerate(flags) if bits & PINNED), default=0)
-    records = array("q", names["agents"][count * record : (count + kept) * record].tobytes())
+    records = array("q", kernel.agents[count * record : (count + kept) * record].tobytes())
     records[ALIVE::record] = array("q", [0]) * kept
     restore(world, saved)
     world.buffers.grow("agents", (count + kept) * record)
-    names["agents"][count * record : (count + kept) * record] = records
-    names["roster"][RECORDS] = count + kept
-    names["roster"][SERIALS] = serials if kept else names["roster"][SERIALS]
+    kernel.agents[count * record : (count + kept) * record] = records
+    kernel.roster[RECORDS] = count + kept
+    kernel.roster[SERIALS] = serials if kept else kernel.roster[SERIALS]
     for place, value in lasting.items():
         world.registers[place] = value

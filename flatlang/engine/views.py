@@ -85,19 +85,19 @@ class Crowd(NamedTuple):
 
 def living(world: World) -> Iterator[Agent]:
     """Kind by kind, in spawn order. It needs no NumPy; `crowd` is quicker for many."""
-    names = world.names
+    kernel = world.kernel
     for kind in world.outline.kinds.values():
-        record = names["roster"][kind.number * ROSTER_ROW + shared.FIRST]
+        record = kernel.roster[kind.number * ROSTER_ROW + shared.FIRST]
         while record:
-            yield Agent(record, kind, names["place_of"](record), names["heading_of"](record))
-            record = names["agents"][record * names["RECORD"] + shared.NEXT]
+            yield Agent(record, kind, kernel.place_of(record), kernel.heading_of(record))
+            record = kernel.agents[record * kernel.RECORD + shared.NEXT]
 
 
 def crowd(world: World) -> Crowd:
     import numpy
 
-    count, words = world.names["roster"][shared.RECORDS], world.names["RECORD"]
-    table = numpy.asarray(world.names["agents"])[: count * words].reshape(count, words)
+    count, words = world.kernel.roster[shared.RECORDS], world.kernel.RECORD
+    table = numpy.asarray(world.kernel.agents)[: count * words].reshape(count, words)
     records = numpy.flatnonzero(table[:, shared.ALIVE])
     records = records[numpy.argsort(table[records, shared.SERIAL], kind="stable")]
     return Crowd(records, *(table[records, word] for word in (shared.KIND, shared.X, shared.Y, shared.HEADING)))
@@ -128,7 +128,7 @@ def _reach(world: World, ways: list[Point]) -> list[list[int]]:
     import numpy
 
     count = world.registers[CHUNKS]
-    words = numpy.asarray(world.names["cell_words"])[: count * CHUNK_CELLS * world.layout.size // 8].reshape(count, -1)
+    words = numpy.asarray(world.kernel.cell_words)[: count * CHUNK_CELLS * world.layout.size // 8].reshape(count, -1)
     used = numpy.flatnonzero(numpy.bitwise_or.reduce(words, axis=1))
     if not len(used):
         return []
@@ -212,8 +212,7 @@ def _marked_cells(world: World, number: int, box: Box, step: int) -> Iterator[tu
 
     assert world.shape
     slot = world.layout.slots[number]
-    values = numpy.asarray(world.names[f"values_{number}"])[slot.byte // slot.size :: world.layout.size // slot.size]
-    values = values[: world.names["cell_total"]()]
+    values = numpy.asarray(world.slot_values(number))[: world.kernel.cell_total()]
     if world.outline.bounded:
         left, bottom = max(box.left, 0), max(box.bottom, 0)
         part = values.reshape(-1, world.shape.width)[bottom : max(box.top + 1, 0), left : max(box.right + 1, 0)]
@@ -271,7 +270,7 @@ def _sample(stored: Array, step: int) -> tuple[Array, Array, int]:
 def _chunk_places(world: World) -> Array:
     import numpy
 
-    return numpy.array(world.names["chunk_places"][: 2 * world.registers[CHUNKS]]).reshape(-1, 2)
+    return numpy.array(world.kernel.chunk_places[: 2 * world.registers[CHUNKS]]).reshape(-1, 2)
 
 
 def _places_in(chunk_places: Array, cells: Array) -> tuple[Array, Array]:

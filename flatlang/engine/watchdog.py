@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from time import monotonic
-from typing import Any
 
 from flatlang.base.polling import POLLER
 from flatlang.base.subset import Fault
+from flatlang.engine.face import Kernel
 from flatlang.engine.memory import Budget
 from flatlang.kernel.shared import BULK_FUEL, FUEL, SLICE_OVER
 
@@ -27,9 +27,9 @@ class Stopped(Fault):
 
 
 class Watchdog:
-    def __init__(self, names: dict[str, Any], budget: Budget) -> None:
-        self._names, self._budget = names, budget
-        names["turns"] = 0  # those of the script's own loops, which count upwards on CPython
+    def __init__(self, kernel: Kernel, budget: Budget) -> None:
+        self._kernel, self._budget = kernel, budget
+        kernel.turns = 0
         self.fuel = 100
         self._polled = self._weighed = monotonic()
         self._reason: tuple[str, float] | None = None
@@ -71,7 +71,7 @@ class Watchdog:
         self._slice_start = monotonic()
 
     def end_slice(self) -> None:
-        self._slice_start, self._names["registers"][SLICE_OVER] = None, 0
+        self._slice_start, self._kernel.registers[SLICE_OVER] = None, 0
 
     def _on_signal(self) -> None:
         self.stop()
@@ -93,19 +93,19 @@ class Watchdog:
 
     def _hurry(self) -> None:
         # The world's own thread may be replacing its registers.
-        with suppress(KeyError):
-            self._names["registers"][FUEL], self.fuel = 0, 1
-            self._names["turns"] += MOST_FUEL
+        with suppress(AttributeError):
+            self._kernel.registers[FUEL], self.fuel = 0, 1
+            self._kernel.turns += MOST_FUEL
 
     @property
     def burnt(self) -> int:
         """The turns that the kernel's loops and machine code have taken."""
-        registers = self._names["registers"]
-        return int(self._burnt + self.fuel - registers[FUEL] - registers[BULK_FUEL])
+        registers = self._kernel.registers
+        return self._burnt + self.fuel - registers[FUEL] - registers[BULK_FUEL]
 
     def listen(self, listener: Callable[[], None]) -> None:
         """The next poll comes soon, since turns may now be slower than they have been."""
-        registers, burnt = self._names["registers"], self.burnt
+        registers, burnt = self._kernel.registers, self.burnt
         self.fuel = registers[FUEL] = max(min(registers[FUEL], FIRST_FUEL_HEARD), 1)
         self.listener, self._burnt, registers[BULK_FUEL] = listener, burnt, 0
 
@@ -123,16 +123,16 @@ class Watchdog:
 
     def poll(self) -> None:
         now, self._burnt = monotonic(), self.burnt
-        self._names["registers"][BULK_FUEL] = 0
+        self._kernel.registers[BULK_FUEL] = 0
         self.fuel = min(self.fuel * 2, MOST_FUEL) if now - self._polled < POLL_SECONDS else self.fuel // 4 + 1
-        self._names["registers"][FUEL], self._polled = self.fuel, now
+        self._kernel.registers[FUEL], self._polled = self.fuel, now
         if self._deadline and now > self._deadline[0]:
             self.stop(f"stopped at the time limit of {self._deadline[1]:g} s")
             self._deadline = None
         if self.listener:
             self.listener()
         if self._slice_start and (self._reason or now - self._slice_start > LONGEST_SLICE_SECONDS):
-            self._names["registers"][SLICE_OVER] = 1
+            self._kernel.registers[SLICE_OVER] = 1
         if self._reason and not (self._slice_start and now - self._reason[1] < self.patience):
             self.check()
         if self._reason and not self._is_hurried:

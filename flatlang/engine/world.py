@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from types import ModuleType
+from typing import Any, ParamSpec, TypeVar
 
 from flatlang.base import limits
 from flatlang.base.subset import SMALLEST, Fault, Texts
 from flatlang.builtins.script import Declaring
 from flatlang.engine.buffers import Buffers
+from flatlang.engine.face import Kernel
 from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import CORE, install
@@ -45,16 +47,22 @@ class Declared:
     default: tuple[int, ...] = ()
 
 
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+
 class World(Declaring):
     code: Code
 
     def __init__(self, seed: int = 0, jit: bool = True, max_memory: int | None = None) -> None:
         self.names = names = dict[str, Any]()
-        install(names, CORE)
+        self.kernel = kernel = Kernel(names)
+        self._installed: set[object] = set()
+        self.install(CORE)
         self.texts = Texts()
         self.budget = Budget(max_memory)
         self.tiers = Tiers(names, self.texts, jit)
-        self.watchdog = Watchdog(names, self.budget)
+        self.watchdog = Watchdog(kernel, self.budget)
         self.buffers = Buffers(names, self.budget, self.tiers.rebind)
         self.shape = None
         self.cell_holders: list[Callable[[], None]] = []  # see `show_cells`
@@ -82,8 +90,14 @@ class World(Declaring):
         self.buffers.define("agents", "q", FIELDS)
         for name, format in SCRATCH_BUFFERS.items():
             self.buffers.define(name, format, 64)
-        names["roster"][RECORDS] = 1
-        self.registers[shared.RANDOM] = names["mix"]((seed - SMALLEST) % 2**64 + SMALLEST)
+        kernel.roster[RECORDS] = 1
+        self.registers[shared.RANDOM] = kernel.mix((seed - SMALLEST) % 2**64 + SMALLEST)
+
+    def install(self, modules: tuple[ModuleType, ...]) -> None:
+        """Gives it its own copy of a kernel's files, once."""
+        if modules not in self._installed:
+            self._installed.add(modules)
+            install(self.names, modules)
 
     def offer(self, *functions: Callable[..., Any]) -> None:
         """Lets the kernel and generated code call these by their names."""
@@ -91,7 +105,7 @@ class World(Declaring):
 
     def _joined_codes(self, first: int, second: int) -> int:
         if (length := self.texts.length(first) + self.texts.length(second)) > limits.COLLECTION_LENGTH:
-            self.names["check_length"](length, 1)
+            self.kernel.check_length(length, 1)
         return self.texts.joined(first, second)
 
     @property
@@ -100,7 +114,7 @@ class World(Declaring):
 
     @shape.setter
     def shape(self, shape: Shape | None) -> None:
-        self._shape, self.names["map_rows"] = shape, shape.rows if shape else ()
+        self._shape, self.kernel.map_rows = shape, shape.rows if shape else ()
 
     @property
     def outline(self) -> Outline:
@@ -108,8 +122,7 @@ class World(Declaring):
 
     @property
     def registers(self) -> memoryview:
-        view: memoryview = self.names["registers"]
-        return view
+        return self.kernel.registers
 
     @property
     def tick(self) -> int:
@@ -117,9 +130,7 @@ class World(Declaring):
 
     @property
     def population(self) -> int:
-        return sum(
-            self.names["roster"][kind.number * ROSTER_ROW + shared.COUNT] for kind in self.outline.kinds.values()
-        )
+        return sum(self.kernel.roster[kind.number * ROSTER_ROW + shared.COUNT] for kind in self.outline.kinds.values())
 
     def made_shape(self) -> Shape:
         """With no world yet, this fails as generated code does when it looks for the world's names."""
@@ -127,17 +138,46 @@ class World(Declaring):
             raise NameError(name="width")
         return self.shape
 
-    def call(self, name: str, weight: int, *arguments: object) -> Any:
-        """A kernel or script function, on the path that suits a job of `weight` turns of a loop."""
-        return self.tiers.choose(name, weight)(*arguments)
+    def call(
+        self, function: Callable[Parameters, Result], weight: int, *arguments: Parameters.args, **_: Parameters.kwargs
+    ) -> Result:
+        """A function of the namespace, on the tier that suits a job of `weight` turns of a loop."""
+        result: Result = self.tiers.choose(function.__name__, weight)(*arguments)
+        return result
 
     def show_cells(self) -> None:
         """During a run, a fast path may hold cells in a form of its own. This comes before anything looks at them."""
         for put_back in self.cell_holders:
             put_back()
 
+    # ---- What the compiler has written
+
+    def generated(self, symbol: str) -> Callable[..., Any]:
+        function: Callable[..., Any] = self.names[symbol]
+        return function
+
     def read(self, field: Field, holder: int) -> Any:
         return self.names[f"read_{field.symbol}"](holder)
+
+    def write(self, field: Field, holder: int, value: object) -> None:
+        self.names[f"write_{field.symbol}"](holder, value)
+
+    def codes(self, field: Field, value: object) -> tuple[int, ...]:
+        """The numbers that stand for a value of a cell field."""
+        return tuple(self.names[f"codes_{field.symbol}"](value))
+
+    def set_bounds(self, field: Field, low: int, high: int) -> None:
+        self.names.update(zip(field.bound_names, (low, high), strict=True))
+
+    def slot_values(self, number: int) -> memoryview:
+        """One stored number of each cell, as a view."""
+        slot = self.layout.slots[number]
+        view: memoryview = self.names[f"values_{number}"][slot.byte // slot.size :: self.layout.size // slot.size]
+        return view
+
+    def store(self, number: int, cell: int, stored: int) -> None:
+        """Writes one of those as a handler would, so that whatever watches the cells hears of it."""
+        self.names[f"store_{number}"](cell, stored)
 
     # ---- Code
 
@@ -153,7 +193,7 @@ class World(Declaring):
         self.tiers.definitions, self.tiers.spent_by_all_runs = code.definitions, code.spent
         self.tiers.forget()
         self.buffers.grow("roster", len(code.outline.owners) * ROSTER_ROW)
-        self.buffers.grow("agents", self.names["roster"][RECORDS] * self.names["RECORD"])
+        self.buffers.grow("agents", self.kernel.roster[RECORDS] * self.kernel.RECORD)
 
     def set_up(self, owners: list[Kind]) -> None:
         """Works out the rule arguments, ranges and cell defaults of these owners."""
@@ -161,7 +201,7 @@ class World(Declaring):
         self.declared_by = {key: names - again for key, names in self.declared_by.items()}
         for kind in owners:
             self._declaring = kind.name
-            self.names[f"setup_{kind.number}"]()
+            self.generated(f"setup_{kind.number}")()
 
     def _field(self, key: str) -> Field:
         return next(field for field in self.outline.fields if field.key == key)
@@ -176,13 +216,13 @@ class World(Declaring):
         elif (self.declared[key].low, self.declared[key].high) != (low, high):
             raise Fault(CLASH, field.name, "two ranges")
         self.declared_by[key] = self.declared_by.get(key, frozenset()) | {self._declaring}
-        self.names.update(zip(field.bound_names, (low, high), strict=True))
+        self.set_bounds(field, low, high)
 
-    def set_default(self, key: str, value: object) -> None:
+    def set_default(self, key: str, value: Any) -> None:
         field, declared = self._field(key), self.declared[key]
         if field.ranged:
-            self.names["within"](value, declared.low, declared.high, field.name)
-        codes = self.names[f"codes_{field.symbol}"](value)
+            self.kernel.within(value, declared.low, declared.high, field.name)
+        codes = self.codes(field, value)
         if self._is_repeat and codes != declared.default:
             raise Fault(CLASH, field.name, "two defaults")
         self.declared[key] = replace(declared, default=codes)
@@ -207,7 +247,7 @@ class World(Declaring):
     def discard(self) -> None:
         """Leaves no world. Variables that hold its agents can still read them."""
         if self.shape and "cells" in self.names:
-            self.call("remove_everyone", self.population)
+            self.call(self.kernel.remove_everyone, self.population)
         for name in GROUND_BUFFERS:
             self.buffers.drop(name)
         self.shape = self.knowledge = None
@@ -224,17 +264,17 @@ class World(Declaring):
             title = "{} by {} is more than the limit of {:,} cells\nan unbounded world keeps only the cells it touches"
             raise Fault(title, width, height, limits.WORLD_CELLS)
         self.discard()
-        self.names.update(width=width, height=height)
+        self.kernel.width, self.kernel.height = width, height
         if set_up:
             self.set_up(self.outline.owners)
             self.set_layout(self.wanted_layout())
         self.allocate(shape)
         if first_values:
-            self.names["start_world"]()
+            self.kernel.start_world()
 
     def allocate(self, shape: Shape) -> None:
         self.shape = shape
-        self.names.update(width=shape.width, height=shape.height)
+        self.kernel.width, self.kernel.height = shape.width, shape.height
         self.define_cells(shape.width * shape.height + 1 if self.outline.bounded else 2 * CHUNK_CELLS)
         self.buffers.define("chunk_places", "q", 16)
         self.buffers.define("directory", "q", 16)
@@ -252,7 +292,7 @@ class World(Declaring):
         """Clears what an error or Ctrl-C leaves set in the middle of a tick."""
         for place in (shared.TICKING, shared.DEPTH, shared.UPDATING, shared.WATCHING):
             self.registers[place] = 0
-        agents, record = self.names["agents"], self.names["RECORD"]
+        agents, record = self.kernel.agents, self.kernel.RECORD
         if any("move" in kind.events for kind in self.outline.kinds.values()):
-            for at in range(FLAGS, self.names["roster"][RECORDS] * record, record):
+            for at in range(FLAGS, self.kernel.roster[RECORDS] * record, record):
                 agents[at] &= ~MOVING

@@ -20,7 +20,7 @@ from flatlang.engine.world import World
 from flatlang.kernel.shared import COUNT, KIND, KNOWING, RECORDS, ROSTER_ROW, SERIAL, SERIALS, TRYING, UNSEEN
 from flatlang.language.outline import Field, code_range
 from flatlang.language.types import DIRECTION, Point
-from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND
+from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND, pose_kind
 from flatlang.planning.reach import Reach, reaches
 from flatlang.planning.settings import Address, Knowledge, Setting
 from flatlang.planning.stage import Stage, word_at
@@ -61,23 +61,25 @@ class KnowledgeTracker(Observing):
         raise Unseen(holder, 1 + slot)
 
     def obey_observed(self, agent: int, key: str, obey: Callable[[int, str], None]) -> None:
-        self._follow_if_possible(obey.__name__, self._action(obey.__name__, obey, agent, key), agent)
+        self._follow_if_possible(obey.__name__, self._action(obey, obey, agent, key), agent)
 
     def tick_observed(self) -> None:
         self._follow_if_possible("run_tick", self._tick, 0)
 
     def _tick(self) -> None:
-        if self.world.names["STENCILLED"]:
-            self.world.names["lose_track"]()
-        self.world.call("run_tick", self.world.population + 1)
+        if self.world.kernel.STENCILLED:
+            self.world.kernel.lose_track()
+        self.world.call(self.world.kernel.run_tick, self.world.population + 1)
 
     def send_seen(self, text: str, agent: int, seen: Point, read: Callable[..., Any], obey: Callable[..., Any]) -> None:
-        self.world.names["tell_commands"](0)
-        self._follow(obey.__name__, self._action("send_text", obey, agent, text, read, obey), agent, seen)
-        self.world.names["tell_commands"](1)
+        self.world.kernel.tell_commands(0)
+        self._follow(
+            obey.__name__, self._action(self.world.kernel.send_text, obey, agent, text, read, obey), agent, seen
+        )
+        self.world.kernel.tell_commands(1)
 
-    def _action(self, name: str, obey: Callable[..., Any], *arguments: object) -> Callable[[], None]:
-        return partial(self.world.call, name, WARM_UP if obey.__name__ in self.world.code.heavy else 0, *arguments)
+    def _action(self, function: Callable[..., Any], obey: Callable[..., Any], *arguments: object) -> Callable[[], None]:
+        return partial(self.world.call, function, WARM_UP if obey.__name__ in self.world.code.heavy else 0, *arguments)
 
     # ---- Settings
 
@@ -117,14 +119,14 @@ class KnowledgeTracker(Observing):
         distinct = list({frozenset(setting.items()): setting for setting in settings}.values())
         truth = {address: word_at(world, address) for setting in distinct for address in setting}
         for holder in {holder for holder, _ in truth if holder > 0}:
-            world.names["pin"](holder)
+            world.kernel.pin(holder)
         world.knowledge = Knowledge(distinct, truth, world.outline, world.layout) if truth else None
         world.registers[KNOWING] = bool(truth)
         return distinct or [{}]
 
     def _hidden_field(self, address: Address) -> Field | None:
         holder, part = address
-        fields = self.world.outline.owners[self.world.names["kind_of"](holder)].fields.values() if holder >= 0 else ()
+        fields = self.world.outline.owners[self.world.kernel.kind_of(holder)].fields.values() if holder >= 0 else ()
         return next((field for field in fields if field.hidden and 1 + field.slot == part), None)
 
     def field_of(self, unseen: Unseen) -> Field:
@@ -135,7 +137,7 @@ class KnowledgeTracker(Observing):
 
     def values_of(self, field: Field) -> range | tuple[int, ...]:
         if field.type == DIRECTION:
-            return tuple(self.world.names["AROUND"])
+            return tuple(self.world.kernel.AROUND)
         declared = self.world.declared.get(field.key)
         low, high = code_range(field, (declared.low, declared.high) if declared else (0, 0))
         return range(low, high + 1)
@@ -155,7 +157,7 @@ class KnowledgeTracker(Observing):
 
     def stage_for(self, reach: Reach, settings: list[Setting], agent: int) -> Stage:
         words = [(*address, word) for setting in settings for address, word in setting.items() if address[0] > 0]
-        kinds = {self.world.names["pose_kind"](word) for _, part, word in words if part == 0}
+        kinds = {pose_kind(word) for _, part, word in words if part == 0}
         return Stage(self.world, reach, {agent, *(holder for holder, _, _ in words)}, kinds)
 
     # ---- Following what happens
@@ -200,7 +202,7 @@ class KnowledgeTracker(Observing):
 
     def _is_foregone(self, reach: Reach, settings: list[Setting]) -> bool:
         """Whether it must do the same in every setting, and leave them as they are."""
-        known, roster = self.world.knowledge, self.world.names["roster"]
+        known, roster = self.world.knowledge, self.world.kernel.roster
         fields = {address: self._hidden_field(address) for address in (known.truth if known else ())}
         if reach.hidden_written or None in fields.values():
             return False
@@ -216,10 +218,10 @@ class KnowledgeTracker(Observing):
         return True
 
     def _is_present(self, holder: int) -> bool:
-        return holder == 0 or bool(self.world.names["is_alive"](holder))
+        return holder == 0 or bool(self.world.kernel.is_alive(holder))
 
     def _sighting(self, agent: int) -> Sighting:
-        return self.world.names["place_of"](agent), self.world.names["is_alive"](agent)
+        return self.world.kernel.place_of(agent), self.world.kernel.is_alive(agent)
 
     def _try_each(
         self, stage: Stage, settings: list[Setting], action: Callable[[], None], agent: int
@@ -246,8 +248,8 @@ class KnowledgeTracker(Observing):
 
     def _sighting_that_fits(self, sightings: list[Sighting], seen: Point) -> Sighting:
         """A place off the world means that the agent is lost. On a cell, it is taken to be alive if it can be."""
-        names = self.world.names
-        is_inside, place = names["inside"](seen), names["wrapped"](seen)
+        kernel = self.world.kernel
+        is_inside, place = kernel.inside(seen), kernel.wrapped(seen)
         for where, is_alive in sorted(sightings, key=lambda sighting: not sighting[1]):
             if where == place if is_inside else not is_alive:
                 return where, is_alive
@@ -265,13 +267,13 @@ class KnowledgeTracker(Observing):
 
     def _add_absentees(self, results: list[Result]) -> None:
         """An agent that was spawned only in other settings gets a record here too, as a removed one."""
-        names = self.world.names
+        kernel = self.world.kernel
         poses = {holder: word for result in results for (holder, part), word in result.after.items() if part == 0}
-        while names["roster"][RECORDS] in poses:
-            agent = names["blank_record"]()
-            names["agents"][agent * names["RECORD"] + KIND] = names["pose_kind"](poses[agent])
-            names["agents"][agent * names["RECORD"] + SERIAL] = names["roster"][SERIALS]
-            names["roster"][SERIALS] += 1
+        while kernel.roster[RECORDS] in poses:
+            agent = kernel.blank_record()
+            kernel.agents[agent * kernel.RECORD + KIND] = pose_kind(poses[agent])
+            kernel.agents[agent * kernel.RECORD + SERIAL] = kernel.roster[SERIALS]
+            kernel.roster[SERIALS] += 1
 
     def _against_truth(self, result: Result, start: Setting, reach: Reach) -> Setting:
         words = (start | result.after).items()

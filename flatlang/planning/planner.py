@@ -11,12 +11,11 @@ from flatlang.base import limits
 from flatlang.base.subset import Fault
 from flatlang.builtins.plans import Plan
 from flatlang.builtins.script import Planning
-from flatlang.engine.namespace import install
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.watchdog import Stopped
 from flatlang.kernel.shared import FIELDS, ORDER_SEEN
 from flatlang.language.outline import WORLD
-from flatlang.planning import kernel
+from flatlang.planning.face import PlannerKernel
 from flatlang.planning.kernel import search, trials
 from flatlang.planning.knowledge import KnowledgeTracker, Unseen
 from flatlang.planning.reach import reaches
@@ -37,10 +36,9 @@ TOO_MANY_STATES = (
 class Planner(Planning):
     def __init__(self, tracker: KnowledgeTracker) -> None:
         self._tracker = tracker
-        install(tracker.world.names, kernel.MODULES)
 
     def plan(self, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str, *_: object) -> Plan:
-        if not self._tracker.world.names["is_alive"](agent):
+        if not self._tracker.world.kernel.is_alive(agent):
             return Plan()
         with self._tracker.muted():
             return Search(self._tracker, agent, goal, obey, field_key).run()
@@ -50,15 +48,15 @@ class Search:
     def __init__(
         self, tracker: KnowledgeTracker, agent: int, goal: Callable[..., Any], obey: Callable[..., Any], field_key: str
     ) -> None:
-        self._tracker, self._world, self._names = tracker, tracker.world, tracker.world.names
+        self._tracker, self._world, self._kernel = tracker, tracker.world, PlannerKernel(tracker.world)
         self._agent, self._goal, self._obey = agent, goal, obey
         outline, known = self._world.outline, self._world.code.analysed(reaches)
-        self._commands = outline.owners[self._names["kind_of"](agent)].commands
+        self._commands = outline.owners[self._kernel.kind_of(agent)].commands
         self._reach = known[goal.__name__].joined(known[obey.__name__])
         self._settings = [setting for setting in tracker.settings() if setting.get((agent, 0), 1) & 1]
         self._cost_word, self._is_cost_state = 0, False
         if field := next((field for field in outline.fields if field.key == field_key), None):
-            self._cost_word = (0 if field.owner == WORLD else agent) * self._names["RECORD"] + FIELDS + field.slot
+            self._cost_word = (0 if field.owner == WORLD else agent) * self._kernel.RECORD + FIELDS + field.slot
             if field in self._reach.weighed:
                 self._is_cost_state = True
                 self._reach.consulted.add(field)
@@ -73,51 +71,51 @@ class Search:
                     with stage.trying():
                         plan = self._attempt(stage)
                 finally:
-                    self._names["drop_new_chunks"]()
+                    self._kernel.drop_new_chunks()
         return plan
 
     def _attempt(self, stage: Stage) -> Plan | None:
-        trial, goal_reach = self._names["trial"], self._world.code.analysed(reaches)[self._goal.__name__]
+        trial, goal_reach = self._kernel.trial, self._world.code.analysed(reaches)[self._goal.__name__]
         trial[trials.SEEKER], trial[trials.COMMAND_COUNT] = stage.cast.index(self._agent), len(self._commands)
-        trial[trials.COST_WORD], trial[trials.COST_START] = self._cost_word, self._names["agents"][self._cost_word]
+        trial[trials.COST_WORD], trial[trials.COST_START] = self._cost_word, self._kernel.agents[self._cost_word]
         trial[trials.GOAL_ACTS], trial[trials.COST_IS_STATE] = bool(goal_reach.changed), self._is_cost_state
         self._ignore_idle_fields()
         try:
             if len(self._settings) == 1 and not self._cost_word:
-                return self._search(stage, "fewest_commands")
+                return self._search(stage, self._kernel.fewest_commands)
             # Costs can drift apart between settings for ever, so first see that the goal can be reached at all.
             if self._cost_word and not self._is_cost_state and len(self._settings) > 1:
-                plan = self._search(stage, "best_strategy", False)
+                plan = self._search(stage, self._kernel.best_strategy, False)
                 if not (plan and plan.found):
                     return plan
-            return self._search(stage, "best_strategy", True)
+            return self._search(stage, self._kernel.best_strategy, True)
         except Unseen as unseen:
             self._settings = self._tracker.split(self._settings, unseen.args, self._tracker.field_of(unseen))
             return None
 
     def _ignore_idle_fields(self) -> None:
         """A count of moves that nothing looks at would make every state a new one."""
-        row = self._names["member_words"]()
+        row = self._kernel.member_words()
         for kind in self._world.outline.owners:
             for field in kind.fields.values():
                 for word in range(field.words):
                     is_idle = field not in self._reach.consulted and not field.hidden
-                    self._names["idle_words"][kind.number * row + 1 + field.slot + word] = is_idle
+                    self._kernel.idle_words[kind.number * row + 1 + field.slot + word] = is_idle
 
-    def _search(self, stage: Stage, name: str, *options: bool) -> Plan | None:
+    def _search(self, stage: Stage, plain: Callable[..., tuple[int, int]], *options: bool) -> Plan | None:
         """On CPython while the search is small, and then again in machine code."""
-        world, names = self._world, self._names
+        world, kernel = self._world, self._kernel
         is_heavy = self._obey.__name__ in world.code.heavy
-        function = world.tiers.choose(name, WARM_UP if is_heavy else 0)
-        is_warming = world.tiers.jit and function is names[name]
-        names["trial"][trials.MOST_STATES] = min(
+        function = world.tiers.choose(plain.__name__, WARM_UP if is_heavy else 0)
+        is_warming = world.tiers.jit and function is plain
+        kernel.trial[trials.MOST_STATES] = min(
             WARM_UP // STATE_WEIGHT if is_warming else limits.PLAN_STATES, limits.PLAN_STATES
         )
         with self._seeded(stage):
             outcome, work = self._call(function, *options)
             if outcome >= 0:
-                commands = names["sure_commands"]() if options else names["route_to"](outcome)[::-1]
-        world.tiers.choose(name, WARM_UP if outcome == search.OUT_OF_STATES else work * STATE_WEIGHT)
+                commands = kernel.sure_commands() if options else kernel.route_to(outcome)[::-1]
+        world.tiers.choose(plain.__name__, WARM_UP if outcome == search.OUT_OF_STATES else work * STATE_WEIGHT)
         if outcome == search.OUT_OF_STATES and not is_warming:
             raise Fault(TOO_MANY_STATES, limits.PLAN_STATES)
         if outcome == search.ORDER_MATTERS:
@@ -132,20 +130,20 @@ class Search:
             return function(self._goal, self._obey, *options)
         except Fault as fault:
             if not isinstance(fault, Stopped):
-                kind = self._world.outline.owners[self._names["kind_of"](self._agent)].name
-                place = self._names["place_of"](self._agent)
+                kind = self._world.outline.owners[self._kernel.kind_of(self._agent)].name
+                place = self._kernel.place_of(self._agent)
                 fault.add_note(f"this happened while planning, in a trial that had the {kind} at {place}")
             raise
 
     @contextmanager
     def _seeded(self, stage: Stage) -> Iterator[None]:
         """Each setting is one of the first visits."""
-        world, names = self._world, self._names
+        world, kernel = self._world, self._kernel
         try:
             for name in BUFFERS:
                 world.buffers.define(name, "q", max(len(self._commands), FIRST_WORDS))
-            names["plan_keys"][: len(self._commands)] = array("q", map(world.texts.code, self._commands))
-            names["trial"][trials.STATE_COUNT] = 0
+            kernel.plan_keys[: len(self._commands)] = array("q", map(world.texts.code, self._commands))
+            kernel.trial[trials.STATE_COUNT] = 0
             for setting in self._settings:
                 self._seed(stage, setting)
             yield
@@ -154,10 +152,10 @@ class Search:
                 world.buffers.drop(name)
 
     def _seed(self, stage: Stage, setting: Setting) -> None:
-        names = self._names
-        names["notice"]()
-        names["load_state"](0)
+        kernel = self._kernel
+        kernel.notice()
+        kernel.load_state(0)
         stage.hide(setting)
         if self._cost_word and not self._is_cost_state:
-            names["agents"][self._cost_word] = 0
-        names["visit_of"](names["notice"]())
+            kernel.agents[self._cost_word] = 0
+        kernel.visit_of(kernel.notice())

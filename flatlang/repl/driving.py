@@ -62,7 +62,7 @@ def drive(interpreter: Interpreter, who: str) -> None:
         try:
             interpreter.enter(source_of(statement, "<drive>"))
             presses += 1
-            viewer.message = "" if interpreter.world.names["is_alive"](record) else "it has been removed"
+            viewer.message = "" if interpreter.world.kernel.is_alive(record) else "it has been removed"
         except FlatError as error:
             viewer.message = error.diagnostic.title
 

@@ -55,9 +55,9 @@ class Console(Printing):
         self._fillers = cache(self._filler)
 
     def name_of(self, agent: int) -> str:
-        names = self._world.names
-        kind = self._world.outline.owners[names["kind_of"](agent)]
-        return f"{kind.name} {names['agents'][agent * names['RECORD'] + SERIAL] + 1}"
+        kernel = self._world.kernel
+        kind = self._world.outline.owners[kernel.kind_of(agent)]
+        return f"{kind.name} {kernel.agents[agent * kernel.RECORD + SERIAL] + 1}"
 
     def text_of(self, value: Any, type: Type) -> str:
         return writer(type, self.name_of)(value)
@@ -73,7 +73,7 @@ class Console(Printing):
 
     def formatted(self, number: int, *values: Any) -> str:
         text = self._fillers(number)(*values)
-        self._world.names["check_length"](len(text), 0)
+        self._world.kernel.check_length(len(text), 0)
         return text
 
     def write(self, number: int, *values: Any) -> None:
@@ -83,7 +83,7 @@ class Console(Printing):
     def join(self, number: int, items: list[Any], separator: str = "") -> str:
         (type,) = self._forms[number]
         assert isinstance(type, Type)
-        self._world.names["check_length"](len(separator) * len(items), 1)
+        self._world.kernel.check_length(len(separator) * len(items), 1)
         if type.items[0] == TEXT and sum(map(len, items)) <= COLLECTION_LENGTH:
             return separator.join(items)
         return limited_join(separator, map(writer(type.items[0], self.name_of), items))

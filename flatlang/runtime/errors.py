@@ -46,7 +46,7 @@ def run_error(error: BaseException, script: Script, world: World, name_of: Calla
     if not isinstance(error, Stopped):
         when = f"at tick {world.tick}" if world.shape and (world.tick or world.registers[TICKING]) else ""
         agent = next((frame.agent for frame in reversed(frames) if frame.agent), 0)
-        who = f"for {name_of(agent)} at {world.names['place_of'](agent)}" if agent else ""
+        who = f"for {name_of(agent)} at {world.kernel.place_of(agent)}" if agent else ""
         circumstances = [f"this happened {', '.join(filter(None, [when, who]))}"] if when or who else []
         notes += getattr(error, "__notes__", circumstances)
         notes += _chain(places)

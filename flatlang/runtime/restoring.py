@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from flatlang.base.subset import LARGEST, SMALLEST, Fault, bits_of_real
+from flatlang.base.subset import LARGEST, SMALLEST, Fault, add, bits_of_real, multiply
 from flatlang.builtins.plans import Plan
 from flatlang.builtins.script import Restoring
 from flatlang.engine.maps import Maps, glyphs_of
@@ -32,7 +32,7 @@ from flatlang.kernel.shared import (
 from flatlang.language.outline import WORLD, Field, Kind
 from flatlang.language.type_names import named_type, type_name
 from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, Point, Type
-from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND
+from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND, pose_kind
 from flatlang.planning.knowledge import KnowledgeTracker
 from flatlang.planning.settings import Setting
 from flatlang.runtime.values import imported
@@ -70,7 +70,7 @@ def _reading(line: str, example: str) -> Iterator[None]:
 
 class Restorer(Restoring):
     def __init__(self, world: World, skips: Skips, tracker: KnowledgeTracker) -> None:
-        self._world, self._names, self._skips, self._tracker = world, world.names, skips, tracker
+        self._world, self._kernel, self._skips, self._tracker = world, world.kernel, skips, tracker
         self._agent_defaults: dict[Field, str] = {}  # these wait for the agents
         self._shared: dict[tuple[int, str], Any] = {}  # by label and type
         self._records: dict[int, int] = {}  # by serial; it may be out of date
@@ -105,10 +105,10 @@ class Restorer(Restoring):
                 if field.type.kind:
                     self._agent_defaults[field], words["default"] = words["default"], NO_AGENT
                 default = self._codes(words["default"], field.type) if field.owner == "cell" else []
-                self._names["within"]([*default, low][0], low, high, field.name)
+                self._kernel.within([*default, low][0], low, high, field.name)
                 world.declared[key] = Declared(low, high, tuple(default))
                 world.declared_by[key] = frozenset(filter(None, words.get("by", "").split(",")))
-                self._names.update(zip(field.bound_names, (low, high), strict=True))
+                self._world.set_bounds(field, low, high)
         for key in waiting:
             raise Fault("the table has no line for `{}`", key)
         world.set_layout(world.wanted_layout())
@@ -129,7 +129,7 @@ class Restorer(Restoring):
         if self._world.outline.bounded and (width, len(rows)) != (shape.width, shape.height):
             raise Fault("this map is {} by {}, which is not the size of the world", width, len(rows))
         self._world.shape = replace(shape, width=width, height=len(rows), rows=tuple(rows))
-        self._names.update(width=width, height=len(rows))
+        self._kernel.width, self._kernel.height = width, len(rows)
 
     def _value(self, word: str, type: Type) -> Any:
         if type == TEXT:
@@ -156,7 +156,7 @@ class Restorer(Restoring):
             return self._built(loads(data), named_type(type))
 
     def _built(self, data: Any, type: Type) -> Any:
-        self._names["poll"]()
+        self._kernel.poll()
         if type == PLAN:
             return Plan() if data is None else Plan(tuple(map(str, data["commands"])), int(data["cost"]), True)
         if not type.is_container:
@@ -174,18 +174,18 @@ class Restorer(Restoring):
 
     def _record(self, number: int) -> int:
         """Or 0, if nothing can hold that agent."""
-        names, width = self._names, self._names["RECORD"]
-        agents, count = names["agents"], names["roster"][RECORDS]
+        kernel, width = self._kernel, self._kernel.RECORD
+        agents, count = kernel.agents, kernel.roster[RECORDS]
         record = self._records.get(number - 1, count)
         if record >= count or agents[record * width + SERIAL] != number - 1:
             self._records = {agents[record * width + SERIAL]: record for record in range(1, count)}
             record = self._records.get(number - 1, 0)
-        return record if names["is_alive"](record) or agents[record * width + FLAGS] & PINNED else 0
+        return record if kernel.is_alive(record) or agents[record * width + FLAGS] & PINNED else 0
 
     def agent_numbered(self, kind: int, number: int) -> int:
-        if self._names["kind_of"](record := self._record(number)) != kind:
+        if self._kernel.kind_of(record := self._record(number)) != kind:
             raise Fault("there is no `{}` with the number {}", self._world.outline.owners[kind].name, number)
-        self._names["pin"](record)
+        self._kernel.pin(record)
         return record
 
     def restore_agents(self, table: str, spawned: int) -> None:
@@ -198,32 +198,32 @@ class Restorer(Restoring):
                 kind = self._world.outline.world if name == WORLD else self._world.outline.kinds[name]
                 record, words = (0, words) if name == WORLD else self._create(kind, words)
                 waiting.append((line, kind, record, words))
-            self._names["poll"]()
+            self._kernel.poll()
         for line, kind, record, words in waiting:
             with _reading(line, example):
                 self._fill(kind, record, _pairs(words))
-            self._names["poll"]()
+            self._kernel.poll()
         world, defaults, self._agent_defaults = self._world, self._agent_defaults, {}
         for field, word in defaults.items():
             with _reading(word, "default=1"):
                 world.declared[field.key] = Declared(SMALLEST, LARGEST, tuple(self._codes(word, field.type)))
             world.set_layout(world.wanted_layout())
-        self._names["roster"][SERIALS] = min(max(self._names["roster"][SERIALS], spawned), LARGEST // 2)
+        self._kernel.roster[SERIALS] = min(max(self._kernel.roster[SERIALS], spawned), LARGEST // 2)
 
     def _create(self, kind: Kind, words: list[str]) -> tuple[int, list[str]]:
-        names = self._names
+        kernel = self._kernel
         written_number, written_place, heading, *rest = words
         number, place = self._value(written_number, INT), self._value(written_place, POINT)
-        if not names["roster"][SERIALS] < number < LARGEST // 2:
+        if not kernel.roster[SERIALS] < number < LARGEST // 2:
             raise Fault("the number {} is taken\nlist agents in the order of their numbers, before any spawn", number)
-        names["roster"][SERIALS] = number - 1
+        kernel.roster[SERIALS] = number - 1
         is_removed = len(rest) % 2 == 1 and rest[-1] == REMOVED
         way = imported(heading, DIRECTION, self._world.outline.hex and not is_removed)
         # A removed agent may be from an earlier world, with a place that is off this one.
-        record = names["create"](kind.number, (0, 0) if is_removed else place, way)
+        record = kernel.create(kind.number, (0, 0) if is_removed else place, way)
         if is_removed:
-            names["remove"](record)
-            names["agents"][record * names["RECORD"] + X], names["agents"][record * names["RECORD"] + Y] = place
+            kernel.remove(record)
+            kernel.agents[record * kernel.RECORD + X], kernel.agents[record * kernel.RECORD + Y] = place
         return record, rest[: len(rest) - is_removed]
 
     def _fill(self, kind: Kind, record: int, words: dict[str, str]) -> None:
@@ -231,15 +231,15 @@ class Restorer(Restoring):
             raise ValueError
         for name, field in kind.fields.items():
             # A removed agent may be from an earlier world, with other ranges.
-            is_checked = not record or self._names["is_alive"](record)
-            start = record * self._names["RECORD"] + FIELDS + field.slot
+            is_checked = not record or self._kernel.is_alive(record)
+            start = record * self._kernel.RECORD + FIELDS + field.slot
             for at, code in enumerate(self._in_range(field, self._codes(words[name], field.type), is_checked), start):
-                self._names["agents"][at] = code
+                self._kernel.agents[at] = code
 
     def _in_range(self, field: Field, codes: list[int], is_checked: bool = True) -> list[int]:
         if field.ranged and is_checked:
             declared = self._world.declared[field.key]
-            self._names["within"](codes[0], declared.low, declared.high, field.name)
+            self._kernel.within(codes[0], declared.low, declared.high, field.name)
         return codes
 
     # ---- What `plan` has learned
@@ -255,27 +255,27 @@ class Restorer(Restoring):
                 settings.append(setting := Setting())
                 for fact in facts:
                     self._add_fact(setting, *fact)
-            self._names["poll"]()
+            self._kernel.poll()
         self._tracker.keep(settings)
 
     def _add_fact(self, setting: Setting, who: str, name: str, word: str) -> None:
-        names, outline = self._names, self._world.outline
+        kernel, outline = self._kernel, self._world.outline
         if who.startswith("("):
             slot, type = named_slots(outline.cells)[name]
             [code] = self._in_range(outline.cells[name.partition(".")[0]], self._codes(word, type))
-            cell = names["cell_to_write"](self._value(who, POINT))
+            cell = kernel.cell_to_write(self._value(who, POINT))
             setting[-1 - slot, cell] = self._world.layout.slots[slot].stored(code)
         elif not (holder := 0 if who == WORLD else self._record(int(who))) and (who != WORLD or name == POSE):
             raise ValueError
         elif name == POSE:
             setting[holder, 0] = 0 if word == NO_AGENT else self._pose(*word.strip("()").split())
         else:
-            kind = outline.owners[names["pose_kind"](setting.get((holder, 0), 0)) or names["kind_of"](holder)]
+            kind = outline.owners[pose_kind(setting.get((holder, 0), 0)) or kernel.kind_of(holder)]
             slot, type = named_slots(kind.fields)[name]
             [setting[holder, 1 + slot]] = self._codes(word, type)
 
     def _pose(self, kind: str, x: str, y: str, heading: str, removed: str = "") -> int:
-        cell: int = self._names["cell_to_write"](self._value(f"{x}, {y}", POINT))
+        cell: int = self._kernel.cell_to_write(self._value(f"{x}, {y}", POINT))
         way: int = self._value(heading, DIRECTION)
         return cell << POSE_CELL | self._world.outline.kinds[kind].number << POSE_KIND | way << 1 | (not removed)
 
@@ -293,11 +293,11 @@ class Restorer(Restoring):
                     raise ValueError
                 (x, y), is_drawn = self._value(found[1], POINT), found[2] is not None
                 words = list(found[2]) if is_drawn else WORD.findall(found[3])
-                self._names["add"](x, max(len(words) - 1, 0))
+                add(x, max(len(words) - 1, 0))
                 if field.type == POINT:
                     for at, word in enumerate(words):
-                        cell = self._names["cell_to_write"]((x + at, y))
-                        self._names[f"write_{field.symbol}"](cell, self._value(word, POINT))
+                        cell = self._kernel.cell_to_write((x + at, y))
+                        self._world.write(field, cell, self._value(word, POINT))
                     continue
                 stored = known[is_drawn]
                 stored |= {word: self._stored(field, word, is_drawn)[0] for word in set(words) - stored.keys()}
@@ -315,9 +315,9 @@ class Restorer(Restoring):
                 written, *words = WORD.findall(line)
                 place = self._value(written, POINT)
                 for start, step in zip(place, drift, strict=True):
-                    self._names["add"](start, self._names["multiply"](step, periods))
+                    add(start, multiply(step, periods))
                 if not words:
-                    self._names["cell_to_write"](place)
+                    self._kernel.cell_to_write(place)
                 elif any(contents := self._contents(_pairs(words))):
                     rays[place] = contents
         if rays:

@@ -36,18 +36,18 @@ class Agent:
 def stored_value(world: World, field: Field, record: int) -> Any:
     """As `World.read` gives it, but 0 for an agent that has not been given."""
     if field.type.name == "agent":
-        return world.names["agents"][record * world.names["RECORD"] + FIELDS + field.slot]
+        return world.kernel.agents[record * world.kernel.RECORD + FIELDS + field.slot]
     return world.read(field, record)
 
 
 def number_of(world: World, record: int) -> int:
-    serial: int = world.names["agents"][record * world.names["RECORD"] + SERIAL]
+    serial: int = world.kernel.agents[record * world.kernel.RECORD + SERIAL]
     return serial + 1
 
 
 def agent_in(interpreter: Session, record: int) -> Agent:
-    world, names = interpreter.world, interpreter.world.names
-    kind = world.outline.owners[names["kind_of"](record)]
+    world, kernel = interpreter.world, interpreter.world.kernel
+    kind = world.outline.owners[kernel.kind_of(record)]
 
     def name_of(held: int) -> str | None:
         return interpreter.console.name_of(held) if held else None
@@ -55,8 +55,8 @@ def agent_in(interpreter: Session, record: int) -> Agent:
     fields = {
         name: exported(stored_value(world, each, record), each.type, name_of) for name, each in kind.fields.items()
     }
-    (x, y), heading = names["place_of"](record), DIRECTIONS[names["heading_of"](record)]
-    return Agent(kind.name, number_of(world, record), x, y, heading, names["is_alive"](record), fields)
+    (x, y), heading = kernel.place_of(record), DIRECTIONS[kernel.heading_of(record)]
+    return Agent(kind.name, number_of(world, record), x, y, heading, kernel.is_alive(record), fields)
 
 
 def agents_in(interpreter: Session, kind: str | None) -> list[Agent]:

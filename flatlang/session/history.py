@@ -130,7 +130,7 @@ class History:
                 with self._session.explaining():
                     self._take_on(stage)
                     try:
-                        value = self._names["main"]()
+                        value = self._world.kernel.main()
                     finally:
                         if stage.edits_lists:
                             self._checkpoints.lists_changed()
@@ -138,7 +138,7 @@ class History:
 
     @contextmanager
     def _following(self, timeline: Timeline) -> Iterator[None]:
-        self._names["supposing"] = timeline.supposing
+        self._world.kernel.supposing = timeline.supposing
         self._session.runner.observers.append(timeline)
         try:
             yield
@@ -163,12 +163,12 @@ class History:
         world = self._world
         for each in fields:
             if each.owner == WORLD:
-                world.call(f"first_0_{mangled(each.name)}", 1)
+                world.generated(f"first_0_{mangled(each.name)}")()
         for agent in list(living(world)) if any(each.owner != WORLD for each in fields) else ():
             for each in fields:
-                if each.owner == agent.kind.name and self._names["is_alive"](agent.record):
-                    self._names[f"first_{agent.kind.number}_{mangled(each.name)}"](agent.record)
-                    self._names["poll"]()
+                if each.owner == agent.kind.name and self._world.kernel.is_alive(agent.record):
+                    world.generated(f"first_{agent.kind.number}_{mangled(each.name)}")(agent.record)
+                    self._world.kernel.poll()
 
     def _take_back_half_tick(self, record: Record, stop: Interrupted) -> None:
         """By replaying up to it. A second stop settles for the last mark or, where there is none, the half tick."""
@@ -259,14 +259,14 @@ class History:
 
     def _serials(self, variable: Variable) -> dict[int, int]:
         """For the record of each agent that it holds."""
-        names = self._names
-        held = agents_in(names[variable.symbol], variable.type) if kinds_in(variable.type) else ()
-        return {record: names["agents"][record * names["RECORD"] + SERIAL] for record in held}
+        kernel = self._world.kernel
+        held = agents_in(self._names[variable.symbol], variable.type) if kinds_in(variable.type) else ()
+        return {record: kernel.agents[record * kernel.RECORD + SERIAL] for record in held}
 
     def _has_all(self, serials: dict[int, int]) -> bool:
-        names = self._names
+        kernel = self._world.kernel
         for record, serial in serials.items():
-            if record >= names["roster"][RECORDS] or names["agents"][record * names["RECORD"] + SERIAL] != serial:
+            if record >= kernel.roster[RECORDS] or kernel.agents[record * kernel.RECORD + SERIAL] != serial:
                 return False
-            names["pin"](record)
+            kernel.pin(record)
         return True

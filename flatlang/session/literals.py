@@ -56,11 +56,11 @@ class Literals:
         return self._call("restored", quoted(type_name(type)), written)
 
     def _numbered(self, record: int) -> str:
-        kind = self._world.outline.owners[self._world.names["kind_of"](record)]
+        kind = self._world.outline.owners[self._world.kernel.kind_of(record)]
         return self._call("numbered", kind.name, number_of(self._world, record))
 
     def _data(self, value: Any, type: Type) -> Any:
-        self._world.names["poll"]()
+        self._world.kernel.poll()
         if type == PLAN:
             return {"commands": value.commands, "cost": value.cost} if value.found else None
         if not type.is_container:

@@ -81,7 +81,7 @@ class Session(GivenParams):
             bulk.send_from_script, bulk.agents_from_script, bulk.marked_from_script, bulk.count_marked_from_script
         )
         world.offer(bulk.unknown_command, pacer.keep_turning, pacer.pace, pacer.hand_over, pacer.whole)
-        world.names["supposing"] = partial(supposing, world)
+        world.kernel.supposing = partial(supposing, world)
         self.set_input(input)
 
     def _fast_paths(self) -> list[FastPath]:
@@ -127,7 +127,7 @@ class Session(GivenParams):
         self.adopt(script)
         self.world.load(script.code)
         with self.guarding(timeout), self.explaining():
-            self.world.names["main"]()
+            self.world.kernel.main()
 
     def begin(self) -> None:
         """Gives an interpreter that has run nothing the empty script. A sweep's interpreters never pay for that."""

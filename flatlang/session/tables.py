@@ -16,7 +16,7 @@ from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
 from flatlang.language.outline import WORLD, Field, Kind
 from flatlang.language.types import DIRECTIONS, POINT, TEXT, Point, Type
-from flatlang.planning.kernel.trials import POSE_CELL
+from flatlang.planning.kernel.trials import POSE_CELL, pose_kind
 from flatlang.planning.settings import Address, Setting
 from flatlang.runtime.restoring import MAYBE, NO_AGENT, POSE, REMOVED, named_slots
 from flatlang.runtime.values import writer
@@ -56,20 +56,20 @@ def setting_lines(world: World, settings: list[Setting], hold: Callable[[int], N
     """Each way that the world may be, as far as `plan` knows. `hold` is given every agent that is named."""
     for setting in settings if any(settings) else ():
         yield "  ".join([MAYBE, *sorted(filter(None, (_fact(world, setting, at, hold) for at in setting)))])
-        world.names["poll"]()
+        world.kernel.poll()
 
 
 def _fact(world: World, setting: Setting, address: Address, hold: Callable[[int], None]) -> str:
-    names, (holder, part), word = world.names, address, setting[address]
+    kernel, (holder, part), word = world.kernel, address, setting[address]
     if holder < 0:
-        who, slot, fields = str(names["place_of_cell"](part)), -1 - holder, world.outline.cells
+        who, slot, fields = str(kernel.place_of_cell(part)), -1 - holder, world.outline.cells
         word = world.layout.slots[slot].code(word)
     else:
         hold(holder)
-        kind = world.outline.owners[names["pose_kind"](setting.get((holder, 0), 0)) or names["kind_of"](holder)]
+        kind = world.outline.owners[pose_kind(setting.get((holder, 0), 0)) or kernel.kind_of(holder)]
         who, slot, fields = str(number_of(world, holder)) if holder else WORLD, part - 1, kind.fields
         if part == 0:
-            (x, y), heading = names["place_of_cell"](word >> POSE_CELL), DIRECTIONS[word >> 1 & 7]
+            (x, y), heading = kernel.place_of_cell(word >> POSE_CELL), DIRECTIONS[word >> 1 & 7]
             pose = f"({kind.name} {x} {y} {heading}{'' if word & 1 else f' {REMOVED}'})" if word else NO_AGENT
             return f"{who} {POSE}={pose}"
     if slot not in (numbers := {slot: (name, type) for name, (slot, type) in named_slots(fields).items()}):
@@ -81,21 +81,21 @@ def _fact(world: World, setting: Setting, address: Address, hold: Callable[[int]
 
 def agent_lines(world: World, held: Iterable[int]) -> Iterator[str]:
     """The world's own fields, the living agents, and the removed ones that anything holds."""
-    names, owners = world.names, world.outline.owners
+    kernel, owners = world.kernel, world.outline.owners
     records = list(dict.fromkeys([0, *held, *(agent.record for agent in views.living(world))]))
     known = set(records)
     for record in records:
-        for field in owners[names["kind_of"](record)].fields.values():
+        for field in owners[kernel.kind_of(record)].fields.values():
             if field.type.name == "agent" and (other := stored_value(world, field, record)) not in known:
                 known.add(other)
                 records.append(other)
     if world.outline.world.fields:
         yield " ".join([WORLD, *_fields(world, world.outline.world, 0)])
     for record in sorted(records[1:], key=lambda record: number_of(world, record)):
-        kind, heading = owners[names["kind_of"](record)], DIRECTIONS[names["heading_of"](record)]
-        words = [kind.name, str(number_of(world, record)), str(names["place_of"](record)), heading]
-        yield " ".join([*words, *_fields(world, kind, record), *([] if names["is_alive"](record) else [REMOVED])])
-        names["poll"]()
+        kind, heading = owners[kernel.kind_of(record)], DIRECTIONS[kernel.heading_of(record)]
+        words = [kind.name, str(number_of(world, record)), str(kernel.place_of(record)), heading]
+        yield " ".join([*words, *_fields(world, kind, record), *([] if kernel.is_alive(record) else [REMOVED])])
+        kernel.poll()
 
 
 def _fields(world: World, kind: Kind, record: int) -> list[str]:
@@ -144,7 +144,7 @@ def cell_lines(world: World, field: Field) -> Iterator[str]:
         is_drawn = drawn.isprintable() and '"""' not in drawn
         written = f"|{drawn}|" if is_drawn else " ".join(_word(world, value, field.type) for value in values)
         yield f"{str(start).ljust(margin)} {written}"
-        world.names["poll"]()
+        world.kernel.poll()
 
 
 def highway_lines(world: World, skip: Skip) -> Iterator[str]:
@@ -163,5 +163,5 @@ def blank_chunks(world: World, skips: Skips) -> Iterator[str]:
     for chunk, (column, row) in sorted(enumerate(skips.chunk_places(), 1), key=lambda each: each[1]):
         size, (x, y) = CHUNK_CELLS * world.layout.size, (column * CHUNK_SIDE, row * CHUNK_SIDE)
         is_reached = any(skip.periods_in((x, y, x + CHUNK_SIDE, y + CHUNK_SIDE)) for skip in world.skips)
-        if is_reached and not any(world.names["cells"][chunk * size : (chunk + 1) * size]):
+        if is_reached and not any(world.kernel.cells[chunk * size : (chunk + 1) * size]):
             yield str((x, y))

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 from flatlang.base.subset import LARGEST
 from flatlang.engine.fast_paths import Condition, FastPath, Slice
 from flatlang.engine.layout import CellLayout
-from flatlang.engine.namespace import install
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_SHIFT, CHUNK_SIDE
 from flatlang.language import ir
 from flatlang.language.code import Code, Obstacle, Until
-from flatlang.stencils import kernel
+from flatlang.stencils.face import StencilKernel
 from flatlang.stencils.kernel.blocks import PLANE_MARGIN
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Stencils(FastPath):
 
     @property
     def is_in_use(self) -> bool:
-        return bool(self._world.names["STENCILLED"])
+        return self._world.kernel.STENCILLED
 
     def explain(self) -> dict[ir.Function, Obstacle | None]:
         code, rule = self._world.code, rule_of(self._world.code)
@@ -61,7 +60,7 @@ class Stencils(FastPath):
         if stencil is None or isinstance(stencil, Obstacle):
             self._remove()
         elif self.is_in_use and self._installed == (stencil, world.layout):
-            world.names["lose_track"]()
+            world.kernel.lose_track()
         else:
             self._install(stencil)
 
@@ -70,7 +69,7 @@ class Stencils(FastPath):
         world, rule, spent = self._world, rule_of(self._world.code), self._world.code.spent
         if rule is None or self.is_in_use:
             return LARGEST
-        spent["on_cell"] = spent.get("on_cell", 0) + part.expected * world.names["cell_total"]()
+        spent["on_cell"] = spent.get("on_cell", 0) + part.expected * world.kernel.cell_total()
         if spent["on_cell"] >= self.worth[world.tiers.jit]:
             spent["on_cell"] = 0
             if stencil := rule.stencil(world.names):
@@ -79,12 +78,11 @@ class Stencils(FastPath):
 
     def _remove(self) -> None:
         if self.is_in_use:
-            self._world.names["STENCILLED"] = False
+            self._world.kernel.STENCILLED = False
             self._world.tiers.forget()
 
     def _install(self, stencil: Stencil) -> None:
-        world, reach = self._world, stencil.reach
-        install(world.names, kernel.MODULES)
+        world, kernel, reach = self._world, StencilKernel(self._world), stencil.reach
         shift = WIDE_SHIFT if world.outline.bounded else CHUNK_SHIFT
         pitch = (1 << shift) + PLANE_MARGIN
         planes = {f"plane_{number}": slot.format for number, slot in enumerate(world.layout.slots)}
@@ -95,10 +93,12 @@ class Stencils(FastPath):
         world.buffers.define("stencil_inputs", "q", stencil.inputs)
         world.buffers.define("old_words", "q", (world.layout.size << shift) // 8 + 2)
         exec(stencil.module, world.names)
-        world.names.update(
-            STENCILLED=True, STENCIL_MAY_STICK=stencil.may_stick, REACH=reach, STENCIL_SHIFT=shift, PLANE_PITCH=pitch
+        kernel.STENCILLED, kernel.STENCIL_MAY_STICK, kernel.COUNTS_AGENTS = (
+            True,
+            stencil.may_stick,
+            stencil.counts_agents,
         )
-        world.names["COUNTS_AGENTS"] = stencil.counts_agents
+        kernel.REACH, kernel.STENCIL_SHIFT, kernel.PLANE_PITCH = reach, shift, pitch
         world.tiers.definitions = world.tiers.definitions | stencil.definitions
         world.tiers.forget()
         self._installed = (stencil, world.layout)

@@ -8,14 +8,13 @@ from copy import deepcopy
 
 from flatlang.base.subset import LARGEST, Fault
 from flatlang.engine.fast_paths import Condition, FastPath, NoProof, Slice
-from flatlang.engine.namespace import install
 from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
 from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until, exact_form
-from flatlang.walkers import kernel
 from flatlang.walkers.analysis import Walker, find_walkers
+from flatlang.walkers.face import WalkerKernel
 from flatlang.walkers.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
 from flatlang.walkers.kernel.crowds import HEAD_WORDS
 from flatlang.walkers.kernel.scouting import NEXT_SAMPLE
@@ -42,8 +41,7 @@ class Walkers(FastPath):
     def __init__(self, world: World, skips: Skips, is_on: bool = True) -> None:
         """Unless it `is_on`, handlers take every tick. A table still finds highways, and the handlers check them."""
         self.is_on = is_on
-        self._world, self._names = world, world.names
-        install(world.names, kernel.MODULES)
+        self._world, self._kernel = world, WalkerKernel(world)
         world.cell_holders.append(self._put_tiles_back)
         self._skips = skips
         self._table: Table | None = None
@@ -79,8 +77,8 @@ class Walkers(FastPath):
             raise Fault("`highway` cannot be proved while the run's condition changes the world\nonly read it there")
 
     def _put_tiles_back(self) -> None:
-        if self._table and (blocks := self._names["tiling"][BLOCKS_IN_USE]):
-            self._world.call("put_tiles_back", 100 * blocks)
+        if self._table and (blocks := self._kernel.tiling[BLOCKS_IN_USE]):
+            self._world.call(self._kernel.put_tiles_back, 100 * blocks)
 
     def end_run(self) -> None:
         self._world.registers[CENSUS] = 0
@@ -98,7 +96,7 @@ class Walkers(FastPath):
     def _advance(self, ticks: int, most: int, weight: int) -> int:
         """Takes about `ticks`, or skips up to `most`."""
         world = self._world
-        if (census := self._names["census"](True)) != self._census:
+        if (census := self._kernel.census(True)) != self._census:
             self._take_census(census)
         ticks, started = min(ticks, LONGEST_SLICE, LARGEST - 1 - world.tick), world.tick
         if not (table := self._usable) or ticks <= 0:
@@ -123,7 +121,7 @@ class Walkers(FastPath):
 
     def after_plain_ticks(self, ticks: int, part: Slice) -> None:
         self._steps += ticks * part.active_agents
-        if self._hunt and self._names["census"](True) == self._census:
+        if self._hunt and self._kernel.census(True) == self._census:
             self._hunt.has_whole_table = False
             self._sample_if_due()
 
@@ -146,16 +144,16 @@ class Walkers(FastPath):
     # ---- Who there is
 
     def _take_census(self, census: int) -> None:
-        world, count_of = self._world, self._names["count_of"]
+        world, count_of = self._world, self._kernel.count_of
         kinds = [kind for kind in world.outline.kinds.values() if kind.is_active and count_of(kind.number)]
         is_alone = sum(count_of(kind.number) for kind in kinds) == 1
         walkers = [world.code.analysed(find_walkers)[kind.name] for kind in kinds]
         self._census, self._usable, self._crowd_tick = census, None, -1
-        self._agent = self._names["roster"][kinds[0].number * ROSTER_ROW + FIRST] if is_alone else 0
+        self._agent = self._kernel.roster[kinds[0].number * ROSTER_ROW + FIRST] if is_alone else 0
         if self._hunt:
             self._end_hunt()
         if self._is_awaited:
-            world.registers[CENSUS] = self._names["census"](False)
+            world.registers[CENSUS] = self._kernel.census(False)
             if is_alone and (obstacle := walkers[0].obstacle):
                 raise NoProof(NO_PROOF, kinds[0].name, f"{obstacle[1]} (at {obstacle[0]})", ADVICE)
         is_in_step = is_alone or (all(kind.order == "spawn" for kind in kinds) and not world.outline.world.events)
@@ -167,9 +165,9 @@ class Walkers(FastPath):
 
     def _table_for(self, is_alone: bool, walkers: list[Walker]) -> Table:
         """The last one, if all that it was learnt from is the same."""
-        world, names = self._world, self._names
-        counts = [min(names["count_of"](kind.number), 2) for kind in world.outline.kinds.values()]
-        inputs = {symbol: names[symbol] for walker in walkers for symbol in walker.inputs if symbol in names}
+        world, kernel = self._world, self._kernel
+        counts = [min(kernel.count_of(kind.number), 2) for kind in world.outline.kinds.values()]
+        inputs = {name: world.names[name] for walker in walkers for name in walker.inputs if name in world.names}
         made_for = [world.layout, dict(world.declared), world.shape, counts, exact_form(inputs)]
         if self._table is None or self._table.code is not world.code or made_for != self._made_for:
             self._learnt += self._table.learnt if self._table and self._table.code is world.code else 0
@@ -184,20 +182,20 @@ class Walkers(FastPath):
             self._hunt = Hunt(self._world, table, self._skips, self._agent, self._is_awaited)
 
     def _end_hunt(self) -> None:
-        self._hunt = self._names["return_to_start"] = None
+        self._hunt = self._kernel.return_to_start = None
         define_hunt(self._world)
 
     def _row(self, table: Table) -> int:
         """0 if the table cannot take the lone agent from here."""
-        agents, agent = self._names["agents"], self._agent
-        numbers = [*self._names["place_of"](agent), *(agents[word] for word in table.counter_words(agent))]
+        agents, agent = self._kernel.agents, self._agent
+        numbers = [*self._kernel.place_of(agent), *(agents[word] for word in table.counter_words(agent))]
         row = table.row_of(agent) if max(map(abs, numbers)) < SAFE_NUMBER else 0
         self._check_provable(table)
         return row
 
     def _check_provable(self, table: Table) -> None:
         if self._is_awaited and table.obstacle:
-            kind = self._world.outline.owners[self._names["kind_of"](self._agent)]
+            kind = self._world.outline.owners[self._kernel.kind_of(self._agent)]
             raise NoProof(NO_PROOF, kind.name, table.obstacle, ADVICE)
 
     def _walk_alone(self, table: Table, ticks: int, most: int, weight: int) -> None:
@@ -219,8 +217,8 @@ class Walkers(FastPath):
         self._sample_if_due()
         if row := self._row(table):
             self._world.show_cells()
-            ticks, started = min(ticks, self._names["hunt"][NEXT_SAMPLE] - self._world.tick), self._world.tick
-            self._world.call("walk_until", 3 * ticks, self._agent, row, ticks, condition)
+            ticks, started = min(ticks, self._kernel.hunt[NEXT_SAMPLE] - self._world.tick), self._world.tick
+            self._world.call(self._kernel.walk_until, 3 * ticks, self._agent, row, ticks, condition)
             self._steps += self._world.tick - started
             self._sample_if_due()
 
@@ -230,11 +228,11 @@ class Walkers(FastPath):
             if self._hunt:
                 self._end_hunt()
             return
-        self._names["is_tallying"] = bool(table.counter_words(self._agent))
-        world.call("walk_alone", weight, self._agent, row, ticks)
-        if self._names["is_tallying"]:
+        self._kernel.is_tallying = bool(table.counter_words(self._agent))
+        world.call(self._kernel.walk_alone, weight, self._agent, row, ticks)
+        if self._kernel.is_tallying:
             table.add_tallies(self._agent)
-            self._names["is_tallying"] = False
+            self._kernel.is_tallying = False
         self._steps += world.tick - started
         if self._hunt and world.tick == self._hunt.next_look:
             self._hunt.look(weight)
@@ -245,20 +243,20 @@ class Walkers(FastPath):
     # ---- Many
 
     def _walk_crowd(self, table: Table, ticks: int, weight: int) -> None:
-        world, names, started = self._world, self._names, self._world.tick
+        world, kernel, started = self._world, self._kernel, self._world.tick
         if self._crowd_tick != started:
-            end = world.call("line_up", world.population, 0, 0)
-            agents = names["queue"][:end].tolist()
+            end = world.call(self._kernel.line_up, world.population, 0, 0)
+            agents = kernel.queue[:end].tolist()
             rows = [table.row_of(agent) for agent in agents]
-            far = max(abs(number) for agent in agents for number in names["place_of"](agent))
+            far = max(abs(number) for agent in agents for number in kernel.place_of(agent))
             if not all(rows) or far >= SAFE_NUMBER:
                 return
             world.buffers.define("heads", "q", len(rows) * HEAD_WORDS)
-            names["heads"][::HEAD_WORDS] = array("q", rows)
-        count = len(names["heads"]) // HEAD_WORDS
-        stopped_at = world.call("walk_crowd", weight, count, ticks)
+            kernel.heads[::HEAD_WORDS] = array("q", rows)
+        count = len(kernel.heads) // HEAD_WORDS
+        stopped_at = world.call(self._kernel.walk_crowd, weight, count, ticks)
         self._crowd_tick = world.tick if stopped_at == count else -1
         self._steps += (world.tick - started) * count
         if 0 < stopped_at < count:
-            world.call("finish_tick", count, count, stopped_at)
+            world.call(self._kernel.finish_tick, count, count, stopped_at)
             self._wait(0)

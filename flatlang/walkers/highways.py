@@ -13,6 +13,7 @@ from flatlang.engine.snapshots import supposing
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.language.types import Point
+from flatlang.walkers.face import WalkerKernel
 from flatlang.walkers.kernel import scouting
 from flatlang.walkers.kernel.scouting import HUNT_WORK, NEXT_SAMPLE, PERIOD_DX, PERIOD_DY, SAFE_PERIODS
 from flatlang.walkers.tables import Table
@@ -32,7 +33,7 @@ def define_hunt(world: World) -> None:
     """No hunt is on."""
     if "hunt" not in world.names:
         world.buffers.define("hunt", "q", scouting.HUNT_WORDS)
-    world.names["hunt"][NEXT_SAMPLE] = LARGEST
+    WalkerKernel(world).hunt[NEXT_SAMPLE] = LARGEST
     for name, format in BUFFERS.items():
         if name not in world.names or len(world.names[name]) > 1 << 16:
             world.buffers.define(name, format, 1 << 13)
@@ -43,17 +44,18 @@ class Hunt:
 
     def __init__(self, world: World, table: Table, skips: Skips, agent: int, is_awaited: bool) -> None:
         self._world, self._table, self._skips, self._agent, self._is_awaited = world, table, skips, agent, is_awaited
-        self._start, self._words = world.tick, world.names["hunt"]
+        self._kernel = WalkerKernel(world)
+        self._start, self._words = world.tick, self._kernel.hunt
         self.next_look = self._start + FIRST_LOOK
         self.period = 0  # once proved
         self.has_whole_table = True  # whether every tick so far was taken by the table
         self._words[scouting.HUNT_START] = self._words[NEXT_SAMPLE] = self._start
         self._words[scouting.SAMPLE_COUNT], self._words[scouting.SAMPLE_SPACING] = 0, FIRST_SPACING
         if is_awaited:
-            for at, word in enumerate(world.names["picked_up"](agent, table.row_of(agent))[:3], scouting.START_HEAD):
+            for at, word in enumerate(self._kernel.picked_up(agent, table.row_of(agent))[:3], scouting.START_HEAD):
                 self._words[at] = word
-            self._first_cells = world.buffers.copy("cells", world.names["cell_total"]() * world.layout.size)
-            world.names["return_to_start"] = self.return_to_start
+            self._first_cells = world.buffers.copy("cells", self._kernel.cell_total() * world.layout.size)
+            self._kernel.return_to_start = self.return_to_start
 
     @property
     def next_sample(self) -> int:
@@ -65,7 +67,7 @@ class Hunt:
         return bool(self._words[SAFE_PERIODS] == LARGEST)
 
     def return_to_start(self) -> None:
-        self._world.names["cells"][: len(self._first_cells)] = self._first_cells
+        self._kernel.cells[: len(self._first_cells)] = self._first_cells
         if not self._world.outline.bounded:
             self._skips.blank_out(len(self._first_cells) // (shared.CHUNK_CELLS * self._world.layout.size))
 
@@ -73,7 +75,7 @@ class Hunt:
         """At the tick `next_look`, once its sample is taken."""
         world, row = self._world, self._table.row_of(self._agent)
         wanted = LARGEST if self._is_awaited else LONG_STRETCH
-        self.period = world.call("find_period", weight, self._agent, row, 0, wanted)
+        self.period = world.call(self._kernel.find_period, weight, self._agent, row, 0, wanted)
         if self.period:
             self.next_look = self._words[NEXT_SAMPLE] = LARGEST
             if self._is_awaited:
@@ -91,21 +93,21 @@ class Hunt:
     def _give_verdict(self, row: int, weight: int) -> None:
         world = self._world
         is_reversible = self.has_whole_table and self._table.is_reversible()
-        onset = world.call("find_onset", weight, self._agent, row, self.period, is_reversible)
+        onset = world.call(self._kernel.find_onset, weight, self._agent, row, self.period, is_reversible)
         for place, value in enumerate([1, self.period, onset, *self._drift()], shared.HIGHWAY):
             world.registers[place] = value
 
     def check_by_handlers(self) -> None:
         """They play the period that has just been proved, and it is taken back. One that prints cannot be."""
-        world, names, agent, (dx, dy) = self._world, self._world.names, self._agent, self._drift()
-        if self._table.is_loud_in(names["trail"][: self.period]):
+        world, kernel, agent, (dx, dy) = self._world, self._kernel, self._agent, self._drift()
+        if self._table.is_loud_in(kernel.trail[: self.period]):
             return
-        state, (x, y) = self._table.probe.state_of(names["agents"], agent), names["place_of"](agent)
+        state, (x, y) = self._table.probe.state_of(kernel.agents, agent), kernel.place_of(agent)
         with supposing(world):
             for _ in range(self.period):
-                names["run_tick"]()
-                names["poll"]()
-            found = (self._table.probe.state_of(names["agents"], agent), names["place_of"](agent))
+                kernel.run_tick()
+                kernel.poll()
+            found = (self._table.probe.state_of(kernel.agents, agent), kernel.place_of(agent))
         assert found == (state, (x + dx, y + dy)), "the handlers do not follow the highway that was proved"
 
     def _drift(self) -> Point:
@@ -113,14 +115,14 @@ class Hunt:
 
     def skip(self, ticks: int, weight: int) -> bool:
         """Passes as many whole periods as fit these ticks, short of any overflow. False if there are none."""
-        world, names, agent, period = self._world, self._world.names, self._agent, self.period
-        if not world.call("find_period", weight, agent, self._table.row_of(agent), period, 1):
+        world, kernel, agent, period = self._world, self._kernel, self._agent, self.period
+        if not world.call(self._kernel.find_period, weight, agent, self._table.row_of(agent), period, 1):
             return False
-        (dx, dy), (x, y), entries = self._drift(), names["place_of"](agent), names["trail"][:period]
+        (dx, dy), (x, y), entries = self._drift(), kernel.place_of(agent), kernel.trail[:period]
         if self._table.is_loud_in(entries):
             return False
         counts = self._table.added_by(agent, Counter(entries) if self._table.counts else {})
-        changes = [(x, dx), (y, dy), *((names["agents"][word], count) for word, count in counts)]
+        changes = [(x, dx), (y, dy), *((kernel.agents[word], count) for word, count in counts)]
         # Within a period a number may stray further than it does from one period to the next.
         stray = (period + 2) * self._table.probe.swing
         room = [
@@ -131,12 +133,12 @@ class Hunt:
         if periods <= 0:
             return False
         if dx or dy:
-            touched = names["touched"][: 3 * self._words[scouting.TOUCHED_COUNT]].tolist()
+            touched = kernel.touched[: 3 * self._words[scouting.TOUCHED_COUNT]].tolist()
             contents = map(self._table.contents, touched[2::3])
             places = zip(touched[::3], touched[1::3], strict=True)
             self._skips.add(dict(zip(places, contents, strict=True)), (dx, dy), periods)
-            names["jump"](agent, (x + periods * dx, y + periods * dy))
+            kernel.jump(agent, (x + periods * dx, y + periods * dy))
         for word, count in counts:
-            names["agents"][word] += periods * count
+            kernel.agents[word] += periods * count
         world.registers[shared.TICK] += periods * period
         return True

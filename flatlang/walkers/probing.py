@@ -16,9 +16,11 @@ from typing import Any, NamedTuple, NoReturn
 
 from flatlang.base.subset import Fault
 from flatlang.builtins.places import add_points, subtract_points
+from flatlang.engine.face import Kernel
 from flatlang.engine.namespace import copied_into
 from flatlang.engine.world import World
 from flatlang.kernel.shared import ALIVE, DEPTH, FIELDS, HEADING, KIND, MOVES, REGISTERS, TICKING, X, Y
+from flatlang.language.code import TICK_HOOKS
 from flatlang.language.outline import WORLD, Field
 from flatlang.language.primitives import PRIMITIVES, Changes
 from flatlang.language.types import TEXT, Point
@@ -75,7 +77,7 @@ class Probe:
     def __init__(self, world: World, is_alone: bool, inputs: dict[str, object]) -> None:
         """`inputs` are copies of the script variables that the handlers read."""
         self._world, self._real, self._is_alone = world, world.names, is_alone
-        self._record = record = world.names["RECORD"]
+        self._record = record = world.kernel.RECORD
         self._agents = memoryview(bytearray(16 * record)).cast("q")
         self._registers = memoryview(bytearray(8 * REGISTERS)).cast("q")
         self._registers[TICKING] = 1
@@ -91,7 +93,8 @@ class Probe:
         self._outcome = Outcome()
         self._names: dict[str, Any] = inputs | self._stand_ins()
         self._wrap_accessors([field for walker in walkers.values() for field in walker.counters])
-        self._copy(["on_tick", "step_agent", "settle_agent"])
+        self._copy(TICK_HOOKS)
+        self._copied = Kernel(self._names)
 
     def _copy(self, wanted: Iterable[str]) -> None:
         for name in wanted:
@@ -123,11 +126,11 @@ class Probe:
         return outcome
 
     def _tick(self, state: State, outcome: Outcome) -> None:
-        names, agents, record = self._names, self._agents, self._record
+        agents, record = self._agents, self._record
         if self._is_alone:
-            names["on_tick"]()
-        names["step_agent"](STAND_IN)
-        if self._real["SETTLES"]:
+            self._copied.on_tick()
+        self._copied.step_agent(STAND_IN)
+        if self._world.kernel.SETTLES:
             self._settle()
         if not self._is_alone:
             self._check_world_unchanged(state)
@@ -144,7 +147,7 @@ class Probe:
         """In a crowd the others step in between, so there it must neither look at a cell nor change anything."""
         before = self._agents.tobytes()
         self._is_blinded = not self._is_alone
-        self._names["settle_agent"](STAND_IN)
+        self._copied.settle_agent(STAND_IN)
         if not self._is_alone and self._agents.tobytes() != before:
             self._stop()
 
@@ -254,13 +257,15 @@ class Probe:
 
     def _beside(self, p: Point, way: int) -> Point:
         there: Point = (
-            self._add(p, self._real["step_of"](way)) if isinstance(p, Offset) else self._real["beside"](p, way)
+            self._add(p, self._world.kernel.step_of(way))
+            if isinstance(p, Offset)
+            else self._world.kernel.beside(p, way)
         )
         return there
 
     def _inside(self, p: Point) -> bool:
         if not isinstance(p, Offset):
-            return bool(self._real["inside"](p))
+            return bool(self._world.kernel.inside(p))
         return not self._has_edges or self._visit(p, is_blind=True)
 
     def _jump(self, agent: int, offset: Point) -> None:
@@ -284,7 +289,7 @@ class Probe:
 
     def _agents_of(self, kind: int) -> list[int]:
         is_own = kind == self._agents[self._record + KIND]
-        if self._real["count_of"](kind) > is_own:
+        if self._world.kernel.count_of(kind) > is_own:
             self._stop("it asks about other agents")
         return [STAND_IN] * is_own
 
@@ -292,5 +297,5 @@ class Probe:
         found, (x, y) = self._agents_of(kind), self._place(STAND_IN)
         x, y = offset[0] - x, offset[1] - y
         if self._world.outline.wrap:
-            x, y = x % self._real["width"], y % self._real["height"]
+            x, y = x % self._world.kernel.width, y % self._world.kernel.height
         return [] if x or y else found

@@ -9,6 +9,7 @@ from flatlang.base import limits
 from flatlang.engine.layout import Slot
 from flatlang.engine.world import World
 from flatlang.language.types import Point
+from flatlang.walkers.face import WalkerKernel
 from flatlang.walkers.kernel.moves import (
     BLIND,
     DX_SHIFT,
@@ -46,7 +47,7 @@ TOO_VARIED = "its fields and cells take too many different values"
 
 class Table:
     def __init__(self, world: World, is_alone: bool, inputs: dict[str, object]) -> None:
-        self._world, self._names = world, world.names
+        self._world, self._kernel = world, WalkerKernel(world)
         self.code = world.code
         self.probe = Probe(world, is_alone, inputs)
         self.allowance = 0  # entries and states that may still be learnt
@@ -66,13 +67,18 @@ class Table:
             world.buffers.define(name, format, 256)
         world.buffers.define("palette", "B" if layout.size % 8 else "q", layout.size << self._bits)
         world.buffers.define("palette_index", "B", PALETTE_SLOTS + 1)
-        self._names.update(row_bits=self._bits, is_tallying=False, learn_move=self.learn_move)
-        self._names.update(tile_colors=1, tile_kinds=1, tile_wide=0, tile_tall=0)
+        world.offer(self.learn_move)
+        self._kernel.row_bits, self._kernel.is_tallying = self._bits, False
+        self._shape_tiles(1, 1, 0, 0)
+
+    def _shape_tiles(self, colors: int, kinds: int, wide: int, tall: int) -> None:
+        kernel = self._kernel
+        kernel.tile_colors, kernel.tile_kinds, kernel.tile_wide, kernel.tile_tall = colors, kinds, wide, tall
 
     def start_tiling(self) -> None:
         """If tiles can help."""
         world, colors, self.is_tiled = self._world, self._colors, True
-        is_narrow = world.outline.bounded and min(self._names["width"], self._names["height"]) < NARROWEST_TILED
+        is_narrow = world.outline.bounded and min(self._kernel.width, self._kernel.height) < NARROWEST_TILED
         if not (colors > MOST_COLORS[2] or is_narrow or any(self.probe.counters.values())):
             tall, wide = (int(colors <= most) for most in MOST_COLORS[:2])
             kinds = colors ** (1 << wide + tall) + 1
@@ -80,12 +86,12 @@ class Table:
             world.buffers.prefer_large_pages("tiles")
             world.buffers.grow("tile_symbols", kinds)
             world.buffers.grow("tile_moves", 16 * kinds)
-            self._names.update(tile_colors=colors, tile_kinds=kinds, tile_wide=wide, tile_tall=tall)
-            self._names["tiling"][IS_TILING] = 1
+            self._shape_tiles(colors, kinds, wide, tall)
+            self._kernel.tiling[IS_TILING] = 1
 
     def row_of(self, agent: int) -> int:
         """0 if no more may be learnt."""
-        state = self.probe.state_of(self._names["agents"], agent)
+        state = self.probe.state_of(self._kernel.agents, agent)
         return self._numbers.get(state) or (self._first_row(state) if self._may_learn() else 0)
 
     def contents(self, symbol: int) -> bytes:
@@ -93,13 +99,13 @@ class Table:
         return bytes([symbol] if size == 1 else self._world.buffers.blocks["palette"][symbol * size :][:size])
 
     def _symbol(self, contents: bytes) -> int:
-        items = memoryview(contents).cast(self._names["palette"].format)
-        symbol: int = contents[0] if len(contents) == 1 else self._names["symbol_in"](items, 0, len(items))
+        items = memoryview(contents).cast("B" if len(contents) % 8 else "q")
+        symbol: int = contents[0] if len(contents) == 1 else self._kernel.symbol_in(items, 0, len(items))
         return symbol
 
     def counter_words(self, agent: int) -> list[int]:
         """Where its counters are in `agents`."""
-        record, places = agent * self._names["RECORD"], self.probe.counters[self._names["kind_of"](agent)]
+        record, places = agent * self._kernel.RECORD, self.probe.counters[self._kernel.kind_of(agent)]
         return [record + place if place > 0 else -place for place in places]
 
     def added_by(self, agent: int, ticks: Mapping[int, int]) -> list[tuple[int, int]]:
@@ -110,20 +116,20 @@ class Table:
         ]
 
     def add_tallies(self, agent: int) -> None:
-        hits = self._names["hits"]
+        hits = self._kernel.hits
         for word, gain in self.added_by(agent, {entry: hits[entry] for entry in self.counts}):
-            self._names["agents"][word] += gain
+            self._kernel.agents[word] += gain
         for entry in self.counts:
             hits[entry] = 0
 
     def is_loud_in(self, entries: Iterable[int]) -> bool:
-        loud = {entry for entry in self._entries if self._names["moves"][entry] & LOUD}
+        loud = {entry for entry in self._entries if self._kernel.moves[entry] & LOUD}
         return bool(loud) and not loud.isdisjoint(entries)
 
     def is_reversible(self) -> bool:
         """Whether a tick can be undone from what it leaves, given that it was one of those met so far."""
-        moves = [move for entry in self._entries if not (move := self._names["moves"][entry]) & STUCK]
-        row_of, step_of = self._names["next_row"], self._names["head_step"]
+        moves = [move for entry in self._entries if not (move := self._kernel.moves[entry]) & STUCK]
+        row_of, step_of = self._kernel.next_row, self._kernel.head_step
         return (
             all(move & ENDS_TICK for move in moves)
             and len({(row_of(move), move & 255) for move in moves}) == len(moves)
@@ -132,10 +138,10 @@ class Table:
 
     def learn_move(self, entry: int) -> None:
         if self._may_learn():
-            names, move = self._names, self._move(entry) | LEARNT
-            dx, dy = names["head_step"](move)
-            names["moves"][entry], names["cell_steps"][entry] = move, dx + dy * names["cells_to_a_row"]()
-            names["place_steps"][entry] = names["place_step"](move)
+            kernel, move = self._kernel, self._move(entry) | LEARNT
+            dx, dy = kernel.head_step(move)
+            kernel.moves[entry], kernel.cell_steps[entry] = move, dx + dy * kernel.cells_to_a_row()
+            kernel.place_steps[entry] = kernel.place_step(move)
             self._entries.append(entry)
 
     def _may_learn(self) -> bool:
@@ -201,7 +207,7 @@ class Table:
     def _store(self, name: str, start: int, words: list[int]) -> None:
         self._world.buffers.grow(name, start + len(words))
         for at, word in enumerate(words, start):
-            self._names[name][at] = word
+            self._world.names[name][at] = word
 
 
 def _stored_values(slot: Slot) -> int:

@@ -62,10 +62,10 @@ class Steering:
         return self._aimed(_centre_of(wanted), width, height, zoom)
 
     def _around_subject(self, width: int, height: int) -> Box | None:
-        names = self._world.names
-        if not (self.subject and names["is_alive"](self.subject)):
+        kernel = self._world.kernel
+        if not (self.subject and kernel.is_alive(self.subject)):
             return None
-        x, y = names["place_of"](self.subject)
+        x, y = kernel.place_of(self.subject)
         across, up = width // PAN_SHARE, height // PAN_SHARE
         return Box(x + y // 2 * self._world.outline.hex - across, y - up, 2 * across + 1, 2 * up + 1)
 

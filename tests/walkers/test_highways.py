@@ -176,7 +176,7 @@ def test_skips_equal_stepping():
     assert skipped >= 8
 
 
-def test_a_quintillion_steps(jit):
+def test_a_quintillion_steps(jit, fast_on_cpython):
     """The count is Project Euler's, problem 349. Each period of 104 moves the ant 2 west and 2 south."""
     plain = Turmite(ant_table("RL")).run(early := 12_000 + (10**18 - 12_000) % 104)
     shift = -2 * ((10**18 - early) // 104)

@@ -1,0 +1,93 @@
+"""The typed face of a world's namespace. Code outside the kernel reaches the kernel through it, so mypy can check."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from flatlang.builtins import agents as agent_queries
+    from flatlang.builtins import numbers, places
+    from flatlang.kernel import changes, geometry, grid, motion, ordering, polling, population, stream, time
+
+
+class Kernel:
+    """Its attributes are the very entries of the namespace. `kernel/shared.py` says what each buffer holds."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self.__dict__ = names
+
+    registers: memoryview
+    cells: memoryview
+    cell_words: memoryview
+    chunk_places: memoryview
+    agents: memoryview
+    roster: memoryview
+    queue: memoryview
+    letters: memoryview
+    journal: memoryview
+    width: int
+    height: int
+    map_rows: tuple[str, ...]
+    turns: int  # of the script's own loops, which count upwards on CPython
+    pausing: bool  # a loop that was handed to machine code is to come back
+    RECORD: int
+    AROUND: tuple[int, ...]
+    SETTLES: bool
+    UPDATES_CELLS: bool
+    COMMANDS_HEARD: bool
+    STENCILLED: bool
+    lose_track: Callable[[], None]
+    tell_commands: Callable[[int], None]
+    supposing: Callable[[], Any]
+
+    # From the script
+    main: Callable[[], Any]
+    start_world: Callable[[], None]
+    on_glyph: Callable[[str, tuple[int, int]], None]
+    on_tick: Callable[[], None]
+    step_agent: Callable[[int], None]
+    settle_agent: Callable[[int], None]
+
+    if TYPE_CHECKING:
+        agents_of = staticmethod(agent_queries.agents_of)
+        start_comparing = staticmethod(changes.start_comparing)
+        beside = staticmethod(geometry.beside)
+        inside = staticmethod(geometry.inside)
+        wrapped = staticmethod(geometry.wrapped)
+        add_chunk = staticmethod(grid.add_chunk)
+        cell_in_chunk = staticmethod(grid.cell_in_chunk)
+        cell_to_read = staticmethod(grid.cell_to_read)
+        cell_to_write = staticmethod(grid.cell_to_write)
+        cell_total = staticmethod(grid.cell_total)
+        find_chunk = staticmethod(grid.find_chunk)
+        place_of_cell = staticmethod(grid.place_of_cell)
+        jump = staticmethod(motion.jump)
+        send_letters = staticmethod(motion.send_letters)
+        send_text = staticmethod(motion.send_text)
+        within = staticmethod(numbers.within)
+        line_up = staticmethod(ordering.line_up)
+        count_marked = staticmethod(places.count_marked)
+        marked = staticmethod(places.marked)
+        step_of = staticmethod(places.step_of)
+        check_length = staticmethod(polling.check_length)
+        poll = staticmethod(polling.poll)
+        blank_record = staticmethod(population.blank_record)
+        count_of = staticmethod(population.count_of)
+        create = staticmethod(population.create)
+        heading_of = staticmethod(population.heading_of)
+        index_everyone = staticmethod(population.index_everyone)
+        is_alive = staticmethod(population.is_alive)
+        is_deserted = staticmethod(population.is_deserted)
+        kind_of = staticmethod(population.kind_of)
+        pin = staticmethod(population.pin)
+        place_of = staticmethod(population.place_of)
+        recycle = staticmethod(population.recycle)
+        remove = staticmethod(population.remove)
+        remove_everyone = staticmethod(population.remove_everyone)
+        mix = staticmethod(stream.mix)
+        census = staticmethod(time.census)
+        finish_tick = staticmethod(time.finish_tick)
+        never = staticmethod(time.never)
+        run_tick = staticmethod(time.run_tick)
+        run_ticks = staticmethod(time.run_ticks)
