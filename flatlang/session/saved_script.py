@@ -147,7 +147,7 @@ class ScriptWriter:
             ]
         finally:
             world.skips = skips
-        spawned, blank = self._names["roster"][SERIALS], tables.blank_chunks(world, self._session.runner.skips)
+        spawned, blank = world.kernel.roster[SERIALS], tables.blank_chunks(world, self._session.runner.skips)
         return [
             self._table("restore_map", map(tables.spelled, world.shape.rows)),
             self.call("restore_agents", _raw_text(agents), spawned) if agents or spawned else "",

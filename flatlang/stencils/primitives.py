@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from flatlang.analysis import effects
 from flatlang.base.subset import DRAW_BITS, FIRST_LONG_TEXT, Fault
+from flatlang.builtins.places import step_of
 from flatlang.language import ir
 from flatlang.language.primitives import PRIMITIVES, Changes, Reads
 from flatlang.language.types import TEXT, Type
@@ -190,7 +191,7 @@ def _pointwise(symbol: str, tracer: Tracer, p: Pair | Term, q: Pair | Term) -> P
 
 def _neighbours(ways: str, tracer: Tracer, p: Pair) -> list[Item]:
     ground, terms = tracer.ground, tracer.terms
-    steps = [ground.names["step_of"](way) for way in ground.names[ways]]
+    steps = [ground.names[step_of.__name__](way) for way in ground.names[ways]]
     places = [_pointwise("+", tracer, p, (terms.constant(x), terms.constant(y))) for x, y in steps]
     return [Item(ground.inside(place), ground.wrapped(place)) for place in places]
 

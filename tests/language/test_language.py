@@ -10,6 +10,6 @@ FOLDER = ROOT / "tests" / "language"
 
 
 @pytest.mark.parametrize("path", scripts_in([FOLDER]), ids=lambda path: str(path.relative_to(FOLDER)))
-def test_script(path, jit, monkeypatch):
+def test_script(path, jit, fast_on_cpython, monkeypatch):
     monkeypatch.setattr(Stencils, "worth", Stencils.worth | {True: 0})
     assert "\n\n".join(diagnostic.render() for diagnostic in failures(path, jit)) == ""

@@ -171,7 +171,7 @@ def test_skips_equal_stepping():
         x, y = plain.world.names["place_of"](1)
         field, box = fast.world.outline.cells["color"], Box(x - 300, y - 300, 600, 600)
         assert (window(fast.world, field, box) == window(plain.world, field, box)).all()
-        lists = [each.world.call("marked", 10**6) for each in (fast, plain)]
+        lists = [each.world.call(each.world.kernel.marked, 10**6) for each in (fast, plain)]
         assert lists[0] == lists[1] and not fast.world.skips
     assert skipped >= 8
 
