@@ -181,4 +181,5 @@ def provided_by(host: object) -> list[Callable[..., Any]]:
 
 @cache
 def _provided(host: type) -> list[str]:
-    return [name for name in dir(host) if name in PRIMITIVES]
+    declared = {name: each for base in host.__mro__ for name, each in vars(base).items() if name in PRIMITIVES}
+    return [name for name, each in declared.items() if each is PRIMITIVES[name].function]

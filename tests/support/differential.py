@@ -1,0 +1,44 @@
+"""Runs a script on the plain engine and with every fast path forced on, cut at the same random ticks."""
+
+import io
+from random import Random
+
+from support.handlers import Handlers
+from support.running import script_of
+from support.walkers import Slicer, state_of
+
+from flatlang import CheckError, Interpreter, RunError
+
+
+def outcome(script, seed, is_fast, jit=False):
+    """All that can be seen of the run, and whether a fast path took part."""
+    output = io.StringIO()
+    interpreter = Interpreter(output=output, seed=seed, jit=jit, max_memory=2**31)
+    interpreter.is_fast_without_jit, world = is_fast, interpreter.world
+    world.tiers.warm_up = 0
+    walkers, *stencils = interpreter.runner.paths
+    walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = 1, 0, 1
+    for each in stencils:
+        each.worth = dict.fromkeys(each.worth, 0)
+    slicer = Slicer(world, Random(seed), Random(seed).choice([3, 40, 9000]))
+    interpreter.runner.observers.append(slicer)
+    try:
+        interpreter.run(script, timeout=20)
+        ending = state_of(world)
+    except RunError as error:
+        ending = str(error)
+    return repr((output.getvalue(), slicer.seen, ending)), world.kernel.STENCILLED or "moves" in world.names
+
+
+def compare(seed, focus=None, jit=False):
+    """Gives the script if it was sound and came to a fast path. It fails if the two runs differ."""
+    text = Handlers(Random(seed), focus).script()
+    try:
+        script = script_of(text)
+    except CheckError:
+        return None
+    fast, took_part = outcome(script, seed, True, jit)
+    # The plain engine then leaves out no cell of an unbounded world, whatever the analysis of places says.
+    script.code.outline.updates_by_place = True
+    assert fast == outcome(script, seed, False)[0], f"seed {seed}:\n{text}"
+    return script if took_part else None
