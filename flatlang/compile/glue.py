@@ -34,6 +34,7 @@ def read_{symbol}(holder: int) -> {type}:
 
 def write_{symbol}(holder: int, value: {type}) -> None:
     {check}
+    {touch}
     {stores}
 """
 
@@ -43,6 +44,7 @@ def read_code_{symbol}(holder: int) -> int:
     return {word}
 
 def write_code_{symbol}(holder: int, value: int) -> None:
+    {touch}
     {store}
 """
 
@@ -92,6 +94,7 @@ def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
     slots, codes = range(field.slot, field.slot + field.words), ENCODED.get(field.type.name, ["value"])
     check = f"within(value, {', '.join(field.bound_names)}, {name})" if field.ranged else "pass"
     common = {"symbol": field.symbol, "type": python_type(field.type), "check": check}
+    common["touch"] = "" if field.owner == "cell" else "if WATCHED: touch(holder)"
     if field.owner == "cell":
         stored = {slot: f"({code} - LOW_{slot}) ^ MASK_{slot}" for slot, code in zip(slots, codes, strict=True)}
         words = [f"({CELL_WORD.format(buffer='values', slot=slot)} ^ MASK_{slot}) + LOW_{slot}" for slot in slots]
@@ -107,7 +110,7 @@ def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
     decoded = DECODED.get(field.type.name, "{}").format(*words, name=name)
     yield ACCESSORS.format(**common, decoded=decoded, stores="; ".join(stores))
     if field.type == TEXT:
-        yield TEXT_ACCESSORS.format(symbol=field.symbol, word=words[0], store=stores[0].replace(codes[0], "value"))
+        yield TEXT_ACCESSORS.format(**common, word=words[0], store=stores[0].replace(codes[0], "value"))
 
 
 def _command_reader(kind: Kind, constants: dict[str, object]) -> str:

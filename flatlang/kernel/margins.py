@@ -41,8 +41,8 @@ def claim_margins() -> None:
 
 
 def has_many_chunks() -> bool:
-    """Never while the planner's knowledge goes by the numbers of cells."""
-    return not HIDING and registers[CHUNKS] > 2 * registers[CHUNKS_KEPT] + SPARE_CHUNKS
+    """Never while the planner's knowledge or trials go by the numbers of cells."""
+    return not HIDING and registers[TRYING] == 0 and registers[CHUNKS] > 2 * registers[CHUNKS_KEPT] + SPARE_CHUNKS
 
 
 def drop_blank_chunks() -> None:

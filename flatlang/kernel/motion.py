@@ -8,7 +8,7 @@ from flatlang.base.subset import Fault
 from flatlang.kernel.geometry import beside, inside, turned, wrapped
 from flatlang.kernel.grid import cell_to_write
 from flatlang.kernel.polling import charge, poll
-from flatlang.kernel.population import heading_of, is_alive, occupy, place_of, vacate
+from flatlang.kernel.population import heading_of, is_alive, occupy, place_of, touch, vacate
 from flatlang.kernel.shared import *
 from flatlang.language.types import Point
 
@@ -19,10 +19,14 @@ CommandReader = Callable[[Sequence[int], int, int], tuple[str, int]]
 
 
 def face(agent: int, way: int) -> None:
+    if WATCHED:
+        touch(agent)
     agents[agent * RECORD + HEADING] = way
 
 
 def turn(agent: int, degrees: int) -> None:
+    if WATCHED:
+        touch(agent)
     agents[agent * RECORD + HEADING] = turned(agents[agent * RECORD + HEADING], degrees)
 
 
@@ -35,6 +39,8 @@ def moves_of(agent: int) -> int:
 
 
 def arrive(agent: int, p: Point, cell: int) -> None:
+    if WATCHED:
+        touch(agent)
     vacate(agent)
     agents[agent * RECORD + X] = p[0]
     agents[agent * RECORD + Y] = p[1]

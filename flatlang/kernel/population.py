@@ -45,6 +45,13 @@ def still(agent: int, value: Value) -> Value:
     return value
 
 
+def touch(agent: int) -> None:
+    """Comes with every change to a pose or a field, so that the planner need not look at the others."""
+    if registers[WATCHING] & FOR_JOURNAL != 0 and agents[agent * RECORD + FLAGS] & TOUCHED == 0:
+        agents[agent * RECORD + FLAGS] |= registers[LAST_TOUCHED] << TOUCHED_LINK | TOUCHED
+        registers[LAST_TOUCHED] = agent + 1
+
+
 def pin(agent: int) -> int:
     agents[agent * RECORD + FLAGS] |= PINNED
     return agent
@@ -142,6 +149,8 @@ def create(kind: int, p: Point, heading: int) -> int:
 def remove(agent: int) -> None:
     record = agent * RECORD
     row = agents[record + KIND] * ROSTER_ROW
+    if WATCHED:
+        touch(agent)
     vacate(agent)
     agents[record + ALIVE] = 0
     agents[record + MOVES] += 1

@@ -21,6 +21,7 @@ STABLE, REPEATS, HIGHWAY, PERIOD, ONSET, DRIFT_X, DRIFT_Y = 18, 19, 20, 21, 22, 
 SKIPS, UNWRITTEN = 25, 26  # how many highways were skipped, and their marked cells that no chunk holds yet
 CENSUS = 27  # if not 0, a run of ticks stops when `census` gives something else
 SLICE_OVER = 28  # a run of ticks is to stop once this tick is done
+LAST_TOUCHED = 60  # one more than the agent that heads the chain of those changed on trial
 KNOWING = 61  # something has been seen of the hidden fields, so ticks must be followed
 TRYING = 62  # the host is following what happens, for the planner
 ORDER_SEEN = 63  # a bit for each kind of which two on one cell have been put in order
@@ -51,6 +52,8 @@ UNSEEN = -(2**63)
 # ---- Bits of FLAGS
 PINNED = 1  # a variable or a field may hold it, so its record is never used again
 MOVING = 2  # its `on move` is running
+TOUCHED = 4  # it may have changed on trial, and the bits from TOUCHED_LINK up go on with that chain
+TOUCHED_LINK = 8
 
 # ---- Places in `roster`: four for all agents, then ROSTER_ROW for each kind
 RECORDS, FREE, SERIALS, DYING = 0, 1, 2, 3
