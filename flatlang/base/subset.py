@@ -238,6 +238,19 @@ def square_root(real: float) -> float:
     return math.sqrt(real)
 
 
+def truncated_remainder(a: float, b: float) -> float:
+    """It has the sign of `a`, and is exact."""
+    return math.fmod(a, b)
+
+
+def library_power(base: float, exponent: float) -> float:
+    """The C library's `pow`, which is not finite where there is no result."""
+    try:
+        return math.pow(base, exponent)
+    except (OverflowError, ValueError):
+        return math.inf
+
+
 def floor_real(real: float) -> float:
     return float(math.floor(real))
 

@@ -3,6 +3,18 @@
 Each world gets a copy of these files' functions, as it does of the kernel's: see `engine/namespace.py`.
 """
 
-from flatlang.builtins import agents, chance, collections, input, numbers, places, plans, script, texts, time
+from flatlang.builtins import (
+    agents,
+    chance,
+    collections,
+    input,
+    mathematics,
+    numbers,
+    places,
+    plans,
+    script,
+    texts,
+    time,
+)
 
-TOPICS = (agents, chance, collections, input, numbers, places, plans, script, texts, time)
+TOPICS = (agents, chance, collections, input, mathematics, numbers, places, plans, script, texts, time)

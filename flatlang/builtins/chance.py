@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from flatlang.base.subset import Fault, unsigned_shift
+from flatlang.base.subset import Fault, floor_real, square_root, unsigned_shift
 from flatlang.builtins.collections import copied
-from flatlang.builtins.numbers import range_length
+from flatlang.builtins.numbers import finite, range_length, truncated
+from flatlang.kernel.elementary import QUARTER_HIGH, exp_of, log_of, near_angle, sine_of
 from flatlang.kernel.shared import *
 from flatlang.kernel.stream import (
     REAL_STEP,
@@ -20,6 +21,11 @@ from flatlang.kernel.stream import (
 from flatlang.language.primitives import Changes, Facts, Places, Reads, primitive
 
 Item = TypeVar("Item")
+
+FULL_TURN = 4.0 * QUARTER_HIGH
+# Below this mean, it is quickest to add up the chances of 0, 1, 2 and so on.
+SMALL_MEAN = 30.0
+NEGATIVE = "the {} is {}\ngive one that is 0 or more"
 
 DRAWING = Facts(reads=[Reads.RANDOM], changes=(), fails=True, places=Places.SEES)
 DRAWING_ITEMS = Facts(reads=[Reads.RANDOM], changes=(), fails=True, places=Places.CARRIES)
@@ -56,6 +62,76 @@ def chance(probability: float) -> bool:
     if UPDATES_AT_RANDOM and registers[UPDATING] != 0:
         return next_draw() <= chance_bar(probability, registers[ROW_KEY])
     return random_real() < probability
+
+
+@primitive(DRAWING, "uniform({low: real}, {high: real}) -> real")
+def random_uniform(low: float, high: float) -> float:
+    """uniform(low, high) is a real between the two, all equally likely."""
+    return finite(uniform_of(random_real(), low, high))
+
+
+def uniform_of(share: float, low: float, high: float) -> float:
+    return low + (high - low) * share
+
+
+@primitive(DRAWING, "normal({mean: real}, {deviation: real}) -> real")
+def random_normal(mean: float, deviation: float) -> float:
+    """normal(mean, deviation) is a real from the bell curve."""
+    if deviation < 0.0:
+        raise Fault(NEGATIVE, "deviation", deviation)
+    return finite(normal_of(random_real(), random_real(), mean, deviation))
+
+
+def normal_of(share: float, turn: float, mean: float, deviation: float) -> float:
+    """By Box and Muller's method."""
+    return mean + deviation * (square_root(exponential_of(share, 2.0)) * sine_of(near_angle(FULL_TURN * turn), 1))
+
+
+@primitive(DRAWING, "exponential({mean: real}) -> real")
+def random_exponential(mean: float) -> float:
+    """exponential(mean) is a waiting time, as a real."""
+    if mean < 0.0:
+        raise Fault(NEGATIVE, "mean", mean)
+    return finite(exponential_of(random_real(), mean))
+
+
+def exponential_of(share: float, mean: float) -> float:
+    return 0.0 - mean * log_of(1.0 - share)
+
+
+@primitive(DRAWING, "poisson({mean: real}) -> int")
+def random_poisson(mean: float) -> int:
+    """poisson(mean) is a count of rare events, as an int."""
+    if mean < 0.0:
+        raise Fault(NEGATIVE, "mean", mean)
+    return poisson_of(random_real(), mean) if mean < SMALL_MEAN else large_poisson(mean)
+
+
+def poisson_of(share: float, mean: float) -> int:
+    count, likelihood = 0, exp_of(-mean)
+    # Rounding may leave a crumb of the share that no count takes.
+    while share >= likelihood and likelihood > REAL_STEP * REAL_STEP:
+        share -= likelihood
+        count += 1
+        likelihood *= mean / float(count)
+    return count
+
+
+def large_poisson(mean: float) -> int:
+    """By Hörmann's transformed rejection (1993), with its constants, and Stirling's series for the factorial."""
+    b = 0.931 + 2.53 * square_root(mean)
+    a = -0.059 + 0.02483 * b
+    while True:
+        u, v = random_real() - 0.5, 1.0 - random_real()
+        edge = max(0.5 - abs(u), REAL_STEP)
+        count = floor_real((2.0 * a / edge + b) * u + mean + 0.43)
+        if edge >= 0.07 and v <= 0.9277 - 3.6224 / (b - 2.0):
+            return truncated(count)
+        if count >= 1.0:
+            hat = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (edge * edge) + b) * square_root(FULL_TURN * count)
+            series = (1 / 12 - 1 / 360 / (count * count)) / count
+            if log_of(hat) <= count * log_of(mean / count) + (count - mean) - series:
+                return truncated(count)
 
 
 @primitive(DRAWING_ITEMS, "choose({list[T]}) -> T")

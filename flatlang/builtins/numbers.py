@@ -11,18 +11,23 @@ from flatlang.base.subset import (
     SMALLEST,
     Fault,
     add,
+    bits_of_real,
     floor_real,
+    library_power,
     multiply,
     nearest_real,
     square_root,
     subtract,
+    truncated_remainder,
     wrapping_shift,
 )
+from flatlang.kernel.elementary import wide_product
 from flatlang.language.primitives import FALLIBLE, PURE, hosted, primitive
 
 BY_ZERO = "division by zero\ntest the divisor first"
 LARGEST_REAL = 1.7976931348623157e308
 WHOLE_REALS = 9223372036854775808.0
+EXACT_TENS = tuple(float(10**digits) for digits in range(23))
 
 # The translator has an instruction for each of these.
 primitive(FALLIBLE, "{int} + {int} -> int")(add)
@@ -120,14 +125,29 @@ def divide(a: float, b: float) -> float:
 @primitive(FALLIBLE, "{real} // {real} -> real")
 def real_quotient(a: float, b: float) -> float:
     divide(a, b)
-    return a // b
+    return floored_quotient(a, b)
+
+
+def floored_quotient(a: float, b: float) -> float:
+    """This and the next give what Python's operators do, which machine code has no instruction for."""
+    rest = truncated_remainder(a, b)
+    quotient = (a - rest) / b - (1.0 if rest != 0.0 and (rest < 0.0) != (b < 0.0) else 0.0)
+    if quotient == 0.0 or abs(quotient) > LARGEST_REAL:
+        return 0.0 * (a / b) if quotient == 0.0 else quotient
+    whole = floor_real(quotient)
+    return whole + 1.0 if quotient - whole > 0.5 else whole
+
+
+def floored_remainder(a: float, b: float) -> float:
+    rest = truncated_remainder(a, b)
+    return 0.0 * b if rest == 0.0 else rest + b if (rest < 0.0) != (b < 0.0) else rest
 
 
 @primitive(FALLIBLE, "{real} % {real} -> real")
 def real_remainder(a: float, b: float) -> float:
     if b == 0.0:
         raise Fault(BY_ZERO)
-    return a % b
+    return floored_remainder(a, b)
 
 
 @primitive(FALLIBLE, "sqrt({real}) -> real")
@@ -187,23 +207,37 @@ def within(value: int, low: int, high: int, name: str) -> int:
     return value
 
 
+@primitive(FALLIBLE)
+def real_within(value: float, low: float, high: float, name: str) -> float:
+    if value < low or value > high:
+        raise Fault("`{}` holds {}..{}, so it cannot be {}\nwiden its range, or keep to it", name, low, high, value)
+    return value
+
+
 @primitive(PURE)
 def usual_in_range(low: int, high: int) -> int:
     return 0 if low <= 0 <= high else low
 
 
-@hosted(FALLIBLE, "{real} ** {real} -> real")
+@primitive(FALLIBLE, "{real} ** {real} -> real")
 def real_power(base: float, exponent: float) -> float:
-    try:
-        return math.pow(base, exponent)
-    except OverflowError:
-        raise Fault("the result is too large for a real") from None
-    except ValueError:
-        raise Fault("{} cannot be raised to {}", base, exponent) from None
+    if (base == 0.0 and exponent < 0.0) or (base < 0.0 and floor_real(exponent) != exponent):
+        raise Fault("{} cannot be raised to {}", base, exponent)
+    return finite(library_power(base, exponent))
 
 
-@hosted(FALLIBLE, "round({real}, {int}) -> real")
+@primitive(FALLIBLE, "round({real}, {int}) -> real")
 def rounded_to(real: float, digits: int) -> float:
+    if not 0 <= digits < len(EXACT_TENS) or abs(real) * EXACT_TENS[digits] >= 2.0**51:
+        return rounded_by_digits(real, digits)
+    scaled, lost = wide_product(abs(real), EXACT_TENS[digits])
+    if scaled - floor_real(scaled) == 0.5 and lost != 0.0:
+        scaled += 0.5 if lost > 0.0 else -0.5
+    return nearest_real(scaled) / EXACT_TENS[digits] * (-1.0 if bits_of_real(real) < 0 else 1.0)
+
+
+@hosted(FALLIBLE)
+def rounded_by_digits(real: float, digits: int) -> float:
     try:
         return round(real, max(min(digits, 400), -400))
     except OverflowError:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from flatlang.base.diagnostics import did_you_mean, listing
 from flatlang.check.functions import FUNCTIONS, METHODS
-from flatlang.check.mistakes import Mistake, Undeclared, UnknownType, count_arguments, described
+from flatlang.check.mistakes import HABITS, Mistake, Undeclared, UnknownType, count_arguments, described
 from flatlang.check.modules import Module
 from flatlang.check.names import sees, unknown
 from flatlang.check.owners import bounds_of, within
@@ -18,6 +18,7 @@ from flatlang.syntax import tree
 
 # A recursive function that wraps its untyped argument in a list would need versions without end.
 MOST_VERSIONS = 30
+PYTHON_MODULES = ("math", "random", "statistics", "np", "np.random")
 
 
 def call(scope: Scope, node: tree.CallExpr) -> ir.Expression:
@@ -42,7 +43,15 @@ def call(scope: Scope, node: tree.CallExpr) -> ir.Expression:
 
 
 def _method_call(scope: Scope, node: tree.CallExpr, callee: tree.AttributeExpr) -> ir.Expression:
-    holder, word = scope.value(callee.holder), callee.name.value
+    word = callee.name.value
+    try:
+        holder = scope.value(callee.holder)
+    except Undeclared as mistake:
+        if callee.holder.text in PYTHON_MODULES:
+            hint = f"write `{word}(...)`, which is built in" if word in FUNCTIONS else HABITS.get(word)
+            mistake.diagnostic.title = f"there is no module `{callee.holder.text}`"
+            mistake.diagnostic.help = hint or "`:help functions` lists what is built in"
+        raise
     if holder.type.name == "agent":
         owner = scope.checker.owners[holder.type.kind]
         if word in owner.methods:

@@ -106,6 +106,24 @@ def sum_of(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     return loops.total(blank(type, node.span), lambda total: arithmetic("+", total, fit(item, type), node.span))
 
 
+def mean(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    loops, span = LoopNest(scope, node.span, _source(scope, node)), node.span
+    item = loops.item if loops.item.type == INT else fit(loops.item, REAL, "take the mean of numbers")
+    total, number = (ir.load(scope.temporary(type, span)) for type in (item.type, INT))
+    return loops.call(
+        REAL,
+        [ir.Assign(span, each.variable, blank(each.type, span)) for each in (total, number)],
+        [
+            ir.Assign(span, total.variable, arithmetic("+", total, item, span)),
+            ir.Assign(span, number.variable, ir.Operation(span, INT, "+", [number, ir.Constant(span, INT, 1)])),
+        ],
+        [
+            ir.If(span, ir.Operation(span, BOOL, "==", [number, blank(INT, span)]), [_none(node)]),
+            ir.Return(span, arithmetic("/", total, number, span)),
+        ],
+    )
+
+
 def any_or_all(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     source, span, is_any = _source(scope, node), node.span, called(node) == "any"
     if is_any and isinstance(source, ir.Expression) and source.type != list_of(BOOL):

@@ -65,7 +65,7 @@ FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
     **dict.fromkeys(words(after="()"), plain),
     **restoring.FUNCTIONS,
     **{"sorted": in_order, "text": text, "join": join, "numbered": numbered},
-    **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "first": folds.first},
+    **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "mean": folds.mean, "first": folds.first},
     **{"any": folds.any_or_all, "all": folds.any_or_all, "min": folds.extreme, "max": folds.extreme},
 }
 # By the name of the type that has them. Each takes the value before the dot, too.

@@ -11,7 +11,7 @@ from flatlang.check.state import Owner, Part
 from flatlang.check.types import blank, read_type
 from flatlang.language import ir
 from flatlang.language.outline import WORLD, Field
-from flatlang.language.types import BOOL, INT, NOTHING, PLAN, RANGE, TEXT, UNKNOWN
+from flatlang.language.types import BOOL, INT, NOTHING, PLAN, RANGE, REAL, TEXT, UNKNOWN, Type
 from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
 
@@ -207,6 +207,7 @@ def used_constant(checker: Checker, module: Module, node: tree.Binding) -> ir.Va
         name, scope = node.name, checker.prelude.inner(module=module)
         with checker.resolving(node.span, name):
             value = overridable(checker, node, declared_value(scope, node.type, node.value, name.value))
+            value = _bounded(scope, node.type, value, name.value)
         symbol = f"u{module.prefix}_{ir.mangled(name.value)}"
         variable = ir.Variable(name.value, value.type, name.span, symbol, shared=True, fixed=True)
         checker.used_constants[node.span] = variable
@@ -226,16 +227,27 @@ def overridable(checker: Checker, node: tree.Binding, value: ir.Expression) -> i
 
 def declared_value(scope: Scope, written: tree.Annotation | None, value: tree.Expr, name: str) -> ir.Expression:
     """The value of a declaration whose type may be written out."""
-    result = scope.typed(value, scope.type(written)) if written else scope.value(value)
-    return within(result, bounds_of(scope, written), name) if isinstance(written, tree.RangeExpr) else result
+    result = scope.typed(value, variable_type(scope, written)) if written else scope.value(value)
+    return _bounded(scope, written, result, name)
 
 
-def bounds_of(scope: Scope, written: tree.RangeExpr) -> tuple[ir.Expression, ir.Expression]:
-    return scope.typed(written.low, INT), scope.typed(written.high, INT)
+def _bounded(scope: Scope, written: tree.Annotation | None, value: ir.Expression, name: str) -> ir.Expression:
+    return within(value, bounds_of(scope, written, value.type), name) if isinstance(written, tree.RangeExpr) else value
+
+
+def variable_type(scope: Scope, written: tree.Annotation) -> Type:
+    """A variable's range may be of reals, unlike a field's."""
+    ends = (written.low, written.high) if isinstance(written, tree.RangeExpr) else ()
+    return REAL if any(scope.value(end, INT).type == REAL for end in ends) else scope.type(written)
+
+
+def bounds_of(scope: Scope, written: tree.RangeExpr, type: Type = INT) -> tuple[ir.Expression, ir.Expression]:
+    return scope.typed(written.low, type), scope.typed(written.high, type)
 
 
 def within(value: ir.Expression, bounds: tuple[ir.Expression, ir.Expression], name: str) -> ir.Expression:
-    return ir.Primitive(value.span, INT, "within", [value, *bounds, ir.Constant(value.span, TEXT, name)])
+    primitive = "real_within" if value.type == REAL else "within"
+    return ir.Primitive(value.span, value.type, primitive, [value, *bounds, ir.Constant(value.span, TEXT, name)])
 
 
 def _arguments(part: Part) -> list[tree.Expr]:

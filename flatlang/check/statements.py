@@ -6,7 +6,7 @@ from flatlang.check.calls import returned
 from flatlang.check.expressions import NOT_A_POINT, formatted, indexed, item
 from flatlang.check.mistakes import Mistake, Undeclared, declared_twice, described
 from flatlang.check.operators import arithmetic, compared, contains, right_operand
-from flatlang.check.owners import bounds_of, overridable, within
+from flatlang.check.owners import bounds_of, overridable, variable_type, within
 from flatlang.check.scopes import Scope, Statements
 from flatlang.check.signatures import editable
 from flatlang.check.types import as_source, fit, fit_item
@@ -31,16 +31,18 @@ def do(span: Span, primitive: str, *arguments: ir.Expression) -> ir.Statement:
 def let(scope: Scope, node: tree.Binding) -> Statements:
     name, written = node.name, node.type
     try:
-        value = scope.value(node.value) if written is None else scope.typed(node.value, scope.type(written))
+        value = scope.value(node.value) if written is None else scope.typed(node.value, variable_type(scope, written))
     except Exception:
         (scope.checker.variables if scope.is_top else scope.names).setdefault(name.value, None)
         raise
-    variable = declare(scope, name, value.type if written is None else scope.type(written))
+    variable = declare(scope, name, value.type if written is None else variable_type(scope, written))
     value = overridable(scope.checker, node, value)
     statements: Statements = []
     if isinstance(written, tree.RangeExpr):
-        low, high = (ir.Variable(name.value, INT, name.span, end + variable.symbol, variable.shared) for end in "ab")
-        statements += map(ir.Assign, [written.span] * 2, (low, high), bounds_of(scope, written))
+        low, high = (
+            ir.Variable(name.value, value.type, name.span, end + variable.symbol, variable.shared) for end in "ab"
+        )
+        statements += map(ir.Assign, [written.span] * 2, (low, high), bounds_of(scope, written, value.type))
         variable.bounds = ir.load(low), ir.load(high)
     return [*statements, _store(variable, value, node.span)]
 

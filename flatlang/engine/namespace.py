@@ -11,6 +11,7 @@ from flatlang.base import subset
 from flatlang.base.comparing import nested_equal, nested_in, nested_order
 from flatlang.kernel import (
     changes,
+    elementary,
     geometry,
     grid,
     margins,
@@ -28,6 +29,7 @@ from flatlang.language.primitives import PRIMITIVES
 
 KERNEL = (
     changes,
+    elementary,
     geometry,
     grid,
     margins,

@@ -70,7 +70,8 @@ class ScriptWriter:
         literals = Literals(world, self._values, self.call, is_plain)
 
         def let(name: str, variable: ir.Variable) -> str:
-            ends = [str(self._names[f"{end}{variable.symbol}"]) for end in "ab" if variable.bounds]
+            ends = [self._names[f"{end}{variable.symbol}"] for end in "ab" if variable.bounds]
+            ends = [literals.of(end, variable.type) if isinstance(end, float) else str(end) for end in ends]
             written = "..".join(ends) or literals.annotation(variable.type)
             value = literals.of(self._names[variable.symbol], variable.type)
             return f"let {name}{': ' * bool(written)}{written} = {value}"

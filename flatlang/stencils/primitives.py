@@ -14,6 +14,7 @@ from flatlang.builtins.places import step_of
 from flatlang.language import ir
 from flatlang.language.primitives import PRIMITIVES, Changes, Reads
 from flatlang.language.types import TEXT, Type
+from flatlang.stencils.mathematics import DISTRIBUTIONS, FUNCTIONS
 from flatlang.stencils.terms import EVERY_INT, ON_COLUMN, ON_ROW, OPERATORS, Term
 from flatlang.stencils.values import (
     SURE_ERROR,
@@ -286,6 +287,10 @@ def _random_real(tracer: Tracer) -> Term:
     return tracer.terms.code("real_of_draws({}, {})", float, *_draws(tracer))
 
 
+def _of_reals(draws: int, form: Callable[..., Term], tracer: Tracer, *reals: Term) -> Term:
+    return form(tracer.terms, tracer.checks, *[_random_real(tracer) for _ in range(draws)], *reals)
+
+
 def _chance(tracer: Tracer, probability: Term) -> Term:
     terms = tracer.terms
     key = terms.code("key", int, ends=EVERY_INT, depends=ON_ROW)
@@ -308,6 +313,7 @@ def _choose(tracer: Tracer, listed: Value) -> Value:
 UNFORESEEN: dict[str, Callable[..., Value]] = {
     "random_real": _random_real,
     "random_below": _random_below,
+    **{name: partial(_of_reals, *row) for name, row in DISTRIBUTIONS.items()},
     "chance": _chance,
     "choose": _choose,
     "current_tick": lambda tracer: tracer.ground.input("current_tick()", "int", (0, 2**63 - 1)),
@@ -339,6 +345,7 @@ FORMS: dict[str, Callable[..., Value]] = {
     "float": lambda tracer, a: tracer.terms.convert("float", a),
     "finite": lambda tracer, real: tracer.checks.finite(real),
     "root": _root,
+    **{name: partial(_of_reals, 0, form) for name, form in FUNCTIONS.items()},
     "truncated": lambda tracer, real: tracer.checks.truncated(real),
     "rounded": partial(_rounded, "nearest_real({})"),
     "rounded_down": partial(_rounded, "floor_real({})"),

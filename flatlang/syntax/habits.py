@@ -37,7 +37,7 @@ PYTHON: list[Habit] = [
     (
         r"^(?P<at>import|from) +\w.*",
         "there is no `import`",
-        "functions such as `sqrt` and `random` are built in; `use NAME` brings in a rule or a file",
+        "functions such as `sqrt`, `exp` and `random` are built in; `use NAME` brings in a rule or a file",
     ),
     (r"^(?P<at>class) +(?P<name>\w+).*", "there is no `class`", "declare a kind of agent with `agent {name}:`"),
     (
