@@ -151,7 +151,7 @@ class Interpreter(Session):
         """Writes the world as `.png`, `.txt`, `.rle` or `.cells`."""
         from flatlang.formats.saving import save_world
 
-        with self._lock:
+        with self.guarding(), self.explaining():
             save_world(self.world, Path(of_type("path", path, str, PathLike)), self.input_files)
 
     def save(self, path: str | PathLike[str], *, replace: bool = False) -> Diagnostic | None:
@@ -163,7 +163,7 @@ class Interpreter(Session):
     def _repr_png_(self) -> bytes | None:
         from flatlang.pictures.image import png_bytes
 
-        with self._lock:
+        with self.guarding(), self.explaining():
             return png_bytes(self.world, NOTEBOOK_SIDE) if self.world.shape else None
 
     def __repr__(self) -> str:

@@ -11,6 +11,7 @@ from flatlang.base.diagnostics import Span
 from flatlang.compile.compiler import Script
 from flatlang.engine.world import Declared, Shape, World
 from flatlang.language import ir
+from flatlang.pictures import easel
 from flatlang.runtime.recursion import deep_recursion
 
 NATIVE, CPYTHON = "machine code", "CPython"
@@ -48,6 +49,8 @@ def _stand_in_for_making(world: World) -> None:
         world.set_bounds(field, 0, 9)
     world.set_layout(world.wanted_layout())
     world.allocate(Shape(9, 9))
+    if any(kind.is_drawn for kind in world.outline.owners):
+        easel.set_up(world)
 
 
 def _native_obstacle(script: Script, world: World, handler: ir.Function) -> tuple[Span, str] | None:

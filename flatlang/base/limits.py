@@ -46,6 +46,9 @@ PATTERN_SIDE = 10**9
 PICTURE_SIDE = 2048
 ANIMATION_SIDE = 560
 
+# Pixels of a picture whose scale is given.
+SCALED_PIXELS = 64_000_000
+
 # Frames of a .gif. A long run has at least half as many.
 ANIMATION_FRAMES = 120
 

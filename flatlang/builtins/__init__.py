@@ -7,6 +7,7 @@ from flatlang.builtins import (
     agents,
     chance,
     collections,
+    drawing,
     input,
     mathematics,
     numbers,
@@ -17,4 +18,4 @@ from flatlang.builtins import (
     time,
 )
 
-TOPICS = (agents, chance, collections, input, mathematics, numbers, places, plans, script, texts, time)
+TOPICS = (agents, chance, collections, drawing, input, mathematics, numbers, places, plans, script, texts, time)

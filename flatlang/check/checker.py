@@ -12,6 +12,7 @@ from flatlang.analysis.places import Anchoring, bodies_from
 from flatlang.base.diagnostics import CheckError, Diagnostic, Source, did_you_mean
 from flatlang.check import calls, events, owners
 from flatlang.check.dispatch import DISPATCH
+from flatlang.check.drawing import refuse_misdrawing
 from flatlang.check.inference import Inference, is_settled
 from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, declared_twice
 from flatlang.check.misuse import refuse_misuse, refuse_script_effects
@@ -172,6 +173,8 @@ def _check_effects(checker: Checker, functions: list[ir.Function]) -> None:
         checker.mistakes += refuse_script_effects(function, "a field's first value", Reads.INPUT)
     for function in checker.conditions:
         checker.mistakes += refuse_script_effects(function, "a condition")
+    setups = [scope.function for scope in checker.setup_scopes.values()]
+    checker.mistakes += refuse_misdrawing(functions, [checker.main, *checker.handlers, *checker.first_values, *setups])
     checker.mistakes += refuse_misuse(functions, checker.outline, checker.live)
 
 

@@ -58,7 +58,7 @@ def _handler(checker: Checker, part: Part, node: tree.Handler, event: str) -> ir
         function.parameters.append(local("key", TEXT))
     elif event in MOTION_EVENTS:
         function.parameters.append(local("way", DIRECTION))
-    elif event in ("cell", "glyph"):
+    elif event in ("cell", "glyph") or (event == "draw" and not scope.agent):
         scope.here = scope.temporary(POINT, span, "here")
         scope.here.fixed = True
         scope.cell = scope.temporary(INT, span) if event == "cell" else None
@@ -199,7 +199,7 @@ def hooks(checker: Checker) -> list[ir.Function]:
             statements: Statements = []
             for owner in owners:
                 calls, span = _in_turn(checker, owner, event, [agent]), owner.kind.span
-                if sum(other.kind.is_active for other in owners) == 1:
+                if event != "draw" and sum(other.kind.is_active for other in owners) == 1:
                     statements += calls
                 elif calls:
                     is_kind = _equal(ir.Primitive(span, INT, "kind_of", [ir.load(agent)]), owner.kind.number, span)
@@ -223,6 +223,8 @@ def hooks(checker: Checker) -> list[ir.Function]:
         "on_tick": ([], lambda scope: _in_turn(checker, the_world, "tick", [])),
         "on_cell": ([POINT, INT], lambda scope, *place: _in_turn(checker, the_world, "cell", list(place))),
         "on_glyph": ([TEXT, POINT], on_glyph),
+        "draw_cell": ([POINT], lambda scope, here: _in_turn(checker, the_world, "draw", [here])),
+        "draw_agent": ([INT], for_each_kind("draw")),
         "step_agent": ([INT], for_each_kind("step")),
         "settle_agent": ([INT], for_each_kind("settle")),
     }

@@ -15,8 +15,8 @@ from flatlang.language.types import BOOL, INT, NOTHING, PLAN, RANGE, REAL, TEXT,
 from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
 
-AGENT_EVENTS = ("spawn", "step", "settle", "command", "move", "edge", "enter")
-WORLD_EVENTS = ("tick", "cell")
+AGENT_EVENTS = ("spawn", "step", "settle", "command", "move", "edge", "enter", "draw")
+WORLD_EVENTS = ("tick", "cell", "draw")
 AGENT_WORDS = ("here", "heading", "ahead", "alive", "Self")
 POINT_WORDS = ("x", "y", "row", "column", "inside", "sides", "around")
 
@@ -89,6 +89,9 @@ def _add_handler(part: Part, handler: tree.Handler) -> None:
     events = WORLD_EVENTS if is_world else AGENT_EVENTS
     head = handler.event if isinstance(handler, tree.OnEvent) else handler.keys[0]
     event = "glyph" if isinstance(head, tree.Glyphs) else head.value if isinstance(head, tree.Name) else "command"
+    if event == "draw":
+        kind.is_drawn = True
+        return
     if event in (AGENT_EVENTS if is_world else (*WORLD_EVENTS, "glyph")):
         here, there = ("the world", "an agent") if is_world else ("an agent", "the world")
         hint = f"have {there} follow this rule" if part.followed else f"move it to the block of {there}"

@@ -68,7 +68,8 @@ def outputs_written(paths: Sequence[Path], interpreter: Interpreter, reports: li
         yield
         for write in writers:
             try:
-                write()
+                with interpreter.guarding(), interpreter.explaining():
+                    write()
             except RunError as error:
                 refusals += error.diagnostics
     if refusals:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from flatlang.builtins import agents as agent_queries
-    from flatlang.builtins import numbers, places
+    from flatlang.builtins import drawing, numbers, places
     from flatlang.kernel import changes, geometry, grid, motion, ordering, polling, population, stream, time
 
 
@@ -26,6 +26,10 @@ class Kernel:
     queue: memoryview
     letters: memoryview
     journal: memoryview
+    subjects: memoryview
+    coats: memoryview
+    labels: memoryview
+    shapes: memoryview
     width: int
     height: int
     map_rows: tuple[str, ...]
@@ -52,6 +56,7 @@ class Kernel:
     if TYPE_CHECKING:
         agents_of = staticmethod(agent_queries.agents_of)
         start_comparing = staticmethod(changes.start_comparing)
+        draw_subjects = staticmethod(drawing.draw_subjects)
         beside = staticmethod(geometry.beside)
         inside = staticmethod(geometry.inside)
         wrapped = staticmethod(geometry.wrapped)

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.engine.layout import Slot
 from flatlang.engine.rays import Skip
 from flatlang.engine.world import World
@@ -181,11 +182,29 @@ def patches(
     world: World, field: Field, box: Box, step: int = 1, staggered: bool = False, word: int = 0
 ) -> Iterator[Patch]:
     """The cells of a box that differ from the default: all of them if `step` is 1, and otherwise a fair sample."""
-    slant = (box.bottom // 2, box.top // 2) if staggered else (0, 0)
-    searched = Box(box.left - slant[1], box.bottom, box.width + slant[1] - slant[0], box.height)
-    for xs, ys, stored, weight in _marked_cells(world, field.slot + word, searched, step):
+    for xs, ys, stored, weight in _marked_cells(world, field.slot + word, _searched(box, staggered), step):
         rows, columns, inside = blocks_of(xs, ys, box, step, staggered)
         yield Patch(rows, columns, _decoded(world, field, word, stored[inside]), weight)
+
+
+def samples(world: World, box: Box, step: int) -> tuple[Array, Array]:
+    """The x and y of one cell for each block, a marked one if it has any. On hex the box is staggered."""
+    import numpy
+
+    rows, columns = box.blocks(step)
+    ys = numpy.array([[max(box.top - row * step, SMALLEST)] for row in range(rows)]).repeat(columns, axis=1)
+    xs = numpy.array([min(box.left + column * step, LARGEST) for column in range(columns)])
+    xs = xs - (ys >> 1) * world.outline.hex
+    for number in reversed(range(len(world.layout.slots))):
+        for marked_xs, marked_ys, _, _ in _marked_cells(world, number, _searched(box, world.outline.hex), step):
+            down, across, inside = blocks_of(marked_xs, marked_ys, box, step, world.outline.hex)
+            xs[down, across], ys[down, across] = marked_xs[inside], marked_ys[inside]
+    return xs, ys
+
+
+def _searched(box: Box, staggered: bool) -> Box:
+    slant = (box.bottom // 2, box.top // 2) if staggered else (0, 0)
+    return Box(box.left - slant[1], box.bottom, box.width + slant[1] - slant[0], box.height)
 
 
 def blocks_of(xs: Array, ys: Array, box: Box, step: int, staggered: bool) -> tuple[Array, Array, Array]:

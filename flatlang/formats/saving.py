@@ -12,6 +12,7 @@ from flatlang.base.subset import Fault
 from flatlang.engine.world import World
 from flatlang.formats.atomic import write_whole
 from flatlang.formats.inputs import InputFiles
+from flatlang.native.frames import frames_of
 
 STILL_EXTENSIONS = (".png", ".txt", ".rle", ".cells")
 
@@ -49,6 +50,8 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
+        if frames_of(fault):  # it is in `on draw`, and the caller can say where
+            raise
         title, _, hint = fault.template.partition("\n")
         raise RunError(Diagnostic(f"cannot write `{path}`: {title.format(*fault.values)}", help=hint)) from None
     except OSError as error:

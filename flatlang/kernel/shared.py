@@ -116,6 +116,15 @@ journal: memoryview  # for each write, the number of its word and the bits that 
 history: memoryview  # the fingerprint of each state of this run
 seen: memoryview  # a hash table over `history`
 
+# ---- Buffers for `on draw`, which a world gets when it is first drawn
+brush: memoryview[float]
+known_colors: memoryview  # pairs of a text's code and its colour, by the low bits of the code
+standard_scale: memoryview  # colours, from low to high
+subjects: memoryview  # what is to be drawn: agents, or all the xs of cells and then all their ys
+coats: memoryview  # for each, red, green, blue and cover
+labels: memoryview  # for each, a character's code or 0
+shapes: memoryview
+
 # ---- From the host
 grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
 poll_host: Callable[[], None]
@@ -125,6 +134,7 @@ edited: Callable[[object], None]
 reserve: Callable[[int], None]  # raises if this many more bytes would pass the limit
 unknown_command: Callable[[int, str], None]
 tell_commands: Callable[[int], None]
+text_code: Callable[[str], int]
 text_of: Callable[[int], str]
 read_unseen: Callable[[int, int], None]
 obey_observed: Callable[[int, str, Callable[[int, str], None]], None]
@@ -135,6 +145,8 @@ on_tick: Callable[[], None]
 on_cell: Callable[[tuple[int, int], int], None]
 step_agent: Callable[[int], None]
 settle_agent: Callable[[int], None]
+draw_cell: Callable[[tuple[int, int]], None]
+draw_agent: Callable[[int], None]
 
 # ---- From a fast path for `on cell`, while STENCILLED
 update_by_stencil: Callable[[int], bool]

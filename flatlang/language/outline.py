@@ -67,7 +67,8 @@ class Kind:
     rules: list[str] = field(default_factory=list)
     fields: dict[str, Field] = field(default_factory=dict)
     commands: list[str] = field(default_factory=list)  # for the world, its handled glyphs
-    events: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)  # all but `draw`, which has no say in what happens
+    is_drawn: bool = False
 
     @property
     def is_active(self) -> bool:

@@ -55,6 +55,8 @@ class Changes(StrEnum):
     STAMP = "`stamp`"
     SEEN = "`send ... seen at`"
     RESTORE = "restore a saved world"
+    LOOK = "`paint` or `label`"
+    OUTLINE = "choose a `shape`"
     # No primitive does these.
     SUPPOSE = "`suppose`"
     VARIABLE = "change a script variable"

@@ -12,10 +12,14 @@ import numpy
 from PIL import Image, ImageDraw, ImageFont
 
 from flatlang.base import limits
+from flatlang.base.colors import Color
+from flatlang.base.subset import Fault
+from flatlang.builtins.drawing import ARROW_SHAPE, DOT_SHAPE, NO_SHAPE, SQUARE_SHAPE
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
-from flatlang.pictures import palette
-from flatlang.pictures.scene import Scene, scene_of, whole_box
+from flatlang.pictures import easel, palette
+from flatlang.pictures.scene import Scene, scene_of
+from flatlang.pictures.sketch import whole_box
 
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
@@ -40,26 +44,39 @@ OVERSAMPLING = 4
 LINE_STRENGTH = 0.22
 
 
-def image_of(world: World, side: int | None = None) -> Image.Image:
-    """No wider or taller than `side`. By default a cell keeps a pixel of its own for as long as the limit allows."""
+def image_of(world: World, side: int | None = None, scale: int | None = None) -> Image.Image:
+    """No wider or taller than `side`, or with `scale` pixels to a cell.
+
+    By default a cell keeps a pixel of its own for as long as the limit allows.
+    """
     box = whole_box(world)
+    if scale:
+        check_scale(box, scale)
     side = side or min(max(USUAL_SIDE, box.width, box.height), limits.PICTURE_SIDE)
-    return drawn(scene_of(world, box, step_to_fit(box, side)), side)
+    return drawn(scene_of(world, box, 1 if scale else step_to_fit(box, side)), side, scale)
 
 
-def png_bytes(world: World, side: int | None = None) -> bytes:
-    image_of(world, side).save(file := io.BytesIO(), "PNG")
+def png_bytes(world: World, side: int | None = None, scale: int | None = None) -> bytes:
+    image_of(world, side, scale).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
+
+
+def check_scale(box: Box, scale: int, most: int = limits.SCALED_PIXELS) -> None:
+    if box.width * box.height * scale * scale > most:
+        title = "at a scale of {}, {:,} by {:,} cells are more than the limit of {:,} pixels"
+        raise Fault(title + "\nchoose a smaller `--scale`, or leave it out", scale, box.width, box.height, most)
 
 
 def step_to_fit(box: Box, side: int) -> int:
     return -(-max(box.width, box.height) // side)
 
 
-def drawn(scene: Scene, side: int) -> Image.Image:
+def drawn(scene: Scene, side: int, scale: int | None = None) -> Image.Image:
     rows, columns, _ = scene.colors.shape
-    size = min(side // max(rows, columns), LARGEST_CELL)
+    size = min(side // max(rows, columns), LARGEST_CELL) or 1
     hexagon = min(int(side / max(columns + 0.5, (rows + 0.5) * HEX_PITCH + 0.5 * rows / size)), LARGEST_CELL) // 2 * 2
+    if scale:
+        size, hexagon, side = scale, scale + scale % 2, 0
     has_hexagons = scene.hex and scene.step == 1 and hexagon >= SMALLEST_HEXAGON
     size = hexagon if has_hexagons else size
     colors = scene.colors if size >= SMALLEST_ARROW else scene.colors_with_agents()
@@ -75,31 +92,37 @@ def drawn(scene: Scene, side: int) -> Image.Image:
             return (column + 0.5 + (scene.box.top - row) % 2 / 2) * size, (row + 2 / 3) * _pitch(size)
         return (column + 0.5) * size, (row + 0.5) * image.height / rows
 
-    if scene.letters and size >= SMALLEST_LETTERED_CELL:
-        _write_letters(image, scene, size, centre)
-    _paste_arrows(
+    if scene.labels is not None and size >= SMALLEST_LETTERED_CELL:
+        _write_labels(image, scene, scene.labels, size, centre)
+    _paste_agents(
         image, scene, size if len(scene.agents.xs) > FEW_AGENTS else max(size, min(MARKER, side // 16)), centre
     )
     return image
 
 
-def _write_letters(image: Image.Image, scene: Scene, size: int, centre: Centre) -> None:
-    pen, font = ImageDraw.Draw(image), ImageFont.load_default(size * 0.62)
-    for x, y, letter in scene.letters:
-        row, column = scene.box.top - y, x - scene.box.left
-        # Pillow's own font has little else.
-        if letter.isascii():
-            pen.text(centre(row, column), letter, palette.foreground_on(scene.colors[row, column].tolist()), font, "mm")
+def _write_labels(image: Image.Image, scene: Scene, labels: Array, size: int, centre: Centre) -> None:
+    labels = labels.copy()
+    labels[scene.agent_blocks()] = 0
+    for row, column in numpy.argwhere(labels).tolist():
+        color = palette.foreground_on(scene.colors[row, column].tolist())
+        _paste(image, _figure(size, color, NO_SHAPE, 0, int(labels[row, column]), 1), *centre(row, column))
 
 
-def _paste_arrows(image: Image.Image, scene: Scene, size: int, centre: Centre) -> None:
+def _paste_agents(image: Image.Image, scene: Scene, size: int, centre: Centre) -> None:
     if size < SMALLEST_ARROW:
         return
-    columns = (*scene.agent_blocks(), scene.agents.kinds, scene.agents.headings)
-    for row, column, kind, heading in zip(*(each.tolist() for each in columns), strict=True):
-        arrow = _arrow(size, kind, HEX_DEGREES[heading] if scene.hex else 45 * heading)
-        x, y = centre(row, column)
-        image.paste(arrow, (round(x - size / 2), round(y - size / 2)), arrow)
+    agents, has_room = scene.agents, size >= SMALLEST_LETTERED_CELL
+    colors = agents.colors if has_room else palette.crowded(agents.colors, scene.crowds)
+    columns = (*scene.agent_blocks(), colors, agents.shapes, agents.headings, agents.labels, scene.crowds)
+    for row, column, color, shape, heading, label, crowd in zip(*(each.tolist() for each in columns), strict=True):
+        degrees = (HEX_DEGREES[heading] if scene.hex else 45 * heading) * (shape == ARROW_SHAPE)
+        if not has_room:
+            shape, label, crowd = DOT_SHAPE if shape == NO_SHAPE else shape, 0, 1
+        _paste(image, _figure(size, tuple(color), shape, degrees, label, min(crowd, 10)), *centre(row, column))
+
+
+def _paste(image: Image.Image, figure: Image.Image, x: float, y: float) -> None:
+    image.paste(figure, (round(x - figure.width / 2), round(y - figure.height / 2)), figure)
 
 
 def _squares(colors: Array, size: int, lined: bool) -> Image.Image:
@@ -142,12 +165,29 @@ def _hexagons(colors: Array, scene: Scene, size: int) -> Image.Image:
     return Image.composite(lines, faces, Image.fromarray((on_line * 255).astype(numpy.uint8)[ys, xs]))
 
 
-@lru_cache(maxsize=256)
-def _arrow(size: int, kind: int, degrees: int) -> Image.Image:
+@lru_cache(maxsize=4096)
+def _figure(size: int, color: Color, shape: int, degrees: int, label: int, crowd: int) -> Image.Image:
+    """A shape with its label, and with a count if it stands for several agents."""
     half = size * OVERSAMPLING // 2
-    arrow = Image.new("RGBA", (2 * half, 2 * half))
-    corners = [(half * (1 + x), half * (1 + y)) for x, y in ARROW]
-    pen = ImageDraw.Draw(arrow)
-    pen.line([*corners, *corners[:2]], palette.DARK, width=max(half // 5, 2 * OVERSAMPLING), joint="curve")
-    pen.polygon(corners, tuple(palette.kind_colors(numpy.array(kind)).tolist()))
-    return arrow.rotate(-degrees, Image.Resampling.BILINEAR).reduce(OVERSAMPLING)
+    figure, edge = Image.new("RGBA", (2 * half, 2 * half)), max(half // 10, OVERSAMPLING)
+    pen = ImageDraw.Draw(figure)
+    if shape == ARROW_SHAPE:
+        corners = [(half * (1 + x), half * (1 + y)) for x, y in ARROW]
+        pen.line([*corners, *corners[:2]], palette.DARK, width=max(half // 5, 2 * OVERSAMPLING), joint="curve")
+        pen.polygon(corners, color)
+        pen = ImageDraw.Draw(figure := figure.rotate(-degrees, Image.Resampling.BILINEAR))
+    elif shape == DOT_SHAPE:
+        pen.ellipse([half * 0.15] * 2 + [half * 1.85] * 2, color, palette.DARK, edge)
+    elif shape == SQUARE_SHAPE:
+        pen.rectangle([half * 0.15] * 2 + [half * 1.85] * 2, color, palette.DARK, edge)
+    if label:
+        # Pillow's own font has little but ASCII.
+        letter = easel.character(label) if label < 128 else "\N{MIDDLE DOT}"
+        ink = color if shape == NO_SHAPE else palette.foreground_on(color)
+        font = ImageFont.load_default(half * (0.9 if shape == ARROW_SHAPE else 1.24))
+        pen.text((half, half), letter, ink, font, "mm", stroke_width=edge * (shape == ARROW_SHAPE), stroke_fill=color)
+    if crowd > 1:
+        pen.ellipse([half * 0.95, 0, 2 * half - 1, half * 1.05], palette.LIGHT, palette.DARK, edge // 2)
+        count = str(crowd) if crowd < 10 else "+"
+        pen.text((half * 1.475, half * 0.525), count, palette.DARK, ImageFont.load_default(half * 0.95), "mm")
+    return figure.reduce(OVERSAMPLING)

@@ -8,12 +8,16 @@ from typing import Any
 
 from flatlang.base import limits
 from flatlang.base.subset import Fault
+from flatlang.builtins.drawing import ARROW_SHAPE, NO_SHAPE
 from flatlang.engine import views
 from flatlang.engine.maps import SPARE_GLYPHS, agent_glyphs, first_field, glyphs_of
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
+from flatlang.language import ir
+from flatlang.language.code import Code
 from flatlang.language.outline import Field, Kind
-from flatlang.language.types import TEXT
+from flatlang.language.types import TEXT, Point
+from flatlang.pictures import easel
 
 ARROWS = "^↗>↘v↙<↖"
 BLANK = "."
@@ -27,14 +31,45 @@ def plain_text(world: World) -> str:
     check_spelled_size(box.width + box.height * world.outline.hex, box.height)
     rows = []
     standing: dict[int, dict[int, str]] = {}
-    glyph_of_agent = cache(partial(agent_glyph, hexagonal=world.outline.hex))
-    for _, kind, (x, y), heading in views.living(world):
-        standing.setdefault(box.top - y, {})[x - box.left] = glyph_of_agent(kind, heading)
+    for (x, y), glyph in _agent_glyphs(world):
+        standing.setdefault(box.top - y, {})[x - box.left] = glyph
     for number, glyphs in enumerate(_rows(world, box)):
+        if _has_labels(world, "draw_cell"):
+            _label_row(world, glyphs, box.left, box.top - number)
         for column, glyph in standing.get(number, {}).items():
             glyphs[column] = glyph
         rows.append(" " * (box.height - 1 - number) + " ".join(glyphs) if world.outline.hex else "".join(glyphs))
     return "".join(row.rstrip(" ") + "\n" for row in rows)
+
+
+def _has_labels(world: World, hook: str) -> bool:
+    """A script that only paints pays nothing for that here."""
+    return hook in world.code.analysed(_labelling)
+
+
+def _labelling(code: Code) -> set[str]:
+    return {
+        hook
+        for hook in ("draw_cell", "draw_agent")
+        for piece in ir.walk_bodies(ir.reachable(code.functions[hook]))
+        if isinstance(piece, ir.Primitive) and piece.name in ("set_label", "set_shape")
+    }
+
+
+def _agent_glyphs(world: World) -> Iterator[tuple[Point, str]]:
+    usual, agents = cache(partial(agent_glyph, hexagonal=world.outline.hex)), [*views.living(world)]
+    looks = [(0, ARROW_SHAPE)] * len(agents)
+    if _has_labels(world, "draw_agent"):
+        looks = easel.glyphs_of_agents(world, [agent.record for agent in agents])
+    for (_, kind, place, heading), (label, shape) in zip(agents, looks, strict=True):
+        if label or shape != NO_SHAPE:
+            yield place, easel.character(label) if label else usual(kind, heading)
+
+
+def _label_row(world: World, glyphs: list[str], left: int, y: int) -> None:
+    for column, label in enumerate(easel.labels_of_row(world, range(left, left + len(glyphs)), y)):
+        if label:
+            glyphs[column] = easel.character(label)
 
 
 def check_spelled_size(width: int, height: int) -> None:

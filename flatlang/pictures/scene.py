@@ -1,7 +1,4 @@
-"""Takes a part of a world and leaves a scene: a colour for each cell, or block of cells, and the agents on them.
-
-A scene holds nothing of the world, so it can be drawn later. On hex its box is staggered, as `engine.views` explains.
-"""
+"""Takes a sketch and leaves a scene: a colour for each cell, or block of cells, and the agent that shows on it."""
 
 from __future__ import annotations
 
@@ -11,24 +8,17 @@ from typing import TYPE_CHECKING
 
 import numpy
 
+from flatlang.base.colors import Color
 from flatlang.engine import views
-from flatlang.engine.maps import first_field
-from flatlang.engine.views import Box, Crowd, Patch
+from flatlang.engine.views import Box
 from flatlang.engine.world import World
-from flatlang.language.outline import Field
-from flatlang.language.types import TEXT
 from flatlang.pictures import palette
-from flatlang.pictures.plain import speller
+from flatlang.pictures.sketch import FULL, Figures, Layer, Sketch, mixed, sketch_of
 
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
 
-# How strongly the emptiest block shows its marked cells, beside the fullest. Without it thin lines would fade away.
-FAINTEST = 0.45
-# In a larger box, letters would be too small to read.
-LETTERED_CELLS = 80 * 80
-# Glyphs that mean no more than empty and full, which the colour tells.
-PLAIN_GLYPHS = ".#"
+Scales = dict[str, tuple[float, float]]  # the lowest and highest amount of each field that has no fixed scale
 
 
 @dataclass
@@ -37,24 +27,33 @@ class Scene:
     step: int  # cells along the side of a block
     hex: bool
     colors: Array  # by row, column and channel
-    blank: palette.Color  # of a cell that is not marked
-    ground: palette.Color  # of what lies around the box
-    agents: Crowd  # the last to be spawned of those on each block
-    letters: list[tuple[int, int, str]]  # of a text field, by x and y
+    blank: Color  # of a cell that is not marked
+    ground: Color  # of what lies around the box
+    inside: Array | None  # as a sketch has it
+    labels: Array | None  # likewise
+    agents: Figures  # the last to be spawned of those on each block
+    crowds: Array  # for each of those, how many are on its cell
 
     def reframed(self, box: Box, step: int) -> Scene:
         """As it looks in a box that holds its own, with blocks that are no smaller."""
-        colors, own = _filled(box, step, self.ground), self.box
+        if (box, step) == (self.box, self.step):
+            return self
+        colors, own, labels = _filled(box, step, self.ground), self.box, None
         down, across = (
             numpy.array([(start + number * self.step) // step for number in range(count)])
             for start, count in zip((box.top - own.top, own.left - box.left), self.colors.shape, strict=False)
         )
         if step == self.step:
-            colors[down[0] : down[-1] + 1, across[0] : across[-1] + 1] = self.colors
+            part = numpy.s_[down[0] : down[-1] + 1, across[0] : across[-1] + 1]
+            colors[part] = self.colors
+            if self.labels is not None:
+                labels = numpy.zeros(box.blocks(1), numpy.uint32)
+                labels[part] = self.labels
         else:
             rows, columns = numpy.nonzero((self.colors != numpy.array(self.ground, numpy.uint8)).any(axis=-1))
-            _paint(colors, [Patch(down[rows], across[columns], self.colors[rows, columns], 1)], mixing=True)
-        return replace(self, box=box, step=step, colors=colors)
+            blocks = down[rows] * colors.shape[1] + across[columns]
+            _lay(colors, mixed([(blocks, self.colors[rows, columns], 1)], box, step), {})
+        return replace(self, box=box, step=step, colors=colors, inside=None, labels=labels)
 
     def agent_blocks(self) -> tuple[Array, Array]:
         rows, columns, _ = views.blocks_of(self.agents.xs, self.agents.ys, self.box, self.step, self.hex)
@@ -62,80 +61,57 @@ class Scene:
 
     def colors_with_agents(self) -> Array:
         colors: Array = self.colors.copy()
-        colors[self.agent_blocks()] = palette.kind_colors(self.agents.kinds)
+        colors[self.agent_blocks()] = palette.crowded(self.agents.colors, self.crowds)
         return colors
 
 
-def whole_box(world: World) -> Box:
-    """The bounding box, with a margin around an unbounded world."""
-    box = views.bounding_box(world, world.outline.hex)
-    margin = 0 if world.outline.bounded else 1 + max(box.width, box.height) // 40
-    return Box(box.left - margin, box.bottom - margin, box.width + 2 * margin, box.height + 2 * margin)
-
-
 def scene_of(world: World, box: Box, step: int) -> Scene:
-    hexagonal, field = world.outline.hex, first_field(world.outline)
-    colors, blank = _cell_colors(world, field, box, step) if field else (_filled(box, step), palette.GROUND)
-    ground = palette.OFF_WORLD if world.outline.bounded else blank
-    if world.outline.bounded:
-        colors[~on_world(world, box, step)] = ground
-    agents = views.crowd(world)
-    rows, columns, inside = views.blocks_of(agents.xs, agents.ys, box, step, hexagonal)
-    _, from_last = numpy.unique((rows * colors.shape[1] + columns)[::-1], return_index=True)
-    shown = numpy.flatnonzero(inside)[::-1][from_last]
-    agents = Crowd(*(column[shown] for column in agents))
-    return Scene(box, step, hexagonal, colors, blank, ground, agents, _letters(world, field, box, step))
+    sketch = sketch_of(world, box, step)
+    return colored(sketch, scales_of([sketch]))
 
 
-def on_world(world: World, box: Box, step: int) -> Array:
-    """Which blocks have a cell of a bounded world."""
-    assert world.shape
+def scales_of(sketches: Iterable[Sketch]) -> Scales:
+    scales: Scales = {}
+    for _, values, _, scaled in (layer for sketch in sketches for layer in sketch.layers):
+        if scaled:
+            low, high = scales.get(scaled.key, (scaled.default, scaled.default))
+            scales[scaled.key] = float(values.min(initial=low)), float(values.max(initial=high))
+    return scales
+
+
+def colored(sketch: Sketch, scales: Scales) -> Scene:
+    box, step, base = sketch.box, sketch.step, sketch.base
+    blank = _color(base.colors(numpy.array([base.default]), scales)[0]) if base else palette.GROUND
+    colors = _filled(box, step, blank)
+    for layer in sketch.layers:
+        _lay(colors, layer, scales)
+    ground = palette.OFF_WORLD
+    if sketch.inside is not None:
+        colors[~sketch.inside] = ground
+    else:
+        # `on draw` may paint empty space too, and a picture of an unbounded world has that in its margin.
+        ground = blank = _color(colors[0, 0]) if (colors[0] == colors[-1, -1]).all() else blank
+    agents = sketch.agents
+    rows, columns, _ = views.blocks_of(agents.xs, agents.ys, box, step, sketch.hex)
+    _, from_last, crowds = numpy.unique((rows * colors.shape[1] + columns)[::-1], True, return_counts=True)
+    shown = agents.picked(len(rows) - 1 - from_last)
+    crowds = crowds if step == 1 else numpy.ones_like(crowds)
+    return Scene(box, step, sketch.hex, colors, blank, ground, sketch.inside, sketch.labels, shown, crowds)
+
+
+def _color(channels: Array) -> Color:
+    red, green, blue = channels.tolist()
+    return red, green, blue
+
+
+def _filled(box: Box, step: int, color: Color) -> Array:
     rows, columns = box.blocks(step)
-    ys, xs = box.top - step * numpy.arange(rows)[:, None], box.left + step * numpy.arange(columns)
-    starts = ys // 2 * world.outline.hex
-    found: Array = (ys >= 0) & (ys - step + 1 < world.shape.height) & (starts < xs + step)
-    return found & (xs < starts + world.shape.width)
+    return numpy.tile(numpy.array(color * columns, numpy.uint8), rows).reshape(rows, columns, 3)
 
 
-def _filled(box: Box, step: int, color: palette.Color = palette.GROUND) -> Array:
-    rows, columns = box.blocks(step)
-    return numpy.tile(numpy.array(color, numpy.uint8), (rows, columns, 1))
-
-
-def _cell_colors(world: World, field: Field, box: Box, step: int) -> tuple[Array, palette.Color]:
-    hexagonal = world.outline.hex
-    paint = palette.painter(world, field, (patch.values for patch in views.patches(world, field, box, step, hexagonal)))
-    ground: palette.Color = tuple(paint(numpy.array([views.default_of(world, field)]))[0].tolist())
-    colors, patches = _filled(box, step, ground), views.patches(world, field, box, step, hexagonal)
-    _paint(colors, (patch._replace(values=paint(patch.values)) for patch in patches), mixing=step > 1)
-    return colors, ground
-
-
-def _paint(colors: Array, patches: Iterable[Patch], mixing: bool) -> None:
-    """The patches' values are colours. With `mixing`, several of them may fall on one block."""
-    blocks = colors.reshape(-1, 3)
-    # For each block, the sums of its marked cells' channels, and their count.
-    sums = numpy.zeros((4, len(blocks) * mixing), numpy.float32)
-    for patch in patches:
-        places = patch.rows * colors.shape[1] + patch.columns
-        if not mixing:
-            blocks[places] = patch.values
-            continue
-        for total, channel in zip(sums, [*patch.values.T, numpy.ones(len(places))], strict=True):
-            numpy.add.at(total, places, channel.astype(numpy.float32) * float(patch.weight))
-    marked = numpy.flatnonzero(sums[3] > 0)
-    counts, blank = sums[3, marked, None], blocks[marked]
-    strength = FAINTEST + (1 - FAINTEST) * counts / counts.max(initial=1)
-    blocks[marked] = numpy.rint(blank + (sums[:3, marked].T / counts - blank) * strength)
-
-
-def _letters(world: World, field: Field | None, box: Box, step: int) -> list[tuple[int, int, str]]:
-    if field is None or field.type != TEXT or step > 1 or box.width * box.height > LETTERED_CELLS:
-        return []
-    spell = speller(world, field)
-    return [
-        (box.left + column, box.top - row, spell(code))
-        for patch in views.patches(world, field, box, staggered=world.outline.hex)
-        for row, column, code in zip(*(part.tolist() for part in patch[:3]), strict=True)
-        if spell(code) not in PLAIN_GLYPHS
-    ]
+def _lay(colors: Array, layer: Layer, scales: Scales) -> None:
+    blocks, over = colors.reshape(-1, 3), layer.scaled.colors(layer.values, scales) if layer.scaled else layer.values
+    if layer.strengths is not FULL:
+        over = palette.blended(blocks.take(layer.blocks, axis=0), over, layer.strengths)
+    # As one item each, colours are copied several times faster.
+    blocks.view("V3")[layer.blocks, 0] = numpy.ascontiguousarray(over).view("V3")[:, 0]

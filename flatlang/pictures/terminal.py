@@ -15,18 +15,23 @@ import numpy
 from rich.color import Color as RichColor
 from rich.console import COLOR_SYSTEMS, Console
 
+from flatlang.base.colors import Color
+from flatlang.builtins.drawing import DOT_SHAPE, SQUARE_SHAPE
 from flatlang.engine import views
 from flatlang.engine.maps import first_field
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
-from flatlang.pictures import palette
-from flatlang.pictures.palette import Color
+from flatlang.pictures import easel, palette
 from flatlang.pictures.plain import BLANK, agent_glyph, speller
-from flatlang.pictures.scene import PLAIN_GLYPHS, Scene, on_world, scene_of, whole_box
+from flatlang.pictures.scene import Scene, scene_of
+from flatlang.pictures.sketch import PLAIN_GLYPHS, whole_box
 
 CLOSE_UP = 0
 POINTERS = "▲↗▶↘▼↙◀↖"
 HEXAGON, DOT = "⬢", "·"
+SHAPES = {DOT_SHAPE: "●", SQUARE_SHAPE: "■"}
+# Without colour, this stands for a cell that has a colour of its own and no glyph.
+SHADE = "▒"
 HALVES = " ▄▀█"
 # Zoomed out, this many agents show their headings. More are a dot each.
 FEW_AGENTS = 40
@@ -88,15 +93,16 @@ def lines_of(world: World, camera: Camera, colored: bool) -> Iterator[list[Segme
         yield [Segment("".join(segment.text for segment in segments), *colors) for colors, segments in alike]
 
 
-def _agents(world: World, scene: Scene, colored: bool) -> Iterator[tuple[int, int, str, Color]]:
-    """The row, column, glyph and colour of each."""
+def _agents(world: World, scene: Scene, colored: bool) -> Iterator[tuple[int, int, str, Color, int]]:
+    """The row, column, glyph and colour of each, and how many are on its cell."""
     kinds, agents = world.outline.owners, scene.agents
-    columns = (*scene.agent_blocks(), agents.kinds, agents.headings, palette.kind_colors(agents.kinds))
-    for row, column, kind, heading, color in zip(*(each.tolist() for each in columns), strict=True):
+    looks = (agents.kinds, agents.headings, agents.colors, agents.labels, agents.shapes)
+    columns = (each.tolist() for each in (*scene.agent_blocks(), *looks, scene.crowds))
+    for row, column, kind, heading, color, label, shape, crowd in zip(*columns, strict=True):
         glyph = agent_glyph(kinds[kind], heading, scene.hex)
         if colored and (not kinds[kind].glyphs or glyph in "^>v<"):
             glyph = POINTERS[heading]
-        yield row, column, glyph, tuple(color)
+        yield row, column, easel.character(label) if label else SHAPES.get(shape, glyph), tuple(color), crowd
 
 
 def _close_up(world: World, scene: Scene, colored: bool) -> Iterator[list[Segment]]:
@@ -114,10 +120,11 @@ def _close_up(world: World, scene: Scene, colored: bool) -> Iterator[list[Segmen
         for glyphs, colors in zip(_glyphs(world, scene, colored), scene.colors.tolist(), strict=True)
     ]
     gap = Segment(" ", None, palette.OFF_WORLD)
-    for row, column in numpy.argwhere(~on_world(world, scene.box, 1)).tolist() if world.outline.bounded else ():
+    for row, column in () if scene.inside is None else numpy.argwhere(~scene.inside).tolist():
         lines[row][column] = gap._replace(text="  ")
-    for row, column, glyph, color in _agents(world, scene, colored):
-        lines[row][column] = _agent_segment(_two_wide(glyph), color, lines[row][column].bg)
+    for row, column, glyph, color, crowd in _agents(world, scene, colored):
+        text = _two_wide(glyph) if crowd == 1 else _narrow(glyph) + _count(crowd)
+        lines[row][column] = _agent_segment(text, color, lines[row][column].bg)
     for row, line in enumerate(lines):
         yield ([gap, *line] if (scene.box.top - row) % 2 else [*line, gap]) if scene.hex else line
 
@@ -128,8 +135,17 @@ def _lightened(color: Color) -> Color:
 
 
 def _agent_segment(text: str, color: Color, bg: Color | None) -> Segment:
-    """Agents' colours are light, so on a light cell the agent's colour goes behind its glyph."""
-    return Segment(text, palette.DARK, color) if bg and max(bg) > 128 else Segment(text, color, bg)
+    """Where both are light or both are dark, the agent's colour goes behind its glyph."""
+    is_lost = bg and (max(bg) > 128) == (max(color) > 128)
+    return Segment(text, palette.foreground_on(color), color) if is_lost else Segment(text, color, bg)
+
+
+def _narrow(glyph: str) -> str:
+    return glyph if len(_two_wide(glyph)) == 2 else "@"
+
+
+def _count(crowd: int) -> str:
+    return str(crowd) if crowd < 10 else "+"
 
 
 def _two_wide(glyph: str) -> str:
@@ -137,10 +153,26 @@ def _two_wide(glyph: str) -> str:
 
 
 def _glyphs(world: World, scene: Scene, colored: bool) -> list[list[str]]:
+    glyphs = _field_glyphs(world, scene, colored)
+    if not colored:
+        field = first_field(world.outline)
+        is_shaded = (scene.colors != scene.blank).any(axis=-1)
+        if field:
+            values = views.window(world, field, scene.box, staggered=scene.hex).reshape(*is_shaded.shape, -1)
+            is_shaded &= values[..., 0] == views.default_of(world, field)
+        for row, column in numpy.argwhere(is_shaded).tolist():
+            glyphs[row][column] = SHADE
+    if scene.labels is not None:
+        for row, column in numpy.argwhere(scene.labels).tolist():
+            glyphs[row][column] = easel.character(scene.labels[row, column])
+    return glyphs
+
+
+def _field_glyphs(world: World, scene: Scene, colored: bool) -> list[list[str]]:
     """In colour, only those that the script chose, and that tell more than the colour does."""
     field, (rows, columns) = first_field(world.outline), scene.box.blocks(1)
     if field is None or (colored and field.type.name not in ("text", "direction") and not any(field.glyphs)):
-        return [[" " if colored else BLANK] * columns] * rows
+        return [[" " if colored else BLANK] * columns for _ in range(rows)]
     spell, values = speller(world, field), views.window(world, field, scene.box, staggered=scene.hex)
     glyphs = [[*map(spell, row)] for row in values.reshape(rows, columns, -1)[..., 0].tolist()]
     hidden = {*PLAIN_GLYPHS, *(spell(code) for code, given in enumerate(field.glyphs) if not given)} if colored else ()
@@ -159,7 +191,7 @@ def _far_out(world: World, scene: Scene, colored: bool) -> list[list[Segment]]:
 
     lines = [[*map(halves, upper, lower)] for upper, lower in zip(colors[::2], colors[1::2], strict=True)]
     if len(scene.agents.xs) <= FEW_AGENTS:
-        for row, column, glyph, color in _agents(world, scene, colored):
-            narrow = glyph if len(_two_wide(glyph)) == 2 else "@"
+        for row, column, glyph, color, crowd in _agents(world, scene, colored):
+            narrow = _narrow(glyph) if crowd == 1 else _count(crowd)
             lines[row // 2][column] = _agent_segment(narrow, color, tuple(scene.colors[row, column].tolist()))
     return lines

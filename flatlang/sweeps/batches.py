@@ -86,7 +86,9 @@ class BatchRunner:
         result, was_stopped = RunResult(), False
         try:
             interpreter.run(self._script, timeout)
-            result.picture = self._draw(world, PICTURE_SIDE) if self._draw and world.shape else None
+            if self._draw and world.shape:
+                with interpreter.guarding(timeout), interpreter.explaining():
+                    result.picture = self._draw(world, PICTURE_SIDE)
         except Interrupted as stop:
             result.error, was_stopped = stop.diagnostic.title, True
         except PlatformError:  # as a row, it would count as done when the sweep is resumed

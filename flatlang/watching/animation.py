@@ -12,7 +12,8 @@ from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.engine.views import Box
 from flatlang.pictures.image import drawn, step_to_fit
-from flatlang.pictures.scene import Scene, scene_of, whole_box
+from flatlang.pictures.scene import Scene, scene_of
+from flatlang.pictures.sketch import whole_box
 from flatlang.watching.following import Follower
 
 # In milliseconds. An animation of few frames shows each for longer.

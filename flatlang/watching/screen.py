@@ -20,7 +20,7 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import HSplit, Layout, UIContent, UIControl, Window
 from prompt_toolkit.output import ColorDepth, create_output
 
-from flatlang.pictures.palette import Color
+from flatlang.base.colors import Color
 from flatlang.pictures.terminal import Segment, color_system
 
 STATUS_ROWS = 2

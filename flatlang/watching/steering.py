@@ -7,7 +7,7 @@ from flatlang.engine import views
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
 from flatlang.language.types import Point
-from flatlang.pictures.scene import whole_box
+from flatlang.pictures.sketch import whole_box
 from flatlang.pictures.terminal import CLOSE_UP, Camera, cells_in_view, zoom_to_fit
 
 # One press of a key moves the view by this part of itself.

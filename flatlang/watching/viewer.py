@@ -102,7 +102,8 @@ class Viewer(Follower):
         """Shows the world as it stands, and obeys keys, until the user quits."""
         self._state = state
         while not self.has_quit:
-            self._draw()
+            with self.interpreter.explaining():
+                self._draw()
             size = self._screen.size
             while size == self._screen.size and not (self._read_keys(RESIZE_SECONDS, self._own_keys) or self.has_quit):
                 pass

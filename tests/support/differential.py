@@ -3,11 +3,10 @@
 import io
 from random import Random
 
+from flatlang import CheckError, Interpreter, RunError
 from support.handlers import Handlers
 from support.running import script_of
 from support.walkers import Slicer, state_of
-
-from flatlang import CheckError, Interpreter, RunError
 
 
 def outcome(script, seed, is_fast, jit=False):

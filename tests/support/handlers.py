@@ -9,6 +9,7 @@ from itertools import product
 
 from flatlang import builtins as builtins
 from flatlang.analysis.effects import SCRIPT_ONLY
+from flatlang.check.drawing import DRAWING
 from flatlang.language.primitives import PRIMITIVES, spellings_of
 
 SHAPES = {
@@ -89,7 +90,7 @@ HOLE = re.compile(r"\{(?:\w+: )?([^{}:]+?)(:\$)?\}")
 
 
 def handler_primitives():
-    return [name for name, entry in PRIMITIVES.items() if not set(entry.effects) & set(SCRIPT_ONLY)]
+    return [name for name, entry in PRIMITIVES.items() if not set(entry.effects) & {*SCRIPT_ONLY, *DRAWING}]
 
 
 @cache
