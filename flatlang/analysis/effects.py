@@ -133,6 +133,13 @@ def shown_parts(piece: ir.Piece) -> Iterator[ir.Piece]:
             yield from ir.walk(values)
 
 
+def has_a_say(effect: Reads, functions: list[ir.Function]) -> bool:
+    """Whether they read this, other than to show it."""
+    pieces = list(ir.walk_bodies(functions))
+    shown = {part for piece in pieces for part in shown_parts(piece)}
+    return any(effect in own_effects(piece) for piece in pieces if piece not in shown)
+
+
 def old_value_in(write: ir.WriteField, depth: int = 1) -> ir.ReadField | None:
     """In `steps += 1`, the read of `steps`, under at most so many sums. A field that is read only so is a counter."""
 

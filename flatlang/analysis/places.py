@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from flatlang.analysis import effects
+from flatlang.base.limits import CELL_SIGHT
 from flatlang.language import ir
 from flatlang.language.code import Obstacle
 from flatlang.language.primitives import Places
-from flatlang.language.types import POINT, Type
+from flatlang.language.types import INT, POINT, REAL, Type
 
 WHERE_IT_IS = "depends on where the agent is"
 FIXED_PLACE = "uses a place that is not reckoned from `here`"
@@ -97,6 +98,24 @@ class Anchoring:
             elif fixed and any(map(self._is_anchored, operands)):
                 yield Obstacle(piece.span, FIXED_PLACE)
 
+    def sight(self) -> int:
+        """How far from `here` the code may look at a cell. It is `CELL_SIGHT` unless less is plain to see."""
+        strays = dict.fromkeys(self._holders, 0)
+        flows = [(holder, value) for holder, value in self._flows if holder in strays]
+        while more := {each: far for each, value in flows if (far := self._stray(value, strays)) > strays[each]}:
+            strays |= more
+        visits = [piece for pieces in self._bodies.values() for piece in pieces if _flow_of(piece) is Places.VISITS]
+        return max([1, *(self._stray(place, strays) for visit in visits for place in self._taken_by(visit))])
+
+    def _stray(self, value: ir.Expression, strays: dict[Holder, int]) -> int:
+        """How far from `here` a place may be, up to `CELL_SIGHT`."""
+        match value:
+            case ir.Load(variable=holder) | ir.Bind(variable=holder) | ir.Call(function=holder):
+                return strays.get(holder, CELL_SIGHT)
+            case ir.Primitive(arguments=[start, *rest]) if _flow_of(value) is Places.SHIFTS:
+                return min(self._stray(start, strays) + (_size(rest[-1]) if rest else 1), CELL_SIGHT)
+        return max((self._stray(each, strays) for each in _carried(value)), default=CELL_SIGHT * (not _is_empty(value)))
+
     def _taken_by(self, piece: ir.Piece) -> list[ir.Expression]:
         """The operands that may be anchored, if all of them are."""
         match piece, _flow_of(piece):
@@ -113,7 +132,7 @@ class Anchoring:
             case ir.Primitive(arguments=arguments), Places.SHIFTS:
                 return [*filter(self._is_anchored, arguments)][:1]
             case ir.Primitive(arguments=arguments), Places.VISITS:
-                return [each for each in arguments if each.type == POINT or self._is_anchored(each)]
+                return [each for each in arguments if _has_points(each.type) or self._is_anchored(each)]
         return _carried(piece)
 
     def _if_all_anchored(self, operands: list[ir.Expression]) -> list[ir.Expression]:
@@ -134,6 +153,21 @@ def _carried(piece: ir.Piece) -> list[ir.Expression]:
         case ir.Still(value=value):
             return [value]
     return []
+
+
+def _size(shift: ir.Expression) -> int:
+    """The most cells along either axis that a step, a radius or a count may stand for."""
+    match shift:
+        case ir.Primitive(name="step_of"):
+            return 1
+        case ir.Constant() if shift.type == POINT:
+            return int(max(map(abs, shift.value)))
+        case ir.Constant() if shift.type in (INT, REAL):
+            # A disc on hex reaches further along an axis than its radius.
+            return int(min(abs(shift.value), CELL_SIGHT) * (1.2 if shift.type == REAL else 1))
+        case ir.Operation(operator="pair", operands=parts):
+            return max(map(_size, parts))
+    return CELL_SIGHT
 
 
 def _has_points(type: Type) -> bool:

@@ -15,6 +15,12 @@ CALL_DEPTH = 10_000
 # Cells of a bounded world: the occupancy index and pictures count them in 32 bits.
 WORLD_CELLS = 2**31 - 1
 
+# Of `around` and `within`. Four times its square fits a whole number.
+RADIUS = 1_000_000_000
+
+# How far from `here` an `on cell` may look in an unbounded world: half a chunk.
+CELL_SIGHT = 32
+
 # Agents that are alive or still held by a variable.
 AGENTS = 50_000_000
 

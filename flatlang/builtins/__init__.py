@@ -5,6 +5,7 @@ Each world gets a copy of these files' functions, as it does of the kernel's: se
 
 from flatlang.builtins import (
     agents,
+    areas,
     chance,
     collections,
     drawing,
@@ -18,4 +19,4 @@ from flatlang.builtins import (
     time,
 )
 
-TOPICS = (agents, chance, collections, drawing, input, mathematics, numbers, places, plans, script, texts, time)
+TOPICS = (agents, areas, chance, collections, drawing, input, mathematics, numbers, places, plans, script, texts, time)

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from flatlang.base.limits import COLLECTION_LENGTH
+from flatlang.base.subset import Fault
+from flatlang.builtins.chance import choose
 from flatlang.kernel import motion, population
-from flatlang.kernel.grid import cell_to_read
-from flatlang.kernel.polling import charge
-from flatlang.kernel.population import count_on, handed_out, is_older, kind_of
+from flatlang.kernel.geometry import inside
+from flatlang.kernel.grid import cell_to_read, place_of_cell
+from flatlang.kernel.polling import POINT_BYTES, SHARED_BYTES, charge, check_length, poll
+from flatlang.kernel.population import count_living, count_on, handed_out, is_older, kind_of
 from flatlang.kernel.shared import *
 from flatlang.kernel.sorting import sort_stretch
+from flatlang.kernel.stream import draw_below
 from flatlang.language.primitives import PURE, Changes, Facts, Places, Reads, primitive
 from flatlang.language.types import Point
 
@@ -15,6 +20,8 @@ POSING = Facts(reads=[Reads.POSE], changes=(), fails=False, places=Places.SEES)
 PLACING = Facts(reads=[Reads.POSE, Reads.SHAPE], changes=(), fails=True, places=Places.GIVES)
 COUNTING = Facts(reads=[Reads.POPULATION], changes=(), fails=False, places=Places.SEES)
 MEETING = Facts(reads=[Reads.OCCUPANTS, Reads.SHAPE], changes=(), fails=True, places=Places.VISITS)
+SEARCHING = Facts(reads=[Reads.OCCUPANTS, Reads.SHAPE, Reads.ALL_CELLS], changes=(), fails=True, places=Places.SEES)
+NUMBERING = Facts(reads=[Reads.IDENTITY, Reads.NUMBER], changes=(), fails=False, places=Places.SEES)
 TURNING = Facts(reads=[Reads.POSE, Reads.SHAPE], changes=[Changes.AGENTS], fails=True, places=Places.SEES)
 MOVING_AGENT = Facts(reads=[Reads.POSE, Reads.SHAPE], changes=[Changes.AGENTS], fails=True, places=Places.VISITS)
 
@@ -66,9 +73,85 @@ def agents_at(kind: int, p: Point) -> list[int]:
             found.append(handed_out(agent))
         agent = agents[agent * RECORD + BELOW]
     if len(found) > 1:
-        registers[ORDER_SEEN] |= 1 << (kind % 63)
+        note_order_seen(kind)
         sort_stretch(found, 0, len(found), is_older)
     return found
+
+
+def note_order_seen(kind: int) -> None:
+    registers[ORDER_SEEN] |= 1 << (kind % 63)
+
+
+def next_at(kind: int, p: Point, previous: int) -> int:
+    """The one that `agents_at` gives after this, or after 0 its first."""
+    found, agent = 0, occupants[cell_to_read(p)]
+    while agent != 0:
+        if kind_of(agent) == kind and (previous == 0 or is_older(previous, agent)):
+            if found != 0:
+                note_order_seen(kind)
+            if found == 0 or is_older(agent, found):
+                found = agent
+        agent = agents[agent * RECORD + BELOW]
+    return handed_out(found)
+
+
+@primitive(MEETING, "{kind} at {list[point]} -> list[agent]")
+def agents_among(kind: int, places: list[Point]) -> list[int]:
+    found = list[int]()
+    for p in places:
+        poll()
+        for agent in agents_at(kind, p):
+            found.append(agent)
+        check_length(len(found) if len(found) > COLLECTION_LENGTH else 0, SHARED_BYTES)
+    return found
+
+
+@primitive(NUMBERING, "{agent}.number -> int")
+def number_of(agent: int) -> int:
+    return agents[agent * RECORD + SERIAL] + 1
+
+
+@primitive(MEETING, "{point} in vacant -> bool")
+def is_vacant(p: Point) -> bool:
+    return inside(p) and occupants[cell_to_read(p)] == 0
+
+
+@primitive(SEARCHING, "count(vacant) -> int")
+def count_vacant() -> int:
+    count = 0
+    for cell in range(width * height):
+        count += int(occupants[cell] == 0)
+    charge(width * height)
+    return count
+
+
+@primitive(SEARCHING, "any(vacant) -> bool")
+def has_vacancy() -> bool:
+    return count_living() < width * height or count_vacant() > 0
+
+
+@primitive(SEARCHING, "vacant -> list[point]")
+def vacant() -> list[Point]:
+    check_length(count_vacant(), POINT_BYTES)
+    found = list[tuple[int, int]]()
+    for y in range(height - 1, -1, -1):
+        for x in range(width):
+            if occupants[y * width + x] == 0:
+                found.append((x, y))
+        charge(width)
+    return found
+
+
+@primitive(SEARCHING._replace(reads=[*SEARCHING.reads, Reads.RANDOM]))
+def choose_vacant() -> Point:
+    """It tries cells at random, for about as long as it would take to list them."""
+    for _ in range(width * height // 16 + 1):
+        poll()
+        if occupants[cell := draw_below(width * height)] == 0:
+            return place_of_cell(cell)
+    if not has_vacancy():
+        raise Fault("there is nothing to choose from: every cell has an agent\ntest `any(vacant)` first")
+    return choose(vacant())
 
 
 @primitive(PURE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from flatlang.base.polling import text_pieces
-from flatlang.base.subset import Fault, add, multiply, subtract
+from flatlang.base.subset import Fault, add, multiply, square_root, subtract
 from flatlang.builtins.numbers import absolute, sign
 from flatlang.kernel.geometry import beside, inside, is_read_before, turned, wrapped
 from flatlang.kernel.grid import cell_in_chunk, cell_to_read, cell_to_write, cell_total, is_marked, place_of_cell
@@ -19,10 +19,13 @@ ways_by_name = {"up": 0, "right": 2, "down": 4, "left": 6} | {
     name: number % 8 for number, name in enumerate(("n", "ne", "e", "se", "s", "sw", "w", "nw", *DIRECTIONS))
 }
 
+HALF_ROOT = 0.7071067811865476  # of 2
+
 SHAPED = Facts(reads=[Reads.SHAPE], changes=(), fails=True, places=Places.SEES)
 OFFSETTING = Facts(reads=(), changes=(), fails=True, places=Places.SHIFTS)
 STEPPING = Facts(reads=[Reads.SHAPE], changes=(), fails=True, places=Places.SHIFTS)
 VISITING = Facts(reads=[Reads.SHAPE], changes=(), fails=True, places=Places.VISITS)
+RELATING = Facts(reads=[Reads.SHAPE], changes=(), fails=True, places=Places.RELATES)
 SURVEYING = Facts(reads=[Reads.SHAPE, Reads.ALL_CELLS], changes=(), fails=True, places=Places.SEES)
 
 primitive(SHAPED, "{direction} + {int} -> direction")(turned)
@@ -124,16 +127,64 @@ def steps_across(x: int, y: int) -> int:
     return add(absolute(x), absolute(y))
 
 
-@primitive(
-    Facts(reads=[Reads.SHAPE], changes=(), fails=True, places=Places.RELATES), "distance({point}, {point}) -> int"
-)
+@primitive(RELATING, "distance({point}, {point}) -> int")
 def distance(p: Point, q: Point) -> int:
     """In steps between cells that share a side."""
     x, y = wrapped(subtract_points(q, p))
-    if WRAP:
-        nearest = min(steps_across(x, y), steps_across(x - width, y))
-        return min(nearest, steps_across(x, y - height), steps_across(x - width, y - height))
-    return steps_across(x, y)
+    if not (WRAP_X or WRAP_Y):
+        return steps_across(x, y)
+    west, south = x - width if WRAP_X else x, y - height if WRAP_Y else y
+    return min(steps_across(x, y), steps_across(west, y), steps_across(x, south), steps_across(west, south))
+
+
+def centred(along: int, side: int, other: int) -> int:
+    """Along an axis that wraps: the same place, as near to the origin as the other coordinate lets it be."""
+    top = subtract(side, other if HEX else 0) >> 1
+    return top - (top - along % side) % side
+
+
+def squared_length(p: Point) -> float:
+    x, y = float(p[0]), float(p[1])
+    return x * x + y * y + x * y if HEX else x * x + y * y
+
+
+@primitive(RELATING, "offset({point}, {point}) -> point")
+def offset_between(p: Point, q: Point) -> Point:
+    """The shortest way from the first to the second, across seams too."""
+    x, y = wrapped(subtract_points(q, p))
+    if not (HEX and WRAP_X and WRAP_Y):
+        return (centred(x, width, y) if WRAP_X else x, centred(y, height, x) if WRAP_Y else y)
+    # The axes lean on one another, but the longer has only two ways that are worth trying.
+    if width >= height:
+        one, other = (x, centred(y, height, x)), (x - width, centred(y, height, x - width))
+    else:
+        one, other = (centred(x, width, y), y), (centred(x, width, y - height), y - height)
+    gain = squared_length(other) - squared_length(one)
+    return one if gain > 0.0 or (gain == 0.0 and one > other) else other
+
+
+@primitive(RELATING, "toward({point}, {point}) -> direction")
+def toward(p: Point, q: Point) -> int:
+    """The direction that is nearest to the way from the first to the second."""
+    across, up = offset_between(p, q)
+    if across == 0 and up == 0:
+        raise Fault("no direction leads from a cell to itself\nfirst see that the two places differ")
+    x, y = float(across), float(up)
+    if HEX:
+        x, y = x + x + y, x + y + y
+    nearest, most = 0, 0.0
+    for rank in range(6 if HEX else 8):
+        way = AROUND[rank]
+        headway = (x * float(STEP_X[way]) + y * float(STEP_Y[way])) * (HALF_ROOT if way & 1 == 1 and not HEX else 1.0)
+        if headway > most:
+            nearest, most = way, headway
+    return nearest
+
+
+@primitive(Facts(reads=[Reads.SHAPE], changes=(), fails=False, places=Places.SEES), "norm({point}) -> real")
+def norm(p: Point) -> float:
+    """A point's length in a straight line."""
+    return square_root(squared_length(p))
 
 
 @primitive(SHAPED, "{direction} - {int} -> direction")
@@ -199,6 +250,11 @@ def direction_of_step(p: Point) -> int:
     for rank in range(6 if HEX else 8):
         if step_of(AROUND[rank]) == p:
             return AROUND[rank]
+    # Across a seam. In a world one cell wide a corner is a side too, and the side is meant.
+    for rank in range(12 if WRAP_X or WRAP_Y else 0):
+        way = AROUND[rank % 6] if HEX else SIDES[rank] if rank < 4 else AROUND[rank - 4]
+        if beside((0, 0), way) == wrapped(p):
+            return way
     raise Fault("{} is not a step of one cell, so it has no direction", p)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from flatlang.analysis import effects
 from flatlang.analysis.places import Anchoring, bodies_from
-from flatlang.base.diagnostics import CheckError, Diagnostic, Source, did_you_mean
+from flatlang.base.diagnostics import CheckError, Diagnostic, Source, did_you_mean, listing
 from flatlang.check import calls, events, owners
 from flatlang.check.dispatch import DISPATCH
 from flatlang.check.drawing import refuse_misdrawing
@@ -20,6 +20,7 @@ from flatlang.check.modules import Declarations, Folder, Loader, Module
 from flatlang.check.scopes import Checker, Scope
 from flatlang.check.state import Owner
 from flatlang.language import ir
+from flatlang.language.code import TICK_HOOKS
 from flatlang.language.outline import Kind, Outline
 from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import Type
@@ -27,6 +28,7 @@ from flatlang.syntax import tree
 
 # Each round of checking settles one more link in a chain of types that wait for one another.
 MOST_ROUNDS = 10
+OPTIONS = ("wrap", "wrap x", "wrap y", "hex")
 
 
 @dataclass
@@ -131,13 +133,15 @@ def _read_world_line(checker: Checker, node: tree.WorldDecl) -> None:
     checker.world.kind.span = node.span._replace(end=node.shape.span.end)
     checker.outline.bounded = not isinstance(node.shape, tree.UnboundedShape)
     for option in node.options:
-        if option.value not in ("wrap", "hex", "saved"):
-            hint = did_you_mean(option.value, ["wrap", "hex"]) or "the options are `wrap` and `hex`"
-            checker.mistakes.append(Mistake(f"`{option.value}` is not an option of a world", option.span, hint))
-        elif option.value == "wrap" and not checker.outline.bounded:
+        if (words := " ".join(option.text.split())) not in (*OPTIONS, "saved"):
+            hint = ("" if option.axis else did_you_mean(words, OPTIONS)) or f"the options are {listing(OPTIONS)}"
+            checker.mistakes.append(Mistake(f"`{words}` is not an option of a world", option.span, hint))
+        elif option.name.value == "wrap" and not checker.outline.bounded:
             checker.mistakes.append(Mistake("an unbounded world has no edges to wrap", option.span, "give it a size"))
-        elif option.value != "saved":
-            setattr(checker.outline, option.value, True)
+        else:
+            checker.outline.wrap_x |= words in ("wrap", "wrap x")
+            checker.outline.wrap_y |= words in ("wrap", "wrap y")
+            checker.outline.hex |= words == "hex"
 
 
 def _check_uncalled(checker: Checker) -> None:
@@ -186,8 +190,11 @@ def _complete_outline(checker: Checker, functions: list[ir.Function]) -> None:
     checker.outline.hiding = may_plan and any(field.hidden for field in checker.outline.fields)
     checker.outline.watched |= checker.outline.hiding or (Reads.HIGHWAY in everything and checker.outline.bounded)
     checker.outline.updates_at_random = Reads.RANDOM in (on_cell := checker.made["on_cell"]).effects
-    anchoring = Anchoring(bodies_from(on_cell), on_cell.parameters, checker.outline.wrap)
+    anchoring = Anchoring(bodies_from(on_cell), on_cell.parameters, any(checker.outline.wraps))
     checker.outline.updates_by_place = any(anchoring.obstacles())
+    checker.outline.cell_sight = anchoring.sight()
+    ticking = ir.reachable(*(checker.made[hook] for hook in TICK_HOOKS))
+    checker.outline.numbered = Reads.NUMBER in everything and effects.has_a_say(Reads.NUMBER, ticking)
     for fields in (checker.outline.cells, *(kind.fields for kind in checker.outline.owners)):
         slot = 0
         for field in fields.values():

@@ -14,7 +14,15 @@ from flatlang.syntax import tree
 Items = tree.GeneratorExpr | ir.Expression
 
 # Collections that the engine can count without listing them.
-COUNTERS = {"agents_of": "count_of", "agents_at": "count_at", "marked": "count_marked", "all_cells": "cell_total"}
+COUNTERS = {
+    "agents_of": "count_of",
+    "agents_at": "count_at",
+    "marked": "count_marked",
+    "all_cells": "cell_total",
+    "vacant": "count_vacant",
+}
+# And those that a loop can.
+WALKED = ("cells_around", "cells_within", "ray", "whole_ray")
 
 
 class LoopNest:
@@ -81,14 +89,26 @@ def length(value: ir.Expression, span: Span) -> ir.Expression:
     return ir.Primitive(span, INT, "len", [value if value.type.name in ("dict", "text") else as_list(value)])
 
 
+def _counted(scope: Scope, value: ir.Expression, span: Span) -> ir.Expression:
+    match value:
+        case ir.Primitive(name="agents_among", arguments=[kind, places]):
+            loops = LoopNest(scope, span, places)
+            each: ir.Expression = ir.Primitive(span, INT, "count_at", [kind, loops.item])
+        case ir.Primitive(name=name) if name in WALKED:
+            loops, each = LoopNest(scope, span, value), ir.Constant(span, INT, 1)
+        case _:
+            return length(value, span)
+    return loops.total(ir.Constant(span, INT, 0), lambda total: ir.Operation(span, INT, "+", [total, each]))
+
+
 def len_of(scope: Scope, node: tree.CallExpr) -> ir.Expression:
-    return length(scope.value(count_arguments(node, 1, form="xs")[0]), node.span)
+    return _counted(scope, scope.value(count_arguments(node, 1, form="xs")[0]), node.span)
 
 
 def count(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     source, span = _source(scope, node), node.span
     if isinstance(source, ir.Expression) and source.type != list_of(BOOL):
-        return length(source, span)
+        return _counted(scope, source, span)
     loops = LoopNest(scope, span, source)
     one: ir.Expression = ir.Primitive(span, INT, "int", [loops.item])
     if loops.item.type != BOOL:
@@ -126,8 +146,10 @@ def mean(scope: Scope, node: tree.CallExpr) -> ir.Expression:
 
 def any_or_all(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     source, span, is_any = _source(scope, node), node.span, called(node) == "any"
+    if is_any and isinstance(source, ir.Primitive) and source.name == "vacant":
+        return ir.Primitive(span, BOOL, "has_vacancy", [])
     if is_any and isinstance(source, ir.Expression) and source.type != list_of(BOOL):
-        return ir.Operation(span, BOOL, ">", [length(source, span), ir.Constant(span, INT, 0)])
+        return ir.Operation(span, BOOL, ">", [_counted(scope, source, span), ir.Constant(span, INT, 0)])
     loops = LoopNest(scope, span, source)
     decided: Statements = [ir.Return(span, ir.Constant(span, BOOL, is_any))]
     if is_any and loops.item.type.name in ("agent", "point"):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from flatlang.check import folds, restoring
 from flatlang.check.expressions import formatted
-from flatlang.check.mistakes import Mistake, called, count_arguments
+from flatlang.check.mistakes import Mistake, Undeclared, called, count_arguments
 from flatlang.check.names import kind
 from flatlang.check.scopes import Scope
 from flatlang.check.signatures import call_of
@@ -25,6 +25,13 @@ def plain(scope: Scope, node: tree.CallExpr) -> ir.Expression:
 
 def method(scope: Scope, node: tree.CallExpr, receiver: ir.Expression) -> ir.Expression:
     return call_of(scope, node, f"{receiver.type.name}.{called(node)}()", receiver)
+
+
+def ray(scope: Scope, node: tree.CallExpr, start: ir.Expression) -> ir.Expression:
+    if len(node.arguments) == 1 and not scope.checker.outline.bounded:
+        hint = f"say how many cells: `ray({node.arguments[0].text}, 10)`"
+        raise Undeclared("a ray has no end in an unbounded world", node.span, hint)
+    return method(scope, node, start)
 
 
 def in_order(scope: Scope, node: tree.CallExpr) -> ir.Expression:
@@ -70,6 +77,7 @@ FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
 }
 # By the name of the type that has them. Each takes the value before the dot, too.
 METHODS: dict[str, dict[str, Callable[[Scope, tree.CallExpr, ir.Expression], ir.Expression]]] = {
+    "point": dict.fromkeys(words("point.", "()"), method) | {"ray": ray},
     "list": dict.fromkeys(words("list.", "()"), method),
     "dict": {"keys": dict_items, **dict.fromkeys(words("dict.", "()"), method), "values": dict_items},
 }

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import HABITS, Mistake, Undeclared, described
 from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, typed_field, used_constant
-from flatlang.check.scopes import Scope, checked
+from flatlang.check.scopes import Scope, as_place, checked
 from flatlang.check.state import Owner
-from flatlang.check.types import fit
+from flatlang.check.types import as_list, fit
 from flatlang.language import ir
 from flatlang.language.outline import WORLD
 from flatlang.language.primitives import spelled, words
@@ -17,6 +17,7 @@ from flatlang.syntax.sources import standard_rules
 
 WORLD_VALUES = [word for word in words() if spelled(word)[0].result != NOTHING]
 AGENT_VALUES, POINT_VALUES, PLAN_VALUES = (words(f"{type}.") for type in ("agent", "point", "plan"))
+POINT_METHODS = words("point.", "()")
 PLACE_WORDS = ("x", "y", "row", "column")
 BUILT_IN_VALUES = (*WORLD_VALUES, *DIRECTIONS, "directions", "cardinals", "left", "right", "back")
 
@@ -43,6 +44,8 @@ def name(scope: Scope, node: tree.Name, expected: Type | None) -> ir.Expression:
         return ir.Constant(node.span, enums[0], enums[0].values.index(word))
     if word in PLACE_WORDS and scope.agent:
         return _of_point(scope, _property("here", node.span, ir.load(scope.agent)), word, node.span)
+    if word in AGENT_VALUES and scope.agent:
+        return _property(word, node.span, ir.load(scope.agent))
     raise unknown(scope, node, expected)
 
 
@@ -66,7 +69,7 @@ def _declared(scope: Scope, word: str, span: Span) -> ir.Expression | None:
     if part and owner in (None, part.owner) and (variable := constant(checker, part, word)):
         return ir.load(variable, span)
     if scope.agent and owner:
-        if word in AGENT_VALUES:
+        if word in AGENT_VALUES and word in AGENT_WORDS:
             return _property(word, span, ir.load(scope.agent, span))
         if sees(scope, owner, word) and (found := _member(scope, owner, word, ir.load(scope.agent, span), span)):
             return found
@@ -129,6 +132,8 @@ def _built_in(scope: Scope, word: str, span: Span) -> ir.Expression:
     # These are `Undeclared` because a live script's next `world` line may give them a meaning.
     if word == "cells" and not outline.bounded:
         raise Undeclared("an unbounded world has no end of `cells`", span, "`marked` is those that are not blank")
+    if word == "vacant" and not outline.bounded:
+        raise Undeclared("an unbounded world has no end of `vacant` cells", span, "test one with `any(Kind at p)`")
     if outline.hex and word in ("north", "south", "cardinals"):
         raise Undeclared(f"a hex world has no `{word}`", span, f"it has {listing(DIRECTIONS[way] for way in HEX_WAYS)}")
     if word in WORLD_VALUES:
@@ -163,6 +168,8 @@ def unknown(scope: Scope, node: tree.Name, expected: Type | None = None, called:
         hint = f"a cell has it: write `here.{word}`" if scope.agent or scope.here else f"a point has it: `p.{word}`"
     elif fielded:
         hint = f"a `{fielded[0]}` has it: write `SOMEONE.{word}`"
+    elif word in POINT_METHODS:
+        hint = f"a point has it: `p.{word}(...)`"
     elif called and word in checker.owners:
         hint = f"make one with `spawn {word} at (0, 0)`"
     elif not called and any(isinstance(inner, tree.LetStmt) and inner.name.value == word for inner in everything):
@@ -193,8 +200,13 @@ def _in_view(scope: Scope) -> Iterator[str]:
 
 def agents_at(scope: Scope, node: tree.AgentsAtExpr) -> ir.Expression:
     named = kind(scope, node.name).kind
-    arguments = [ir.Constant(node.span, INT, named.number), scope.place(node.place)]
-    return ir.Primitive(node.span, list_of(agent_of(named.name)), "agents_at", arguments)
+    number, result = ir.Constant(node.span, INT, named.number), list_of(agent_of(named.name))
+    if not (where := scope.value(node.place, POINT)).type.is_container:
+        return ir.Primitive(node.span, result, "agents_at", [number, as_place(where, node.place)])
+    if (places := as_list(where)).type == list_of(DIRECTION):
+        hint = f"write `[here + d for d in {node.place.text}]`"
+        raise Mistake("expected points, but these are directions", node.place.span, hint)
+    return ir.Primitive(node.span, result, "agents_among", [number, fit(places, list_of(POINT))])
 
 
 def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
@@ -214,7 +226,8 @@ def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
     if holder.type == POINT or (holder.type == DIRECTION and word in ("x", "y")):
         if word in POINT_WORDS or word in cells:
             return _of_point(scope, fit(holder, POINT), word, span)
-        hint = did_you_mean(word, [*cells, *POINT_WORDS]) or f"declare it with `cell {word}: int`"
+        hint = f"it is a method: call it with `{word}(...)`" * (word in POINT_METHODS)
+        hint = hint or did_you_mean(word, [*cells, *POINT_WORDS]) or f"declare it with `cell {word}: int`"
         raise no_field("a cell", label, [*cells], [], hint)
     if holder.type == PLAN and word in PLAN_VALUES:
         return _property(word, span, holder)

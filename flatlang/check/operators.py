@@ -140,8 +140,8 @@ def contains(scope: Scope, member: ir.Expression, collection: ir.Expression, spa
     if collection.type == RANGE:
         number = member if member.type == REAL else fit(member, INT)
         return ir.Primitive(span, BOOL, "in_range", [number, collection])
-    if isinstance(collection, ir.Primitive) and collection.name == "all_cells":
-        return ir.Primitive(span, BOOL, "inside", [fit(member, POINT)])
+    if isinstance(collection, ir.Primitive) and collection.name in ("all_cells", "vacant"):
+        return ir.Primitive(span, BOOL, "is_vacant" if collection.name == "vacant" else "inside", [fit(member, POINT)])
     if isinstance(collection, ir.Primitive) and collection.name == "marked":
         return ir.Primitive(span, BOOL, "is_marked", [cell_at(scope, fit(member, POINT))])
     if collection.type == TEXT:

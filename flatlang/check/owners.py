@@ -195,7 +195,7 @@ def constant(checker: Checker, part: Part, name: str) -> ir.Variable | None:
             written = _arguments(part)[part.parameters.index(node)]
             scope = scope.inner(part=None, module=part.owner.module)
         value = declared_value(scope, node.type, written, name)
-        if isinstance(value, ir.Primitive) and value.name in ("agents_of", "agents_at"):
+        if isinstance(value, ir.Primitive) and value.name in ("agents_of", "agents_at", "agents_among"):
             title = f"`{name}` is fixed when the world is made, and there are no agents then"
             raise Mistake(title, written.span, f"write `{written.text}` in the handler that needs it")
     symbol = f"r{part.symbol}_{ir.mangled(name)}"

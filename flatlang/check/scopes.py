@@ -146,10 +146,7 @@ class Scope:
         return fit(self.value(node, wanted), wanted, hint)
 
     def place(self, node: tree.Expr) -> ir.Expression:
-        value = self.value(node, POINT)
-        if value.type.name == "direction":
-            raise Mistake("expected a point, but this is a direction", node.span, f"write `here + {node.text}`")
-        return fit(value, POINT)
+        return as_place(self.value(node, POINT), node)
 
     def own_agent(self, node: tree.Node, word: str) -> ir.Load:
         if self.agent is None:
@@ -176,6 +173,12 @@ class Scope:
         function = ir.Function(f"piece{next(self.serials)}_{self.function.symbol}", span, result, body=body)
         function.parameters = ir.free_variables(body)
         return function
+
+
+def as_place(value: ir.Expression, node: tree.Expr) -> ir.Expression:
+    if value.type.name == "direction":
+        raise Mistake("expected a point, but this is a direction", node.span, f"write `here + {node.text}`")
+    return fit(value, POINT)
 
 
 def checked(variable: ir.Variable | None) -> ir.Variable:

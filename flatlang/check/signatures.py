@@ -23,6 +23,8 @@ def call_of(scope: Scope, node: tree.CallExpr, key: str, receiver: ir.Expression
         rows = fitting(rows, at, value) or [row for row in rows if is_generic(row.parameters[at])] or rows
         values.append(_fitted(rows[0], at, value, values))
     row = rows[0]
+    if row.primitive == "choose" and isinstance(values[0], ir.Primitive) and values[0].name == "vacant":
+        return ir.Primitive(node.span, values[0].type.items[0], "choose_vacant", [])
     if Changes.ARGUMENT in PRIMITIVES[row.primitive].effects:
         editable(values[0])
     if row.result.name.isupper():

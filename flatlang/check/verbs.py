@@ -166,7 +166,7 @@ def make_world(scope: Scope, node: tree.WorldDecl | tree.ResetStmt) -> Statement
     shape, span, outline = node.shape, node.span, scope.checker.outline
     if isinstance(node, tree.WorldDecl) and node is not scope.checker.world_node:
         raise Mistake("a script has one world", span, "start it afresh with `reset`, or `reset 7 by 9`")
-    if isinstance(node, tree.WorldDecl) and any(option.value == "saved" for option in node.options):
+    if isinstance(node, tree.WorldDecl) and any(option.text == "saved" for option in node.options):
         return []
     if shape is None:
         making = ir.Primitive(span, NOTHING, "reset", [])

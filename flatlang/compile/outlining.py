@@ -15,7 +15,7 @@ from flatlang.language.types import NOTHING, PLAN, TEXT, Type
 
 # Below this many pieces, CPython is done before a native call has started.
 WORTH_A_CALL = 30
-COSTLY_PRIMITIVES = ("create", "advance", "move", "move_if_allowed", "agents_at", "send_text")
+COSTLY_PRIMITIVES = ("create", "advance", "move", "move_if_allowed", "agents_at", "agents_among", "send_text")
 
 HOST_ONLY = set(effects.SCRIPT_ONLY) - {Changes.VARIABLE, Reads.INPUT}
 

@@ -11,6 +11,7 @@ from flatlang.analysis import effects
 from flatlang.analysis.aliases import is_edit
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import parse_annotation
+from flatlang.compile import loops
 from flatlang.compile.glue import python_object, python_type
 from flatlang.language import ir
 from flatlang.language.code import Code
@@ -184,25 +185,18 @@ class Writer:
         polling: list[ast.stmt] = [ast.Expr(call("poll"))]
         if isinstance(loop, ir.While):
             return [ast.While(self._value(loop.condition), polling + self._block(loop.body), [])]
-        source, item, spare = loop.source, loop.variable.symbol, f"t{next(self._serials)}"
-        body = self._block(loop.body)
+        loop = loops.cell_by_cell(loop, spare := f"t{next(self._serials)}")
+        source, item, body = loop.source, loop.variable.symbol, self._block(loop.body)
 
         def walking(variable: str, items: ast.expr, inner: list[ast.stmt]) -> ast.stmt:
             return ast.For(ast.Name(variable, ast.Store()), items, inner, [])
 
-        match source:
-            case ir.Primitive(name="sides" | "around" as which, arguments=[centre]):
-                way = call("side_way" if which == "sides" else "around_way", name(f"{spare}_rank"))
-                inner = [assign(item, call("beside", name(spare), way)), ast.If(call("inside", name(item)), body, [])]
-                ranks = call("range", constant(6 if self._code.outline.hex else 4 if which == "sides" else 8))
-                return [assign(spare, self._value(centre)), walking(f"{spare}_rank", ranks, inner)]
-            case ir.Primitive(name="all_cells"):
-                inner = [*polling, assign(item, call("place_in_reading_order", name(spare))), *body]
-                return [walking(spare, call("range", call("cell_total")), inner)]
-            case _ if source.type == RANGE:
-                low, high = (ast.Subscript(name(spare), constant(end), ast.Load()) for end in (0, 1))
-                numbers = call("range", low, call("add", high, constant(1)))
-                return [assign(spare, self._value(source)), walking(item, numbers, polling + body)]
+        if listless := loops.without_list(loop, self._code.outline.hex, spare, self._value, body):
+            return listless
+        if source.type == RANGE:
+            low, high = (ast.Subscript(name(spare), constant(end), ast.Load()) for end in (0, 1))
+            numbers = call("range", low, call("add", high, constant(1)))
+            return [assign(spare, self._value(source)), walking(item, numbers, polling + body)]
         return [walking(item, self._read_only(source), polling + body)]
 
     # ---- Expressions

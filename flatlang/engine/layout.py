@@ -72,7 +72,8 @@ def outline_constants(outline: Outline) -> dict[str, object]:
     steps = HEX_STEPS if outline.hex else SQUARE_STEPS
     return {
         "BOUNDED": outline.bounded,
-        "WRAP": outline.wrap,
+        "WRAP_X": outline.wrap_x,
+        "WRAP_Y": outline.wrap_y,
         "HEX": outline.hex,
         "INDEXED": outline.indexed,
         "WATCHED": outline.watched,
@@ -81,6 +82,8 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "STENCILLED": False,
         "UPDATES_AT_RANDOM": outline.updates_at_random,
         "UPDATES_BY_PLACE": outline.updates_by_place,
+        "FARTHEST_SIGHT": outline.cell_sight,
+        "NUMBERED": outline.numbered,
         "SETTLES": any("settle" in kind.events for kind in active),
         "RECORD": FIELDS + max(sum(field.words for field in kind.fields.values()) for kind in owners),
         "KINDS": len(owners),

@@ -50,7 +50,13 @@ def golly_rule(world: World) -> str:
         return ""
     assert world.shape
     born, survives = ("".join(map(str, sorted(set(counts[name])))) for name in ("born", "survives"))
-    grid = f":{'T' if outline.wrap else 'P'}{world.shape.width},{world.shape.height}" if outline.bounded else ""
+    # Golly has no cylinder with ends. The nearest is a tube, whose length is written as 0.
+    is_joined = any(outline.wraps)
+    width, height = (
+        world.shape.width * (outline.wrap_x == is_joined),
+        world.shape.height * (outline.wrap_y == is_joined),
+    )
+    grid = f":{'T' if is_joined else 'P'}{width},{height}" if outline.bounded else ""
     return f"B{born}/S{survives}{'H' * outline.hex}{grid}"
 
 

@@ -44,6 +44,8 @@ def plus_record(total: Fingerprint, agent: int, rank: int) -> Fingerprint:
     record = agent * RECORD
     own = (mix((kind_of(agent) << 40) + rank * 8 + agents[record + HEADING]), rank)
     own = extended(extended(own, agents[record + X]), agents[record + Y])
+    if NUMBERED:
+        own = extended(own, agents[record + SERIAL] if agent != 0 else roster[SERIALS])
     for word in range(FIELDS, RECORD):
         own = extended(own, agents[record + word])
     return (wrapping_add(total[0], own[0]), wrapping_add(total[1], own[1]))
@@ -51,7 +53,7 @@ def plus_record(total: Fingerprint, agent: int, rank: int) -> Fingerprint:
 
 def state_print() -> Fingerprint:
     total = (registers[CELLS_PRINT_A], registers[CELLS_PRINT_B])
-    if RECORD > FIELDS:
+    if RECORD > FIELDS or NUMBERED:
         total = plus_record(total, 0, 0)
     for kind in range(1, KINDS):
         if kind == LONE_KIND or not ACTIVE[kind]:

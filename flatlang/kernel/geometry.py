@@ -11,12 +11,12 @@ HEX_RANK = (0, 5, 0, 1, 0, 2, 3, 4)
 
 
 def inside(p: Point) -> bool:
-    return not BOUNDED or WRAP or (0 <= p[0] < width and 0 <= p[1] < height)
+    return not BOUNDED or ((WRAP_X or 0 <= p[0] < width) and (WRAP_Y or 0 <= p[1] < height))
 
 
 def wrapped(p: Point) -> Point:
-    if WRAP and not (0 <= p[0] < width and 0 <= p[1] < height):
-        return (p[0] % width, p[1] % height)
+    if (WRAP_X and not 0 <= p[0] < width) or (WRAP_Y and not 0 <= p[1] < height):
+        return (p[0] % width if WRAP_X else p[0], p[1] % height if WRAP_Y else p[1])
     return p
 
 

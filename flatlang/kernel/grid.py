@@ -5,7 +5,8 @@ A cell's number says where it is in `cells`. Reading a place that has no cell gi
 
 from __future__ import annotations
 
-from flatlang.base.subset import Fault, clear_items, unsigned_shift, wrapping_add, wrapping_multiply
+from flatlang.base.limits import CELL_SIGHT
+from flatlang.base.subset import Fault, clear_items, subtract, unsigned_shift, wrapping_add, wrapping_multiply
 from flatlang.kernel.geometry import inside, wrapped
 from flatlang.kernel.shared import *
 from flatlang.kernel.stream import GOLDEN, MIX_FIRST
@@ -70,6 +71,14 @@ def cell_in_chunk(chunk: int, p: Point) -> int:
     return chunk * CHUNK_CELLS + ((p[1] & CHUNK_MASK) << CHUNK_SHIFT) + (p[0] & CHUNK_MASK)
 
 
+def look_afar(across: int, up: int) -> None:
+    if not (-CELL_SIGHT <= across <= CELL_SIGHT and -CELL_SIGHT <= up <= CELL_SIGHT):
+        raise Fault(
+            "in an unbounded world `on cell` may look at most {} cells from `here`\ngive the world a size", CELL_SIGHT
+        )
+    registers[SIGHT] = max(registers[SIGHT], across, -across, up, -up)
+
+
 def cell_to_read(p: Point) -> int:
     if BOUNDED:
         x, y = wrapped(p)
@@ -77,7 +86,7 @@ def cell_to_read(p: Point) -> int:
     if UPDATES_CELLS and registers[UPDATING] != 0:
         x, y = registers[UPDATING_X], registers[UPDATING_Y]
         if not (x - 1 <= p[0] <= x + 1 and y - 1 <= p[1] <= y + 1):
-            raise Fault("in an unbounded world `on cell` may look only at `here` and its neighbours")
+            look_afar(subtract(p[0], x), subtract(p[1], y))
     return cell_in_chunk(find_chunk(p[0] >> CHUNK_SHIFT, p[1] >> CHUNK_SHIFT), p)
 
 

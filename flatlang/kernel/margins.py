@@ -1,4 +1,4 @@
-"""The chunks that `on cell` needs in an unbounded world: one for each cell beside a marked one, and few others."""
+"""The chunks that `on cell` needs in an unbounded world: one for each cell in sight of a marked one, and few others."""
 
 from __future__ import annotations
 
@@ -22,22 +22,33 @@ def is_in_use(cell: int) -> bool:
     return is_marked(cell) or (INDEXED and occupants[cell] != 0)
 
 
-def claim_around(cell: int) -> None:
+def claim_around(cell: int, margin: int) -> None:
     x, y = place_of_cell(cell)
-    for row in range((y - 1) >> CHUNK_SHIFT, ((y + 1) >> CHUNK_SHIFT) + 1):
-        for column in range((x - 1) >> CHUNK_SHIFT, ((x + 1) >> CHUNK_SHIFT) + 1):
+    for row in range((y - margin) >> CHUNK_SHIFT, ((y + margin) >> CHUNK_SHIFT) + 1):
+        for column in range((x - margin) >> CHUNK_SHIFT, ((x + margin) >> CHUNK_SHIFT) + 1):
             claim_chunk(column, row)
 
 
-def claim_margins() -> None:
-    """Makes sure that every cell next to a marked or occupied one has a chunk."""
+def claim_along(first: int, step: int, margin: int) -> None:
+    """For a row or a column of a chunk. Its outermost cells in use speak for those between."""
+    last = first + CHUNK_MASK * step
+    while first <= last and not is_in_use(first):
+        first += step
+    if first <= last:
+        while not is_in_use(last):
+            last -= step
+        claim_around(first, margin)
+        claim_around(last, margin)
+
+
+def claim_margins(margin: int) -> None:
+    """Makes sure that every cell that is so near to a marked or occupied one has a chunk."""
+    registers[CLAIMED_MARGIN] = margin
     for chunk in range(1, registers[CHUNKS]):
-        for side in range(4):
-            step = 1 if side < 2 else CHUNK_SIDE
-            first = chunk * CHUNK_CELLS + (side & 1) * CHUNK_MASK * (CHUNK_SIDE // step)
-            for along in range(CHUNK_SIDE):
-                if is_in_use(first + along * step):
-                    claim_around(first + along * step)
+        for depth in range(margin):
+            for side in range(4):
+                step, line = 1 if side < 2 else CHUNK_SIDE, CHUNK_MASK - depth if side & 1 else depth
+                claim_along(chunk * CHUNK_CELLS + line * (CHUNK_SIDE // step), step, margin)
 
 
 def has_many_chunks() -> bool:
@@ -63,5 +74,5 @@ def drop_blank_chunks() -> None:
     for agent in range(1, roster[RECORDS]):
         if is_alive(agent):
             occupy(agent, cell_to_write(place_of(agent)))
-    claim_margins()
+    claim_margins(registers[CLAIMED_MARGIN])
     registers[CHUNKS_KEPT] = registers[CHUNKS]

@@ -183,11 +183,15 @@ def count_of(kind: int) -> int:
     return roster[kind * ROSTER_ROW + COUNT]
 
 
-def is_deserted() -> bool:
+def count_living() -> int:
     living = 0
     for kind in range(1, KINDS):
         living += count_of(kind)
-    return living == 0
+    return living
+
+
+def is_deserted() -> bool:
+    return count_living() == 0
 
 
 def count_on(kind: int, cell: int) -> int:

@@ -27,6 +27,8 @@ TRYING = 62  # the host is following what happens, for the planner
 ORDER_SEEN = 63  # a bit for each kind of which two on one cell have been put in order
 ROW_KEY, DRAWS = 57, 58  # of the cell that `on cell` is at: its row's random key, and how many draws it has made
 CHUNKS_KEPT = 59  # when blank ones were last dropped
+SIGHT = 41  # how far from its cell `on cell` has looked
+CLAIMED_MARGIN = 42  # how far from a cell in use every cell was last given a chunk
 BULK_FUEL = 56  # what has been burnt since the last poll on large collections, rather than on turns
 REGISTERS = 64
 LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
@@ -72,7 +74,8 @@ CHUNK_CELLS = CHUNK_SIDE * CHUNK_SIDE
 
 # ---- Fixed for a world, and built into its machine code
 BOUNDED: bool
-WRAP: bool
+WRAP_X: bool
+WRAP_Y: bool
 HEX: bool
 INDEXED: bool  # whether `occupants` is kept
 WATCHED: bool  # whether any code needs to know which cells change
@@ -80,6 +83,8 @@ HIDING: bool  # whether what is seen of hidden fields must be kept
 UPDATES_CELLS: bool
 UPDATES_AT_RANDOM: bool
 UPDATES_BY_PLACE: bool  # whether `on cell` can tell one place from another
+FARTHEST_SIGHT: int  # how far from `here` it may ever look
+NUMBERED: bool  # whether a tick may go by agents' numbers
 STENCILLED: bool  # whether `on cell` takes the fast path
 STENCIL_MAY_STICK: bool  # whether that may leave a tick to the plain engine
 SETTLES: bool

@@ -24,7 +24,7 @@ from flatlang.language.types import Point
 FAR_AWAY = 12345
 FILLS_SPACE = (
     "this `on cell` changes empty space, and an unbounded world has no end of it\n"
-    "give the world a size, or change only cells that are beside a marked one"
+    "give the world a size, or change only cells that are near a marked one"
 )
 
 
@@ -46,21 +46,31 @@ def is_drafted(cell: int) -> bool:
     return bits != 0
 
 
+def has_chunk_near(column: int) -> bool:
+    """In sight of the middle of a chunk that is far away."""
+    found = 0
+    for corner in range(4):
+        found |= find_chunk(column + (corner & 1), FAR_AWAY + (corner >> 1))
+    return found != 0
+
+
 def check_empty_space(seed: int) -> None:
+    """It leaves in SIGHT how far that cell has looked."""
     column = FAR_AWAY
-    while find_chunk(column, FAR_AWAY) != 0:
+    while has_chunk_near(column):
         column += 1
     if len(draft_bytes) < CELL_BYTES:
         grow("draft_words", CELL_BYTES // 8 + 1)
     clear_items(draft_bytes, 0, CELL_BYTES)
+    registers[SIGHT] = 1
     update_cell(((column << CHUNK_SHIFT) + CHUNK_SIDE // 2, (FAR_AWAY << CHUNK_SHIFT) + CHUNK_SIDE // 2), 0, seed)
     if is_drafted(0):
         raise Fault(FILLS_SPACE)
 
 
-def is_empty_space(p: Point) -> bool:
-    for y in range(p[1] - 1, p[1] + 2):
-        for x in range(p[0] - 1, p[0] + 2):
+def is_empty_space(p: Point, sight: int) -> bool:
+    for y in range(p[1] - sight, p[1] + sight + 1):
+        for x in range(p[0] - sight, p[0] + sight + 1):
             if is_in_use(cell_in_chunk(find_chunk(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT), (x, y))):
                 return False
     return True
@@ -75,15 +85,26 @@ def are_rows_empty(first: int) -> bool:
     return is_blank_stretch(first - CHUNK_SIDE, 3 * CHUNK_SIDE)
 
 
-def update_row(left: int, y: int, first: int, seed: int) -> None:
+def is_space_alike() -> bool:
     """One empty cell speaks for all, unless the handler goes by chance or by place."""
-    skips = not UPDATES_AT_RANDOM and not UPDATES_BY_PLACE
+    return not UPDATES_AT_RANDOM and not UPDATES_BY_PLACE
+
+
+def update_row(left: int, y: int, first: int, seed: int) -> None:
+    """To see that a wider space is empty would take as long as to update its cell."""
+    skips = is_space_alike() and registers[CLAIMED_MARGIN] == 1
     is_clear = skips and 0 < y & CHUNK_MASK < CHUNK_MASK and are_rows_empty(first)
     for column in range(0, CHUNK_SIDE, CHUNK_MASK if is_clear else 1):
         p, cell = (left + column, y), first + column
-        if not (skips and is_empty_space(p)):
+        if not (skips and is_empty_space(p, 1)):
+            registers[SIGHT] = 1
             update_cell(p, cell, seed)
-            if not skips and is_drafted(cell) and not is_marked(cell) and is_empty_space(p):
+            if (
+                not is_space_alike()
+                and is_drafted(cell)
+                and not is_marked(cell)
+                and is_empty_space(p, registers[SIGHT])
+            ):
                 raise Fault(FILLS_SPACE)
 
 
@@ -101,7 +122,8 @@ def update_chunks(seed: int) -> None:
 
 def update_each_cell(seed: int) -> None:
     if not BOUNDED:
-        claim_margins()
+        # A cell that sees nothing in use as far as the empty one looked does just as that did.
+        claim_margins(registers[SIGHT] if is_space_alike() else FARTHEST_SIGHT)
     if len(draft_words) < word_total():
         grow("draft_words", word_total())
     copy_items(draft_words, 0, cell_words, 0, word_total())

@@ -83,13 +83,26 @@ class Outline:
     kinds: dict[str, Kind] = field(default_factory=dict)
     cells: dict[str, Field] = field(default_factory=dict)
     bounded: bool = True
-    wrap: bool = False
+    wrap_x: bool = False  # whether the east and west edges are joined
+    wrap_y: bool = False
     hex: bool = False
     indexed: bool = False  # whether any code asks who is on a cell
     watched: bool = False  # whether any code compares states
     hiding: bool = False  # whether a plan may come to depend on what has been seen of hidden fields
     updates_at_random: bool = False  # whether `on cell` draws random numbers
     updates_by_place: bool = False  # whether it may tell one place from another
+    cell_sight: int = 1  # how far from `here` it may look
+    numbered: bool = False  # whether a tick may go by agents' numbers
+
+    @property
+    def wraps(self) -> tuple[bool, bool]:
+        return self.wrap_x, self.wrap_y
+
+    @property
+    def options(self) -> str:
+        """As they end the `world` line."""
+        wrap = ", wrap" if all(self.wraps) else ", wrap x" * self.wrap_x + ", wrap y" * self.wrap_y
+        return wrap + ", hex" * self.hex
 
     @property
     def owners(self) -> list[Kind]:

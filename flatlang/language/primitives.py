@@ -26,6 +26,7 @@ class Reads(StrEnum):
     INPUT = "read input"  # likewise; worded as a change is
     PARAMS = "reads a `param`"
     IDENTITY = "goes by an agent's number"  # of the agents among its arguments
+    NUMBER = "reads an agent's `number`"  # so that which agent is which is state
     POSE = "looks at agents"  # the kind, place or heading of one that it is given
     POPULATION = "asks which agents are alive"
     OCCUPANTS = "lists the agents on a cell"

@@ -87,6 +87,7 @@ class LiveCompleter(Completer):
         outline, found = self._interpreter.world.outline, HOLDER.search(before)
         type = type_of(found.group(), self._interpreter.script) if found else None
         of_point = dict.fromkeys(owners.POINT_WORDS, "built in") | {n: str(f.type) for n, f in outline.cells.items()}
+        of_point = dict.fromkeys(names.POINT_METHODS, "method") | of_point
         if type == POINT or re.search(r"\b(here|ahead|there)$", before):
             return of_point
         if type == PLAN:

@@ -71,7 +71,7 @@ def status(world: World) -> str:
     outline = world.outline
     shape = f"{world.shape.width} by {world.shape.height}" if outline.bounded else "unbounded"
     agents = f"{world.population:,} agent{'s' * (world.population != 1)}"
-    return f" tick {world.tick:,} | {agents} | {shape}{', wrap' * outline.wrap}{', hex' * outline.hex}"
+    return f" tick {world.tick:,} | {agents} | {shape}{outline.options}"
 
 
 class _KeptHistory(FileHistory):

@@ -115,7 +115,7 @@ class ScriptWriter:
         yield from (_written(node) for name, node in nodes.items() if name not in outline.kinds)
         if (line := self._declared.world) and (shape := self._world.shape):
             size = f"{shape.width} by {shape.height}" if outline.bounded else "unbounded"
-            options = ", wrap" * outline.wrap + ", hex" * outline.hex + ", saved" * is_fixed
+            options = outline.options + ", saved" * is_fixed
             yield f"world {size}{options}{_written(line, [line.shape, *line.options][-1].span.end)}"
         yield from (_written(nodes[name]) for name in outline.kinds if name in nodes)
 

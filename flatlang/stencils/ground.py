@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 from flatlang.base.limits import AGENTS
@@ -16,6 +16,8 @@ from flatlang.stencils.terms import EVERY_INT, ON_CELLS, ON_COLUMN, ON_ROW, Inte
 from flatlang.stencils.values import Pair, Refusal, Value, as_term, equal, first_that_holds, lifted
 
 Offset = tuple[int, int]
+
+TOO_FAR = f"may read a cell that is more than {STENCIL_REACH} from `here`"
 
 
 def place_in_plane(offset: Offset) -> str:
@@ -77,15 +79,18 @@ class Ground:
     # ---- Places
 
     def wrapped(self, point: Pair) -> Pair:
-        if not self.outline.wrap:
-            return point
-        return (self.terms.binary("%", point[0], self.size[0]), self.terms.binary("%", point[1], self.size[1]))
+        x, y = (
+            self.terms.binary("%", each, side) if wraps else each
+            for each, side, wraps in zip(point, self.size, self.outline.wraps, strict=True)
+        )
+        return (x, y)
 
     def inside(self, point: Pair) -> Term:
         terms = self.terms
-        if self.outline.wrap or not self.outline.bounded:
+        if all(self.outline.wraps) or not self.outline.bounded:
             return terms.true
-        test = terms.binary("&", *(terms.between(point[axis], 0, self.size[axis] - 1) for axis in (0, 1)))
+        tests = [terms.between(point[axis], 0, self.size[axis] - 1) for axis in (0, 1) if not self.outline.wraps[axis]]
+        test = reduce(partial(terms.binary, "&"), tests)
         across, up = (self._offset(point[axis], axis) for axis in (0, 1))
         if across and up and across.is_constant and up.is_constant and not test.is_constant:
             terms.unless[test] = self.blanks([(across.detail, up.detail)])
@@ -95,16 +100,23 @@ class Ground:
         across, up = (self._offset(point[axis], axis) for axis in (0, 1))
         if across is None or up is None:
             raise Refusal("reads a cell that is not found by stepping from `here`")
-        reach = STENCIL_REACH if self.outline.bounded else 1
-        if max(across.high, up.high, -across.low, -up.low) > reach:
-            raise Refusal(f"may read a cell that is more than {reach} from `here`")
+        if max(across.high, up.high, -across.low, -up.low) > STENCIL_REACH:
+            raise Refusal(TOO_FAR)
+        return (across, up)
+
+    def way_between(self, p: Pair, q: Pair) -> Pair:
+        """Give or take whole turns round the world. It is constant if both are at fixed offsets from `here`."""
+        offsets = [[self._offset(point[axis], axis) for point in (q, p)] for axis in (0, 1)]
+        if any(each is None for pair in offsets for each in pair):
+            raise Refusal("relates places that are not found by stepping from `here`")
+        across, up = (self.terms.binary("-", *map(as_term, pair)) for pair in offsets)
         return (across, up)
 
     def _offset(self, coordinate: Term, axis: int) -> Term | None:
         terms, operands = self.terms, coordinate.operands
         if coordinate is self.here[axis]:
             return terms.zero
-        if coordinate.operator == "%" and self.outline.wrap and operands[1] is terms.constant(self.size[axis]):
+        if coordinate.operator == "%" and self.outline.wraps[axis] and operands[1] is terms.constant(self.size[axis]):
             return self._offset(operands[0], axis)
         if coordinate.operator in ("+", "-") and (offset := self._offset(operands[0], axis)):
             return terms.binary(coordinate.operator, offset, operands[1])

@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from flatlang.analysis import effects
 from flatlang.base.subset import DRAW_BITS, FIRST_LONG_TEXT, Fault
+from flatlang.builtins.areas import CORNERED
 from flatlang.builtins.places import step_of
 from flatlang.language import ir
 from flatlang.language.primitives import PRIMITIVES, Changes, Reads
-from flatlang.language.types import TEXT, Type
+from flatlang.language.types import POINT, TEXT, Type
+from flatlang.stencils.ground import TOO_FAR, Offset
+from flatlang.stencils.kernel.buffers import STENCIL_REACH
 from flatlang.stencils.mathematics import DISTRIBUTIONS, FUNCTIONS
 from flatlang.stencils.terms import EVERY_INT, ON_COLUMN, ON_ROW, OPERATORS, Term
 from flatlang.stencils.values import (
@@ -191,8 +194,58 @@ def _pointwise(symbol: str, tracer: Tracer, p: Pair | Term, q: Pair | Term) -> P
 
 
 def _neighbours(ways: str, tracer: Tracer, p: Pair) -> list[Item]:
+    names = tracer.ground.names
+    return _stepped(tracer, p, [names[step_of.__name__](way) for way in names[ways]])
+
+
+def _area(shape: str, tracer: Tracer, p: Pair, radius: Term) -> list[Item]:
+    names = tracer.ground.names
+    area = names[shape]((0, 0), _fixed_reach(radius))
+    rows = {y: names["row_ends"](area, y) for y in range(area[2], -area[2] - 1, -1)}
+    steps = [(x, y) for y, (left, right) in rows.items() for x in range(left, right + 1)]
+    return _stepped(tracer, p, _each_once(tracer, steps, has_centre=area[3] != CORNERED))
+
+
+def _ray(tracer: Tracer, p: Pair, way: Term, most: Term) -> list[Item]:
+    if not way.is_constant:
+        raise Refusal("follows a ray whose direction is not fixed")
+    x, y = tracer.ground.names[step_of.__name__](way.detail)
+    steps = [(x * far, y * far) for far in range(1, _fixed_reach(most) + 1)]
+    return _stepped(tracer, p, _each_once(tracer, steps, has_centre=False))
+
+
+def _fixed_reach(reach: Term) -> Any:
+    if not reach.is_constant:
+        raise Refusal("looks over a distance that is not fixed")
+    if reach.detail >= STENCIL_REACH + 1:
+        raise Refusal(TOO_FAR)
+    return reach.detail
+
+
+def _each_once(tracer: Tracer, steps: list[Offset], has_centre: bool) -> list[Offset]:
+    """The first of the steps that lead to each cell."""
+    ground, firsts = tracer.ground, dict[Pair, Offset]()
+    for x, y in steps:
+        firsts.setdefault(ground.wrapped((tracer.terms.constant(x), tracer.terms.constant(y))), (x, y))
+    return [step for cell, step in firsts.items() if has_centre or any(each.detail for each in cell)]
+
+
+def _related(name: str, tracer: Tracer, p: Pair, q: Pair) -> Value:
+    origin, way = (tracer.terms.zero, tracer.terms.zero), tracer.ground.way_between(p, q)
+    try:
+        return _foreseen(tracer, tracer.ground.names[name], [origin, way], [POINT, POINT], may_table=True)
+    except Varying:
+        raise Refusal("does this to values that differ too much from cell to cell") from None
+
+
+def _norm(tracer: Tracer, p: Pair) -> Term:
+    x, y = (tracer.terms.convert("float", each) for each in p)
+    python = "square_root({0} * {0} + {1} * {1}" + " + {0} * {1}" * tracer.ground.outline.hex + ")"
+    return tracer.terms.code(python, float, x, y)
+
+
+def _stepped(tracer: Tracer, p: Pair, steps: list[Offset]) -> list[Item]:
     ground, terms = tracer.ground, tracer.terms
-    steps = [ground.names[step_of.__name__](way) for way in ground.names[ways]]
     places = [_pointwise("+", tracer, p, (terms.constant(x), terms.constant(y))) for x, y in steps]
     return [Item(ground.inside(place), ground.wrapped(place)) for place in places]
 
@@ -209,10 +262,11 @@ def _distance(tracer: Tracer, p: Pair, q: Pair) -> Term:
             return _extreme("max", tracer, *(_absolute(tracer, each) for each in (x, y, whole("+", x, y))))
         return whole("+", _absolute(tracer, x), _absolute(tracer, y))
 
-    x, y = ground.wrapped(_pointwise("-", tracer, q, p))
-    if not ground.outline.wrap:
-        return steps_across(x, y)
-    xs, ys = ((each, tracer.terms.binary("-", each, side)) for each, side in zip((x, y), ground.size, strict=True))
+    way = ground.wrapped(_pointwise("-", tracer, q, p))
+    xs, ys = (
+        [each, tracer.terms.binary("-", each, side)] if wraps else [each]
+        for each, side, wraps in zip(way, ground.size, ground.outline.wraps, strict=True)
+    )
     return _extreme("min", tracer, *(steps_across(x, y) for x in xs for y in ys))
 
 
@@ -322,6 +376,9 @@ UNFORESEEN: dict[str, Callable[..., Value]] = {
     "is_marked": _is_marked,
     "sides": partial(_neighbours, "SIDES"),
     "around": partial(_neighbours, "AROUND"),
+    "cells_around": partial(_area, "square_area"),
+    "cells_within": partial(_area, "disc_area"),
+    "ray": _ray,
     "world_width": lambda tracer: tracer.terms.constant(tracer.ground.size[0]),
     "world_height": lambda tracer: tracer.terms.constant(tracer.ground.size[1]),
 }
@@ -362,6 +419,9 @@ FORMS: dict[str, Callable[..., Value]] = {
     "column_of": lambda tracer, p: tracer.ground.wrapped(p)[0],
     "rowcol": lambda tracer, row, column: (column, _flipped(tracer, row)),
     "distance": _distance,
+    "offset_between": partial(_related, "offset_between"),
+    "toward": partial(_related, "toward"),
+    "norm": _norm,
     "len": lambda tracer, items: _ranks(tracer, items_of(tracer.terms, items))[-1],
     "joined": lambda tracer, first, second: items_of(tracer.terms, first) + items_of(tracer.terms, second),
     "item_at": _item_at,

@@ -95,7 +95,7 @@ def _terminal(previous: str, token: Token, following: Token, choices: Container[
     keyword = _terminals().get(token.text, "NAME")
     if token.text in RESERVED:
         return keyword
-    if keyword in choices and ("NAME" not in choices or declares(token, following)):
+    if keyword in choices and ("NAME" not in choices or previous == "NAME" or declares(token, following)):
         return keyword
     return "NAME"
 

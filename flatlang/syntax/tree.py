@@ -62,7 +62,7 @@ class Node(_Record):
 
 class UseDecl(Node): names: Repeated[Name]; bundle: TextLiteral | None
 class ParamDecl(Node): name: Name; type: Annotation | None; value: Expr
-class WorldDecl(Node): shape: WorldShape; options: list[Name]; follows: FollowsClause | None; members: list[Member]
+class WorldDecl(Node): shape: WorldShape; options: list[Option]; follows: FollowsClause | None; members: list[Member]
 class AgentDecl(Node): name: Name; clauses: Repeated[Glyphs | OrderClause | FollowsClause]; members: list[Member]
 class RuleDecl(Node): name: Name; parameters: list[Parameter]; members: list[Member]
 class FunctionDecl(Node): name: Name; parameters: list[Parameter]; result: Annotation | None; body: list[Stmt]
@@ -70,6 +70,7 @@ class FunctionDecl(Node): name: Name; parameters: list[Parameter]; result: Annot
 class SizedShape(Node): width: Expr; height: Expr
 class MappedShape(Node): map: Expr
 class UnboundedShape(Node): map: Expr | None
+class Option(Node): name: Name; axis: Name | None
 class OrderClause(Node): name: Name
 class FollowsClause(Node): rules: Repeated[Followed]
 class Followed(Node): name: Name; arguments: list[Expr]

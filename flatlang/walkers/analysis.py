@@ -72,7 +72,7 @@ def _walker(kind: Kind, outline: Outline, hooks: dict[str, ir.Function]) -> Walk
     bodies = bodies_from(tick, lambda function: function.is_dispatcher and function.symbol.startswith("spawn_"))
     pieces = [piece for own in bodies.values() for piece in own]
     if obstacle := next(_outside_influences(pieces), None) or next(
-        Anchoring(bodies, (), outline.wrap).obstacles(), None
+        Anchoring(bodies, (), any(outline.wraps)).obstacles(), None
     ):
         return Walker(Obstacle(obstacle.span, f"it {obstacle.reason}"))
     accesses = [piece for piece in pieces if isinstance(piece, ir.ReadField | ir.WriteField)]

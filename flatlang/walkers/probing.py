@@ -86,7 +86,7 @@ class Probe:
         self.places = {kind: [HEADING, *places_of(walker.fields)] for kind, walker in walkers.items()}
         self.counters = {kind: places_of(walker.counters) for kind, walker in walkers.items()}
         self.swing = 1  # the furthest that a counter or a place has strayed within a tick
-        self._has_edges = world.outline.bounded and not world.outline.wrap
+        self._has_edges = world.outline.bounded and not all(world.outline.wraps)
         self._visits: list[Visit] = []
         self._visited = self._turns = 0
         self._is_blinded = False
@@ -203,6 +203,7 @@ class Probe:
         found |= {"advance": self._advance, "jump": self._jump, "poll": self._poll}
         found |= {"count_of": lambda kind: len(self._agents_of(kind)), "agents_of": self._agents_of}
         found |= {"count_at": lambda kind, p: len(self._agents_at(kind, p)), "agents_at": self._agents_at}
+        found["next_at"] = lambda kind, p, previous: STAND_IN
         for view, format in self._world.layout.views("values").items():
             found[view] = memoryview(self._cell).cast(format)  # type: ignore[call-overload]
         return found
@@ -295,7 +296,4 @@ class Probe:
 
     def _agents_at(self, kind: int, offset: Point) -> list[int]:
         found, (x, y) = self._agents_of(kind), self._place(STAND_IN)
-        x, y = offset[0] - x, offset[1] - y
-        if self._world.outline.wrap:
-            x, y = x % self._world.kernel.width, y % self._world.kernel.height
-        return [] if x or y else found
+        return [] if any(self._world.kernel.wrapped((offset[0] - x, offset[1] - y))) else found

@@ -74,9 +74,9 @@ def columns_from(x: int) -> int:
     return min(1 << STENCIL_SHIFT, width - x) if BOUNDED else CHUNK_SIDE
 
 
-def stretch_at(place: int, side: int, shift: int) -> tuple[int, int]:
+def stretch_at(place: int, side: int, wraps: bool, shift: int) -> tuple[int, int]:
     """Along one axis: the place that this stands for, and how many of a block's cells start there. Off the world, 0."""
-    place = place % side if WRAP and not 0 <= place < side else place
+    place = place % side if wraps and not 0 <= place < side else place
     count = (1 << shift) - (place & ((1 << shift) - 1))
     if BOUNDED:
         return (place, min(count, side - place) if 0 <= place < side else 0)
@@ -113,10 +113,10 @@ def note_written(cell: int) -> None:
 def wake(left: int, right: int, bottom: int, top: int) -> None:
     """The cells of this box are stale. Its right and top are just past it."""
     while bottom < top:
-        y, rows = stretch_at(bottom, height, CHUNK_SHIFT)
+        y, rows = stretch_at(bottom, height, WRAP_Y, CHUNK_SHIFT)
         along = left
         while rows != 0 and along < right:
-            x, columns = stretch_at(along, width, STENCIL_SHIFT)
+            x, columns = stretch_at(along, width, WRAP_X, STENCIL_SHIFT)
             if columns != 0:
                 widen(block_at(x, y), STALE_ROW, y & CHUNK_MASK, (y & CHUNK_MASK) + min(rows, top - bottom))
             along += max(columns, 1)
@@ -138,7 +138,7 @@ def wake_near_changes() -> None:
 def wake_everything() -> None:
     clear_items(blocks, 0, len(blocks))
     if not BOUNDED:
-        claim_margins()
+        claim_margins(max(REACH, 1))
     for block in range(block_total() - 1, 0, -1):
         widen(block, STALE_ROW, 0, min(CHUNK_SIDE, height - corner_of(block)[1]) if BOUNDED else CHUNK_SIDE)
 
@@ -150,7 +150,7 @@ def spread_block(x: int, bottom: int, top: int, count: int) -> None:
     """Lays these rows, and the margins to their left and right, in the planes."""
     at = PLANE_MARGIN
     while bottom < top:
-        y, rows = stretch_at(bottom, height, CHUNK_SHIFT)
+        y, rows = stretch_at(bottom, height, WRAP_Y, CHUNK_SHIFT)
         rows = min(rows, top - bottom)
         if rows == 0:
             for along in range(-REACH, count + REACH):

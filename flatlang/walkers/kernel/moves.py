@@ -61,7 +61,7 @@ def new_symbol(source: memoryview, cell: int, size: int, slot: int) -> int:
 
 
 def is_off_world(cell: int) -> bool:
-    return BOUNDED and not WRAP and cell == width * height
+    return BOUNDED and not (WRAP_X and WRAP_Y) and cell == width * height
 
 
 def symbol_at(cell: int) -> int:

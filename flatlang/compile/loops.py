@@ -1,0 +1,130 @@
+"""Takes a `for` over places, or over the agents on them, and leaves a loop that makes no list, if there is one."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+
+from flatlang.analysis import effects
+from flatlang.base.subset import LARGEST
+from flatlang.compile.inlining import filled
+from flatlang.language import ir
+from flatlang.language.primitives import Changes
+
+NEIGHBOURS = """
+centre = A
+for rank in range({count}):
+    ITEM = beside(centre, {way}(rank))
+    if inside(ITEM):
+        BODY
+"""
+# One loop for rows and columns, so that `break` leaves both.
+AREA = """
+area = {area}(A, B)
+y = above_area(area)
+x = last = 0
+while True:
+    x += 1
+    if x > last:
+        y, x, last = row_below(area, y)
+        if x > last:
+            break
+    poll()
+    if is_given(area, x, y):
+        ITEM = wrapped((x, y))
+        BODY
+"""
+RAY = """
+centre = A
+way = B
+place, last = ray_start(centre, way, {most})
+for rank in range(last):
+    poll()
+    ITEM = place = beside(place, way)
+    if place == wrapped(centre):
+        break
+    BODY
+"""
+CELLS = """
+for rank in range(cell_total()):
+    poll()
+    ITEM = place_in_reading_order(rank)
+    if {test}:
+        BODY
+"""
+OCCUPANTS = """
+place = B
+last = count_at(A, place)
+if last > {few}:
+    for ITEM in agents_at(A, place):
+        BODY
+else:
+    x = 0
+    for rank in range(last):
+        ITEM = x = next_at(A, place, x)
+        BODY
+"""
+# Up to so many agents on a cell, to look for each is quicker than to sort them.
+FEW_AGENTS = 8
+# Pieces of a body that is worth writing twice for that.
+SHORT_BODY = 60
+LOCALS = ("centre", "rank", "area", "x", "y", "last", "way", "place")
+
+# By the primitive that gives the list: the loop on squares, and on hex.
+OVER_PLACES = {
+    "sides": [NEIGHBOURS.format(count=count, way="side_way") for count in (4, 6)],
+    "around": [NEIGHBOURS.format(count=count, way="around_way") for count in (8, 6)],
+    "cells_around": [AREA.format(area="square_area")] * 2,
+    "cells_within": [AREA.format(area="disc_area")] * 2,
+    "ray": [RAY.format(most="C")] * 2,
+    "whole_ray": [RAY.format(most=LARGEST)] * 2,
+    "all_cells": [CELLS.format(test=True)] * 2,
+}
+# After these, the same agents are on the same cells.
+STANDING_STILL = effects.BESIDE_THE_WORLD | {Changes.FIELD, Changes.DRAFT}
+
+
+def without_list(
+    loop: ir.For, is_hex: bool, prefix: str, value: Callable[[ir.Expression], ast.expr], body: list[ast.stmt]
+) -> list[ast.stmt] | None:
+    """`prefix` makes the names of its locals its own."""
+    if not isinstance(source := loop.source, ir.Primitive):
+        return None
+    if source.name in OVER_PLACES:
+        template = OVER_PLACES[source.name][is_hex]
+    elif source.name == "vacant" and _moves_nobody(loop):
+        template = CELLS.format(test="is_vacant(ITEM)")
+    elif source.name == "agents_at" and len(list(ir.walk(loop.body))) <= SHORT_BODY:
+        template = OCCUPANTS.format(few=FEW_AGENTS if _moves_nobody(loop) else 1)
+    else:
+        return None
+    parts: dict[str, ast.expr | str] = {local: f"{prefix}_{local}" for local in LOCALS}
+    parts |= zip("ABC", map(value, source.arguments), strict=False)
+    written = filled(template.replace("BODY", "pass"), ITEM=loop.variable.symbol, **parts)
+    for block in [block for node in written for block in _blocks(node) if isinstance(block[-1], ast.Pass)]:
+        block[-1:] = body
+    return written
+
+
+def _blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+    if isinstance(statement, ast.For | ast.While | ast.If):
+        for block in filter(None, (statement.body, statement.orelse)):
+            yield block
+            for inner in block:
+                yield from _blocks(inner)
+
+
+def cell_by_cell(loop: ir.For, symbol: str) -> ir.For:
+    """A loop over `Kind at CELLS` as one over each cell's agents in turn, if that comes to the same."""
+    match loop.source:
+        case ir.Primitive(name="agents_among", arguments=[kind, ir.Primitive(name=name) as places]):
+            breaks = any(isinstance(piece, ir.Break) for piece in ir.walk(loop.body))
+            if name in OVER_PLACES and _moves_nobody(loop) and not breaks:
+                place = ir.Variable("", places.type.items[0], loop.span, symbol)
+                agents = ir.Primitive(loop.source.span, loop.source.type, "agents_at", [kind, ir.load(place)])
+                return ir.For(loop.span, place, places, [ir.For(loop.span, loop.variable, agents, loop.body)])
+    return loop
+
+
+def _moves_nobody(loop: ir.For) -> bool:
+    return effects.effects_of(loop.body).keys() <= STANDING_STILL
