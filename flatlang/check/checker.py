@@ -190,7 +190,7 @@ def _complete_outline(checker: Checker, functions: list[ir.Function]) -> None:
     checker.outline.hiding = may_plan and any(field.hidden for field in checker.outline.fields)
     checker.outline.watched |= checker.outline.hiding or (Reads.HIGHWAY in everything and checker.outline.bounded)
     checker.outline.updates_at_random = Reads.RANDOM in (on_cell := checker.made["on_cell"]).effects
-    anchoring = Anchoring(bodies_from(on_cell), on_cell.parameters, any(checker.outline.wraps))
+    anchoring = Anchoring(bodies_from(on_cell), on_cell.parameters[:2], any(checker.outline.wraps))
     checker.outline.updates_by_place = any(anchoring.obstacles())
     checker.outline.cell_sight = anchoring.sight()
     ticking = ir.reachable(*(checker.made[hook] for hook in TICK_HOOKS))

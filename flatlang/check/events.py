@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from flatlang.base.diagnostics import Span
 from flatlang.check.names import world
-from flatlang.check.owners import field_bounds, handled, typed_field, usual_value
+from flatlang.check.owners import field_bounds, first_word, handled, typed_field, usual_value
 from flatlang.check.scopes import Checker, Scope, Statements
 from flatlang.check.state import Owner, Part
 from flatlang.check.statements import usual_result
@@ -37,11 +37,14 @@ def _made(
     return checker.made[symbol]
 
 
-def _handler(checker: Checker, part: Part, node: tree.Handler, event: str) -> ir.Function:
-    symbol = f"on_{part.symbol}_{part.node.members.index(node)}"
+def _handler(checker: Checker, part: Part, node: tree.Handler, event: str, phase: int) -> ir.Function:
+    symbol = f"on_{part.symbol}_{part.node.members.index(node)}" + f"_{phase}" * (phase > 0)
     if symbol in checker.made:
         return checker.made[symbol]
     span = node.span._replace(end=(node.event if isinstance(node, tree.OnEvent) else node.keys[-1]).span.end)
+    body = node.body
+    if phase and isinstance(node, tree.OnEvent):
+        span, body = first_word(node.phases[phase - 1]), node.phases[phase - 1].body
     title = f"`{span.text}` of {part.title}"
     function = checker.made[symbol] = ir.Function(symbol, span, RESULTS.get(event, NOTHING), title)
     checker.handlers.append(function)
@@ -67,25 +70,33 @@ def _handler(checker: Checker, part: Part, node: tree.Handler, event: str) -> ir
         agent, way = map(ir.load, function.parameters)
         there = ir.Primitive(span, POINT, "beside", [ir.Primitive(span, POINT, "place_of", [agent]), way])
         prologue.append(ir.Assign(span, local("there", POINT), there))
-    checker.defer(scope, lambda: [*prologue, *scope.block(node.body), ir.Return(span, usual_result(scope, span))])
+    checker.defer(scope, lambda: [*prologue, *scope.block(body), ir.Return(span, usual_result(scope, span))])
     return function
 
 
-def _handlers(checker: Checker, owner: Owner, event: str, key: str = "") -> Iterator[tuple[ir.Function, Span]]:
+def _handlers(
+    checker: Checker, owner: Owner, event: str, key: str = "", phase: int = 0
+) -> Iterator[tuple[ir.Function, Span]]:
     """Each with the place that an error shows for its call: the user's `follows`, or else the handler itself."""
     for part in owner.parts:
         for node in part.node.members:
             if not isinstance(node, tree.Handler):
                 continue
-            if node.event.value == event if isinstance(node, tree.OnEvent) else key in handled(node):
-                function = _handler(checker, part, node, event)
+            if (
+                (node.event.value == event and phase <= len(node.phases))
+                if isinstance(node, tree.OnEvent)
+                else key in handled(node)
+            ):
+                function = _handler(checker, part, node, event, phase)
                 yield function, part.followed.span if part.followed else function.span
 
 
-def _in_turn(checker: Checker, owner: Owner, event: str, variables: list[ir.Variable], key: str = "") -> Statements:
+def _in_turn(
+    checker: Checker, owner: Owner, event: str, variables: list[ir.Variable], key: str = "", phase: int = 0
+) -> Statements:
     """Calls of the event's handlers, for as long as the agent lives."""
     statements: Statements = []
-    for function, span in reversed(list(_handlers(checker, owner, event, key))):
+    for function, span in reversed(list(_handlers(checker, owner, event, key, phase))):
         if statements and owner.kind.number:
             statements = [ir.If(span, ir.Primitive(span, BOOL, "is_alive", [ir.load(variables[0])]), statements)]
         statements.insert(0, ir.Evaluate(span, _call(function, span, variables)))
@@ -215,13 +226,21 @@ def hooks(checker: Checker) -> list[ir.Function]:
             for key in the_world.kind.commands
         ]
 
+    def on_cell(scope: Scope, here: ir.Variable, cell: ir.Variable, phase: ir.Variable) -> Statements:
+        statements: Statements = []
+        for number in reversed(range(checker.outline.phases)):
+            calls = _in_turn(checker, the_world, "cell", [here, cell], phase=number)
+            span = calls[0].span
+            statements = [ir.If(span, _equal(ir.load(phase), number, span), calls, statements)] if statements else calls
+        return statements
+
     def start_world(scope: Scope) -> Statements:
         return [_first_value(checker, the_world, field, []) for field in the_world.kind.fields.values()]
 
     bodies: dict[str, tuple[list[Type], Callable[..., Statements]]] = {
         "start_world": ([], start_world),
         "on_tick": ([], lambda scope: _in_turn(checker, the_world, "tick", [])),
-        "on_cell": ([POINT, INT], lambda scope, *place: _in_turn(checker, the_world, "cell", list(place))),
+        "on_cell": ([POINT, INT, INT], on_cell),
         "on_glyph": ([TEXT, POINT], on_glyph),
         "draw_cell": ([POINT], lambda scope, here: _in_turn(checker, the_world, "draw", [here])),
         "draw_agent": ([INT], for_each_kind("draw")),

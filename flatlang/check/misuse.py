@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from flatlang.analysis.effects import SCRIPT_ONLY, VERDICTS
 from flatlang.base.diagnostics import Span
+from flatlang.check.lost_writes import refuse_lost_writes
 from flatlang.check.mistakes import Mistake
 from flatlang.language import ir
 from flatlang.language.code import TICK_HOOKS
@@ -32,6 +33,7 @@ def refuse_misuse(functions: list[ir.Function], outline: Outline, live: bool) ->
     for effect in (Changes.FIELD, Changes.AGENTS):
         if span := by_symbol["on_cell"].effects.get(effect):
             yield Mistake("`on cell` may write only `here`", span, "do the rest in `on tick`, or in an agent's handler")
+    yield from refuse_lost_writes(by_symbol["on_cell"])
     ticking: dict[str, Span] = {}
     for hook in TICK_HOOKS:
         ticking |= by_symbol[hook].effects

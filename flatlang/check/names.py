@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import HABITS, Mistake, Undeclared, described
-from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, typed_field, used_constant
+from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, no_kind, typed_field, used_constant
 from flatlang.check.scopes import Scope, as_place, checked
 from flatlang.check.state import Owner
 from flatlang.check.types import as_list, fit
@@ -113,8 +113,7 @@ def kind_named(scope: Scope, word: str) -> Owner | None:
 def kind(scope: Scope, node: tree.Name) -> Owner:
     if owner := kind_named(scope, node.value):
         return owner
-    hint = did_you_mean(node.value, scope.checker.owners) or f"declare it with `agent {node.value}:`"
-    raise Undeclared(f"there is no kind of agent called `{node.value}`", node.span, hint)
+    raise no_kind(scope.checker, node)
 
 
 def _member(scope: Scope, owner: Owner, word: str, holder: ir.Expression, span: Span) -> ir.Expression | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from flatlang.base.diagnostics import did_you_mean, listing
+from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, counted, declared_twice, described
 from flatlang.check.modules import Module
@@ -69,7 +69,9 @@ def _rule(module: Module, name: tree.Name) -> tuple[Module, tree.RuleDecl]:
 
 def _add_member(checker: Checker, part: Part, member: tree.Member) -> None:
     if isinstance(member, tree.Handler):
-        return _add_handler(part, member)
+        return _add_handler(checker, part, member)
+    if isinstance(member, tree.OrderDecl):
+        return _add_order(checker, part, member)
     if isinstance(member, tree.CellDecl | tree.PassStmt) or (isinstance(member, tree.LetStmt) and part.followed):
         return
     owner, name = part.owner, member.name
@@ -83,12 +85,35 @@ def _add_member(checker: Checker, part: Part, member: tree.Member) -> None:
         owner.kind.fields[name.value] = _field(checker, part, member, owner.kind.name)
 
 
-def _add_handler(part: Part, handler: tree.Handler) -> None:
+def _add_order(checker: Checker, part: Part, node: tree.OrderDecl) -> None:
+    if part.owner is not checker.world:
+        raise Mistake("`order` is for the world, not for an agent", node.span, "move it to the block of the world")
+    first = next(each for part in part.owner.parts for each in part.node.members if isinstance(each, tree.OrderDecl))
+    if first is not node:
+        notes = [f"it has one at {first.span}"]
+        raise Mistake("a world has one `order`", node.span, "name all the kinds in one", notes=notes)
+    names = [name.value for name in node.kinds]
+    for at, name in enumerate(node.kinds):
+        if name.value in names[:at]:
+            raise Mistake(f"`{name.value}` stands twice in this `order`", name.span, "drop one")
+    for kind in checker.outline.kinds.values():
+        kind.stage = names.index(kind.name) if kind.name in names else len(names)
+
+
+def no_kind(checker: Checker, name: tree.Name) -> Mistake:
+    hint = did_you_mean(name.value, checker.owners) or f"declare it with `agent {name.value}:`"
+    return Undeclared(f"there is no kind of agent called `{name.value}`", name.span, hint)
+
+
+def _add_handler(checker: Checker, part: Part, handler: tree.Handler) -> None:
     kind = part.owner.kind
     is_world = kind.name == WORLD
     events = WORLD_EVENTS if is_world else AGENT_EVENTS
     head = handler.event if isinstance(handler, tree.OnEvent) else handler.keys[0]
     event = "glyph" if isinstance(head, tree.Glyphs) else head.value if isinstance(head, tree.Name) else "command"
+    if isinstance(handler, tree.OnEvent) and handler.phases and event != "cell":
+        hint = "put its lines at the end of the block above"
+        raise Mistake(f"only `on cell` has phases, not `on {event}`", first_word(handler.phases[0]), hint)
     if event == "draw":
         kind.is_drawn = True
         return
@@ -100,6 +125,8 @@ def _add_handler(part: Part, handler: tree.Handler) -> None:
         if event not in events:
             hint = did_you_mean(event, events) or f'a command goes in quotes: `on "{event}":`'
             raise Mistake(f"there is no event `{event}`", head.span, hint, notes=[f"the events are {listing(events)}"])
+        if event == "cell":
+            checker.outline.phases = max(checker.outline.phases, 1 + len(handler.phases))
         kind.events.add(event)
         return
     for word in handler.keys if not is_world else ():
@@ -107,6 +134,10 @@ def _add_handler(part: Part, handler: tree.Handler) -> None:
             hint = "white space and commas stand between commands, and `{{` is a brace"
             raise Mistake(f"{word.text} cannot be a command", word.span, hint)
     kind.commands += [key for key in dict.fromkeys(handled(handler)) if key not in kind.commands]
+
+
+def first_word(phase: tree.Phase) -> Span:
+    return phase.span._replace(end=phase.span.start + len("then"))
 
 
 def handled(handler: tree.OnGlyph | tree.OnCommand) -> list[str]:
@@ -293,6 +324,11 @@ def _set_up_member(scope: Scope, part: Part, node: tree.Member) -> None:
     checker = scope.checker
     if isinstance(node, tree.LetStmt):
         constant(checker, part, node.name.value)
+    for name in node.kinds if isinstance(node, tree.OrderDecl) else ():
+        if name.value not in checker.owners:
+            if not checker.live:
+                raise no_kind(checker, name)
+            checker.awaited.append(no_kind(checker, name).diagnostic)
     if not isinstance(node, tree.FieldDecl):
         return
     name, span, is_cell = node.name, node.span, isinstance(node, tree.CellDecl)

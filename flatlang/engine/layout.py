@@ -69,6 +69,8 @@ def cell_layout(numbers: list[tuple[int, int, int]]) -> CellLayout:
 def outline_constants(outline: Outline) -> dict[str, object]:
     owners = outline.owners
     active = [kind for kind in outline.kinds.values() if kind.is_active]
+    stages = sorted({kind.stage for kind in active})
+    turns = [(kind.is_active, kind.stage, kind.order) for kind in owners]
     steps = HEX_STEPS if outline.hex else SQUARE_STEPS
     return {
         "BOUNDED": outline.bounded,
@@ -79,6 +81,7 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "WATCHED": outline.watched,
         "HIDING": outline.hiding,
         "UPDATES_CELLS": "cell" in outline.world.events,
+        "PHASES": outline.phases,
         "STENCILLED": False,
         "UPDATES_AT_RANDOM": outline.updates_at_random,
         "UPDATES_BY_PLACE": outline.updates_by_place,
@@ -88,7 +91,10 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "RECORD": FIELDS + max(sum(field.words for field in kind.fields.values()) for kind in owners),
         "KINDS": len(owners),
         "ACTIVE": tuple(int(kind.is_active) for kind in owners),
-        "ORDERS": tuple(ORDERS[kind.order] for kind in owners),
+        "ORDERS": tuple(ORDERS[kind.order] if kind.is_active else SPAWN_ORDER for kind in owners),
+        "STAGES": tuple(stages.index(kind.stage) if kind.is_active else 0 for kind in owners),
+        "STAGE_COUNT": len(stages),
+        "CROWDS": tuple(map(turns.index, turns)),
         "LONE_KIND": active[0].number if len(active) == 1 and active[0].order == "spawn" else 0,
         "STEP_X": tuple(x for x, _ in steps),
         "STEP_Y": tuple(y for _, y in steps),

@@ -6,7 +6,7 @@ The cells' part is a sum that each write adjusts, so a tick costs what it change
 from __future__ import annotations
 
 from flatlang.base.subset import clear_items, wrapping_add, wrapping_multiply, wrapping_subtract
-from flatlang.kernel.ordering import line_up
+from flatlang.kernel.ordering import is_in_stage, line_up
 from flatlang.kernel.population import kind_of
 from flatlang.kernel.shared import *
 from flatlang.kernel.stream import GOLDEN, MIX_FIRST, MIX_SECOND, mix
@@ -62,8 +62,13 @@ def state_print() -> Fingerprint:
                 total = plus_record(total, agent, rank)
                 agent, rank = agents[agent * RECORD + NEXT], rank + ACTIVE[kind]
     if LONE_KIND == 0:
-        for rank in range(line_up(0, 0)):
-            total = plus_record(total, queue[rank], 0 if ORDERS[kind_of(queue[rank])] == READING_ORDER else rank)
+        end = line_up(0, 0)
+        for stage in range(STAGE_COUNT):
+            rank = 0
+            for at in range(end):
+                if is_in_stage(queue[at], stage):
+                    total = plus_record(total, queue[at], 0 if ORDERS[kind_of(queue[at])] == READING_ORDER else rank)
+                    rank += 1
     return total
 
 

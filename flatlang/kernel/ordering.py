@@ -51,19 +51,23 @@ def stands_before(agent: int, other: int) -> bool:
     return is_older(agent, other) if p == q else is_read_before(p, q)
 
 
-def reorder(kind: int, end: int) -> None:
-    """The agents of a kind trade the places that they hold in the queue."""
+def is_in_stage(agent: int, stage: int) -> bool:
+    return STAGE_COUNT == 1 or STAGES[kind_of(agent)] == stage
+
+
+def reorder(crowd: int, end: int) -> None:
+    """The agents of a crowd trade the places that they hold in the queue."""
     count = 0
     for rank in range(end):
-        if kind_of(queue[rank]) == kind:
+        if CROWDS[kind_of(queue[rank])] == crowd:
             queue[end + count] = queue[rank]
             count += 1
-    if ORDERS[kind] == RANDOM_ORDER:
+    if ORDERS[crowd] == RANDOM_ORDER:
         shuffle_stretch(queue, end, count)
     else:
         sort_stretch(queue, end, count, stands_before)
     count = 0
     for rank in range(end):
-        if kind_of(queue[rank]) == kind:
+        if CROWDS[kind_of(queue[rank])] == crowd:
             queue[rank] = queue[end + count]
             count += 1

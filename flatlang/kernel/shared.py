@@ -30,7 +30,8 @@ CHUNKS_KEPT = 59  # when blank ones were last dropped
 SIGHT = 41  # how far from its cell `on cell` has looked
 CLAIMED_MARGIN = 42  # how far from a cell in use every cell was last given a chunk
 BULK_FUEL = 56  # what has been burnt since the last poll on large collections, rather than on turns
-REGISTERS = 64
+PHASE = 64  # of `on cell`, from 0
+REGISTERS = 65
 LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 
 # ---- Bits of the WATCHING register
@@ -81,6 +82,7 @@ INDEXED: bool  # whether `occupants` is kept
 WATCHED: bool  # whether any code needs to know which cells change
 HIDING: bool  # whether what is seen of hidden fields must be kept
 UPDATES_CELLS: bool
+PHASES: int
 UPDATES_AT_RANDOM: bool
 UPDATES_BY_PLACE: bool  # whether `on cell` can tell one place from another
 FARTHEST_SIGHT: int  # how far from `here` it may ever look
@@ -94,6 +96,9 @@ RECORD: int  # words in an agent's record
 KINDS: int  # one more than the last kind's number
 ACTIVE: tuple[int, ...]  # for each kind, whether it steps or settles
 ORDERS: tuple[int, ...]
+STAGES: tuple[int, ...]  # for each kind: the agents of one stage all go before those of the next
+STAGE_COUNT: int
+CROWDS: tuple[int, ...]  # for each kind, the first with its stage and its order
 LONE_KIND: int  # the only active kind, if it goes in spawn order; otherwise 0
 STEP_X: tuple[int, ...]
 STEP_Y: tuple[int, ...]
@@ -147,7 +152,7 @@ tick_observed: Callable[[], None]
 
 # ---- From the script
 on_tick: Callable[[], None]
-on_cell: Callable[[tuple[int, int], int], None]
+on_cell: Callable[[tuple[int, int], int, int], None]
 step_agent: Callable[[int], None]
 settle_agent: Callable[[int], None]
 draw_cell: Callable[[tuple[int, int]], None]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from flatlang.base.subset import add
 from flatlang.kernel.changes import compare_state
-from flatlang.kernel.ordering import line_up, reorder
+from flatlang.kernel.ordering import is_in_stage, line_up, reorder
 from flatlang.kernel.polling import charge, poll
 from flatlang.kernel.population import count_of, is_alive, recycle
 from flatlang.kernel.shared import *
@@ -14,11 +14,12 @@ from flatlang.kernel.updating import update_cells
 
 
 def visit_queue(end: int, handler: Callable[[int], None]) -> None:
-    for rank in range(end):
-        if is_alive(queue[rank]):
-            handler(queue[rank])
-        if rank & POLL_MASK == POLL_MASK:
-            charge(POLL_MASK)
+    for stage in range(STAGE_COUNT):
+        for rank in range(end):
+            if is_alive(queue[rank]) and is_in_stage(queue[rank], stage):
+                handler(queue[rank])
+            if rank & POLL_MASK == POLL_MASK:
+                charge(POLL_MASK)
 
 
 def visit_lone_kind(serials: int, handler: Callable[[int], None]) -> None:
@@ -43,7 +44,7 @@ def run_tick() -> None:
     else:
         end = line_up(0, 0)
         for kind in range(1, KINDS):
-            if ACTIVE[kind] and ORDERS[kind] != SPAWN_ORDER:
+            if CROWDS[kind] == kind and ORDERS[kind] != SPAWN_ORDER:
                 reorder(kind, end)
         on_tick()
         visit_queue(end, step_agent)

@@ -35,7 +35,7 @@ def update_cell(p: Point, cell: int, seed: int) -> None:
         registers[RANDOM] = wrapping_add(registers[ROW_KEY], wrapping_multiply(p[0], MIX_FIRST))
     if UPDATES_AT_RANDOM or not BOUNDED:
         registers[UPDATING_X], registers[UPDATING_Y] = p
-    on_cell(p, cell)
+    on_cell(p, cell, registers[PHASE])
     poll()
 
 
@@ -140,7 +140,7 @@ def update_each_cell(seed: int) -> None:
     copy_items(cell_words, 0, draft_words, 0, word_total())
 
 
-def update_cells() -> None:
+def update_phase() -> None:
     seed = random_bits() if UPDATES_AT_RANDOM else 0
     stream = registers[RANDOM]
     if not BOUNDED and (not STENCILLED or STENCIL_MAY_STICK):
@@ -154,6 +154,15 @@ def update_cells() -> None:
         update_each_cell(seed)
         registers[UPDATING] = 0
     registers[RANDOM] = stream
+
+
+def update_cells() -> None:
+    for phase in range(PHASES):
+        registers[PHASE] = phase
+        # What one phase has left alone, the next may change.
+        if STENCILLED and PHASES > 1:
+            lose_track()
+        update_phase()
     # Fingerprints go by the cells' numbers, so these must stay as they are while states are remembered.
     if not BOUNDED and has_many_chunks() and registers[WATCHING] & FOR_REPEATS == 0:
         drop_blank_chunks()

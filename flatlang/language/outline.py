@@ -64,6 +64,7 @@ class Kind:
     span: Span
     glyphs: str = ""
     order: str = "spawn"  # or "reading", or "random"
+    stage: int = 0  # the kinds of a lower one go first, as the world's `order` says
     rules: list[str] = field(default_factory=list)
     fields: dict[str, Field] = field(default_factory=dict)
     commands: list[str] = field(default_factory=list)  # for the world, its handled glyphs
@@ -89,6 +90,7 @@ class Outline:
     indexed: bool = False  # whether any code asks who is on a cell
     watched: bool = False  # whether any code compares states
     hiding: bool = False  # whether a plan may come to depend on what has been seen of hidden fields
+    phases: int = 0  # of `on cell`
     updates_at_random: bool = False  # whether `on cell` draws random numbers
     updates_by_place: bool = False  # whether it may tell one place from another
     cell_sight: int = 1  # how far from `here` it may look

@@ -29,8 +29,8 @@ def place_in_column(across: int) -> str:
 
 
 class Columns:
-    def __init__(self, terms: Terms, loads: dict[Term, Load]) -> None:
-        self._terms, self._loads = terms, loads
+    def __init__(self, terms: Terms, loads: dict[Term, Load], phase: int) -> None:
+        self._terms, self._loads, self._phase = terms, loads, phase
         self.made: dict[str, tuple[str, Term]] = {}  # by the Python of what it holds: a column's name, and one use
 
     def shared_in(self, roots: list[Term]) -> list[Term]:
@@ -73,7 +73,7 @@ class Columns:
         return "-" if all(self._loads[term].python.startswith("-") for term in column) else ""
 
     def _use(self, python: str, across: int, column: list[Term]) -> Term:
-        name = self.made[python][0] if python in self.made else f"column_{len(self.made)}"
+        name = self.made[python][0] if python in self.made else f"column_{self._phase}_{len(self.made)}"
         ends = (sum(term.low for term in column), sum(term.high for term in column))
         reading = f"{self._sign(column)}{name}[{place_in_column(across)}]"
         use = self._terms.code(reading, int, ends=ends, depends=ON_CELLS)

@@ -35,24 +35,35 @@ FUNCTIONS = """
 from flatlang.base.subset import narrow_equal, narrow_less, narrowed, pinned
 
 def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> bool:
+    return {stencil_row}
+
+def spread_cell(cell: int, at: int) -> None:
+    {spread_cell}
+
+def spread_row(cell: int, at: int, count: int) -> None:
+    {spread_row}
+
+def take_inputs() -> bool:
+    differs = False
+    {taking}
+    return differs
+"""
+
+PHASE_FUNCTIONS = """
+def stencil_row_{phase}(at: int, draft: int, count: int, x: int, y: int, key: int) -> bool:
     {before}
     stuck = False
     for along in range(count if BOUNDED else CHUNK_SIDE):
         {inside}
     return stuck
 
-def spread_cell(cell: int, at: int) -> None:
+def spread_cell_{phase}(cell: int, at: int) -> None:
     along = 0
     {spreading}
 
-def spread_row(cell: int, at: int, count: int) -> None:
+def spread_row_{phase}(cell: int, at: int, count: int) -> None:
     for along in range(count if BOUNDED else CHUNK_SIDE):
         {spreading}
-
-def take_inputs() -> bool:
-    differs = False
-    {taking}
-    return differs
 """
 
 
@@ -94,7 +105,23 @@ def _assignment(term: Term, python: str) -> str:
     return f"{spelled(term)} = " + (f"narrowed({python}, {_lane_bits(term)})" if is_narrow else python)
 
 
-def row_source(ground: Ground, written: dict[int, Term], stuck: Term) -> tuple[str, dict[str, str]]:
+def kernel_source(ground: Ground, phases: int) -> str:
+    """The functions that lead to the current phase's."""
+
+    def in_phase(python: str) -> str:
+        *earlier, last = map(python.format, range(phases))
+        return "".join(f"{each} if registers[PHASE] == {phase} else " for phase, each in enumerate(earlier)) + last
+
+    taking = [f"differs = take_input({at}, {python}) | differs" for at, python in enumerate(ground.inputs)]
+    return FUNCTIONS.format(
+        stencil_row=in_phase("stencil_row_{}(at, draft, count, x, y, key)"),
+        spread_cell=in_phase("spread_cell_{}(cell, at)"),
+        spread_row=in_phase("spread_row_{}(cell, at, count)"),
+        taking="\n    ".join(taking),
+    )
+
+
+def row_source(ground: Ground, written: dict[int, Term], stuck: Term, phase: int) -> tuple[str, dict[str, str]]:
     """With it come the planes that it needs besides the slots', each with its format."""
     # Slots of one size go through one view, so that LLVM sees them side by side.
     strides = [ground.setting(f"STRIDE_{slot}") for slot in sorted(written)]
@@ -109,15 +136,16 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term) -> tuple[s
     parts = shared_parts(ground, roots)
     spreading += [_assignment(term, _python(term)) for term in in_order(parts) if not term.is_constant]
     for number, (part, uses) in enumerate(parts.items()):
-        planes[f"part_{number}"] = SIGNED_FORMATS[_lane_bits(part)]
+        name = f"part_{phase}_{number}"
+        planes[name] = SIGNED_FORMATS[_lane_bits(part)]
         # A vector comparison gives -1 for true, so a count is kept negated.
         sign = "-" if part.operator == "int" else ""
-        spreading.append(f"part_{number}[at + along] = {sign}{spelled(part)}")
-        loads |= {use: Load(f"{sign}part_{number}[{{}}]", offset) for use, offset in uses.items()}
+        spreading.append(f"{name}[at + along] = {sign}{spelled(part)}")
+        loads |= {use: Load(f"{sign}{name}[{{}}]", offset) for use, offset in uses.items()}
     loaded = {term: python.format(place_in_plane(offset)) for term, (python, offset) in loads.items()}
 
     before, inside = [HIDDEN_ONE], list[str]()
-    columns = Columns(ground.terms, loads)
+    columns = Columns(ground.terms, loads, phase)
     # A chunk's rows are too short to pay for a second loop.
     *values, stuck = roots = columns.shared_in(roots) if ground.outline.bounded else roots
     for python, (name, use) in columns.made.items():
@@ -134,11 +162,10 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term) -> tuple[s
     for slot, term in zip(written, values, strict=True):
         inside.append(f"drafts{in_cell(views[slot], slot, 'draft')} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
     inside.append(f"stuck = stuck | {spelled(stuck)}")
-    taking = [f"differs = take_input({at}, {python}) | differs" for at, python in enumerate(ground.inputs)]
-    source = FUNCTIONS.format(
+    source = PHASE_FUNCTIONS.format(
+        phase=phase,
         before="\n    ".join(before),
         inside="\n        ".join(inside),
         spreading="; ".join(spreading or ["pass"]),
-        taking="\n    ".join(taking),
     )
     return source, planes

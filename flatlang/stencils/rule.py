@@ -8,14 +8,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from flatlang.base.subset import parse_python
 from flatlang.language import ir
 from flatlang.language.code import Code, Obstacle, exact_form
 from flatlang.language.types import REAL, Type
 from flatlang.stencils.ground import Ground
-from flatlang.stencils.rows import row_source
+from flatlang.stencils.rows import kernel_source, row_source
 from flatlang.stencils.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.stencils.tracing import Tracer
 from flatlang.stencils.values import SURE_ERROR, Refusal, any_holds, as_term
@@ -39,6 +39,13 @@ class Stencil:
     planes: dict[str, str]  # the format of each buffer that it needs, besides one for each slot
     counts_agents: bool
     may_stick: bool  # whether it may leave a tick to the plain engine
+
+
+class PhaseRows(NamedTuple):
+    source: str
+    planes: dict[str, str]
+    reach: int
+    may_stick: bool
 
 
 class CellRule:
@@ -77,20 +84,22 @@ class CellRule:
         return made if isinstance(made, Obstacle) and made.reason != SURE_ERROR else None
 
     def _best(self, names: Mapping[str, Any], loose: Collection[str]) -> tuple[dict[str, bytes], Stencil | Obstacle]:
-        tracer = Tracer(ground := Ground(self._outline, names, loose))
+        ground, phases = Ground(self._outline, names, loose), []
         try:
-            return ground.assumed, self._traced(tracer)
+            for phase in range(self._outline.phases):
+                phases.append(self._traced(tracer := Tracer(ground), phase))
+            return ground.assumed, _stencil(ground, phases)
         except Refusal as refusal:
             if loose:
                 return self._best(names, ())
             missing = {each.symbol: exact_form(None) for each in self._variables if each.symbol not in names}
             return ground.assumed | missing, Obstacle(tracer.span or self._handler.span, str(refusal))
 
-    def _traced(self, tracer: Tracer) -> Stencil:
+    def _traced(self, tracer: Tracer, phase: int) -> PhaseRows:
         ground, terms = tracer.ground, tracer.terms
         old = {slot: as_term(tracer.state[slot]) for _, slot in ground.slots()}
-        new = tracer.trace(self._handler)
-        tracer.span = next(piece.function.span for piece in ir.walk(self._handler.body) if isinstance(piece, ir.Call))
+        new = tracer.trace(self._handler, phase)
+        tracer.span = tracer.handler_span
         changed = any_holds(terms, [terms.negated(terms.binary("==", new[slot], old[slot])) for slot in new])
         faults = tracer.checks.faults()
         stuck = terms.binary("|", faults, tracer.checks.doubts())
@@ -102,11 +111,16 @@ class CellRule:
             may_stick |= self._outline.updates_by_place or self._outline.updates_at_random
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
-        source, planes = row_source(ground, new, stuck)
-        tree = parse_python(source)
-        definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-        module = compile(tree, "<stencil>", "exec", dont_inherit=True)
-        return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
+        return PhaseRows(*row_source(ground, new, stuck, phase), reach, may_stick)
+
+
+def _stencil(ground: Ground, phases: list[PhaseRows]) -> Stencil:
+    tree = parse_python(kernel_source(ground, len(phases)) + "".join(phase.source for phase in phases))
+    definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    module = compile(tree, "<stencil>", "exec", dont_inherit=True)
+    planes = {name: format for phase in phases for name, format in phase.planes.items()}
+    reach, may_stick = max(phase.reach for phase in phases), any(phase.may_stick for phase in phases)
+    return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
 
 
 def _may_disturb_space(ground: Ground, disturbs: Term) -> bool:

@@ -56,12 +56,13 @@ class Tracer:
         self.state: State = {slot: ground.code_at(field, slot, (0, 0)) for field, slot in ground.slots()}
         self.state[DRAWS] = self.terms.zero
         self.span: Span | None = None  # of the piece being traced
+        self.handler_span: Span | None = None  # of the first handler that was called
         self._exits: list[Exit] = []
         self._is_going = True  # false once every way here has left by an exit
         self._steps = 0
 
-    def trace(self, handler: ir.Function) -> dict[int, Term]:
-        self._call(handler, [self.ground.here, (self.terms.zero, self.terms.zero)])
+    def trace(self, handler: ir.Function, phase: int) -> dict[int, Term]:
+        self._call(handler, [self.ground.here, (self.terms.zero, self.terms.zero), self.terms.constant(phase)])
         new = {slot: as_term(self.state[slot]) for _, slot in self.ground.slots()}
         # A number that is out of its range has raised the flag, and must still fit the draft.
         ranged = {slot: self.ground.ends(field) for field, slot in self.ground.slots() if field.ranged}
@@ -133,6 +134,7 @@ class Tracer:
     def _call(self, function: ir.Function, arguments: list[Value]) -> Value:
         if function.recursive:
             raise Refusal("calls a function that calls itself")
+        self.handler_span = self.handler_span or (function.span if function.event else None)
         outer, self.state = self.state, self._lasting() | dict(zip(function.parameters, arguments, strict=True))
         self._until(ir.Return, partial(self._block, function.body))
         if not self._is_going:

@@ -241,6 +241,8 @@ NEAR_MISSES: list[Habit] = [
         "move it to the top level of the script",
     ),
     (r"^def +(?P<at>\w+) *(?::|$)", "a function needs brackets, even with no parameters", "write `def {at}():`"),
+    (r"^(?P<at>then) *:", "this `then` follows no `on cell`", "put it straight after that block, indented as `on` is"),
+    (r"^(?P<at>order) +(?=[^\W\d])", "`order` belongs to the world", "indent it straight under the `world` line"),
     (r"^on +\w+ *(?P<at>\(.*?\))", "a handler takes no brackets", "delete `{at}`"),
     (r"\b(?P<at>spawn +\w+)(?:\([^()]*\))? *(?:$|;|facing\b)", "`spawn` needs a place", "write `{at} at (0, 0)`"),
     (r"\b(?:at|jump) +(?P<at>-?[\w.]+ *, *-?[\w.]+)", "a point goes in brackets", "write `({at})`"),

@@ -71,7 +71,8 @@ def _parse(span: Span, start: str = "script", depth: int = 0) -> list[Any]:
     parser: Any = _parser().parse_interactive("", start)
     previous, parsed = "", None
     for token, following in pairwise(lay_out(span, blocks=start == "script")):
-        terminal = _terminal(previous, token, following, parser.choices())
+        # `then:` may also open an arm of a `match`, which only the slower, exact test tells apart.
+        terminal = _terminal(previous, token, following, parser.accepts() if token.text == "then" else parser.choices())
         try:
             parsed = parser.feed_token(lark.Token(terminal, token.text, token.start, end_pos=token.end))
         except lark.UnexpectedToken:

@@ -84,4 +84,4 @@ def declares(word: Token, following: Token) -> bool:
         return quoted or named or following.text in ("move", "spawn")
     if word.text == "glyph":
         return quoted
-    return named and word.text in ("use", "param", "agent", "rule", *FIELD_WORDS)
+    return named and word.text in ("use", "param", "agent", "rule", "order", *FIELD_WORDS)

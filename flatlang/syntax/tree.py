@@ -80,7 +80,9 @@ class FieldDecl(Node): name: Name; type: Annotation | None; value: Expr | None
 class CellDecl(FieldDecl): pass
 class VarDecl(FieldDecl): pass
 class HiddenDecl(FieldDecl): pass
-class OnEvent(Node): event: Name; body: list[Stmt]
+class OrderDecl(Node): kinds: Repeated[Name]
+class OnEvent(Node): event: Name; body: list[Stmt]; phases: Repeated[Phase]
+class Phase(Node): body: list[Stmt]
 class OnGlyph(Node): keys: Repeated[Glyphs]; body: list[Stmt]
 class OnCommand(Node): keys: Repeated[TextLiteral | InterpolationExpr]; body: list[Stmt]
 
@@ -181,6 +183,6 @@ Stmt = (
 Annotation = Expr | EnumType
 WorldShape = SizedShape | MappedShape | UnboundedShape
 Handler = OnEvent | OnGlyph | OnCommand
-Member = FieldDecl | LetStmt | PassStmt | Handler | FunctionDecl
+Member = FieldDecl | OrderDecl | LetStmt | PassStmt | Handler | FunctionDecl
 Binding = LetStmt | ParamDecl
 Declaration = AgentDecl | RuleDecl | FunctionDecl | Binding

@@ -156,7 +156,10 @@ class Walkers(FastPath):
             world.registers[CENSUS] = self._kernel.census(False)
             if is_alone and (obstacle := walkers[0].obstacle):
                 raise NoProof(NO_PROOF, kinds[0].name, f"{obstacle[1]} (at {obstacle[0]})", ADVICE)
-        is_in_step = is_alone or (all(kind.order == "spawn" for kind in kinds) and not world.outline.world.events)
+        is_in_step = is_alone or (
+            all(kind.order == "spawn" and kind.stage == kinds[0].stage for kind in kinds)
+            and not world.outline.world.events
+        )
         if kinds and is_in_step and not any(walker.obstacle for walker in walkers):
             self._usable = self._table_for(is_alone, walkers)
         if self._is_awaited and is_alone and self._usable:
