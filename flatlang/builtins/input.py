@@ -32,10 +32,12 @@ class Input:
     Once it is made `rewindable`, what has been read is kept, so that `position` can be set back.
     """
 
-    def __init__(self, fetch: Callable[[int], bytes]) -> None:
+    def __init__(self, fetch: Callable[[int], bytes], reserve: Callable[[int], None], poll: Callable[[], None]) -> None:
         self._fetch, self.rewindable = fetch, False
+        self._reserve, self._poll = reserve, poll
+        self._bytes: list[bytes] | None = []  # kept for as long as they may yet be read as an image
         self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), True)
-        self.latest_lines: str | list[str] | None = None  # by which a map is known to come straight from here
+        self.latest_lines: object = None  # by which a map is known to come straight from here
         self._text, self._ended, self._lines_dropped = "", False, 0
         self._at = self._solid = 0  # only white space lies beyond the second
         self._last = -1  # where the latest read began
@@ -49,10 +51,12 @@ class Input:
     def position(self, position: tuple[int, int, bool]) -> None:
         self._at, self._last, self._after_token = position
 
-    def _more(self, until: str | None = "") -> bool:
+    def _more(self, until: str | None = "", keeps_bytes: bool = False) -> bool:
         """Reads on, until this text has come or, for None, to the end. False if nothing was left."""
         if self._ended:
             return False
+        if not (keeps_bytes or self.rewindable or (until == "" and self._at == 0)):
+            self._bytes = None
         cut = 0 if self.rewindable else max(min(self._at, self._last if self._last >= 0 else 0) - QUOTED_WIDTH, 0)
         self._lines_dropped += self._text.count("\n", 0, cut)
         pieces, size = [self._text[cut:]], len(self._text) - self._at
@@ -61,6 +65,8 @@ class Input:
             while not self._ended and (len(pieces) == 1 or until is None or until not in pieces[-1]):
                 data = self._fetch(max(CHUNK_BYTES, size))
                 self._ended = not data
+                if self._bytes is not None:
+                    self._bytes.append(data)
                 pieces.append(self._decoder.decode(data, self._ended))
                 if (size := size + len(data)) > limits.COLLECTION_LENGTH:
                     raise Fault("this reads more than the limit of {:,} characters at once", limits.COLLECTION_LENGTH)
@@ -147,8 +153,8 @@ class Input:
         """So many lines of the input."""
         if count < 0:
             raise Fault("cannot read {} lines", count)
-        self.latest_lines = [self.read_line() for _ in range(count)]
-        return self.latest_lines
+        lines = self.latest_lines = [self.read_line() for _ in range(count)]
+        return lines
 
     @hosted(READING, "read_block() -> text")
     def read_block(self) -> str:
@@ -161,8 +167,41 @@ class Input:
                 last = self._last - self._at
         if lines and line is not None:
             self._last = max(self._last + last, 0)
-        self.latest_lines = "\n".join(lines)
-        return self.latest_lines
+        block = self.latest_lines = "\n".join(lines)
+        return block
+
+    @hosted(READING, "read_table() -> list[list[text]]")
+    def read_table(self) -> list[list[str]]:
+        """The input up to an empty line, split at commas, semicolons, tabs or spaces. It serves as a map."""
+        from flatlang.base.delimited import items_of_line, trimmed
+
+        rows: list[list[str]] = []
+        while (line := self._line()) is not None and (line.strip() or not rows):
+            if (any(items := items_of_line(line)) or rows) and not re.fullmatch(r"sep=.", line):
+                rows.append(items)
+            self._poll()
+        table = self.latest_lines = trimmed(rows)
+        return table
+
+    @hosted(READING)
+    def read_sole_table(self) -> list[list[str]]:
+        """For the map of a script that reads nothing else."""
+        table = self.read_table()
+        if self.has_input():
+            self._token(WORD)
+            raise Fault("a blank line ends the table, and nothing reads the rest\ndelete it, and any title or notes")
+        return table
+
+    @hosted(READING, "read_image() -> list[list[text]]")
+    def read_image(self) -> list[list[str]]:
+        """The whole input, a PNG or the like, as a map: rows of colours, each written #rrggbb."""
+        from flatlang.base.pixels import colors_of_image
+
+        if self._at or self._bytes is None:
+            raise Fault("an image is the whole input, and some has been read\nread it once, and nothing else")
+        self._more(None, keeps_bytes=True)
+        self._at, self._last = len(self._text), -1
+        return colors_of_image(b"".join(self._bytes), self._reserve, self._poll)
 
     @hosted(READING, "read_all() -> text")
     def read_all(self) -> str:
@@ -170,8 +209,8 @@ class Input:
         text, end = self._rest(), len(self._text)
         if not text.isascii() and (stray := UNDECODED.search(text)):
             self._last = end - len(text) + stray.start()
-        self.latest_lines = _decoded(text)
-        return self.latest_lines
+        self.latest_lines = text
+        return _decoded(text)
 
     def _rest(self) -> str:
         self._start_lines()

@@ -12,6 +12,7 @@ from flatlang.kernel.grid import cell_in_chunk, cell_to_read, cell_to_write, cel
 from flatlang.kernel.polling import POINT_BYTES, charge, check_length
 from flatlang.kernel.shared import *
 from flatlang.kernel.sorting import sort_stretch
+from flatlang.language.outline import item_text
 from flatlang.language.primitives import FALLIBLE, PURE, Facts, Places, Reads, hosted, primitive
 from flatlang.language.types import DIRECTIONS, Point
 
@@ -268,10 +269,11 @@ def letter_of(way: int) -> str:
 
 @hosted(Facts(reads=[Reads.MAP], changes=(), fails=True, places=Places.SEES), "find({text}) -> point")
 def find(glyph: str) -> tuple[int, int]:
-    """Where a character stood in the world's map."""
+    """Where a character, or a table's item, first stood in the world's map."""
     for number, row in enumerate(map_rows):
-        if glyph and glyph in row:
-            return (row.index(glyph), len(map_rows) - 1 - number)
+        items = row if isinstance(row, str) else tuple(map(item_text, row))
+        if glyph and glyph in items:
+            return (items.index(glyph), len(map_rows) - 1 - number)
     raise Fault(
         "the map has no {!r}" if map_rows else "`find` looks for {!r} in the map, and this world has none", glyph
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from flatlang.builtins.plans import Plan
+from flatlang.language.outline import GivenMap
 from flatlang.language.primitives import Changes, Facts, Places, Reads, hosted
 from flatlang.language.types import Point
 
@@ -61,13 +62,18 @@ class Making(Protocol):
     def make_sized(self, width: int, height: int) -> None: ...
 
     @hosted(_scripts_own(Changes.RESET, Changes.LIFE))
-    def make_mapped(self, map: str | list[str]) -> None: ...
+    def make_mapped(self, map: GivenMap) -> None: ...
 
     @hosted(_scripts_own(Changes.RESET, Changes.LIFE))
     def reset(self) -> None: ...
 
-    @hosted(_scripts_own(Changes.STAMP, Changes.LIFE), "stamp({text}, {point})", "stamp({list[text]}, {point})")
-    def stamp(self, map: str | list[str], corner: Point) -> None:
+    @hosted(
+        _scripts_own(Changes.STAMP, Changes.LIFE),
+        "stamp({text}, {point})",
+        "stamp({list[text]}, {point})",
+        "stamp({list[list[int]]}, {point})",
+    )
+    def stamp(self, map: GivenMap, corner: Point) -> None:
         """Lays a map on the world, with its bottom-left cell at the point."""
 
 

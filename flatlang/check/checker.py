@@ -82,6 +82,7 @@ def _program(checker: Checker, folder: Folder) -> Program:
     _check_effects(checker, functions)
     checker.stop_at_mistakes()
     _complete_outline(checker, functions)
+    _guard_sole_table(checker, functions)
     outline, forms, reports = checker.outline, checker.forms, [*checker.reports]
     variables = {name: variable for name, variable in checker.variables.items() if variable}
     declared = Declarations(checker.script, checker.world_node, variables, list(checker.owners), outline.cells, forms)
@@ -199,6 +200,16 @@ def _complete_outline(checker: Checker, functions: list[ir.Function]) -> None:
         slot = 0
         for field in fields.values():
             field.slot, slot = slot, slot + field.words
+
+
+def _guard_sole_table(checker: Checker, functions: list[ir.Function]) -> None:
+    """If the world's table is all that a script reads, a blank line in it would silently cut the world short."""
+    if checker.live or not checker.world_node or Reads.INPUT not in checker.main.effects:
+        return
+    calls = [piece for piece in ir.walk_bodies(functions) if isinstance(piece, ir.Primitive)]
+    match [call for call in calls if Reads.INPUT in call.entry.effects]:
+        case [ir.Primitive(name="read_table") as read] if read.span.end == checker.world_node.shape.span.end:
+            read.name = "read_sole_table"
 
 
 def _is_plain_param(node: tree.Stmt) -> bool:

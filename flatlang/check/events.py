@@ -65,7 +65,10 @@ def _handler(checker: Checker, part: Part, node: tree.Handler, event: str, phase
         scope.here = scope.temporary(POINT, span, "here")
         scope.here.fixed = True
         scope.cell = scope.temporary(INT, span) if event == "cell" else None
-        function.parameters += filter(None, [scope.here, scope.cell])
+        if event == "glyph":
+            scope.glyph = scope.temporary(TEXT, span, "glyph")
+            scope.glyph.fixed = True
+        function.parameters += filter(None, [scope.here, scope.cell, scope.glyph])
     if event == "move":
         agent, way = map(ir.load, function.parameters)
         there = ir.Primitive(span, POINT, "beside", [ir.Primitive(span, POINT, "place_of", [agent]), way])
@@ -222,7 +225,7 @@ def hooks(checker: Checker) -> list[ir.Function]:
     def on_glyph(scope: Scope, glyph: ir.Variable, here: ir.Variable) -> Statements:
         span = the_world.kind.span
         return [
-            ir.If(span, _equal(ir.load(glyph), key, span), _in_turn(checker, the_world, "glyph", [here], key))
+            ir.If(span, _equal(ir.load(glyph), key, span), _in_turn(checker, the_world, "glyph", [here, glyph], key))
             for key in the_world.kind.commands
         ]
 

@@ -8,19 +8,21 @@ from flatlang.check.mistakes import Mistake, Undeclared, called, count_arguments
 from flatlang.check.names import kind
 from flatlang.check.scopes import Scope
 from flatlang.check.signatures import call_of
-from flatlang.check.types import as_list, item_type
+from flatlang.check.types import as_list, as_map, item_type
 from flatlang.language import ir
 from flatlang.language.primitives import words
-from flatlang.language.types import INT, TEXT, agent_of, list_of
+from flatlang.language.types import INT, NOTHING, POINT, TEXT, agent_of, list_of
 from flatlang.syntax import tree
-
-SQUARE_ONLY = ("rowcol", "stamp", "find")
 
 
 def plain(scope: Scope, node: tree.CallExpr) -> ir.Expression:
-    if (word := called(node)) in SQUARE_ONLY and scope.checker.outline.hex:
-        raise Mistake(f"`{word}` is for square worlds", node.span, "on hex, write places as `(x, y)`")
-    return call_of(scope, node, f"{word}()")
+    return call_of(scope, node, f"{called(node)}()")
+
+
+def stamp(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    map, corner = count_arguments(node, 2, form="map, point")
+    arguments = [as_map(scope.value(map)), scope.typed(corner, POINT)]
+    return scope.surviving(ir.Primitive(node.span, NOTHING, "stamp", arguments))
 
 
 def method(scope: Scope, node: tree.CallExpr, receiver: ir.Expression) -> ir.Expression:
@@ -71,7 +73,7 @@ def dict_items(scope: Scope, node: tree.CallExpr, table: ir.Expression) -> ir.Ex
 FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
     **dict.fromkeys(words(after="()"), plain),
     **restoring.FUNCTIONS,
-    **{"sorted": in_order, "text": text, "join": join, "numbered": numbered},
+    **{"sorted": in_order, "text": text, "join": join, "numbered": numbered, "stamp": stamp},
     **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "mean": folds.mean, "first": folds.first},
     **{"any": folds.any_or_all, "all": folds.any_or_all, "min": folds.extreme, "max": folds.extreme},
 }

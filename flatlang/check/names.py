@@ -42,6 +42,8 @@ def name(scope: Scope, node: tree.Name, expected: Type | None) -> ir.Expression:
         raise Mistake(f"`{word}` is a value of {listing(map(str, enums))}", node.span, "compare it with a field")
     if enums:
         return ir.Constant(node.span, enums[0], enums[0].values.index(word))
+    if word == "glyph" and scope.glyph:
+        return ir.load(scope.glyph, node.span)
     if word in PLACE_WORDS and scope.agent:
         return _of_point(scope, _property("here", node.span, ir.load(scope.agent)), word, node.span)
     if word in AGENT_VALUES and scope.agent:

@@ -158,8 +158,8 @@ def _field(checker: Checker, part: Part, node: tree.FieldDecl, owner: str) -> Fi
     if isinstance(written, tree.EnumType):
         looks = [_look(value) for value in written.values]
         field.glyphs, field.colors = tuple(look[0] for look in looks), tuple(look[1] for look in looks)
-        for at, glyph in enumerate(field.glyphs):
-            if glyph and glyph in field.glyphs[:at]:
+        for at, glyphs in enumerate(field.glyphs):
+            if glyph := next((each for each in glyphs if each in "".join(field.glyphs[:at])), ""):
                 raise Mistake(f'two values have the glyph "{glyph}"', written.values[at].span, "give each its own")
     checker.field_nodes[field] = part, node
     return field
@@ -170,7 +170,7 @@ def _look(value: tree.EnumValue) -> tuple[str, str]:
     for text in value.looks:
         if re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", text.value) and not color:
             color = text.value
-        elif len(text.value) == 1 and not glyph:
+        elif len(set(text.value)) == len(text.value) and not glyph:
             glyph = text.value
         else:
             raise Mistake(f"{text.text} is not a glyph or a colour", text.span, 'write such as `wall "#" "#808080"`')

@@ -95,6 +95,7 @@ class Scope:
     result: tree.Annotation | None = None  # the type after the function's `->`
     here: ir.Variable | None = None  # in `on cell` and `on glyph`
     cell: ir.Variable | None = None  # in `on cell`
+    glyph: ir.Variable | None = None  # in `on glyph`
     loop: str = ""  # "loop", or "ask" inside an `ask` of several agents
     is_top: bool = False
     names: dict[str, ir.Variable | None] = field(default_factory=dict)  # None after a `let` with a mistake

@@ -150,6 +150,14 @@ def as_list(value: Expression) -> Expression:
     raise Mistake(f"expected a list, a range or a text, but this is {described(value.type)}", value.span, hint)
 
 
+def as_map(value: Expression) -> Expression:
+    is_table = value.type.name == "list" and value.type.items[0].name == "list"
+    if is_table and value.type.items[0].items[0] in (INT, REAL, BOOL, TEXT, UNKNOWN):
+        return value
+    hint = "a map is a text, a list of rows, or a list of lists of ints, reals, bools or texts"
+    return converted(value, list_of(TEXT)) or fit(value, TEXT, hint)
+
+
 def as_source(value: Expression) -> tuple[Expression, Type]:
     """What a `for` walks, and the type of its items."""
     if value.type in (RANGE, TEXT):

@@ -8,7 +8,7 @@ from flatlang.check.names import kind, no_field, sees
 from flatlang.check.owners import typed_field
 from flatlang.check.scopes import Scope, Statements
 from flatlang.check.statements import do
-from flatlang.check.types import blank, converted, fit, item_type
+from flatlang.check.types import as_map, blank, converted, fit, item_type
 from flatlang.language import ir
 from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, PLAN, REAL, TEXT, agent_of, list_of
 from flatlang.syntax import tree
@@ -179,9 +179,5 @@ def make_world(scope: Scope, node: tree.WorldDecl | tree.ResetStmt) -> Statement
     elif shape.map is None:
         making = ir.Primitive(span, NOTHING, "make_sized", [ir.Constant(span, INT, 0)] * 2)
     else:
-        if outline.hex:
-            raise Mistake("maps are for square worlds", shape.span, "give a size, and set cells in a loop")
-        rows = scope.value(shape.map)
-        rows = converted(rows, list_of(TEXT)) or fit(rows, TEXT, "a map is a text, or a list of rows")
-        making = ir.Primitive(shape.span, NOTHING, "make_mapped", [rows])
+        making = ir.Primitive(shape.span, NOTHING, "make_mapped", [as_map(scope.value(shape.map))])
     return [ir.Evaluate(span, scope.surviving(making))]

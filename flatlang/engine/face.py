@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from flatlang.builtins import agents as agent_queries
     from flatlang.builtins import drawing, numbers, places
     from flatlang.kernel import changes, geometry, grid, motion, ordering, polling, population, stream, time
+    from flatlang.language.outline import MapRow
 
 
 class Kernel:
@@ -32,7 +33,7 @@ class Kernel:
     shapes: memoryview
     width: int
     height: int
-    map_rows: tuple[str, ...]
+    map_rows: tuple[MapRow, ...]
     turns: int  # of the script's own loops, which count upwards on CPython
     pausing: bool  # a loop that was handed to machine code is to come back
     RECORD: int

@@ -21,7 +21,7 @@ from flatlang.engine.watchdog import Watchdog
 from flatlang.kernel import shared
 from flatlang.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
 from flatlang.language.code import Code
-from flatlang.language.outline import Field, Kind, Outline, code_range
+from flatlang.language.outline import Field, Kind, MapRow, Outline, code_range
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
@@ -35,7 +35,7 @@ class Shape:
 
     width: int
     height: int
-    rows: tuple[str, ...] = ()
+    rows: tuple[MapRow, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ AROUND: tuple[int, ...]
 
 width: int
 height: int
-map_rows: tuple[str, ...]
+map_rows: tuple[str | tuple[int | float | bool | str, ...], ...]
 
 # ---- Buffers
 registers: memoryview

@@ -11,6 +11,11 @@ from flatlang.language.types import POINT, Type
 # In a map that `read_pattern` gives, state n is the character FIRST_STATE + n, from Unicode's private area.
 FIRST_STATE, LAST_STATE = 0xE000, 255
 
+# A map's row is a text with a character for each cell, or the items of a table.
+MapItem = int | float | bool | str
+MapRow = str | tuple[MapItem, ...]
+GivenMap = str | list[str] | list[list[MapItem]]
+
 # The owner of what the `world` block declares. A reserved word, so no agent kind has this name.
 WORLD = "world"
 
@@ -26,7 +31,7 @@ class Field:
     ranged: bool = False
     hidden: bool = False
     slot: int = 0  # its place among its owner's fields; a point takes two
-    glyphs: tuple[str, ...] = ()  # for each enum value; "" where none is given
+    glyphs: tuple[str, ...] = ()  # for each enum value, all that stand for it; the first is drawn
     colors: tuple[str, ...] = ()
 
     @property
@@ -46,6 +51,10 @@ class Field:
     @property
     def words(self) -> int:
         return 2 if self.type == POINT else 1
+
+
+def item_text(item: MapItem) -> str:
+    return str(item).lower() if isinstance(item, bool) else str(item)
 
 
 def code_range(field: Field, declared: tuple[int, int]) -> tuple[int, int]:

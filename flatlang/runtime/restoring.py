@@ -29,7 +29,7 @@ from flatlang.kernel.shared import (
     X,
     Y,
 )
-from flatlang.language.outline import WORLD, Field, Kind
+from flatlang.language.outline import WORLD, Field, Kind, MapItem, MapRow
 from flatlang.language.type_names import named_type, type_name
 from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, Point, Type
 from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND, pose_kind
@@ -58,6 +58,15 @@ def _pairs(words: list[str]) -> dict[str, str]:
 
 def _lines(table: str) -> list[str]:
     return [line.strip(" \t\r") for line in table.split("\n") if line.strip()]
+
+
+def _table_row(line: str) -> MapRow:
+    from json import loads
+
+    row = tuple(loads(line, parse_constant=int))
+    if not all(isinstance(item, MapItem) for item in row):
+        raise ValueError
+    return row
 
 
 @contextmanager
@@ -123,7 +132,7 @@ class Restorer(Restoring):
         rows = []
         for line in _lines(table):
             with _reading(line, '"..#."'):
-                rows.append(self._value(line, TEXT))
+                rows.append(_table_row(line) if line.startswith("[") else self._value(line, TEXT))
         shape, width = self._world.shape, max(map(len, rows), default=0)
         assert shape
         if self._world.outline.bounded and (width, len(rows)) != (shape.width, shape.height):

@@ -97,7 +97,8 @@ class Session(GivenParams):
         if isinstance(input, io.TextIOBase) or not hasattr(input, "read"):
             raise TypeError(f"`input` must be a str, bytes or a file opened with 'rb', not {type(input).__name__}")
         self.input_files.add_open(input)
-        self.read_from(Input(partial(self._fetch, getattr(input, "read1", input.read))))
+        fetch = partial(self._fetch, getattr(input, "read1", input.read))
+        self.read_from(Input(fetch, self.world.budget.reserve, self.world.watchdog.poll))
 
     def read_from(self, input: Input) -> None:
         self.input = input
