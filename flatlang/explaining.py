@@ -29,12 +29,12 @@ def paths(script: Script) -> Iterator[Path]:
     interpreter = Interpreter()
     world = interpreter.world
     world.load(script.code)
+    _stand_in_for_making(world)
     fast = {
         handler: (path.title, obstacle)
         for path in interpreter.runner.paths
         for handler, obstacle in path.explain().items()
     }
-    _stand_in_for_making(world)
     for function in sorted((each for each in script.program.functions if each.event), key=lambda each: each.symbol):
         fastest, obstacle = fast.get(function, (NATIVE, None))
         if (fastest == NATIVE or obstacle) and (untranslated := _native_obstacle(script, world, function)):
@@ -48,7 +48,7 @@ def _stand_in_for_making(world: World) -> None:
         world.declared[field.key] = Declared(0, 9, (0,) * field.words)
         world.set_bounds(field, 0, 9)
     world.set_layout(world.wanted_layout())
-    world.allocate(Shape(9, 9))
+    world.allocate(Shape(100, 100))
     if any(kind.is_drawn for kind in world.outline.owners):
         easel.set_up(world)
 

@@ -12,7 +12,7 @@ from flatlang.analysis import effects
 from flatlang.base.limits import CELL_SIGHT
 from flatlang.language import ir
 from flatlang.language.code import Obstacle
-from flatlang.language.primitives import Places
+from flatlang.language.primitives import Changes, Places
 from flatlang.language.types import INT, POINT, REAL, Type
 
 WHERE_IT_IS = "depends on where the agent is"
@@ -100,11 +100,14 @@ class Anchoring:
 
     def sight(self) -> int:
         """How far from `here` the code may look at a cell. It is `CELL_SIGHT` unless less is plain to see."""
+        pieces = [piece for own in self._bodies.values() for piece in own]
+        if any(map(_stores_points, pieces)):
+            return CELL_SIGHT
         strays = dict.fromkeys(self._holders, 0)
         flows = [(holder, value) for holder, value in self._flows if holder in strays]
         while more := {each: far for each, value in flows if (far := self._stray(value, strays)) > strays[each]}:
             strays |= more
-        visits = [piece for pieces in self._bodies.values() for piece in pieces if _flow_of(piece) is Places.VISITS]
+        visits = [piece for piece in pieces if _flow_of(piece) is Places.VISITS]
         return max([1, *(self._stray(place, strays) for visit in visits for place in self._taken_by(visit))])
 
     def _stray(self, value: ir.Expression, strays: dict[Holder, int]) -> int:
@@ -153,6 +156,12 @@ def _carried(piece: ir.Piece) -> list[ir.Expression]:
         case ir.Still(value=value):
             return [value]
     return []
+
+
+def _stores_points(piece: ir.Piece) -> bool:
+    """In a collection that another variable may share."""
+    is_edit = isinstance(piece, ir.Primitive) and Changes.ARGUMENT in piece.entry.effects and piece.name != "collect"
+    return is_edit and any(isinstance(part, ir.Expression) and _has_points(part.type) for part in ir.walk([piece]))
 
 
 def _size(shift: ir.Expression) -> int:

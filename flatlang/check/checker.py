@@ -136,6 +136,7 @@ def _read_world_line(checker: Checker, node: tree.WorldDecl) -> None:
     for option in node.options:
         if (words := " ".join(option.text.split())) not in (*OPTIONS, "saved"):
             hint = ("" if option.axis else did_you_mean(words, OPTIONS)) or f"the options are {listing(OPTIONS)}"
+            hint = f"write `{words.replace(' ', ', ')}`" if set(words.split()) <= set(OPTIONS) else hint
             checker.mistakes.append(Mistake(f"`{words}` is not an option of a world", option.span, hint))
         elif option.name.value == "wrap" and not checker.outline.bounded:
             checker.mistakes.append(Mistake("an unbounded world has no edges to wrap", option.span, "give it a size"))

@@ -71,14 +71,8 @@ class CellRule:
         return made if isinstance(made, Stencil) else None
 
     def obstacle(self, names: Mapping[str, Any]) -> Obstacle | None:
-        """For a namespace with no world in it yet. What only a run can tell is taken to be small."""
-        guesses: dict[str, Any] = {"width": 100, "height": 100}
-        guesses |= {variable.symbol: _stand_in(variable.type) for variable in self._variables}
-        for field in self._outline.fields:
-            guesses |= zip(field.bound_names, (0, 9), strict=True)
-            guesses |= {
-                f"{name}_{field.slot + word}": 0 for name in ("LOW", "MASK", "STRIDE") for word in range(field.words)
-            }
+        """For a script that has not run. What only a run can tell is taken to be small."""
+        guesses = {variable.symbol: _stand_in(variable.type) for variable in self._variables}
         _, made = self._best(ChainMap(dict(names), guesses), {variable.symbol for variable in self._variables})
         # An error may be the fault of a guess.
         return made if isinstance(made, Obstacle) and made.reason != SURE_ERROR else None

@@ -40,10 +40,14 @@ def test_it_names_each_path_and_the_line_that_prevents_a_faster_one(tmp_path):
 
 @pytest.mark.parametrize(
     ("rule", "taken"),
-    [("here.live = count(p.live for p in here.around) == 3", "vector rows"), ("print here", "machine code")],
+    [
+        ("here.live = count(p.live for p in here.around) == 3", "vector rows"),
+        ("here.live = any(toward(here, p) == east for p in here.within(2) if p.live)", "vector rows"),
+        ("print here", "machine code"),
+    ],
 )
 def test_on_cell(rule, taken):
-    (path,) = paths(script_of(f"world 9 by 9:\n    cell live: bool\n    on cell: {rule}\n"))
+    (path,) = paths(script_of(f"world 9 by 9, wrap x:\n    cell live: bool\n    on cell: {rule}\n"))
     assert path.taken == taken
 
 

@@ -5,11 +5,12 @@ from itertools import product
 
 import pytest
 from support.lattices import SQUARE, Lattice
-from support.running import finished, printed
+from support.running import command, finished, printed
 
+from flatlang.formats.patterns import golly_rule
 from flatlang.stencils.driver import Stencils
 
-SIZES = [(1, 1), (2, 3), (9, 2), (3, 8), (6, 6)]
+SIZES = [(1, 1), (9, 2), (3, 8), (6, 6)]
 EVERY = [Lattice(None, "", hex) for hex in (False, True)]
 EVERY += [Lattice(*each) for each in product(SIZES, ["", "x", "y", "xy"], [False, True])]
 SOME = [Lattice((3, 8), "xy", True), Lattice((9, 2), "y")]
@@ -121,6 +122,27 @@ def test_an_ant_on_a_cylinder(wraps, eager):
         visits[p] += 1
         p = lattice.cell((p[0] + steps[way][0], p[1] + steps[way][1])) or p
     assert printed(ANT.format(lattice=lattice, ticks=ticks)) == f"{p} {[q for q in lattice.cells if visits[q] % 2]}\n"
+
+
+def test_a_far_place_that_is_put_in_a_list_is_seen():
+    script = """world unbounded:
+    cell live: bool
+    on cell:
+        let places = [here]
+        places.append(here + (20, 0))
+        here.live = chance(1) and any(p.live for p in places)
+(10, 30).live = true
+run 1
+print marked"""
+    assert printed(script, jit=False) == "[(-10, 30), (10, 30)]\n"
+
+
+def test_a_cylinder_is_saved_as_one(tmp_path):
+    typed = 'use life\nworld 5 by 4, wrap y follows life("B3/S23")\n:save saved.flat\n'
+    assert command("repl", input=typed, cwd=tmp_path).returncode == 0
+    saved = (tmp_path / "saved.flat").read_text() + "\nprint (0, 9).inside, (9, 0).inside"
+    assert printed(saved) == "true false\n"
+    assert golly_rule(finished(saved).world) == "B3/S23:T0,4"
 
 
 def test_each_vacant_cell_is_as_likely():

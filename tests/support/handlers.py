@@ -18,6 +18,8 @@ SHAPES = {
     "torus": "from MAP, wrap",
     "large torus": "33 by 34, wrap",
     "tiny torus": "2 by 1, wrap",
+    "cylinder": "from MAP, wrap x",
+    "hex cylinder": "4 by 3, wrap y, hex",
     "hex": "5 by 4, hex",
     "hex torus": "4 by 5, wrap, hex",
     "unbounded": "unbounded",

@@ -11,6 +11,7 @@ from flatlang.base.diagnostics import RunError
 from flatlang.walkers.analysis import find_walkers
 
 WORLDS = ["unbounded", "unbounded, hex", "37 by 34", "35 by 40, wrap", "33 by 36, wrap, hex", "2 by 1, wrap"]
+WORLDS += ["34 by 33, wrap x"]
 TEMPLATE = """
 param colors = 2
 param ants = 1
