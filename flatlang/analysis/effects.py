@@ -149,6 +149,8 @@ def old_value_in(write: ir.WriteField, depth: int = 1) -> ir.ReadField | None:
                 return value
             case ir.Primitive(name="add" | "subtract" as name, arguments=[first, second]) if depth:
                 return among_terms(first, depth - 1) or (among_terms(second, depth - 1) if name == "add" else None)
+            case ir.Primitive(name="finite", arguments=[ir.Operation(operator="+", operands=terms)]) if depth > 1:
+                return among_terms(terms[0], depth - 1) or among_terms(terms[1], depth - 1)
         return None
 
     return among_terms(write.value, depth) if leave_the_world([write.value]) else None

@@ -24,8 +24,8 @@ CELL_SIGHT = 32
 # Agents that are alive or still held by a variable.
 AGENTS = 50_000_000
 
-# States that one `plan` may visit.
-PLAN_STATES = 30_000_000
+# States that one `plan` may visit. Scenes are numbered in 26 bits.
+PLAN_STATES = 50_000_000
 
 # Cells of an unbounded world, beyond those already touched, that one `plan` may spread over.
 PLAN_CELLS = 2**22

@@ -1,6 +1,7 @@
 """What a script can ask of a plan."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from flatlang.base.subset import Fault
 from flatlang.language.primitives import FALLIBLE, PURE, hosted
@@ -8,9 +9,10 @@ from flatlang.language.primitives import FALLIBLE, PURE, hosted
 
 @dataclass(frozen=True)
 class Plan:
-    commands: tuple[str, ...] = ()
-    cost: int = 0
+    commands: tuple[Any, ...] = ()  # for several agents, each is paired with its agent
+    cost: Any = 0  # an int or a real
     found: bool = False
+    states: int = field(default=0, compare=False)
 
 
 @hosted(PURE, "{plan}.found -> bool")
@@ -18,13 +20,18 @@ def is_found(plan: Plan) -> bool:
     return plan.found
 
 
+@hosted(PURE, "{plan}.states -> int")
+def states_of(plan: Plan) -> int:
+    return plan.states
+
+
 @hosted(FALLIBLE, "{plan}.cost -> int")
-def cost_of(plan: Plan) -> int:
+def cost_of(plan: Plan) -> Any:
     return _usable(plan).cost
 
 
 @hosted(FALLIBLE)
-def commands_of(plan: Plan) -> list[str]:
+def commands_of(plan: Plan) -> list[Any]:
     return list(_usable(plan).commands)
 
 

@@ -87,7 +87,8 @@ class Running(Protocol):
 
 class Planning(Protocol):
     @hosted(_scripts_own(Changes.PLAN))
-    def plan(self, agent: int, goal: Handler, obey: Handler, field_key: str, *handed_over: object) -> Plan: ...
+    def plan(self, *arguments: Any) -> Plan:
+        """Those of a planner's `Request`, then what is handed over to the clauses."""
 
 
 class Observing(Protocol):

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from flatlang.check import calls, expressions, folds, names, operators, statements, verbs
+from flatlang.check import calls, expressions, folds, names, operators, plans, statements, verbs
 from flatlang.check.functions import FUNCTIONS
 from flatlang.check.scopes import Dispatch, Scope, Statements
 from flatlang.check.statements import condition, do
@@ -66,7 +66,7 @@ def expression(scope: Scope, node: tree.Expr, expected: Type | None) -> ir.Expre
         case tree.SpawnExpr():
             return verbs.spawn(scope, node)
         case tree.PlanExpr():
-            return verbs.plan(scope, node)
+            return plans.plan(scope, node)
     assert_never(node)
 
 

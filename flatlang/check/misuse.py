@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from flatlang.analysis.effects import SCRIPT_ONLY, VERDICTS
+from flatlang.analysis.effects import SCRIPT_ONLY, VERDICTS, effects_of
 from flatlang.base.diagnostics import Span
 from flatlang.check.lost_writes import refuse_lost_writes
 from flatlang.check.mistakes import Mistake
@@ -49,15 +49,31 @@ def refuse_misuse(functions: list[ir.Function], outline: Outline, live: bool) ->
                 yield from _refuse_verdicts(condition, verdicts, ticking)
             case ir.Primitive(name="restore_findings"):
                 awaited.update(VERDICTS)
-            case ir.Primitive(name="plan", arguments=[_, ir.Reference() as goal, ir.Reference() as obey, *_]):
-                if span := (obey.function.effects | goal.function.effects).get(Reads.RANDOM):
-                    notes = [f"they are drawn at {span}"]
-                    hint = "make what is uncertain a `hidden` field"
-                    yield Mistake("`plan` cannot foresee random numbers", piece.span, hint, notes=notes)
+            case ir.Primitive(name="plan"):
+                yield from _refuse_plan(piece, ticking)
     for verdict in () if live else VERDICTS.keys() - awaited:
         for span in {function.effects[verdict] for function in functions if verdict in function.effects}:
             word = VERDICTS[verdict]
             yield Mistake(f"no run looks for `{word}`, so it is never true", span, f"write `run N until {word}`")
+
+
+def _refuse_plan(plan: ir.Primitive, ticking: dict[str, Span]) -> Iterator[Mistake]:
+    who, _, _, _, estimate, within, _, _, is_quick, is_ticking, *_ = plan.arguments
+    flags = {"`quickly`": is_quick, "`ticking`": is_ticking}
+    words = [word for word, flag in flags.items() if isinstance(flag, ir.Constant) and flag.value]
+    done = dict(ticking if "`ticking`" in words else {})
+    done |= effects_of(each for each in plan.arguments if isinstance(each, ir.Reference))
+    if span := done.get(Reads.RANDOM):
+        hint = "let the others go by a fixed rule" if span == ticking.get(Reads.RANDOM) and "`ticking`" in words else ""
+        hint = hint or "make what is uncertain a `hidden` field"
+        yield Mistake("`plan` cannot foresee random numbers", plan.span, hint, notes=[f"they are drawn at {span}"])
+    words += ["`estimating`"] * isinstance(estimate, ir.Reference) + ["several agents"] * who.type.is_container
+    if (span := done.get(Reads.HIDDEN)) and words:
+        hint = "plan for one agent, with `minimizing`, `avoiding` and `within` only"
+        notes = [f"one is read at {span}"]
+        yield Mistake(f"a plan with {words[0]} cannot go by `hidden` fields", plan.span, hint, notes=notes)
+    elif span := effects_of([within]).get(Reads.HIDDEN):
+        yield Mistake("`within` cannot go by a `hidden` field", span, "give a number that the planner may know")
 
 
 def _refuse_verdicts(condition: ir.Function, verdicts: list[Reads], ticking: dict[str, Span]) -> Iterator[Mistake]:

@@ -11,7 +11,18 @@ from flatlang.check.types import as_list, fit
 from flatlang.language import ir
 from flatlang.language.outline import WORLD
 from flatlang.language.primitives import spelled, words
-from flatlang.language.types import DIRECTION, DIRECTIONS, HEX_WAYS, INT, NOTHING, PLAN, POINT, Type, agent_of, list_of
+from flatlang.language.types import (
+    DIRECTION,
+    DIRECTIONS,
+    HEX_WAYS,
+    INT,
+    NOTHING,
+    POINT,
+    Type,
+    agent_of,
+    list_of,
+    plan_parts,
+)
 from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
 
@@ -230,11 +241,13 @@ def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
         hint = f"it is a method: call it with `{word}(...)`" * (word in POINT_METHODS)
         hint = hint or did_you_mean(word, [*cells, *POINT_WORDS]) or f"declare it with `cell {word}: int`"
         raise no_field("a cell", label, [*cells], [], hint)
-    if holder.type == PLAN and word in PLAN_VALUES:
-        return _property(word, span, holder)
+    if holder.type.name == "plan" and word in PLAN_VALUES:
+        found = _property(word, span, holder)
+        found.type = plan_parts(holder.type)[1] if word == "cost" else found.type
+        return found
     hint = {
         "direction": f"the cell that way is `(here + {node.holder.text}).{word}`",
-        "plan": "a plan has `.found` and `.cost`",
+        "plan": "a plan has `.found`, `.cost` and `.states`",
     }.get(holder.type.name, "only agents and points have fields; `len(xs)` and the like are functions")
     raise Mistake(f"{described(holder.type)} has no field `{word}`", label.span, hint)
 

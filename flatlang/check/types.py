@@ -9,7 +9,6 @@ from flatlang.language.types import (
     BOOL,
     DIRECTION,
     INT,
-    PLAN,
     POINT,
     RANGE,
     REAL,
@@ -18,6 +17,7 @@ from flatlang.language.types import (
     Type,
     agent_of,
     list_of,
+    plan_parts,
 )
 from flatlang.syntax import tree
 
@@ -74,7 +74,7 @@ def read_type(node: tree.Annotation, kinds: Collection[str], own_kind: str = "")
 
 
 def check_key(key: Type, span: Span) -> None:
-    if key.is_container or key == PLAN:
+    if key.is_container or key.name == "plan":
         raise Mistake(f"{described(key)} cannot be a dict's key", span, 'make a text of it: `"{xs}"`')
 
 
@@ -106,7 +106,7 @@ def converted(value: Expression, wanted: Type) -> Expression | None:
         return Constant(value.span, REAL, float(value.value))
     if name := CONVERSIONS.get((value.type.name, wanted.name)):
         return Primitive(value.span, wanted, name, [value])
-    if wanted.name == "list" and value.type in (RANGE, PLAN):
+    if wanted.name == "list" and value.type.name in ("range", "plan"):
         return converted(as_list(value), wanted)
     # Only a list that is made on the spot: a converted copy of any other would no longer be shared.
     if isinstance(value, Operation) and value.operator == wanted.name == "list":
@@ -132,7 +132,7 @@ def common(values: list[Expression]) -> list[Expression]:
 
 
 def without_plan(value: Expression) -> Expression:
-    return as_list(value) if value.type == PLAN else value
+    return as_list(value) if value.type.name == "plan" else value
 
 
 def as_list(value: Expression) -> Expression:
@@ -142,7 +142,7 @@ def as_list(value: Expression) -> Expression:
         case "range":
             return Primitive(value.span, list_of(INT), "range_items", [value])
         case "plan":
-            return Primitive(value.span, list_of(TEXT), "commands_of", [value])
+            return Primitive(value.span, list_of(plan_parts(value.type)[0]), "commands_of", [value])
         case "text" | "dict":
             result = list_of(TEXT if value.type == TEXT else item_type(value))
             return Primitive(value.span, result, "gathered", [value, Operation(value.span, result, "list", [])])

@@ -1,16 +1,16 @@
-"""What agents do, and what a script does to its world: making it, running it and planning in it."""
+"""What agents do, and what a script does to its world: making it and running it."""
 
 from flatlang.base.subset import LARGEST
 from flatlang.check import events
 from flatlang.check.expressions import formatted
 from flatlang.check.mistakes import Mistake, described
-from flatlang.check.names import kind, no_field, sees
+from flatlang.check.names import kind, no_field
 from flatlang.check.owners import typed_field
 from flatlang.check.scopes import Scope, Statements
 from flatlang.check.statements import do
 from flatlang.check.types import as_map, blank, converted, fit, item_type
 from flatlang.language import ir
-from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, PLAN, REAL, TEXT, agent_of, list_of
+from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, TEXT, agent_of, list_of
 from flatlang.syntax import tree
 
 COMPASS_WORDS = {"right": "east", "left": "west", "back": "south"}
@@ -112,54 +112,33 @@ def send(scope: Scope, node: tree.SendStmt) -> Statements:
     return [keep, *_each_agent(scope, who, ir.Ask(span, agent, who, body))]
 
 
-def _condition(scope: Scope, node: tree.Expr, agent: ir.Variable | None) -> tuple[ir.Reference, list[ir.Expression]]:
+def for_engine(
+    scope: Scope, value: ir.Expression, agent: ir.Variable | None
+) -> tuple[ir.Reference, list[ir.Expression]]:
     """A function that the engine can call, and the expressions that hand it the locals it reads."""
-    test = (scope.inner(agent=agent) if agent else scope).typed(node, BOOL)
-    function = scope.outlined(node.span, BOOL, [ir.Return(node.span, test)])
-    function.title, function.agent = "this condition", agent
+    span = value.span
+    function = scope.outlined(span, value.type, [ir.Return(span, value)])
+    function.title, function.agent = "this condition" if value.type == BOOL else "this clause", agent
     handing: list[ir.Expression] = []
     for local in function.parameters:
         if local is not agent:
             copy = ir.Variable(local.name, local.type, local.span, f"{function.symbol}_{local.symbol}", shared=True)
-            handing.append(ir.Bind(node.span, local.type, copy, ir.load(local)))
-            function.body.insert(0, ir.Assign(node.span, local, ir.load(copy)))
+            handing.append(ir.Bind(span, local.type, copy, ir.load(local)))
+            function.body.insert(0, ir.Assign(span, local, ir.load(copy)))
     function.parameters = [agent] if agent else []
     scope.checker.conditions.append(function)
-    return ir.Reference(node.span, NOTHING, function), handing
+    return ir.Reference(span, NOTHING, function), handing
 
 
 def run(scope: Scope, node: tree.RunStmt) -> Statements:
     span, count = node.span, node.ticks
     ticks = scope.typed(count, INT) if count else ir.Constant(span, INT, LARGEST)
     if node.until:
-        test, handing = _condition(scope, node.until, None)
+        test, handing = for_engine(scope, scope.typed(node.until, BOOL), None)
         running = ir.Primitive(span, NOTHING, "run", [ticks, test, *handing])
     else:
         running = ir.Primitive(span, NOTHING, "run", [ticks]) if count else ir.Primitive(span, NOTHING, "run_out", [])
     return [ir.Evaluate(span, scope.surviving(running))]
-
-
-def plan(scope: Scope, node: tree.PlanExpr) -> ir.Expression:
-    agent, span = scope.value(node.who), node.span
-    if agent.type.name != "agent":
-        hint = "take one with `first(...)`" if agent.type.name == "list" else "keep what `spawn` gives in a `let`"
-        raise Mistake(f"expected one agent, but this is {described(agent.type)}", node.who.span, hint)
-    owner = scope.checker.owners[agent.type.kind]
-    if not owner.kind.commands:
-        raise Mistake(f"`{owner.kind.name}` has no commands to plan with", node.who.span, 'give it one: `on "F": move`')
-    goal, handing = _condition(scope, node.until, scope.temporary(agent.type, span, "self"))
-    key = ""
-    if minimizing := node.minimizing:
-        holder = owner if minimizing.value in owner.kind.fields else scope.checker.world
-        if not (sees(scope, holder, minimizing.value) and minimizing.value in holder.kind.fields):
-            raise no_field(f"`{owner.kind.name}`", minimizing, [*owner.kind.fields], [])
-        field = typed_field(scope.checker, holder.kind.fields[minimizing.value])
-        if field.hidden or field.type != INT:
-            hint = "count in smaller units" if field.type == REAL else "declare one such as `var cost = 0`"
-            raise Mistake("`minimizing` takes a `var` that holds a whole number", minimizing.span, hint)
-        key = field.key
-    obeying = ir.Reference(span, NOTHING, events.obey(scope.checker, owner))
-    return ir.Primitive(span, PLAN, "plan", [agent, goal, obeying, ir.Constant(span, TEXT, key), *handing])
 
 
 def make_world(scope: Scope, node: tree.WorldDecl | tree.ResetStmt) -> Statements:

@@ -1,10 +1,11 @@
-"""A line on standard error that says how far a long run has come."""
+"""A line on standard error that says how far a long run or search has come."""
 
 from time import monotonic
 
 import click
 
 from flatlang.base.subset import LARGEST
+from flatlang.planning.planner import Progress
 from flatlang.session.state import Session
 
 QUIET_SECONDS = 1.0
@@ -20,6 +21,8 @@ class ProgressLine:
         self._world, self._output, self._shares_terminal = session.world, console.output, console.is_terminal
         console.output = self
         session.runner.observers.append(self)
+        session.planner.observers.append(self.look_at_search)
+        self._search_start: tuple[float, int] | None = None  # the time, and the states visited by then
         self._due = monotonic() + QUIET_SECONDS
         self._start: tuple[float, int] | None = None  # of this run: the time and the tick
         self._is_shown = False
@@ -29,10 +32,27 @@ class ProgressLine:
         started, first_tick = self._start or (now, self._world.tick)
         self._start = None if remaining == 0 else (started, first_tick)
         if now >= self._due and remaining != 0:
-            self._due, self._is_shown = now + REFRESH_SECONDS, True
-            line = _words(self._world.tick, self._world.tick - first_tick, remaining, now - started)
-            click.echo(ERASE + line, err=True, nl=False)
+            self._show(_words(self._world.tick, self._world.tick - first_tick, remaining, now - started))
         return LARGEST
+
+    def look_at_search(self, progress: Progress | None) -> None:
+        if progress is None:
+            self._search_start = None
+            self.erase()
+            return
+        now = monotonic()
+        started, first = self._search_start = self._search_start or (now, progress.states)
+        if now >= started + QUIET_SECONDS and now >= self._due:
+            import psutil
+
+            rate, memory = max(progress.states - first, 0) / (now - started), psutil.Process().memory_info().rss
+            self._show(
+                f"plan: {progress.states:,} states  {rate:,.0f}/s  cost {progress.cost:,.12g}  {memory >> 20:,} MB"
+            )
+
+    def _show(self, line: str) -> None:
+        self._due, self._is_shown = monotonic() + REFRESH_SECONDS, True
+        click.echo(ERASE + line, err=True, nl=False)
 
     def write(self, text: str) -> None:
         if self._shares_terminal:

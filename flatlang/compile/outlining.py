@@ -11,7 +11,7 @@ from flatlang.analysis.aliases import is_edit
 from flatlang.check.folds import length
 from flatlang.language import ir
 from flatlang.language.primitives import Changes, Reads
-from flatlang.language.types import NOTHING, PLAN, TEXT, Type
+from flatlang.language.types import NOTHING, TEXT, Type
 
 # Below this many pieces, CPython is done before a native call has started.
 WORTH_A_CALL = 30
@@ -32,7 +32,7 @@ class Outline:
 
 
 def is_bulky(variable: ir.Variable | ir.Expression) -> bool:
-    return variable.type.is_container or variable.type == PLAN
+    return variable.type.is_container or variable.type.name == "plan"
 
 
 def _callees(pieces: Iterable[ir.Piece]) -> list[ir.Function]:

@@ -91,6 +91,7 @@ class Kernel:
         recycle = staticmethod(population.recycle)
         remove = staticmethod(population.remove)
         remove_everyone = staticmethod(population.remove_everyone)
+        touch = staticmethod(population.touch)
         mix = staticmethod(stream.mix)
         census = staticmethod(time.census)
         finish_tick = staticmethod(time.finish_tick)

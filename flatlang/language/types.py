@@ -39,6 +39,15 @@ def list_of(item: Type) -> Type:
     return Type("list", [item])
 
 
+def plan_of(step: Type, cost: Type) -> Type:
+    return PLAN if (step, cost) == (TEXT, INT) else Type("plan", [step, cost])
+
+
+def plan_parts(plan: Type) -> list[Type]:
+    """The types of its steps and of its cost."""
+    return plan.items or [TEXT, INT]
+
+
 def agent_of(kind: str) -> Type:
     return Type("agent", kind=kind)
 

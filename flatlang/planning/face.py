@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from flatlang.engine.face import Kernel
 from flatlang.engine.world import World
-from flatlang.planning.kernel import MODULES, search, strategy, trials
+from flatlang.planning.kernel import MODULES, scenery, search, steps, strategy, trials, visits
 
 
 class PlannerKernel(Kernel):
@@ -15,25 +16,31 @@ class PlannerKernel(Kernel):
         world.install(MODULES)
 
     trial: memoryview
-    cast: memoryview
     idle_words: memoryview
     loaded: memoryview
-    stored: memoryview
-    plan_keys: memoryview
+    cast_tags: memoryview
+    bundles: memoryview
+    enlarge: Callable[[str, int], None]
 
     if TYPE_CHECKING:
-        fewest_commands = staticmethod(search.fewest_commands)
-        route_to = staticmethod(search.route_to)
-        visit_of = staticmethod(search.visit_of)
+        load_scene = staticmethod(scenery.load_scene)
+        scene_after = staticmethod(scenery.scene_after)
+        amount_of = staticmethod(search.amount_of)
+        best_route = staticmethod(search.best_route)
+        avoid_nothing = staticmethod(steps.avoid_nothing)
+        estimate_nothing = staticmethod(steps.estimate_nothing)
+        notice_but_cost = staticmethod(steps.notice_but_cost)
+        skip_tick = staticmethod(steps.skip_tick)
+        try_tick = staticmethod(steps.try_tick)
         best_strategy = staticmethod(strategy.best_strategy)
-        sure_commands = staticmethod(strategy.sure_commands)
         drop_new_chunks = staticmethod(trials.drop_new_chunks)
-        flip_words = staticmethod(trials.flip_words)
-        load_state = staticmethod(trials.load_state)
-        member_words = staticmethod(trials.member_words)
-        notice = staticmethod(trials.notice)
-        pose_kind = staticmethod(trials.pose_kind)
+        flip_journal = staticmethod(trials.flip_journal)
+        load_start = staticmethod(trials.load_start)
         pose_of = staticmethod(trials.pose_of)
         relist = staticmethod(trials.relist)
-        store_start = staticmethod(trials.store_start)
+        row_start = staticmethod(trials.row_start)
+        row_words = staticmethod(trials.row_words)
         take_pose = staticmethod(trials.take_pose)
+        take_touched = staticmethod(trials.take_touched)
+        enter_state = staticmethod(visits.enter_state)
+        state_in = staticmethod(visits.state_in)

@@ -155,10 +155,10 @@ class KnowledgeTracker(Observing):
                 raise TooManySettings(title, field.name, limits.HIDDEN_SETTINGS)
         return found
 
-    def stage_for(self, reach: Reach, settings: list[Setting], agent: int) -> Stage:
+    def stage_for(self, reach: Reach, settings: list[Setting], agent: int, *kinds: int) -> Stage:
         words = [(*address, word) for setting in settings for address, word in setting.items() if address[0] > 0]
-        kinds = {pose_kind(word) for _, part, word in words if part == 0}
-        return Stage(self.world, reach, {agent, *(holder for holder, _, _ in words)}, kinds)
+        posed = {pose_kind(word) for _, part, word in words if part == 0}
+        return Stage(self.world, reach, {agent, *(holder for holder, _, _ in words)}, {*kinds, *posed})
 
     # ---- Following what happens
 

@@ -27,23 +27,29 @@ class Reach:
     holders: dict[str, Type] = field(default_factory=dict)  # the script variables it reads that hold agents
     consulted: set[Field] = field(default_factory=set)  # read, other than to add to themselves or to be printed
     weighed: set[Field] = field(default_factory=set)  # of which a smaller value need not be as good as a greater one
+    located: set[str] = field(default_factory=set)  # the kinds whose places or headings may matter to it
     hidden_read: set[Field] = field(default_factory=set)
     hidden_written: set[Field] = field(default_factory=set)
     is_random: bool = False
+    is_timed: bool = False  # it goes by `tick`
 
     def joined(self, other: Reach) -> Reach:
         return Reach(**{name: value | getattr(other, name) for name, value in vars(self).items()})
 
 
 def reaches(code: Code) -> dict[str, Reach]:
-    """Of what may be run on trial: each kind's commands, the goals of plans and, as `run_tick`, a tick."""
-    found = {"run_tick": _reach_of([code.functions[hook] for hook in TICK_HOOKS])}
-    for kind in code.outline.kinds.values():
-        found[f"obey_{kind.number}"] = _reach_of([code.functions[f"obey_{kind.number}"]])
+    """Of what may be run on trial: each kind's commands, the clauses of plans and, as `run_tick`, a tick."""
+    kinds = code.outline.kinds
+    found = {"run_tick": _reach_of([code.functions[hook] for hook in TICK_HOOKS], kinds)}
+    found["run_tick"].ordered.update(name for name, kind in kinds.items() if kind.is_active)
+    for kind in kinds.values():
+        found[f"obey_{kind.number}"] = _reach_of([code.functions[f"obey_{kind.number}"]], kinds)
     for piece in ir.walk_bodies(code.functions.values()):
         match piece:
-            case ir.Primitive(name="plan", arguments=[_, ir.Reference(function=goal), *_]):
-                found[goal.symbol] = _reach_of([goal], set(_bounded_above(goal.body[-1])))
+            case ir.Primitive(name="plan", arguments=[_, _, ir.Reference(function=goal), *others]):
+                found[goal.symbol] = _reach_of([goal], kinds, set(_bounded_above(goal.body[-1])))
+                clauses = [each.function for each in others if isinstance(each, ir.Reference)]
+                found |= {clause.symbol: _reach_of([clause], kinds) for clause in clauses}
     return found
 
 
@@ -59,9 +65,10 @@ def _bounded_above(test: ir.Piece) -> Iterator[ir.Piece]:
             | ir.Operation(operator=">" | ">=", operands=[_, less])
         ):
             yield less
+            yield from less.arguments if isinstance(less, ir.Primitive) and less.name == "float" else ()
 
 
-def _reach_of(functions: list[ir.Function], bounded: Collection[ir.Piece] = ()) -> Reach:
+def _reach_of(functions: list[ir.Function], kinds: Collection[str], bounded: Collection[ir.Piece] = ()) -> Reach:
     reach = Reach(is_random=any(Reads.RANDOM in function.effects for function in functions))
     pieces = list(ir.walk_bodies(ir.reachable(*functions)))
     unordered = {piece.source for piece in pieces if isinstance(piece, ir.For) and _ignores_order(piece)}
@@ -76,6 +83,9 @@ def _reach_of(functions: list[ir.Function], bounded: Collection[ir.Piece] = ()) 
                     reach.ordered.update(kinds_in(piece.type))
                 if Reads.IDENTITY in entry.effects and piece not in idle:
                     reach.named |= given
+                if Reads.POSE in entry.effects or Reads.OCCUPANTS in entry.effects:
+                    reach.located.update(given if Reads.OCCUPANTS not in entry.effects and given else kinds)
+                reach.is_timed |= Reads.TICK in entry.effects and piece not in idle
             case ir.Load(variable=variable) if variable.shared and kinds_in(variable.type):
                 reach.holders[variable.symbol] = variable.type
             case ir.ReadField(field=field):

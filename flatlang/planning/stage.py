@@ -18,11 +18,18 @@ from flatlang.planning.kernel.trials import ALIKE, BY_ORDER, BY_RECORD
 from flatlang.planning.reach import Reach
 from flatlang.planning.settings import Address, Setting
 
-BUFFERS = ("trial", "cast", "cast_tags", "castings", "idle_words", "loaded", "stored", "cell_marks")
-# Enough for a small search, since each growth is a trip out of machine code.
-FIRST_WORDS = 4096
+# Enough for a small search, since each growth is a trip out of machine code. Tables need a power of two.
+FIRST_ITEMS = 4096
+SCENE_BUFFERS = {
+    "scenes": "q",
+    "scene_table": "I",
+    "scene_facts": "I",
+    "facts": "q",
+    "recent_facts": "I",
+    "place_marks": "q",
+    "marked_places": "q",
+}
 KEPT_REGISTERS = (
-    shared.TICK,
     shared.RANDOM,
     shared.TICKING,
     shared.DEPTH,
@@ -50,6 +57,21 @@ def agents_in(value: Any, type: Type) -> Iterator[int]:
         ):
             for item in items:
                 yield from agents_in(item, item_type)
+
+
+@contextmanager
+def defining(world: World, formats: dict[str, str], **contents: list[int]) -> Iterator[None]:
+    """Buffers for a while: blank ones of these formats, and ones that start with these words."""
+    try:
+        for name, format in formats.items():
+            world.buffers.define(name, format, FIRST_ITEMS)
+        for name, words in contents.items():
+            world.buffers.define(name, "q", len(words))
+            world.names[name][: len(words)] = array("q", words)
+        yield
+    finally:
+        for name in (*formats, *contents):
+            world.buffers.drop(name)
 
 
 class Stage:
@@ -85,41 +107,40 @@ class Stage:
             if kernel.kind_of(agent) == kind.number and agents[agent * record + FLAGS] & PINNED:
                 yield agent
 
-    def _define(self, name: str, values: list[int], room: int = 0) -> None:
-        self.world.buffers.define(name, "q", max(len(values), room))
-        self.world.names[name][: len(values)] = array("q", values)
-
     @contextmanager
     def watching(self) -> Iterator[None]:
         """What happens inside stays, and `differences` tells what it was."""
-        world, kernel, roster = self.world, self._kernel, self._kernel.roster
+        world, kernel, roster, owners = self.world, self._kernel, self._kernel.roster, self.world.outline.owners
         kernel.recycle()
-        rows = 2 + len(self.cast) * kernel.member_words()
-        starts = [len(self.cast), roster[RECORDS], roster[SERIALS], world.registers[shared.CHUNKS]]
-        self._define("trial", starts, trials.TRIAL_WORDS)
-        self._define("cast", self.cast)
-        self._define(
-            "cast_tags", [member + 1 if self._is_told_apart(agent) else 0 for member, agent in enumerate(self.cast)]
-        )
-        self._define("castings", [self.castings.get(kind.number, trials.LEFT_OUT) for kind in world.outline.owners])
-        self._define("idle_words", [], len(world.outline.owners) * kernel.member_words())
-        for name in ("loaded", "stored", "cell_marks"):
-            self._define(name, [], max(rows, FIRST_WORDS))
-        # New agents take new records, so that they come in spawn order and have the same ones in every trial.
-        free, roster[FREE] = roster[FREE], 0
-        kept = {place: world.registers[place] for place in (shared.WATCHING, shared.TRYING)}
-        world.registers[shared.WATCHING] |= shared.FOR_JOURNAL
-        world.registers[shared.TRYING] = 1
-        world.registers[shared.JOURNAL_LENGTH] = world.registers[shared.ORDER_SEEN] = 0
-        try:
-            kernel.store_start()
-            yield
-        finally:
-            kernel.roster[FREE] = free
-            for place, value in kept.items():
-                world.registers[place] = value
-            for name in BUFFERS:
-                world.buffers.drop(name)
+        starts = [roster[RECORDS], roster[SERIALS], world.registers[shared.CHUNKS], len(self.cast)]
+        with defining(
+            world,
+            SCENE_BUFFERS | {"loaded": "q", "cast_tags": "q"},
+            trial=starts + [0] * (trials.TRIAL_WORDS - len(starts)),
+            cast=self.cast,
+            castings=[self.castings.get(kind.number, trials.LEFT_OUT) for kind in owners],
+            idle_words=[0] * len(owners) * kernel.row_words(),
+        ):
+            world.buffers.grow("loaded", kernel.row_start(roster[RECORDS]))
+            world.buffers.grow("cast_tags", roster[RECORDS])
+            for agent in filter(self._is_told_apart, self.cast):
+                kernel.cast_tags[agent] = agent + 1
+            kernel.trial[trials.SCENE_COUNT] = kernel.trial[trials.FACT_COUNT] = 1
+            kernel.load_start()
+            # New agents take new records, so that they come in spawn order and have the same ones in every trial.
+            free, roster[FREE] = roster[FREE], 0
+            kept = {place: world.registers[place] for place in (shared.WATCHING, shared.TRYING)}
+            world.registers[shared.WATCHING] |= shared.FOR_JOURNAL
+            world.registers[shared.TRYING] = 1
+            world.registers[shared.JOURNAL_LENGTH] = world.registers[shared.ORDER_SEEN] = 0
+            try:
+                yield
+            finally:
+                while kernel.take_touched() >= 0:
+                    pass
+                kernel.roster[FREE] = free
+                for place, value in kept.items():
+                    world.registers[place] = value
 
     def _is_told_apart(self, agent: int) -> bool:
         return agent in self._distinct or self.castings[self._kernel.kind_of(agent)] != ALIKE
@@ -132,22 +153,23 @@ class Stage:
         words = {
             at: kernel.agents[at] for agent in self.cast for at in (agent * record + MOVES, agent * record + FLAGS)
         }
+        world.registers[shared.CELLS_PRINT_A] = world.registers[shared.CELLS_PRINT_B] = 0
         try:
             yield
         finally:
-            kernel.notice()
-            kernel.load_state(0)
+            kernel.load_scene(0)
             kernel.roster[DYING] = 0
             for at, value in words.items():
                 kernel.agents[at] = value
             for place, value in kept.items():
                 world.registers[place] = value
 
+    def _members(self) -> list[int]:
+        return [*self.cast, *range(self._kernel.trial[trials.OLD_RECORDS], self._kernel.roster[RECORDS])]
+
     def hidden_words(self) -> Setting:
-        """Those of the members last noticed."""
         kernel = self._kernel
-        agents = kernel.cast[: kernel.loaded[0]]
-        addresses = [(agent, part) for agent in agents for part in self._hidden[kernel.kind_of(agent)]]
+        addresses = [(agent, part) for agent in self._members() for part in self._hidden[kernel.kind_of(agent)]]
         return {address: word_at(self.world, address) for address in addresses}
 
     def hide(self, setting: Setting) -> None:
@@ -160,7 +182,9 @@ class Stage:
         for (holder, part), word in setting.items():
             if holder < 0:
                 self.world.store(-1 - holder, part, word)
-            elif part:
+                continue
+            kernel.touch(holder)
+            if part:
                 kernel.agents[holder * kernel.RECORD + FIELDS + part - 1] = word
             elif word != kernel.pose_of(holder):
                 kernel.take_pose(holder, word)
@@ -171,12 +195,12 @@ class Stage:
     def differences(self) -> Setting:
         """Each word that is not as it was at the start."""
         kernel = self._kernel
-        kernel.notice()
-        loaded, start, size = kernel.loaded, kernel.stored, kernel.member_words()
-        old_end, found = 1 + len(self.cast) * size, {}
-        for at in range(1, 1 + loaded[0] * size):
-            if at >= old_end or loaded[at] != start[at]:
-                found[kernel.cast[(at - 1) // size], (at - 1) % size] = loaded[at]
+        found = {
+            (agent, part): word
+            for agent in self._members()
+            for part in range(kernel.row_words())
+            if (word := word_at(self.world, (agent, part))) != self._started_as(agent, part)
+        }
         layout = self.world.layout
         for word in set(kernel.journal[: self.world.registers[shared.JOURNAL_LENGTH] : 2]):
             last = min((8 * word + 7) // layout.size, kernel.cell_total() - 1)
@@ -185,16 +209,13 @@ class Stage:
                 found |= {address: word_at(self.world, address) for address in addresses}
         return found
 
+    def _started_as(self, agent: int, part: int) -> int | None:
+        kernel = self._kernel
+        return kernel.loaded[kernel.row_start(agent) + part] if agent < kernel.trial[trials.OLD_RECORDS] else None
+
     def at_start(self, addresses: Iterable[Address]) -> Setting:
         """An agent that has been spawned since was all zeros."""
-        kernel, members = self._kernel, {agent: member for member, agent in enumerate(self.cast)}
-        stretch = (kernel.cell_words, kernel.journal, 0, self.world.registers[shared.JOURNAL_LENGTH] // 2)
-        found, size = dict.fromkeys(addresses, 0), kernel.member_words()
-        kernel.flip_words(*stretch)
-        for holder, part in found:
-            if holder < 0:
-                found[holder, part] = word_at(self.world, (holder, part))
-            elif holder in members:
-                found[holder, part] = kernel.stored[1 + members[holder] * size + part]
-        kernel.flip_words(*stretch)
+        self._kernel.flip_journal()
+        found = {at: word_at(self.world, at) if at[0] < 0 else self._started_as(*at) or 0 for at in addresses}
+        self._kernel.flip_journal()
         return found

@@ -13,7 +13,7 @@ from flatlang.api import Interpreter
 from flatlang.check import names, owners
 from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.language.outline import Kind
-from flatlang.language.types import PLAN, POINT
+from flatlang.language.types import POINT
 from flatlang.repl.commands import USAGES
 from flatlang.repl.topics import topics
 from flatlang.session.stages import type_of
@@ -90,7 +90,7 @@ class LiveCompleter(Completer):
         of_point = dict.fromkeys(names.POINT_METHODS, "method") | of_point
         if type == POINT or re.search(r"\b(here|ahead|there)$", before):
             return of_point
-        if type == PLAN:
+        if type and type.name == "plan":
             return dict.fromkeys(names.PLAN_VALUES, "built in")
         if type and type.name != "agent":
             return dict.fromkeys(METHODS.get(type.name, ()), "method")

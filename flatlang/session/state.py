@@ -65,6 +65,7 @@ class Session(GivenParams):
         self._lock, self._serials = RLock(), count(1)
         self._given: dict[str, Any] = {}
         self.tracker = tracker = KnowledgeTracker(world, self.console)
+        self.planner = Planner(tracker)
         bulk, pacer = Bulk(world), Pacer(world)
         maps = Maps(world, lambda map: map is self.input.latest_lines)
         for host in (
@@ -72,7 +73,7 @@ class Session(GivenParams):
             self.runner,
             self.console,
             tracker,
-            Planner(tracker),
+            self.planner,
             Restorer(world, self.runner.skips, tracker),
         ):
             world.offer(*provided_by(host))

@@ -108,7 +108,7 @@ def _node(parsed: Any, parent: Span, depth: int) -> Any:
     span = parent if parsed.meta.empty else Span(source, parsed.meta.start_pos, parsed.meta.end_pos)
     if depth > limits.TREE_DEPTH:
         raise ParseError(too_deep(span))
-    if parsed.data.endswith("_operator"):
+    if parsed.data.endswith(("_operator", "_word")):
         return " ".join(parsed.children)
     # A comprehension would take a second frame of the stack for each level.
     parts: list[Any] = []

@@ -126,7 +126,8 @@ class ReportItem(Node): name: Name; value: Expr | None
 
 # ---- Expressions
 
-class PlanExpr(Node): who: Expr; until: Expr; minimizing: Name | None
+class PlanExpr(Node): who: Expr; until: Expr; clauses: Repeated[PlanClause]
+class PlanClause(Node): word: str; value: Expr | None = None
 class SpawnExpr(Node): name: Name; given: list[FieldValue]; place: Expr; facing: Expr | None
 class FieldValue(Node): name: Name; value: Expr
 class ConditionalExpr(Node): then: Expr; condition: Expr; otherwise: Expr

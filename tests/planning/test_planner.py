@@ -288,14 +288,18 @@ def test_an_endless_search_is_refused(eager):
         printed(text + "print plan first(Runner) until here.x == 1")
 
 
-@pytest.mark.parametrize("path", ["fewest_commands", "best_strategy"])
-def test_the_searches_are_machine_code(path, eager, monkeypatch):
-    obstacles, call = [], Search._call
+@pytest.mark.parametrize(
+    ("script", "path"),
+    [(WORKSHOP.format(" minimizing effort"), "best_route"), (FOG.replace("EFFORT", "pass"), "best_strategy")],
+    ids=["route", "strategy"],
+)
+def test_the_searches_are_machine_code(script, path, eager, monkeypatch):
+    obstacles, search = {}, Search._search
 
-    def examined(self, function, *options):
-        obstacles.append(self._world.tiers.machine.obstacles(path, self._goal, self._obey, *options))
-        return call(self, function, *options)
+    def examined(self, plain, *arguments):
+        obstacles[plain.__name__] = self._world.tiers.machine.obstacles(plain.__name__, *arguments)
+        return search(self, plain, *arguments)
 
-    monkeypatch.setattr(Search, "_call", examined)
-    printed(WORKSHOP.format(" minimizing effort" * (path == "best_strategy")), input="@oF")
-    assert obstacles == [[]]
+    monkeypatch.setattr(Search, "_search", examined)
+    printed(script.replace("MINIMIZING", ""), input="@.F")
+    assert obstacles[path] == []

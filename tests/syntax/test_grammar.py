@@ -63,7 +63,7 @@ def test_grammar_has_no_conflicts():
 
 def test_every_rule_has_a_class_or_is_a_list():
     rules = {rule.alias or rule.origin.name for rule in build_parser().rules if rule.alias or not rule.options.expand1}
-    shown = {rule for rule in rules if not rule.startswith("_") and not rule.endswith("_operator")}
+    shown = {rule for rule in rules if not rule.startswith("_") and not rule.endswith(("_operator", "_word"))}
     assert shown - CLASSES.keys() == LISTS | {"short_if"}
 
 

@@ -1,5 +1,5 @@
 """The loops of a search."""
 
-from flatlang.planning.kernel import buffers, search, strategy, trials
+from flatlang.planning.kernel import agenda, buffers, scenery, search, steps, strategy, trials, visits
 
-MODULES = (buffers, search, strategy, trials)
+MODULES = (agenda, buffers, scenery, search, steps, strategy, trials, visits)

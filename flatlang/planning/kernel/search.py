@@ -1,185 +1,335 @@
-"""The states that a plan has met, each kept once, and the breadth-first search for the fewest commands."""
+"""The search when all is known: breadth first, cheapest first, by an estimate, or greedily.
+
+A *price* is a cost as a whole number that sorts as the cost does. An *outlook* is a state's estimate, or AVOIDED.
+Only the way back is kept for each state. The commands are found at the end, by trying them again along that way.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from flatlang.base.limits import PLAN_CELLS
-from flatlang.base.subset import Fault, clear_items, copy_items, prefetch, unsigned_shift
-from flatlang.kernel.changes import Fingerprint
+from flatlang.base.subset import LARGEST, SMALLEST, Fault, bits_of_real, floor_real, prefetch, real_of_bits, subtract
 from flatlang.kernel.polling import poll
 from flatlang.kernel.population import is_alive
 from flatlang.kernel.shared import *
+from flatlang.planning.kernel.agenda import BUNDLED, Agenda, Priority, add_state, free_bundle, take_bundle
 from flatlang.planning.kernel.buffers import *
+from flatlang.planning.kernel.scenery import (
+    FACTS_TOTAL,
+    SCENE_WORDS,
+    facts_of,
+    scene_after,
+    scene_print,
+    store_scene,
+)
+from flatlang.planning.kernel.steps import (
+    NO_PLAN,
+    PLAN_FOUND,
+    Estimate,
+    Obey,
+    Test,
+    Tick,
+    is_seeker_lost,
+    notice_but_cost,
+    reason_to_stop,
+    try_command,
+)
 from flatlang.planning.kernel.trials import (
-    ALIKE,
+    CLAUSES_ACT,
     COMMAND_COUNT,
-    GOAL_ACTS,
-    MOST_STATES,
-    OLD_CHUNKS,
-    PROPOSED_COUNT,
+    COST_IS_REAL,
+    COST_START,
+    COST_WORD,
+    LOADED_SCENE,
+    MOST_PRICE,
+    MOVER_COUNT,
+    PRICE_SO_FAR,
+    SEARCH_WORDS,
     SEEKER,
     STATE_COUNT,
-    STORED_WORDS,
-    load_state,
-    notice,
-    print_sum,
-    state_size,
-    store_state,
+)
+from flatlang.planning.kernel.visits import (
+    PAGE_SHIFT,
+    STATE_SCENE,
+    VISIT_BITS,
+    enter_state,
+    page_home,
+    state_in,
+    visit_of,
 )
 
-Goal = Callable[[int], bool]
-Obey = Callable[[int, str], None]
+# ---- Places in `trial`
+MANNER = SEARCH_WORDS + 5
+LOOKS_OUT = SEARCH_WORDS + 6  # whether there is anything to avoid or to estimate
+# Whether these clauses cannot tell where the walker is, so that one test serves a whole scene.
+OUTLOOK_BY_SCENE, GOAL_BY_SCENE = SEARCH_WORDS + 7, SEARCH_WORDS + 8
+REOPENS = SEARCH_WORDS + 9  # whether a better way to a state matters even after it has been opened
+HAS_FREE_STEPS, TIE_COUNT = SEARCH_WORDS + 10, SEARCH_WORDS + 11
+LAST_MAJOR = SEARCH_WORDS + 12  # no state of a greater priority is worth opening
+MOST_LENGTH = SEARCH_WORDS + 13  # of a way that costs MOST_PRICE
 
-# ---- What a search gives in place of a cost
-NO_PLAN = -1
-OUT_OF_STATES = -2
-ORDER_MATTERS = -3  # a handler saw which of two agents is older, so they are not alike after all
+# ---- Manners. The first two give the first of equal plans.
+BY_LENGTH, BY_COST, BY_ESTIMATE, GREEDILY = 0, 1, 2, 3
 
-# ---- A visit: a fingerprint, the stored state, and the visit before it times the number of commands, plus the command
-VISIT_STATE, VISIT_ORIGIN, VISIT_WORDS = 2, 3, 4
-LOW_HALF = 2**32 - 1
+# ---- A word of `ways_back`: the visit before, or a tie, then the number of states on the way. It is 0 until reached.
+TIED, WAY_SHIFT, IS_OPENED = 1 << 31, 32, 1 << 62
+ORIGIN_BITS = (1 << WAY_SHIFT) - 1
 
-# A large search mostly waits for its hash table, so this many look-ups are started before the first is finished.
-LOOKING_AHEAD = 32
+# ---- Bits of a scene
+GOAL_TESTED, GOAL_MET = 1 << STATE_SCENE, 2 << STATE_SCENE
 
-
-def visit_print(visit: int) -> Fingerprint:
-    return (visits[visit * VISIT_WORDS], visits[visit * VISIT_WORDS + 1])
-
-
-def home_slot(bits: int) -> int:
-    """By the high bits, so that a table keeps its order as it grows."""
-    return unsigned_shift(bits, 32) * len(visit_table) >> 32
-
-
-def widen_visit_table() -> None:
-    size = len(visit_table)
-    grow("visit_table", 2 * size)
-    clear_items(visit_table, 0, size)
-    for visit in range(trial[STATE_COUNT]):
-        prefetch(visit_table, home_slot(visits[min(visit + LOOKING_AHEAD, trial[STATE_COUNT] - 1) * VISIT_WORDS]))
-        bits = visits[visit * VISIT_WORDS]
-        slot = home_slot(bits)
-        while visit_table[slot] != 0:
-            slot = slot + 1 if slot + 1 < len(visit_table) else 0
-        visit_table[slot] = bits & ~LOW_HALF | visit + 1
+AVOIDED = 1e300
+GREATEST_ESTIMATE = 2.0**61
+SLACK = 1e-9
+ROUNDING = 1e-15  # as a share of a sum
+TOO_HIGH = "\nlower it, or add `quickly` if any plan will do"
+HIGH_AT_GOAL = "the estimate is too high: it is {:.12g} at a goal, where nothing is left to pay" + TOO_HIGH
+FALLS_TOO_FAST = (
+    "the estimate is too high: it fell from {:.12g} to {:.12g} at the command {!r}, which cost {:.12g}" + TOO_HIGH
+)
+RETRACED_BADLY = (
+    "the same commands did not do the same again, so `plan` cannot give them\nhandlers must go by the world alone"
+)
 
 
-def propose(fingerprint: Fingerprint, origin: int) -> None:
-    """Stores the state that the world is in, after the visits, for `admit` to keep or drop."""
-    row = (trial[STATE_COUNT] + trial[PROPOSED_COUNT]) * VISIT_WORDS
-    if len(visits) < row + VISIT_WORDS:
-        grow("visits", row + VISIT_WORDS)
-    prefetch(visit_table, home_slot(fingerprint[0]))
-    visits[row] = fingerprint[0]
-    visits[row + 1] = fingerprint[1]
-    visits[row + VISIT_STATE] = store_state()
-    visits[row + VISIT_ORIGIN] = origin
-    trial[PROPOSED_COUNT] += 1
+def length_in(mark: int) -> int:
+    return (mark & (IS_OPENED - 1)) >> WAY_SHIFT
 
 
-def visit_for(proposed: int) -> int:
-    """If it is new, it moves down over those that were dropped."""
-    fingerprint = visit_print(proposed)
-    slot, high = home_slot(fingerprint[0]), fingerprint[0] & ~LOW_HALF
-    while (entry := visit_table[slot]) != 0:
-        if entry & ~LOW_HALF == high and visit_print((entry & LOW_HALF) - 1) == fingerprint:
-            return (entry & LOW_HALF) - 1
-        slot = slot + 1 if slot + 1 < len(visit_table) else 0
-    visit, state = trial[STATE_COUNT], visits[proposed * VISIT_WORDS + VISIT_STATE]
-    size = state_size(state)
-    copy_items(stored, trial[STORED_WORDS], stored, state, size)
-    copy_items(visits, visit * VISIT_WORDS, visits, proposed * VISIT_WORDS, VISIT_WORDS)
-    visits[visit * VISIT_WORDS + VISIT_STATE] = trial[STORED_WORDS]
-    trial[STORED_WORDS] += size
-    visit_table[slot] = high | visit + 1
-    trial[STATE_COUNT] = visit + 1
-    if 2 * visit > len(visit_table):
-        widen_visit_table()
-    return visit
+def holding_at(visit: int) -> int:
+    return holdings[visit] if trial[COST_WORD] != 0 else 0
 
 
-def admit() -> int:
-    """Makes visits of the proposed states that are new. Gives the visit of the last."""
-    if not BOUNDED and (registers[CHUNKS] - trial[OLD_CHUNKS]) * CHUNK_CELLS > PLAN_CELLS:
-        raise Fault(
-            "`plan` has spread over the limit of {:,} new cells without an answer\n"
-            "in an unbounded world a goal that cannot be reached is never ruled out: wall the agent in",
-            PLAN_CELLS,
-        )
-    first, end, visit = trial[STATE_COUNT], trial[STATE_COUNT] + trial[PROPOSED_COUNT], 0
-    for proposed in range(first, end):
-        prefetch(visits, max((visit_table[home_slot(visits[proposed * VISIT_WORDS])] & LOW_HALF) - 1, 0) * VISIT_WORDS)
-    if end > first:
-        trial[STORED_WORDS] = visits[first * VISIT_WORDS + VISIT_STATE]
-    for proposed in range(first, end):
-        visit = visit_for(proposed)
-    trial[PROPOSED_COUNT] = 0
-    return visit
+def price_of(holding: int, length: int) -> int:
+    if trial[COST_WORD] == 0:
+        return length - 1
+    if trial[COST_IS_REAL] != 0:
+        return bits_of_real(real_of_bits(holding) - real_of_bits(trial[COST_START]))
+    return subtract(holding, trial[COST_START])
 
 
-def visit_of(fingerprint: Fingerprint) -> int:
-    propose(fingerprint, 0)
-    return admit()
+def amount_of(price: int) -> float:
+    return real_of_bits(price) if trial[COST_IS_REAL] != 0 else float(price)
 
 
-def meets_goal(goal: Goal) -> bool:
-    agent = cast[trial[SEEKER]]
-    is_met = goal(agent)
-    if trial[GOAL_ACTS] != 0:
-        notice()
-    return is_met and is_alive(agent)
+def outlook_place(state: int, visit: int) -> int:
+    return state >> STATE_SCENE if trial[OUTLOOK_BY_SCENE] != 0 else visit
 
 
-def is_order_seen() -> bool:
-    for kind in range(len(castings)):
-        if castings[kind] == ALIKE and registers[ORDER_SEEN] >> (kind % 63) & 1 != 0:
-            return True
-    registers[ORDER_SEEN] = 0
-    return False
+def look_out(state: int, holding: int, avoid: Test, estimate: Estimate) -> float:
+    """The estimate need make no sense in a state to avoid, even if that is the start."""
+    is_avoided = avoid(trial[SEEKER])
+    if trial[CLAUSES_ACT] != 0:
+        enter_state(state, holding)
+    if is_avoided:
+        return AVOIDED
+    outlook = min(estimate(trial[SEEKER]), GREATEST_ESTIMATE)
+    if trial[CLAUSES_ACT] != 0:
+        enter_state(state, holding)
+    return (outlook if trial[MANNER] == GREEDILY else max(outlook, 0.0)) + 0.0
 
 
-def route_to(visit: int) -> list[int]:
-    """The commands, last first."""
-    route = list[int]()
-    while visit != 0:
-        origin = visits[visit * VISIT_WORDS + VISIT_ORIGIN]
-        route.append(origin % trial[COMMAND_COUNT])
-        visit = origin // trial[COMMAND_COUNT]
-    return route
+def outlook_of(state: int, visit: int, holding: int, avoid: Test, estimate: Estimate) -> float:
+    """The world is in that state. No outlook is -0.0, so with its sign flipped none is stored as 0."""
+    at = outlook_place(state, visit)
+    if len(outlooks) <= at:
+        enlarge("outlooks", at + 1)
+    if outlooks[at] == 0:
+        outlook = look_out(state, holding, avoid, estimate)
+        outlooks[at] = bits_of_real(outlook) ^ SMALLEST
+    return real_of_bits(outlooks[at] ^ SMALLEST)
 
 
-def try_commands(visit: int, obey: Obey) -> None:
-    agent = cast[trial[SEEKER]]
-    for command in range(trial[COMMAND_COUNT]):
-        load_state(visits[visit * VISIT_WORDS + VISIT_STATE])
-        obey(agent, text_of(plan_keys[command]))
-        change = notice()
-        if change != (0, 0) and is_alive(agent):
-            propose(print_sum(visit_print(visit), change), visit * trial[COMMAND_COUNT] + command)
-    poll()
+def is_goal(state: int, goal: Test) -> bool:
+    at = (state >> STATE_SCENE) * SCENE_WORDS + FACTS_TOTAL
+    if scenes[at] & GOAL_TESTED != 0:
+        return scenes[at] & GOAL_MET != 0
+    is_met = goal(trial[SEEKER]) and not is_seeker_lost()
+    scenes[at] |= (GOAL_TESTED | GOAL_MET * int(is_met)) * trial[GOAL_BY_SCENE]
+    return is_met
 
 
-def fewest_commands(goal: Goal, obey: Obey) -> tuple[int, int]:
-    """From visit 0. Gives the visit that meets the goal, or what stands in place of a cost, and the work done."""
-    tested, opened, level_end, found = 0, 0, 0, NO_PLAN
-    while True:
-        while found == NO_PLAN and tested < trial[STATE_COUNT]:
-            load_state(visits[tested * VISIT_WORDS + VISIT_STATE])
-            if meets_goal(goal):
-                found = tested
-            tested += 1
-        if registers[ORDER_SEEN] != 0 and is_order_seen():
-            return (ORDER_MATTERS, opened)
-        if found != NO_PLAN or opened == tested:
-            return (found, opened)
-        if tested > trial[MOST_STATES]:
-            return (OUT_OF_STATES, opened)
-        # No command is tried at a greater depth until all that is nearer has been tested.
-        if opened == level_end:
-            level_end = tested
-        while opened < level_end and trial[PROPOSED_COUNT] < LOOKING_AHEAD:
-            try_commands(opened, obey)
-            opened += 1
-        admit()
+def priority_of(price: int, length: int, outlook: float) -> Priority:
+    bits = bits_of_real(outlook)
+    if trial[MANNER] == GREEDILY:
+        return (bits if bits >= 0 else bits ^ LARGEST, 0)
+    if trial[MANNER] != BY_ESTIMATE:
+        return (price, length * trial[HAS_FREE_STEPS])
+    if trial[COST_IS_REAL] != 0:
+        return (bits_of_real(real_of_bits(price) + outlook), bits)
+    return (min(price, LARGEST >> 1) - int(floor_real(SLACK - outlook)), bits)
+
+
+def add_tie(visit: int, origin: int) -> None:
+    tie = trial[TIE_COUNT]
+    trial[TIE_COUNT] = tie + 1
+    if len(ties) <= tie:
+        enlarge("ties", tie + 1)
+    ties[tie] = (ways_back[visit] & ORIGIN_BITS) << 31 | origin
+    ways_back[visit] = ways_back[visit] & ~ORIGIN_BITS | TIED | tie
+
+
+def is_better_way(visit: int, origin: int, price: int, length: int) -> bool:
+    mark = ways_back[visit]
+    old = price_of(holding_at(visit), length_in(mark))
+    if price == old and trial[MANNER] == BY_COST:
+        if length == length_in(mark):
+            add_tie(visit, origin)
+        return length < length_in(mark)
+    return price < old and (mark & IS_OPENED == 0 or trial[REOPENS] != 0)
+
+
+def note_winner(winners: list[int], visit: int, price: int, length: int, outlook: float) -> None:
+    manner = trial[MANNER]
+    if manner == BY_ESTIMATE and outlook > SLACK:
+        raise Fault(HIGH_AT_GOAL, outlook)
+    if (price, length) != (trial[MOST_PRICE], trial[MOST_LENGTH]):
+        while len(winners) > 0:
+            winners.pop()
+    winners.append(visit)
+    trial[MOST_PRICE] = price
+    trial[MOST_LENGTH] = length
+    trial[LAST_MAJOR] = price if manner == BY_COST else price - 1 if manner == BY_ESTIMATE else SMALLEST
+
+
+def reach_state(
+    agenda: Agenda,
+    winners: list[int],
+    state: int,
+    visit: int,
+    origin: int,
+    way: tuple[int, int, int],
+    outlook: float,
+    goal: Test,
+) -> None:
+    """The best way so far to the state that the world is in."""
+    holding, price, length = way
+    trial[STATE_COUNT] += int(ways_back[visit] == 0)
+    ways_back[visit] = length << WAY_SHIFT | origin
+    if trial[COST_WORD] != 0:
+        holdings[visit] = holding
+    if is_goal(state, goal):
+        note_winner(winners, visit, price, length, outlook)
+    else:
+        add_state(agenda, priority_of(price, length, outlook), state)
+
+
+def open_state(
+    agenda: Agenda, winners: list[int], state: int, goal: Test, avoid: Test, estimate: Estimate, obey: Obey, tick: Tick
+) -> None:
+    origin = visit_of(state)
+    if ways_back[origin] & IS_OPENED != 0:
+        return
+    ways_back[origin] |= IS_OPENED
+    held, length = holding_at(origin), length_in(ways_back[origin]) + 1
+    paid, expected, outlook = price_of(held, length - 1), 0.0, 0.0
+    trial[PRICE_SO_FAR] = paid
+    if trial[MANNER] == BY_ESTIMATE:
+        expected = real_of_bits(outlooks[outlook_place(state, origin)] ^ SMALLEST)
+    for mover in range(trial[MOVER_COUNT]):
+        for command in range(trial[COMMAND_COUNT]):
+            enter_state(state, held)
+            if not is_alive(movers[mover]) or trial[LAST_MAJOR] == SMALLEST:
+                break
+            holding = try_command(movers[mover], command, obey, tick)
+            change = notice_but_cost()
+            price = price_of(holding, length)
+            if is_seeker_lost() or (price, length) > (trial[MOST_PRICE], trial[MOST_LENGTH]):
+                continue
+            following = state_in(state >> STATE_SCENE if change == (0, 0) else scene_after(change))
+            if following == state:
+                continue
+            agents[trial[COST_WORD]] = holding
+            visit = visit_of(following)
+            if trial[LOOKS_OUT] != 0:
+                outlook = outlook_of(following, visit, holding, avoid, estimate)
+                if outlook == AVOIDED:
+                    continue
+                if expected - outlook > amount_of(price) - amount_of(paid) + SLACK and trial[MANNER] == BY_ESTIMATE:
+                    check_fall(expected, outlook, amount_of(paid), amount_of(price), command)
+            if ways_back[visit] == 0 or is_better_way(visit, origin, price, length):
+                trial[HAS_FREE_STEPS] |= int(price == paid)
+                reach_state(agenda, winners, following, visit, origin, (holding, price, length), outlook, goal)
+
+
+def check_fall(before: float, after: float, paid: float, total: float, command: int) -> None:
+    if before != AVOIDED and before - after > total - paid + SLACK + (total + before) * ROUNDING:
+        raise Fault(FALLS_TOO_FAST, before, after, text_of(plan_keys[command]), total - paid)
+
+
+def fetch_ahead(start: int, end: int) -> None:
+    """A large search mostly waits for memory, so it asks for what a whole bundle needs at once."""
+    for at in range(start, end):
+        prefetch(scenes, (bundles[at] >> STATE_SCENE) * SCENE_WORDS)
+        prefetch(page_table, page_home(bundles[at] >> PAGE_SHIFT))
+    for at in range(start, end):
+        visit = visit_of(bundles[at])
+        prefetch(ways_back, visit)
+        prefetch(holdings, visit if trial[COST_WORD] != 0 else 0)
+        prefetch(outlooks, outlook_place(bundles[at], visit) * trial[LOOKS_OUT])
+        prefetch(scene_facts, facts_of(bundles[at] >> STATE_SCENE)[0])
+
+
+def steps_left(winners: list[int]) -> dict[int, int]:
+    """For each visit on a best way to one of them."""
+    left, waiting = dict[int, int](), list[tuple[int, int]]()
+    for visit in winners:
+        waiting.append((visit, 0))
+    while len(waiting) > 0:
+        link, steps = waiting.pop()
+        if link & TIED != 0:
+            waiting.append((ties[link ^ TIED] >> 31, steps))
+            waiting.append((ties[link ^ TIED] & VISIT_BITS, steps))
+        elif link != 0 and link not in left:
+            left[link] = steps
+            waiting.append((ways_back[link] & ORIGIN_BITS, steps + 1))
+        poll()
+    return left
+
+
+def retrace(route: list[int], state: int, left: dict[int, int], obey: Obey, tick: Tick) -> None:
+    """Takes the first step each time that keeps to a best way, and leaves the price in PRICE_SO_FAR.
+
+    It goes through scenes of its own, since in a stored one two agents that are alike may have changed places.
+    """
+    held, steps, step = trial[COST_START], left[visit_of(state)], 0
+    while len(route) < steps:
+        if step == trial[MOVER_COUNT] * trial[COMMAND_COUNT]:
+            raise Fault(RETRACED_BADLY)
+        enter_state(state, held)
+        agent = movers[step // trial[COMMAND_COUNT]]
+        step += 1
+        if not is_alive(agent):
+            continue
+        holding = try_command(agent, (step - 1) % trial[COMMAND_COUNT], obey, tick)
+        change = notice_but_cost()
+        if is_seeker_lost():
+            continue
+        scene = scene_after(change)
+        visit = visit_of(state_in(scene))
+        is_nearer = visit in left and left[visit] == steps - len(route) - 1
+        if is_nearer and price_of(holding, 0) <= price_of(holding_at(visit), 0):
+            route.append(step - 1)
+            scene = trial[LOADED_SCENE] if change == (0, 0) else store_scene(scene_print(scene))
+            state, held, step = state_in(scene), holding, 0
+        poll()
+    trial[PRICE_SO_FAR] = price_of(held, steps + 1)
+
+
+def best_route(goal: Test, avoid: Test, estimate: Estimate, obey: Obey, tick: Tick) -> tuple[int, list[int]]:
+    """From the world as it is. Gives how it ended, and each step as its mover times the commands, plus its command."""
+    agenda, winners, route = list[tuple[int, int, int]](), list[int](), list[int]()
+    start, held = state_in(scene_after(notice_but_cost())), trial[COST_START]
+    first, outlook = visit_of(start), 0.0
+    if trial[LOOKS_OUT] != 0:
+        outlook = outlook_of(start, first, held, avoid, estimate)
+    reach_state(agenda, winners, start, first, 0, (held, 0, 1), 0.0 if outlook == AVOIDED else outlook, goal)
+    while (reason := reason_to_stop()) == 0 and len(agenda) > 0 and agenda[0][0] <= trial[LAST_MAJOR]:
+        bundle, end = take_bundle(agenda)
+        fetch_ahead(bundle + BUNDLED, end)
+        for at in range(bundle + BUNDLED, end):
+            open_state(agenda, winners, bundles[at], goal, avoid, estimate, obey, tick)
+            poll()
+        free_bundle(bundle)
+    if reason != 0 or len(winners) == 0:
+        return (reason if reason != 0 else NO_PLAN, route)
+    retrace(route, start, steps_left(winners), obey, tick)
+    return (PLAN_FOUND, route)

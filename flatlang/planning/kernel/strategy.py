@@ -8,45 +8,47 @@ is as cheap to reach as the start's value, that value is the best. Equal costs a
 
 from __future__ import annotations
 
-from flatlang.base.subset import LARGEST, Fault, add, subtract
+from flatlang.base.subset import LARGEST, Fault, add, bits_of_real, nearest_real, real_of_bits, subtract
 from flatlang.kernel.changes import Fingerprint, extended
 from flatlang.kernel.polling import poll
-from flatlang.kernel.population import cell_of, is_alive
+from flatlang.kernel.population import cell_of
 from flatlang.kernel.shared import *
 from flatlang.kernel.sorting import is_less, sort_stretch
+from flatlang.planning.kernel.agenda import Agenda, schedule, take_cheapest
 from flatlang.planning.kernel.buffers import *
-from flatlang.planning.kernel.search import (
+from flatlang.planning.kernel.scenery import load_scene, scene_after
+from flatlang.planning.kernel.steps import (
     NO_PLAN,
-    ORDER_MATTERS,
-    OUT_OF_STATES,
-    VISIT_STATE,
-    VISIT_WORDS,
-    Goal,
+    PLAN_FOUND,
     Obey,
-    is_order_seen,
-    meets_goal,
-    visit_of,
-    visit_print,
+    Test,
+    is_seeker_lost,
+    notice_but_cost,
+    reason_to_stop,
+    skip_tick,
+    try_command,
 )
 from flatlang.planning.kernel.trials import (
     COMMAND_COUNT,
+    COST_IS_REAL,
     COST_IS_STATE,
     COST_START,
     COST_WORD,
-    MOST_STATES,
+    MOST_PRICE,
+    PRICE_SO_FAR,
+    SCENE_COUNT,
     SEEKER,
     STATE_COUNT,
-    load_state,
-    notice,
-    print_sum,
 )
 
 Price = tuple[int, int]  # a cost, and a number of commands
-Agenda = list[tuple[int, int, int]]  # a heap of prices, each with a belief
-Sightings = list[tuple[int, int, int]]  # the agent's cell, a visit and its lead
+Sightings = list[tuple[int, int, int]]  # the agent's cell, a scene and its lead
+
+# Leads must compare exactly, so a real cost is counted in so many parts of 1.
+REAL_PARTS = 1e9
 
 # ---- Places in `tallies`
-BELIEF_COUNT, BELIEVED_COUNT, CHOICE_COUNT, OUTCOME_COUNT, WON_COUNT = 0, 1, 2, 3, 4
+BELIEF_COUNT, CHOICE_COUNT, OUTCOME_COUNT, WON_COUNT = 0, 1, 2, 3
 
 # ---- A belief
 BELIEVED_START, BELIEVED_END, GREATEST_LEAD = 0, 1, 2
@@ -66,30 +68,6 @@ OF_CHOICE, LEADS_TO, OUTCOME_COST, EARLIER_OUTCOME = 0, 1, 2, 3
 OUTCOME_WORDS = 4
 
 
-def schedule(agenda: Agenda, price: Price, belief: int) -> None:
-    entry, at = (price[0], price[1], belief), len(agenda)
-    agenda.append(entry)
-    while at > 0 and entry < agenda[(at - 1) >> 1]:
-        agenda[at] = agenda[(at - 1) >> 1]
-        at = (at - 1) >> 1
-    agenda[at] = entry
-
-
-def take_cheapest(agenda: Agenda) -> tuple[Price, int]:
-    cost, length, belief = agenda[0]
-    last, at = agenda.pop(), 0
-    while (child := 2 * at + 1) < len(agenda):
-        if child + 1 < len(agenda) and agenda[child + 1] < agenda[child]:
-            child += 1
-        if last < agenda[child]:
-            break
-        agenda[at] = agenda[child]
-        at = child
-    if len(agenda) > 0:
-        agenda[at] = last
-    return ((cost, length), belief)
-
-
 def price_in(table: memoryview, at: int) -> Price:
     return (table[at], table[at + 1])
 
@@ -105,22 +83,22 @@ def belief_in(known: dict[Fingerprint, int], sightings: Sightings, start: int, e
     for at in range(start, end):
         if at + 1 == end or sightings[at + 1][1] != sightings[at][1]:
             least = min(least, sightings[at][2])
-    first = tallies[BELIEVED_COUNT]
+    first = trial[STATE_COUNT]
     if len(believed) < 2 * (first + end - start):
         grow("believed", 2 * (first + end - start))
     fingerprint, last, greatest = (0, 0), first, 0
     for at in range(start, end):
-        _, visit, lead = sightings[at]
-        if at + 1 == end or sightings[at + 1][1] != visit:
-            set_price(believed, 2 * last, (visit, lead - least))
-            fingerprint = extended(extended(fingerprint, visit), lead - least)
+        _, scene, lead = sightings[at]
+        if at + 1 == end or sightings[at + 1][1] != scene:
+            set_price(believed, 2 * last, (scene, lead - least))
+            fingerprint = extended(extended(fingerprint, scene), lead - least)
             last, greatest = last + 1, max(greatest, lead - least)
     if fingerprint in known:
         return (known[fingerprint], least)
     belief = tallies[BELIEF_COUNT]
     known[fingerprint] = belief
     tallies[BELIEF_COUNT] = belief + 1
-    tallies[BELIEVED_COUNT] = last
+    trial[STATE_COUNT] = last
     row = belief * BELIEF_WORDS
     if len(beliefs) < row + BELIEF_WORDS:
         grow("beliefs", row + BELIEF_WORDS)
@@ -132,40 +110,47 @@ def belief_in(known: dict[Fingerprint, int], sightings: Sightings, start: int, e
 
 
 def load_believed(belief: int, at: int, is_priced: bool) -> int:
-    """Gives what the field to minimize then holds. Unless it is state, a stored state has 0 for it."""
-    load_state(visits[believed[2 * at] * VISIT_WORDS + VISIT_STATE])
-    if trial[COST_WORD] == 0 or trial[COST_IS_STATE] != 0:
-        return agents[trial[COST_WORD]]
-    spent = add(beliefs[belief * BELIEF_WORDS + REACHED_AT], believed[2 * at + 1]) if is_priced else 0
-    agents[trial[COST_WORD]] = add(trial[COST_START], spent)
+    """Gives what the field to minimize then holds."""
+    load_scene(believed[2 * at])
+    if trial[COST_WORD] != 0 and trial[COST_IS_STATE] == 0:
+        spent = add(beliefs[belief * BELIEF_WORDS + REACHED_AT], believed[2 * at + 1]) if is_priced else 0
+        if trial[COST_IS_REAL] != 0:
+            agents[trial[COST_WORD]] = bits_of_real(real_of_bits(trial[COST_START]) + float(spent) / REAL_PARTS)
+        else:
+            agents[trial[COST_WORD]] = add(trial[COST_START], spent)
     return agents[trial[COST_WORD]]
 
 
-def is_won(belief: int, goal: Goal, is_priced: bool) -> bool:
+def cost_between(before: int, after: int) -> int:
+    if trial[COST_IS_REAL] == 0:
+        return subtract(after, before)
+    parts = (real_of_bits(after) - real_of_bits(before)) * REAL_PARTS
+    if parts >= float(LARGEST):
+        raise Fault("this cost is too large for a plan with `hidden` fields\ncount in larger units")
+    return int(nearest_real(parts))
+
+
+def is_won(belief: int, goal: Test, is_priced: bool) -> bool:
     for at in range(beliefs[belief * BELIEF_WORDS + BELIEVED_START], beliefs[belief * BELIEF_WORDS + BELIEVED_END]):
         load_believed(belief, at, is_priced)
-        if not meets_goal(goal):
+        if not goal(trial[SEEKER]) or is_seeker_lost():
             return False
     return True
 
 
-def sight(sightings: Sightings, belief: int, command: int, obey: Obey, is_priced: bool) -> bool:
-    """Tries the command in each state of the belief. False if the agent may be lost."""
-    agent = cast[trial[SEEKER]]
+def sight(sightings: Sightings, belief: int, command: int, avoid: Test, obey: Obey, is_priced: bool) -> bool:
+    """Tries the command in each state of the belief. False if the agent may be lost, or meet what it must avoid."""
+    agent = trial[SEEKER]
     for at in range(beliefs[belief * BELIEF_WORDS + BELIEVED_START], beliefs[belief * BELIEF_WORDS + BELIEVED_END]):
-        before, cost = load_believed(belief, at, is_priced), 1
-        obey(agent, text_of(plan_keys[command]))
-        if trial[COST_WORD] != 0:
-            after = agents[trial[COST_WORD]]
-            agents[trial[COST_WORD]] = after * trial[COST_IS_STATE]
-            if after < before:
-                title = "the field to minimize fell from {} to {} at the command {!r}\nit must only grow"
-                raise Fault(title, before, after, text_of(plan_keys[command]))
-            cost = subtract(after, before) if is_priced else 1
-        fingerprint = print_sum(visit_print(believed[2 * at]), notice())
-        if not is_alive(agent):
+        before = load_believed(belief, at, is_priced)
+        after = try_command(agent, command, obey, skip_tick)
+        if is_seeker_lost():
             return False
-        sightings.append((cell_of(agent), visit_of(fingerprint), add(believed[2 * at + 1], cost)))
+        cost = cost_between(before, after) if is_priced and trial[COST_WORD] != 0 else 1
+        sightings.append((cell_of(agent), scene_after(notice_but_cost()), add(believed[2 * at + 1], cost)))
+        agents[trial[COST_WORD]] = after
+        if avoid(agent):
+            return False
         poll()
     return True
 
@@ -194,7 +179,9 @@ def add_choice(known: dict[Fingerprint, int], sightings: Sightings, belief: int,
     tallies[OUTCOME_COUNT] = outcome
 
 
-def open_belief(known: dict[Fingerprint, int], belief: int, goal: Goal, obey: Obey, is_priced: bool) -> None:
+def open_belief(
+    known: dict[Fingerprint, int], belief: int, goal: Test, avoid: Test, obey: Obey, is_priced: bool
+) -> None:
     row = belief * BELIEF_WORDS
     if is_won(belief, goal, is_priced):
         beliefs[row + PROGRESS] = WON
@@ -204,7 +191,7 @@ def open_belief(known: dict[Fingerprint, int], belief: int, goal: Goal, obey: Ob
     beliefs[row + OUTCOMES_START] = tallies[OUTCOME_COUNT]
     for command in range(trial[COMMAND_COUNT]):
         sightings = list[tuple[int, int, int]]()
-        if sight(sightings, belief, command, obey, is_priced):
+        if sight(sightings, belief, command, avoid, obey, is_priced):
             add_choice(known, sightings, belief, command)
     beliefs[row + OUTCOMES_END] = tallies[OUTCOME_COUNT]
 
@@ -272,27 +259,28 @@ def sure_commands() -> list[int]:
     return commands
 
 
-def best_strategy(goal: Goal, obey: Obey, is_priced: bool) -> tuple[int, int]:
-    """From the visits so far. Gives the cost and the work done. Unless `is_priced`, each command costs 1."""
+def best_strategy(goal: Test, avoid: Test, obey: Obey, is_priced: bool) -> tuple[int, list[int]]:
+    """From the scenes so far. Gives how it ended and the sure commands. Unless `is_priced`, each command costs 1."""
     known, agenda, sightings = dict[tuple[int, int], int](), list[tuple[int, int, int]](), list[tuple[int, int, int]]()
-    for visit in range(trial[STATE_COUNT]):
-        sightings.append((0, visit, 0))
+    for scene in range(1, trial[SCENE_COUNT]):
+        sightings.append((0, scene, 0))
     tallies[OUTCOME_COUNT] = 1
     belief_in(known, sightings, 0, len(sightings))
     set_price(beliefs, REACHED_AT, (0, 0))
     schedule(agenda, (0, 0), 0)
+    most = trial[MOST_PRICE] if is_priced else LARGEST
     bound, next_valuing = (LARGEST, 0), 0
-    while len(agenda) > 0 and (agenda[0][0], agenda[0][1]) <= bound:
-        if tallies[BELIEVED_COUNT] > trial[MOST_STATES]:
-            return (OUT_OF_STATES, tallies[BELIEVED_COUNT])
-        belief = take_cheapest(agenda)[1]
+    while len(agenda) > 0 and (agenda[0][0], agenda[0][1]) <= bound and agenda[0][0] <= most:
+        price, belief = take_cheapest(agenda)
+        trial[PRICE_SO_FAR] = price[0]
         if beliefs[belief * BELIEF_WORDS + PROGRESS] == UNOPENED:
-            open_belief(known, belief, goal, obey, is_priced)
+            open_belief(known, belief, goal, avoid, obey, is_priced)
         reach_onwards(agenda, belief)
-        if registers[ORDER_SEEN] != 0 and is_order_seen():
-            return (ORDER_MATTERS, tallies[BELIEVED_COUNT])
-        if tallies[WON_COUNT] > 0 and bound[0] == LARGEST and tallies[BELIEVED_COUNT] >= next_valuing:
-            bound, next_valuing = value_beliefs(), 2 * tallies[BELIEVED_COUNT]
+        if (reason := reason_to_stop()) != 0:
+            return (reason, list[int]())
+        if tallies[WON_COUNT] > 0 and bound[0] == LARGEST and trial[STATE_COUNT] >= next_valuing:
+            bound, next_valuing = value_beliefs(), 2 * trial[STATE_COUNT]
         poll()
     cost = value_beliefs()[0]
-    return (NO_PLAN if cost == LARGEST else cost, tallies[BELIEVED_COUNT])
+    trial[PRICE_SO_FAR] = cost
+    return (NO_PLAN, list[int]()) if cost == LARGEST or cost > most else (PLAN_FOUND, sure_commands())

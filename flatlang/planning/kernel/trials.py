@@ -1,44 +1,54 @@
-"""Trying things out in the live world: noticing what they changed, storing that as a state, and going back to one.
+"""Trying things out in the live world: noticing what they changed, and taking it back.
 
-The *cast* is the world's own record, the agents that may change, in spawn order, and then those spawned on trial.
-Each member is a row: its pose, then its fields. A stored state is the number of members, their rows, the number of
-cell words that differ from the start, and for each of those its place and the bits that differ.
+`loaded` holds the number of records, the tick, and a *row* for each agent of the cast: its pose, then its fields.
+Since then the journal has noted each change to a cell, and a chain each agent that may have changed.
 """
 
 from __future__ import annotations
 
-from flatlang.base.subset import copy_items, wrapping_add, wrapping_multiply, wrapping_subtract
-from flatlang.kernel.changes import Fingerprint, extended
+from flatlang.base.subset import wrapping_add, wrapping_subtract
+from flatlang.kernel.changes import Fingerprint, extended, word_print
 from flatlang.kernel.grid import directory_slot, place_of_cell, unwrite_chunk
-from flatlang.kernel.population import enlist, occupy, vacate
+from flatlang.kernel.population import enlist, is_alive, occupy, vacate
 from flatlang.kernel.shared import *
-from flatlang.kernel.stream import GOLDEN, MIX_FIRST
 from flatlang.planning.kernel.buffers import *
 
 # ---- Places in `trial`
-OLD_MEMBERS, OLD_RECORDS, OLD_SERIALS, OLD_CHUNKS = 0, 1, 2, 3  # as they were at the start
-LOADED_STATE = 4  # the stored state whose cells the world has, but for the journal
-STORED_WORDS = 5
-SEEKER = 6  # the planning agent's place in the cast
-COMMAND_COUNT = 7
-COST_WORD = 8  # where in `agents` the field to minimize is; 0 if there is none
-COST_START = 9
-GOAL_ACTS = 10  # whether testing the goal may change the world
-STATE_COUNT = 11
-PROPOSED_COUNT = 12
-MOST_STATES = 13
-COST_IS_STATE = 14  # whether code goes by the field to minimize, so that states differ by it
-TRIAL_WORDS = 16
+OLD_RECORDS, OLD_SERIALS, OLD_CHUNKS = 0, 1, 2  # as they were at the start
+CAST_SIZE = 3
+WALKER = 4  # the agent whose place and heading are kept apart from the scene, or 0
+TICK_COUNTS = 5  # whether states differ by the tick
+LOADED_SCENE, SCENE_COUNT, SCENE_FACT_COUNT, FACT_COUNT = 6, 7, 8, 9
+SEEKER = 10  # the agent that the clauses speak for, which must stay alive; 0 if there are several
+MOVER_COUNT, COMMAND_COUNT = 11, 12
+COST_WORD = 13  # where in `agents` the field to minimize is; 0 if there is none
+COST_START = 14
+COST_IS_STATE = 15  # whether code goes by that field, so that states differ by it
+COST_IS_REAL = 16
+CLAUSES_ACT = 17  # whether testing a clause may change the world
+MOST_STATES, MOST_PRICE = 18, 19
+STATE_COUNT, PRICE_SO_FAR = 20, 21
+SEARCH_WORDS = 22  # from here on, each search has its own
+TRIAL_WORDS = 48
+
+# ---- Places in `loaded`
+LOADED_RECORDS, LOADED_TICK, FIRST_ROW = 0, 1, 2
 
 # ---- How the agents of a kind are told apart, in `castings`
 LEFT_OUT, ALIKE, BY_ORDER, BY_RECORD = 0, 1, 2, 3
+RANKED_TAGS = 1 << 40  # those of the spawned who go by order start here, past any record's
 
 # ---- A pose: 1 if alive, then the heading, the kind and the cell
 POSE_KIND, POSE_CELL = 4, 24
+POSE_BEING = (1 << POSE_CELL) - 15  # the bits for life and kind
 
 
-def member_words() -> int:
+def row_words() -> int:
     return 1 + RECORD - FIELDS
+
+
+def row_start(agent: int) -> int:
+    return FIRST_ROW + agent * row_words()
 
 
 def pose_of(agent: int) -> int:
@@ -73,21 +83,24 @@ def relist() -> None:
             roster[kind * ROSTER_ROW + FIRST] = 0
             roster[kind * ROSTER_ROW + LAST] = 0
             roster[kind * ROSTER_ROW + COUNT] = 0
-    for member in range(1, loaded[0]):
-        if agents[cast[member] * RECORD + ALIVE] != 0:
-            enlist(cast[member])
+    for member in range(1, trial[CAST_SIZE] + roster[RECORDS] - trial[OLD_RECORDS]):
+        agent = cast[member] if member < trial[CAST_SIZE] else trial[OLD_RECORDS] + member - trial[CAST_SIZE]
+        if is_alive(agent):
+            enlist(agent)
     roster[DYING] = 0
 
 
-def row_print(member: int, tag: int) -> Fingerprint:
-    at = 1 + member * member_words()
-    if tag == 0 and loaded[at] & 1 == 0:
-        return (0, 0)
-    fingerprint = extended((wrapping_multiply(tag + 1, MIX_FIRST), wrapping_multiply(tag + 1, GOLDEN)), loaded[at])
-    for word in range(1, member_words()):
-        if idle_words[pose_kind(loaded[at]) * member_words() + word] == 0:
-            fingerprint = extended(fingerprint, loaded[at + word])
-    return fingerprint
+def touched_before(agent: int) -> int:
+    """The next in the chain, or -1."""
+    return (agents[agent * RECORD + FLAGS] >> TOUCHED_LINK) - 1
+
+
+def take_touched() -> int:
+    agent = registers[LAST_TOUCHED] - 1
+    if agent >= 0:
+        registers[LAST_TOUCHED] = touched_before(agent) + 1
+        agents[agent * RECORD + FLAGS] &= (1 << TOUCHED_LINK) - 1 - TOUCHED
+    return agent
 
 
 def print_sum(a: Fingerprint, b: Fingerprint) -> Fingerprint:
@@ -98,151 +111,109 @@ def print_difference(a: Fingerprint, b: Fingerprint) -> Fingerprint:
     return (wrapping_subtract(a[0], b[0]), wrapping_subtract(a[1], b[1]))
 
 
-def spawned_print() -> Fingerprint:
-    """Those who came and went leave no trace, unless a field may still hold them."""
-    total, rank = (0, 0), 0
-    for member in range(trial[OLD_MEMBERS], loaded[0]):
-        pose = loaded[1 + member * member_words()]
-        casting, tag = castings[pose_kind(pose)], 0
-        if casting == BY_RECORD:
-            tag = member + 1
-        elif casting == BY_ORDER and pose & 1 != 0:
-            rank += 1
-            tag = trial[OLD_MEMBERS] + rank
-        total = print_sum(total, row_print(member, tag))
-    return total
-
-
-def copy_row(member: int) -> None:
-    agent, at = cast[member], 1 + member * member_words()
-    loaded[at] = pose_of(agent)
+def row_print(pose: int, fields: memoryview, start: int, tag: int) -> Fingerprint:
+    """Those who are alike leave no trace once they are gone."""
+    if tag <= 0 and pose & 1 == 0:
+        return (0, 0)
+    total = word_print(0, pose)
     for slot in range(RECORD - FIELDS):
-        loaded[at + 1 + slot] = agents[agent * RECORD + FIELDS + slot]
+        if fields[start + slot] != 0 and idle_words[pose_kind(pose) * row_words() + 1 + slot] == 0:
+            total = print_sum(total, word_print(1 + slot, fields[start + slot]))
+    return extended(total, tag)
 
 
-def notice_spawned() -> Fingerprint:
-    before, old = spawned_print(), trial[OLD_MEMBERS]
-    members = old + roster[RECORDS] - trial[OLD_RECORDS]
-    if len(cast) < members or len(loaded) < 1 + members * member_words():
-        grow("cast", members)
-        grow("loaded", 1 + members * member_words())
-    loaded[0] = members
-    for member in range(old, members):
-        cast[member] = trial[OLD_RECORDS] + member - old
-        copy_row(member)
-    return print_difference(spawned_print(), before)
+def spawned_tag(agent: int, pose: int, rank: int) -> tuple[int, int]:
+    """With the rank for the next one."""
+    casting = castings[pose_kind(pose)]
+    if casting == BY_ORDER and pose & 1 != 0:
+        return (RANKED_TAGS + rank, rank + 1)
+    return (agent + 1 if casting == BY_RECORD else 0, rank)
+
+
+def spawned_change() -> Fingerprint:
+    change, rank = (0, 0), 0
+    for agent in range(trial[OLD_RECORDS], roster[RECORDS]):
+        tag, rank = spawned_tag(agent, pose_of(agent), rank)
+        change = print_sum(change, row_print(pose_of(agent), agents, agent * RECORD + FIELDS, tag))
+    rank = 0
+    for agent in range(trial[OLD_RECORDS], loaded[LOADED_RECORDS]):
+        tag, rank = spawned_tag(agent, loaded[row_start(agent)], rank)
+        change = print_difference(change, row_print(loaded[row_start(agent)], loaded, row_start(agent) + 1, tag))
+    return change
+
+
+def row_change(agent: int, old: int, new: int) -> Fingerprint:
+    before = row_print(old, loaded, row_start(agent) + 1, cast_tags[agent])
+    return print_difference(row_print(new, agents, agent * RECORD + FIELDS, cast_tags[agent]), before)
 
 
 def notice() -> Fingerprint:
-    """Brings `loaded` up to date, and gives how far the fingerprint has moved since `load_state`."""
+    """How far the fingerprint has moved from the loaded scene's."""
     change = (registers[CELLS_PRINT_A], registers[CELLS_PRINT_B])
-    for member in range(trial[OLD_MEMBERS]):
-        agent, at = cast[member], 1 + member * member_words()
-        differences = loaded[at] ^ pose_of(agent)
-        for slot in range(RECORD - FIELDS):
-            differences |= loaded[at + 1 + slot] ^ agents[agent * RECORD + FIELDS + slot]
-        if differences != 0:
-            change = print_difference(change, row_print(member, cast_tags[member]))
-            copy_row(member)
-            change = print_sum(change, row_print(member, cast_tags[member]))
-    return change if roster[RECORDS] == trial[OLD_RECORDS] else print_sum(change, notice_spawned())
+    agent, is_spawn_changed = registers[LAST_TOUCHED] - 1, roster[RECORDS] != loaded[LOADED_RECORDS]
+    while agent >= 0:
+        if agent >= trial[OLD_RECORDS]:
+            is_spawn_changed = True
+        else:
+            row = row_start(agent)
+            old, new = loaded[row], pose_of(agent)
+            if agent == trial[WALKER]:
+                old, new = old & POSE_BEING, new & POSE_BEING
+            differences = old ^ new
+            for slot in range(RECORD - FIELDS):
+                differences |= loaded[row + 1 + slot] ^ agents[agent * RECORD + FIELDS + slot]
+            if differences != 0:
+                change = print_sum(change, row_change(agent, old, new))
+        agent = touched_before(agent)
+    if trial[TICK_COUNTS] != 0:
+        before = word_print(-1, loaded[LOADED_TICK])
+        change = print_sum(change, print_difference(word_print(-1, registers[TICK]), before))
+    return print_sum(change, spawned_change()) if is_spawn_changed else change
 
 
-def cell_part(state: int) -> int:
-    return state + 1 + stored[state] * member_words()
+def flip_journal() -> None:
+    for pair in range(registers[JOURNAL_LENGTH] >> 1):
+        cell_words[journal[2 * pair]] ^= journal[2 * pair + 1]
 
 
-def state_size(state: int) -> int:
-    return cell_part(state) + 1 + 2 * stored[cell_part(state)] - state
+def drop_records() -> None:
+    for agent in range(loaded[LOADED_RECORDS], roster[RECORDS]):
+        if is_alive(agent):
+            vacate(agent)
+    roster[RECORDS] = loaded[LOADED_RECORDS]
+    roster[SERIALS] = trial[OLD_SERIALS] + roster[RECORDS] - trial[OLD_RECORDS]
 
 
-def flip_words(target: memoryview, pairs: memoryview, start: int, count: int) -> None:
-    for pair in range(count):
-        target[pairs[start + 2 * pair]] ^= pairs[start + 2 * pair + 1]
-
-
-def store_marks(end: int, pairs: memoryview, start: int, count: int) -> int:
-    for pair in range(count):
-        word = pairs[start + 2 * pair]
-        if cell_marks[word] != 0:
-            stored[end] = word
-            stored[end + 1] = cell_marks[word]
-            cell_marks[word] = 0
-            end += 2
-    return end
-
-
-def store_state() -> int:
-    """The world as last noticed. A state is known by where it starts in `stored`."""
-    state, size = trial[STORED_WORDS], 1 + loaded[0] * member_words()
-    old = cell_part(trial[LOADED_STATE])
-    earlier, later, end = stored[old], registers[JOURNAL_LENGTH] // 2, state + size + 1
-    if len(stored) < end + 2 * (earlier + later):
-        grow("stored", end + 2 * (earlier + later))
-    copy_items(stored, state, loaded, 0, size)
-    if earlier + later > 0:
-        if len(cell_marks) < len(cell_words):
-            grow("cell_marks", len(cell_words))
-        flip_words(cell_marks, stored, old + 1, earlier)
-        flip_words(cell_marks, journal, 0, later)
-        end = store_marks(store_marks(end, stored, old + 1, earlier), journal, 0, later)
-    stored[state + size] = (end - state - size - 1) // 2
-    trial[STORED_WORDS] = end
-    return state
-
-
-def resize_cast(members: int) -> None:
-    """Members that it adds are not alive yet."""
-    old = trial[OLD_MEMBERS]
-    for member in range(members, loaded[0]):
-        if agents[cast[member] * RECORD + ALIVE] != 0:
-            vacate(cast[member])
-    for member in range(loaded[0], members):
-        agents[cast[member] * RECORD + ALIVE] = 0
-        agents[cast[member] * RECORD + FLAGS] = 0
-        agents[cast[member] * RECORD + SERIAL] = trial[OLD_SERIALS] + member - old
-        copy_row(member)
-    loaded[0] = members
-    roster[RECORDS] = trial[OLD_RECORDS] + members - old
-    roster[SERIALS] = trial[OLD_SERIALS] + members - old
-
-
-def load_state(state: int) -> None:
-    """Makes the world this state. Whatever has changed must have been noticed."""
-    flip_words(cell_words, journal, 0, registers[JOURNAL_LENGTH] // 2)
-    registers[JOURNAL_LENGTH] = 0
-    registers[CELLS_PRINT_A] = 0
-    registers[CELLS_PRINT_B] = 0
-    if state != trial[LOADED_STATE]:
-        old, new = cell_part(trial[LOADED_STATE]), cell_part(state)
-        flip_words(cell_words, stored, old + 1, stored[old])
-        flip_words(cell_words, stored, new + 1, stored[new])
-        trial[LOADED_STATE] = state
-    is_recast = stored[state] != loaded[0]
-    if is_recast:
-        resize_cast(stored[state])
-    for member in range(stored[state]):
-        at = 1 + member * member_words()
-        pose = stored[state + at]
-        if pose != loaded[at]:
-            is_recast = is_recast or (pose ^ loaded[at]) & ((1 << POSE_CELL) - 15) != 0
-            take_pose(cast[member], pose)
-            loaded[at] = pose
-        for slot in range(RECORD - FIELDS):
-            loaded[at + 1 + slot] = stored[state + at + 1 + slot]
-            agents[cast[member] * RECORD + FIELDS + slot] = stored[state + at + 1 + slot]
-    if is_recast:
+def revert() -> None:
+    """Makes the world the loaded scene again."""
+    if registers[JOURNAL_LENGTH] != 0:
+        flip_journal()
+        registers[JOURNAL_LENGTH] = 0
+        registers[CELLS_PRINT_A] = 0
+        registers[CELLS_PRINT_B] = 0
+    registers[TICK] = loaded[LOADED_TICK]
+    recast = roster[RECORDS] ^ loaded[LOADED_RECORDS]
+    while (agent := take_touched()) >= 0:
+        if agent < loaded[LOADED_RECORDS]:
+            row = row_start(agent)
+            if (moved := loaded[row] ^ pose_of(agent)) != 0:
+                recast |= moved & POSE_BEING
+                take_pose(agent, loaded[row])
+            for slot in range(RECORD - FIELDS):
+                agents[agent * RECORD + FIELDS + slot] = loaded[row + 1 + slot]
+    if recast != 0:
+        drop_records()
         relist()
 
 
-def store_start() -> None:
-    """As state 0."""
-    loaded[0] = trial[OLD_MEMBERS]
-    for member in range(loaded[0]):
-        copy_row(member)
-    stored[0] = 0
-    stored[1] = 0
-    store_state()
+def load_start() -> None:
+    loaded[LOADED_RECORDS] = roster[RECORDS]
+    loaded[LOADED_TICK] = registers[TICK]
+    for member in range(trial[CAST_SIZE]):
+        agent = cast[member]
+        loaded[row_start(agent)] = pose_of(agent)
+        for slot in range(RECORD - FIELDS):
+            loaded[row_start(agent) + 1 + slot] = agents[agent * RECORD + FIELDS + slot]
 
 
 def drop_new_chunks() -> None:

@@ -1,0 +1,131 @@
+"""Every clause of `plan` against a search written here, on random puzzles, and replayed on the plain engine."""
+
+import random
+from heapq import heappop, heappush
+
+import pytest
+from support.running import FACTOR, printed, script_of
+
+STEPS = {"U": (0, 1), "D": (0, -1), "L": (-1, 0), "R": (1, 0), "W": (0, 0)}
+WIDTH, HEIGHT = 4, 3
+
+# A hero pushes a crate to the flag. A dog paces its row when ticks run, and a gate is shut at every third tick.
+YARD = """
+use arrows
+param route = ""
+world from read_all():
+    cell tile: floor "." | wall "#" | mud "~" | slide "_" | fire "!" | gate "|" | flag "F"
+    cell crate: bool
+    var beat = 0
+    on tick: beat = (beat + 1) % 3
+    on glyph "$": here.crate = true
+agent Dog "d":
+    on spawn: face east
+    on step:
+        if ahead.inside and ahead.tile != wall: move
+        else: turn back
+agent Hero "@" follows arrows:
+    var paid = UNIT * 3
+    on "W": paid += UNIT
+    on move:
+        if there.tile == wall or (there.tile == gate and beat == 0): cancel
+        if there.crate:
+            if not (there + way).inside or (there + way).tile == wall: cancel
+            there.crate = false
+            (there + way).crate = true
+    on enter: paid += UNIT * (3 if here.tile == mud else 0 if here.tile == slide else 1)
+let hero = first(Hero)
+let target = find("F")
+def is_hurt(): return hero.here.tile == fire or any(Dog at hero.here)
+def is_done(): return hero.here == target and not (0, 0).crate
+if route == "":
+    let found = plan hero until here == target and not (0, 0).crate CLAUSES
+    if found.found: print found.cost, "-" + join(found, "")
+else:
+    for key in route[1..]:
+        send key to hero
+        TICK
+        expect SAFE
+    expect is_done()
+    print COST
+"""
+GUESS = "estimating UNIT * max(0, abs(x - target.x) + abs(y - target.y) - count(p.tile == slide for p in cells))"
+
+
+class Yard:
+    def __init__(self, seed, clauses):
+        chance = random.Random(seed)
+        marks = [*"@F$d", *chance.choices("....#~~_!|", k=WIDTH * HEIGHT - 4)]
+        chance.shuffle(marks)
+        self.text = "\n".join("".join(marks[row * WIDTH :][:WIDTH]) for row in range(HEIGHT))
+        self.grid = dict(zip(((x, y) for y in reversed(range(HEIGHT)) for x in range(WIDTH)), marks, strict=True))
+        self.at, self.clauses = {mark: place for place, mark in self.grid.items()}, clauses
+
+    def step(self, state, key):
+        hero, crate, dog, way, tick = state
+        to = (hero[0] + STEPS[key][0], hero[1] + STEPS[key][1])
+        past, paid = (to[0] + STEPS[key][0], to[1] + STEPS[key][1]), int(key == "W")
+        is_open = self.grid.get(to, "#") != "#" and (self.grid[to] != "|" or tick % 3 != 0)
+        if key != "W" and is_open and (to != crate or self.grid.get(past, "#") != "#"):
+            hero, crate, paid = to, past if to == crate else crate, {"~": 3, "_": 0}.get(self.grid[to], 1)
+        if "ticking" in self.clauses:
+            is_free = self.grid.get((dog[0] + way, dog[1]), "#") != "#"
+            dog, way, tick = (dog[0] + way * is_free, dog[1]), way if is_free else -way, (tick + 1) % 3
+        if "avoiding" in self.clauses and (self.grid[hero] == "!" or hero == dog):
+            return None
+        return (hero, crate, dog, way, tick), paid if "minimizing" in self.clauses else 1
+
+    def best(self):
+        """The cost and the commands, by cost, then length, then the order of the commands."""
+        waiting, done = [(0, 0, (), (self.at["@"], self.at["$"], self.at["d"], 1, 0))], set()
+        while waiting:
+            cost, length, route, state = heappop(waiting)
+            if state[0] == self.at["F"] and state[1] != (0, 0):
+                return cost, "".join("UDLRW"[rank] for rank in route)
+            if state not in done:
+                done.add(state)
+                for rank, key in enumerate(STEPS):
+                    if moved := self.step(state, key):
+                        heappush(waiting, (cost + moved[1], length + 1, (*route, rank), moved[0]))
+        return None
+
+
+MIXES = [
+    ("avoiding is_hurt()", 1),
+    ("minimizing paid", 0.25),
+    ("within UNIT * 4 minimizing paid avoiding is_hurt()", 0.25),
+    (f"{GUESS} avoiding is_hurt() within 4", 1),
+    (f"minimizing paid {GUESS}", 1),
+    (f"minimizing paid {GUESS} within UNIT * 4", 0.25),
+    ("quickly", 1),
+    ("quickly minimizing paid within 4 estimating -x", 1),
+    ("ticking avoiding is_hurt() within 9", 1),
+    (f"ticking within 7 minimizing paid avoiding is_hurt() {GUESS}", 1),
+]
+
+
+@pytest.mark.parametrize(("clauses", "unit"), MIXES)
+def test_clauses(clauses, unit, eager):
+    parts = {
+        "CLAUSES": clauses,
+        "TICK": "run 1" if "ticking" in clauses else "pass",
+        "SAFE": "not is_hurt()" if "avoiding" in clauses else "true",
+        "COST": "hero.paid - UNIT * 3" if "minimizing" in clauses else "len(route) - 1",
+        "UNIT": str(unit),
+    }
+    text = YARD
+    for word, part in parts.items():
+        text = text.replace(word, part)
+    script, outcomes = script_of(text), set()
+    most = int(clauses.replace("UNIT * ", "").partition("within ")[2][:1] or 99)
+    for seed in range(14 * FACTOR):
+        yard = Yard(seed, clauses)
+        best, lines = yard.best(), printed(script, input=yard.text, jit=seed % 2 == 0 and unit != 1 or FACTOR > 1)
+        outcomes.add(bool(lines))
+        assert bool(lines) == bool(best and best[0] <= most), yard.text
+        if lines:
+            cost, route = lines.split()
+            assert printed(script, input=yard.text, jit=False, params={"route": route}) == cost + "\n"
+            assert float(cost) <= most * unit if "quickly" in clauses else float(cost) == best[0] * unit
+            assert "quickly" in clauses or "estimating" in clauses or route[1:] == best[1], yard.text
+    assert outcomes == {False, True}
