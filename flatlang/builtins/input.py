@@ -189,7 +189,8 @@ class Input:
         table = self.read_table()
         if self.has_input():
             self._token(WORD)
-            raise Fault("a blank line ends the table, and nothing reads the rest\ndelete it, and any title or notes")
+            hint = "delete the blank lines inside the table, and any title or notes around it"
+            raise Fault("a blank line ends the table, and nothing reads the rest\n" + hint)
         return table
 
     @hosted(READING, "read_image() -> list[list[text]]")

@@ -276,7 +276,9 @@ def variable_type(scope: Scope, written: tree.Annotation) -> Type:
 
 
 def bounds_of(scope: Scope, written: tree.RangeExpr, type: Type = INT) -> tuple[ir.Expression, ir.Expression]:
-    return scope.typed(written.low, type), scope.typed(written.high, type)
+    is_real = any(isinstance(end, tree.RealLiteral) for end in (written.low, written.high))
+    hint = "only a `param` or a `let` may have a range of reals; write `real`" * is_real
+    return scope.typed(written.low, type, hint), scope.typed(written.high, type, hint)
 
 
 def within(value: ir.Expression, bounds: tuple[ir.Expression, ir.Expression], name: str) -> ir.Expression:

@@ -30,8 +30,10 @@ def do(span: Span, primitive: str, *arguments: ir.Expression) -> ir.Statement:
 
 def let(scope: Scope, node: tree.Binding) -> Statements:
     name, written = node.name, node.type
+    is_real = isinstance(written, tree.RangeExpr) and isinstance(node.value, tree.RealLiteral)
+    hint = "a range of reals has reals at its ends, as in `0.0..1.0`" * is_real
     try:
-        value = scope.value(node.value) if written is None else scope.typed(node.value, variable_type(scope, written))
+        value = scope.typed(node.value, variable_type(scope, written), hint) if written else scope.value(node.value)
     except Exception:
         (scope.checker.variables if scope.is_top else scope.names).setdefault(name.value, None)
         raise

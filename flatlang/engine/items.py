@@ -27,7 +27,8 @@ def check_table(rows: Sequence[MapRow]) -> None:
     """Of one that comes straight from the input, where a row may be no row of cells."""
     for number, row in enumerate(rows, 1):
         if not any(row):
-            raise Fault("row {} of the table is empty\ndelete it, or fill in one of its items", number)
+            hint = "delete it, with any title above it, or fill in one of its items"
+            raise Fault("row {} of the table is empty\n" + hint, number)
     first, *others = rows
     is_alone = len(str(first[0])) > 1 and not any(first[1:]) and all(row[-1] for row in others)
     if len(others) > 1 and all((1 if is_alone else len(first)) < len(row) == len(others[0]) for row in others):
@@ -77,7 +78,8 @@ class ItemReader:
         self._colors = self._colors or _value_colors(self._field)
         return min(self._colors, key=lambda each: _squared_gap(each[1], color))[0] if self._colors else None
 
-    def refusal(self, item: MapItem, place: str, is_in_first_row: bool) -> Fault:
+    def refusal(self, item: MapItem, place: str, first_row: MapRow) -> Fault:
+        """`first_row` is empty unless the item stands in it."""
         field, text = self._field, item_text(item)
         if re.fullmatch(PIXEL, text):
             hint = 'make it a bool, a number, or an enum with colours: `wall "#808080" | floor "#ffffff"`'
@@ -85,7 +87,7 @@ class ItemReader:
         hint = "mend the item, or declare first the cell field that the map is for"
         if re.fullmatch(SEPARATED, text):
             hint = "write numbers with a dot before a fraction, and nothing between thousands"
-        elif is_in_first_row and len(text) > 1 and re.search(r"[^\W\d]", text):
+        elif first_row and sum(each != "" and self.code(each) is not None for each in first_row) * 2 < len(first_row):
             hint = TITLE
         whole = f"a whole number in {self._low}..{self._high}" if field.ranged else "a whole number"
         wanted = {"int": whole, "real": "a number"}.get(field.type.name, "nothing from a map")

@@ -198,7 +198,7 @@ class Maps(Making):
                     hint = "declare one with `cell`, in its block"
                     raise Fault("the map has {!r}, and the world has no cell field\n" + hint, item)
                 if (code := reader.code(item)) is None:
-                    raise reader.refusal(item, _place(number, [*row].index(item)), number == 0)
+                    raise reader.refusal(item, _place(number, [*row].index(item)), () if number else row)
                 stored[item] = world.layout.slots[field.slot].stored(code)
             world.watchdog.poll()
         return stored
