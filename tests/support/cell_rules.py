@@ -1,5 +1,8 @@
 """Makes scripts with random `on cell` handlers, which print the whole world after each of a few runs."""
 
+from flatlang.base.diagnostics import CheckError
+from support.running import script_of
+
 SHAPES = ["{} by {}", "{} by {}, wrap", "{} by {}, hex", "{} by {}, wrap, hex", "unbounded", "unbounded, hex"]
 
 FIELDS = {
@@ -90,6 +93,16 @@ class Writer:
 
 
 def generated_script(generator, shape, is_large):
+    """One with no lost write, which the checker would refuse."""
+    while True:
+        try:
+            script_of(source := _drafted_script(generator, shape, is_large))
+            return source
+        except CheckError as error:
+            assert all("throw away" in diagnostic.title for diagnostic in error.diagnostics), source
+
+
+def _drafted_script(generator, shape, is_large):
     is_bounded = "unbounded" not in shape
     fields = generator.sample(list(FIELDS), generator.randint(1, 4))
     is_random, is_risky, has_agents = (generator.random() < 0.3 for _ in range(3))
@@ -101,11 +114,11 @@ def generated_script(generator, shape, is_large):
     for name in fields:
         default = f" = {DEFAULTS[name]}" if name in DEFAULTS and generator.random() < 0.3 else ""
         members.append(f"cell {name}: {FIELDS[name][0]}{default}")
-    for _ in range(generator.randint(1, 2)):
+    for header in generator.choice([["on cell"], ["on cell", "on cell"], ["on cell", "then"]]):
         # Most rules must leave empty space alone, or an unbounded world would never get past its first tick.
         is_calm = generator.random() < (0.3 if is_bounded else 0.9)
         calm = " if not (here in marked or any(p in marked for p in here.sides)): return\n" * is_calm
-        members.append(f"on cell:\n{calm}{writer.block(3)}")
+        members.append(f"{header}:\n{calm}{writer.block(3)}")
     lines = [OPENING + f"world {shape.format(*generator.choice(sizes))}:"]
     lines += ["    " + line for member in members for line in member.split("\n")]
     filling = "; ".join(f"p.{name} = {FIELDS[name][1]}" for name in fields)
