@@ -164,7 +164,8 @@ class Generator:
         lines += self.handler("on tick", {}, ANYWHERE + CHANGES) if random.random() < 0.4 else []
         if random.random() < 0.4 and shape != "unbounded":
             writes = ["here.level = <int> % 4", "here.lit = <bool>", "here.tone = <tone>", "here.heat = <real>"]
-            lines += self.handler("on cell", {"here": "point"}, writes)
+            # No write is then certain, so the checker takes none for lost.
+            lines += self.handler("on cell", {"here": "point"}, [f"if here.inside: {write}" for write in writes])
         order = random.choice(["", "", " in reading order", " in random order"])
         lines += ["agent Bug", f"agent Ant{order}:", "    var energy = 3"]
         lines += self.handler("on step", me, ANYWHERE + CHANGES + ACTS + RISKY_ACTS * 2)
