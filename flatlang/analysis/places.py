@@ -13,7 +13,7 @@ from flatlang.base.limits import CELL_SIGHT
 from flatlang.language import ir
 from flatlang.language.code import Obstacle
 from flatlang.language.primitives import Changes, Places
-from flatlang.language.types import INT, POINT, REAL, Type
+from flatlang.language.types import INT, POINT, RANGE, REAL, Type
 
 WHERE_IT_IS = "depends on where the agent is"
 FIXED_PLACE = "uses a place that is not reckoned from `here`"
@@ -116,8 +116,26 @@ class Anchoring:
             case ir.Load(variable=holder) | ir.Bind(variable=holder) | ir.Call(function=holder):
                 return strays.get(holder, CELL_SIGHT)
             case ir.Primitive(arguments=[start, *rest]) if _flow_of(value) is Places.SHIFTS:
-                return min(self._stray(start, strays) + (_size(rest[-1]) if rest else 1), CELL_SIGHT)
+                return min(self._stray(start, strays) + (self._size(rest[-1]) if rest else 1), CELL_SIGHT)
         return max((self._stray(each, strays) for each in _carried(value)), default=CELL_SIGHT * (not _is_empty(value)))
+
+    def _size(self, shift: ir.Expression) -> int:
+        """The most cells along either axis that a step, a radius or a count may stand for."""
+        match shift:
+            case ir.Primitive(name="step_of"):
+                return 1
+            case ir.Constant() if shift.type in (POINT, RANGE):
+                return int(max(map(abs, shift.value)))
+            case ir.Constant() if shift.type in (INT, REAL):
+                # A disc on hex reaches further along an axis than its radius.
+                return int(min(abs(shift.value), CELL_SIGHT) * (1.2 if shift.type == REAL else 1))
+            case ir.Operation(operator="pair", operands=parts):
+                return max(map(self._size, parts))
+            case ir.Load(variable=variable) if not variable.shared:
+                sources = [value for holder, value in self._flows if holder is variable]
+                if len(sources) == 1 and sources[0].type == RANGE != variable.type:
+                    return self._size(sources[0])
+        return CELL_SIGHT
 
     def _taken_by(self, piece: ir.Piece) -> list[ir.Expression]:
         """The operands that may be anchored, if all of them are."""
@@ -162,21 +180,6 @@ def _stores_points(piece: ir.Piece) -> bool:
     """In a collection that another variable may share."""
     is_edit = isinstance(piece, ir.Primitive) and Changes.ARGUMENT in piece.entry.effects and piece.name != "collect"
     return is_edit and any(isinstance(part, ir.Expression) and _has_points(part.type) for part in ir.walk([piece]))
-
-
-def _size(shift: ir.Expression) -> int:
-    """The most cells along either axis that a step, a radius or a count may stand for."""
-    match shift:
-        case ir.Primitive(name="step_of"):
-            return 1
-        case ir.Constant() if shift.type == POINT:
-            return int(max(map(abs, shift.value)))
-        case ir.Constant() if shift.type in (INT, REAL):
-            # A disc on hex reaches further along an axis than its radius.
-            return int(min(abs(shift.value), CELL_SIGHT) * (1.2 if shift.type == REAL else 1))
-        case ir.Operation(operator="pair", operands=parts):
-            return max(map(_size, parts))
-    return CELL_SIGHT
 
 
 def _has_points(type: Type) -> bool:

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 from support.lattices import SQUARE, Lattice
-from support.running import command, finished, printed
+from support.running import command, finished, printed, script_of
 
 from flatlang.formats.patterns import golly_rule
 from flatlang.stencils.driver import Stencils
@@ -135,6 +135,20 @@ def test_a_far_place_that_is_put_in_a_list_is_seen():
 run 1
 print marked"""
     assert printed(script, jit=False) == "[(-10, 30), (10, 30)]\n"
+
+
+@pytest.mark.parametrize(
+    "places, sight",
+    [
+        ("here.around", 1),
+        ("[here + (x, y) for x in -1..1 for y in -1..1]", 1),
+        ("[q + east for p in here.around(2) for q in p.sides]", 4),
+        ("[here + (x * 2, 0) for x in 0..3]", 32),
+    ],
+)
+def test_a_rule_that_plainly_looks_near_needs_no_wide_margin(places, sight):
+    script = script_of(f"world unbounded:\n    cell v: int\n    on cell: here.v = choose({places}).v")
+    assert script.code.outline.cell_sight == sight
 
 
 def test_a_cylinder_is_saved_as_one(tmp_path):
