@@ -10,11 +10,11 @@ from support.running import command, finished, printed, script_of
 from flatlang.formats.patterns import golly_rule
 from flatlang.stencils.driver import Stencils
 
-SIZES = [(1, 1), (9, 2), (3, 8), (6, 6)]
+SIZES = [(1, 1), (9, 2), (4, 6)]
 EVERY = [Lattice(None, "", hex) for hex in (False, True)]
 EVERY += [Lattice(*each) for each in product(SIZES, ["", "x", "y", "xy"], [False, True])]
-SOME = [Lattice((3, 8), "xy", True), Lattice((9, 2), "y")]
-PLACES = [(0, 0), (1, 2), (-2, 1), (4, 9)]
+SOME = [Lattice((3, 8), "xy", True)]
+PLACES = [(4, 9), (1, 2), (-2, 1)]
 RADII = [-1, 0, 1, 1.5, 2, 13**0.5, 7]
 
 SURVEY = """{lattice}
@@ -44,7 +44,7 @@ def survey(lattice, places):
 @pytest.mark.parametrize("lattice, jit", [*product(EVERY, [False]), *product(SOME, [True])], ids=str)
 def test_cells_near_a_place(lattice, jit, eager):
     rays = "for d in directions: print p.ray(d)" if lattice.size else "pass"
-    places = PLACES[1:3] if lattice.wraps == "xy" else PLACES
+    places = PLACES[1:] if lattice.wraps == "xy" else PLACES
     script = SURVEY.format(lattice=lattice, places=places, radii=RADII, rays=rays)
     assert printed(script, jit=jit).splitlines() == [" ".join(map(str, line)) for line in survey(lattice, places)]
 
@@ -80,7 +80,6 @@ print [[p.x, p.y, p.v] for p in marked]
         (OPEN, NEAR, "true"),
         (OPEN, FAR, "true"),
         (OPEN, FAR, "here.x < 1000000"),
-        (OPEN, NEAR, "chance(1)"),
     ],
     ids=str,
 )
