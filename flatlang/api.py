@@ -22,8 +22,8 @@ from flatlang.base.diagnostics import (
 from flatlang.check.modules import Folder
 from flatlang.formats.inputs import SCRIPT
 from flatlang.language.types import Type
+from flatlang.language.values import exported
 from flatlang.runtime.console import Output
-from flatlang.runtime.values import exported
 from flatlang.session.preparing import given_params, of_type, prepare
 from flatlang.session.state import Session
 from flatlang.syntax.parser import parse
@@ -126,11 +126,11 @@ class Interpreter(Session):
 
     def agents(self, kind: str | None = None) -> list[Agent]:
         """The living ones, in spawn order."""
-        from flatlang.session.exports import agents_in
+        from flatlang.session.exports import living_agents
 
         with self._lock:
             self.begin()
-            return agents_in(self, of_type("kind", kind, str, NoneType))
+            return living_agents(self, of_type("kind", kind, str, NoneType))
 
     def cells(self, field: str | None = None) -> NDArray[Any]:
         """A copy of a cell field, by default the first, as `[row, column]`. Row 0 is the top one."""

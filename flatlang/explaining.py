@@ -11,11 +11,11 @@ from flatlang.base.diagnostics import Span
 from flatlang.compile.compiler import Script
 from flatlang.engine.world import Declared, Shape, World
 from flatlang.language import ir
+from flatlang.language.values import family_of
 from flatlang.pictures import easel
 from flatlang.runtime.recursion import deep_recursion
 
 NATIVE, CPYTHON = "machine code", "CPython"
-STAND_INS = {"text": "a", "point": (0, 0)}
 
 
 class Path(NamedTuple):
@@ -54,7 +54,7 @@ def _stand_in_for_making(world: World) -> None:
 
 
 def _native_obstacle(script: Script, world: World, handler: ir.Function) -> tuple[Span, str] | None:
-    arguments = [STAND_INS.get(parameter.type.name, 0) for parameter in handler.parameters]
+    arguments = [family_of(parameter.type).usual for parameter in handler.parameters]
     with deep_recursion():
         obstacles = world.tiers.machine.obstacles(handler.symbol, *arguments)
     if not obstacles:

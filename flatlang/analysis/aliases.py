@@ -64,11 +64,11 @@ class Edits:
         """What is put in a local container can be reached through it afterwards."""
         stored = {(variable, False) for item in items for variable, _ in self._of(item)}
         for piece in ir.walk([target]):
-            if isinstance(piece, ir.Load) and any(item.is_container for item in piece.type.items):
+            if isinstance(piece, ir.Load) and any(item.holds_containers for item in piece.type.items):
                 self._origins.setdefault(piece.variable, set()).update(stored)
 
     def _of(self, value: ir.Expression) -> Origins:
-        if not value.type.is_container:
+        if not value.type.holds_containers:
             return set()
         match value:
             case ir.Load(variable=variable):
@@ -84,7 +84,7 @@ class Edits:
                 return found
         inner = {origin for part in value.parts() if isinstance(part, ir.Expression) for origin in self._of(part)}
         match value:
-            case ir.Operation(operator="list" | "dict"):
+            case ir.Operation(operator="list" | "dict" | "pair"):
                 return _parts(inner)
             case ir.Primitive(name=name):
                 return _parts(inner) if _makes_container(name) else _whole(inner)
@@ -104,13 +104,13 @@ def _makes_container(primitive: str) -> bool:
 def _matters(piece: ir.Piece) -> bool:
     match piece:
         case ir.Assign(variable=variable) | ir.Bind(variable=variable) | ir.For(variable=variable):
-            return variable.type.is_container
+            return variable.type.holds_containers
         case ir.Return(value=value):
-            return value is not None and value.type.is_container
+            return value is not None and value.type.holds_containers
         case ir.Primitive():
             return is_edit(piece)
         case ir.Call(arguments=arguments):
-            return any(argument.type.is_container for argument in arguments)
+            return any(argument.type.holds_containers for argument in arguments)
     return False
 
 

@@ -50,7 +50,7 @@ def own_effects(piece: ir.Piece) -> Iterable[str]:
             if Reads.IDENTITY in entry.effects and not any(kinds_in(each.type) for each in arguments):
                 return [effect for effect in entry.effects if effect != Reads.IDENTITY]
             return (*entry.effects, LOOP) if Reads.ALL_CELLS in entry.effects else entry.effects
-        case ir.Load(variable=variable) if variable.shared and variable.type.is_container and not variable.fixed:
+        case ir.Load(variable=variable) if variable.shared and variable.type.holds_containers and not variable.fixed:
             return [Reads.SCRIPT_LIST]
         case ir.Assign(variable=variable) | ir.Bind(variable=variable) if variable.shared:
             return [Changes.VARIABLE]

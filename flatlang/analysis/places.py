@@ -183,7 +183,7 @@ def _stores_points(piece: ir.Piece) -> bool:
 
 
 def _has_points(type: Type) -> bool:
-    return type == POINT or any(map(_has_points, type.items))
+    return POINT in type.parts()
 
 
 def _is_empty(value: ir.Expression) -> bool:

@@ -1,4 +1,4 @@
-"""Lists and dicts, and what texts share with lists. Every index is checked."""
+"""Lists, dicts and sets, and what texts share with lists. Every index is checked."""
 
 from __future__ import annotations
 
@@ -66,6 +66,49 @@ def append(items: list[Item], item: Item) -> None:
     """Adds an item at the end."""
     edited(items)
     collect(items, item)
+
+
+@primitive(EDITING, "{list[T]}.insert({index: int}, {item: T})")
+def insert(items: list[Item], index: int, item: Item) -> None:
+    """Puts an item in at an index, and moves the later ones along."""
+    at = len(items) if index == len(items) else position(index, len(items))
+    append(items, item)
+    for later in range(len(items) - 1, at, -1):
+        items[later] = items[later - 1]
+    items[at] = item
+    charge(len(items) - at)
+
+
+@primitive(EDITING, "{list[T]}.extend({ys: list[T]})")
+def extend(items: list[Item], more: list[Item]) -> None:
+    """Adds all the items of a collection at the end."""
+    if len(items) + len(more) > COLLECTION_LENGTH:
+        check_length(len(items) + len(more), SHARED_BYTES)
+    check_length(len(more), SHARED_BYTES)
+    edited(items)
+    for at in range(len(more)):
+        items.append(more[at])
+
+
+@primitive(CARRYING)
+def of_length(items: list[Item], length: int) -> list[Item]:
+    if len(items) != length:
+        raise Fault("here are {} names for {} items\ngive each item a name, or `_`", length, len(items))
+    return items
+
+
+@primitive(EDITING, "{set[T]}.add({item: T})")
+def add_member(members: dict[Key, None], key: Key) -> None:
+    """Adds a member, unless it is there."""
+    put(members, key, None)
+
+
+@primitive(EDITING, "{set[T]}.discard({item: T})")
+def discard(members: dict[Key, None], key: Key) -> None:
+    """Takes a member out, if it is there."""
+    if key in members:
+        edited(members)
+        members.pop(key)
 
 
 @primitive(EDITING, "{list[T]}.pop() -> T")

@@ -3,21 +3,21 @@
 from contextlib import suppress
 
 from flatlang.base.diagnostics import did_you_mean, listing
+from flatlang.check.closures import applied, closure_of
 from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.check.mistakes import HABITS, Mistake, Undeclared, UnknownType, count_arguments, described
 from flatlang.check.modules import Module
 from flatlang.check.names import sees, unknown
+from flatlang.check.operators import order_key
 from flatlang.check.owners import bounds_of, within
-from flatlang.check.scopes import Scope, Statements
+from flatlang.check.scopes import Scope
 from flatlang.check.state import Part
-from flatlang.check.types import CONVERSIONS, fit, unify
+from flatlang.check.types import CONVERSIONS, fit
+from flatlang.check.versions import Argument, call_with, library
 from flatlang.language import ir
-from flatlang.language.outline import WORLD
-from flatlang.language.types import BOOL, INT, NOTHING, UNKNOWN, Type
+from flatlang.language.types import BOOL, UNKNOWN, Type
 from flatlang.syntax import tree
 
-# A recursive function that wraps its untyped argument in a list would need versions without end.
-MOST_VERSIONS = 30
 PYTHON_MODULES = ("math", "random", "statistics", "np", "np.random")
 
 
@@ -28,6 +28,8 @@ def call(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     if not isinstance(callee, tree.Name):
         raise Mistake("only a function can be called", callee.span, "to multiply, write `*`")
     word = callee.value
+    if closure := scope.closures.get(word):
+        return applied(scope, closure, [scope.value(argument) for argument in node.arguments], node.span)
     for owner in (scope.owner, scope.checker.world):
         if owner and sees(scope, owner, word) and (method := owner.methods.get(word)):
             agent = ir.load(scope.agent, callee.span) if scope.agent and owner is scope.owner else None
@@ -35,6 +37,8 @@ def call(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     for module, definition in scope.module.find(word):
         if isinstance(definition, tree.FunctionDecl):
             return _call(scope, node, definition, module)
+    if word == "order_key" and scope.module is library():
+        return order_key(scope, scope.value(node.arguments[0]))
     # A built-in function that the script hides still answers to its name with underscores after it.
     if (word := word.rstrip("_")) in FUNCTIONS:
         name = tree.Name(callee.span._replace(end=callee.span.start + len(word)), word)
@@ -61,7 +65,7 @@ def _method_call(scope: Scope, node: tree.CallExpr, callee: tree.AttributeExpr) 
     methods = METHODS.get(holder.type.name, {})
     if word in methods:
         return methods[word](scope, node, holder)
-    hint = f"its methods are {listing(methods)}" if methods else "only agents, lists and dicts have methods"
+    hint = f"its methods are {listing(methods)}" if methods else "only agents, lists, sets and dicts have methods"
     hint = f"write `{word}({callee.holder.text}{', ...' if node.arguments else ''})`" if word in FUNCTIONS else hint
     raise Mistake(f"{described(holder.type)} has no method `{word}`", callee.name.span, hint)
 
@@ -77,76 +81,13 @@ def _call(
     written = count_arguments(node, len(parameters), form=", ".join(parameter.text for parameter in parameters))
     module, part = (home.module, home) if isinstance(home, Part) else (home, None)
     own = Scope(scope.checker, module, scope.function, part)
-    arguments = [
-        scope.typed(argument, own.type(parameter.type)) if parameter.type else scope.value(argument)
+    arguments: list[Argument] = [
+        scope.typed(argument, own.type(parameter.type))
+        if parameter.type
+        else closure_of(scope, argument) or scope.value(argument)
         for parameter, argument in zip(parameters, written, strict=True)
     ]
-    here_at = _parameter_for_here(scope, definition, arguments)
-    if scope.cell and here_at is not None:
-        arguments.append(ir.load(scope.cell, node.span))
-    function = version(own, definition, [argument.type for argument in arguments], here_at)
-    if function.result == UNKNOWN:
-        scope.checker.finish(function)
-    if function.result == UNKNOWN:
-        hint = f"say what it gives: `def {definition.name.value}(...) -> int:`"
-        raise UnknownType("this calls itself, and no other `return` tells its type", node.span, hint)
-    return scope.surviving(ir.Call(node.span, function.result, function, [agent, *arguments] if agent else arguments))
-
-
-def _parameter_for_here(scope: Scope, definition: tree.FunctionDecl, arguments: list[ir.Expression]) -> int | None:
-    """Which one is given the `here` of `on cell`, and stays so. The function may then write that cell."""
-    for at, (parameter, argument) in enumerate(zip(definition.parameters, arguments, strict=True)):
-        if scope.cell and isinstance(argument, ir.Load) and argument.variable is scope.here:
-            assigned = {inner.target.text for inner in definition.walk() if isinstance(inner, tree.AssignStmt)}
-            return None if parameter.name.value in assigned else at
-    return None
-
-
-def check_if_typed(home: Scope, definition: tree.FunctionDecl) -> None:
-    """A function with an untyped parameter can be checked only for a call."""
-    written = [parameter.type for parameter in definition.parameters if parameter.type]
-    if len(written) == len(definition.parameters):
-        version(home, definition, [home.type(type) for type in written])
-
-
-def version(home: Scope, definition: tree.FunctionDecl, types: list[Type], here_at: int | None = None) -> ir.Function:
-    """With `here_at`, the last of the types is that of the cell's number."""
-    checker, part, name = home.checker, home.part, definition.name
-    versions = checker.versions.setdefault((part, definition.span), {})
-    if (key := (*map(checker.inference.name_of, types), here_at)) in versions:
-        for type, first in zip(types, checker.argument_types[versions[key]], strict=True):
-            unify(type, first)
-        return versions[key]
-    if len(versions) > MOST_VERSIONS:
-        raise Mistake(f"`{name.value}` is called with ever more types", name.span, "give its parameters types")
-    gives_value = any(isinstance(inner, tree.ReturnStmt) and inner.value for inner in definition.walk())
-    identity = part and part.symbol, definition.span, key
-    inferred = checker.inference.recall(identity) or (UNKNOWN if gives_value else NOTHING)
-    result = home.type(definition.result) if definition.result else inferred
-    symbol = f"f{len(versions)}_{f'o{part.symbol}' if part else home.module.prefix}_{ir.mangled(name.value)}"
-    function = versions[key] = ir.Function(symbol, name.span, result, f"`{name.value}`")
-    function.is_method = part is not None and part.owner.kind.name != WORLD
-    scope = checker.scope_of(part, function, function.is_method) if part else Scope(checker, home.module, function)
-    scope.result, scope.version, checker.argument_types[function] = definition.result, identity, types
-
-    def body() -> Statements:
-        checks: Statements = []
-        for parameter, type in zip(definition.parameters, types, strict=here_at is None):
-            variable = scope.declare(parameter.name, type)
-            function.parameters.append(variable)
-            if isinstance(parameter.type, tree.RangeExpr):
-                value = within(ir.load(variable), bounds_of(scope, parameter.type), variable.name)
-                checks.append(ir.Evaluate(parameter.span, value))
-        if here_at is not None:
-            scope.here, scope.cell = function.parameters[here_at + function.is_method], scope.temporary(INT, name.span)
-            function.parameters.append(scope.cell)
-        statements = checks + scope.block(definition.body)
-        if function.result != NOTHING:
-            statements.append(ir.Fail(name.span, f"`{name.value}` reached its end without a `return`"))
-        return statements
-
-    checker.defer(scope, body)
-    return function
+    return call_with(scope, node.span, own, definition, arguments, agent)
 
 
 def returned(scope: Scope, node: tree.Expr) -> ir.Expression:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from flatlang.analysis import effects
 from flatlang.analysis.places import Anchoring, bodies_from
 from flatlang.base.diagnostics import CheckError, Diagnostic, Source, did_you_mean, listing
-from flatlang.check import calls, events, owners
+from flatlang.check import events, owners
 from flatlang.check.dispatch import DISPATCH
 from flatlang.check.drawing import refuse_misdrawing
 from flatlang.check.inference import Inference, is_settled
@@ -19,6 +19,7 @@ from flatlang.check.misuse import refuse_misuse, refuse_script_effects
 from flatlang.check.modules import Declarations, Folder, Loader, Module
 from flatlang.check.scopes import Checker, Scope
 from flatlang.check.state import Owner
+from flatlang.check.versions import check_if_typed
 from flatlang.language import ir
 from flatlang.language.code import TICK_HOOKS
 from flatlang.language.outline import Kind, Outline
@@ -151,7 +152,7 @@ def _check_uncalled(checker: Checker) -> None:
     for part, node in [*((None, node) for node in checker.script.declarations.values()), *members]:
         if isinstance(node, tree.FunctionDecl):
             try:
-                calls.check_if_typed(Scope(checker, part.module if part else checker.script, checker.main, part), node)
+                check_if_typed(Scope(checker, part.module if part else checker.script, checker.main, part), node)
             except Mistake as mistake:
                 checker.mistakes += [] if checker.live and isinstance(mistake, Undeclared) else [mistake]
 

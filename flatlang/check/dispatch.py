@@ -4,16 +4,21 @@ from typing import assert_never
 
 from flatlang.check import calls, expressions, folds, names, operators, plans, statements, verbs
 from flatlang.check.functions import FUNCTIONS
+from flatlang.check.mistakes import Mistake
 from flatlang.check.scopes import Dispatch, Scope, Statements
 from flatlang.check.statements import condition, do
 from flatlang.language import ir
-from flatlang.language.types import BOOL, NOTHING, POINT, RANGE, REAL, TEXT, Type
+from flatlang.language.types import BOOL, NOTHING, REAL, TEXT, Type
 from flatlang.syntax import tree
+
+NOT_A_VALUE = "it cannot be stored or returned; to name one, write `def NAME(x): return ...`"
 
 
 def expression(scope: Scope, node: tree.Expr, expected: Type | None) -> ir.Expression:
     span = node.span
     match node:
+        case tree.Name() if node.value in scope.closures and not scope.local(node.value):
+            raise Mistake(f"`{node.value}` is a function, which can only be called or passed on", span, NOT_A_VALUE)
         case tree.Name():
             return names.name(scope, node, expected)
         case tree.IntLiteral():
@@ -28,10 +33,18 @@ def expression(scope: Scope, node: tree.Expr, expected: Type | None) -> ir.Expre
             return scope.own_agent(node, "self")
         case tree.GroupExpr():
             return expression(scope, node.inner, expected)
-        case tree.PointExpr():
-            return expressions.pair(scope, span, POINT, node.x, node.y)
+        case tree.TupleExpr():
+            return expressions.tuple_literal(scope, node, expected)
+        case tree.SetExpr():
+            return expressions.set_literal(scope, node, expected)
+        case tree.SetComprehensionExpr():
+            return folds.set_comprehension(scope, span, node.generator)
+        case tree.DictComprehensionExpr():
+            return folds.dict_comprehension(scope, span, node.generator)
+        case tree.ShortFunctionExpr():
+            raise Mistake("a function can only be an argument", span, NOT_A_VALUE)
         case tree.RangeExpr():
-            return expressions.pair(scope, span, RANGE, node.low, node.high)
+            return expressions.range_literal(scope, node)
         case tree.ListExpr():
             return expressions.list_literal(scope, node, expected)
         case tree.DictExpr():
@@ -77,6 +90,8 @@ def statement(scope: Scope, node: tree.Stmt) -> Statements:
             return []
         case tree.LetStmt() | tree.ParamDecl():
             return statements.let(scope, node)
+        case tree.UnpackStmt():
+            return statements.let_several(scope, node)
         case tree.AssignStmt():
             return statements.assign(scope, node)
         case tree.EvaluateStmt():

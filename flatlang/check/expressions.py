@@ -1,16 +1,40 @@
 """Literals and indexing."""
 
+from collections.abc import Sequence
+
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import LARGEST
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import ambiguity
 from flatlang.check.scopes import Scope
-from flatlang.check.types import as_list, check_key, common, fit, fit_item, item_type, without_plan
+from flatlang.check.types import (
+    as_list,
+    check_key,
+    common,
+    converted,
+    fit,
+    fit_item,
+    item_type,
+    part_at,
+    part_types,
+    without_plan,
+)
 from flatlang.language import ir
-from flatlang.language.types import BOOL, INT, POINT, RANGE, REAL, TEXT, UNKNOWN, Type, list_of
+from flatlang.language.types import (
+    BOOL,
+    INT,
+    NOTHING,
+    POINT,
+    RANGE,
+    REAL,
+    TEXT,
+    UNKNOWN,
+    Type,
+    list_of,
+    set_of,
+    tuple_of,
+)
 from flatlang.syntax import tree
-
-NOT_A_POINT = "`(a, b)` is a point, of two whole numbers; a list is written `[a, b]`"
 
 
 def whole_number(node: tree.IntLiteral) -> ir.Expression:
@@ -19,12 +43,28 @@ def whole_number(node: tree.IntLiteral) -> ir.Expression:
     return ir.Constant(node.span, INT, node.value)
 
 
-def pair(scope: Scope, span: Span, type: Type, *nodes: tree.Expr) -> ir.Expression:
-    """A point or a range."""
-    first, second = (scope.typed(node, INT, NOT_A_POINT if type == POINT else "") for node in nodes)
+def range_literal(scope: Scope, node: tree.RangeExpr) -> ir.Expression:
+    span, first, second = node.span, scope.typed(node.low, INT), scope.typed(node.high, INT)
     if isinstance(first, ir.Constant) and isinstance(second, ir.Constant):
-        return ir.Constant(span, type, (first.value, second.value))
-    return ir.Operation(span, type, "pair", [first, second])
+        return ir.Constant(span, RANGE, (first.value, second.value))
+    return ir.Operation(span, RANGE, "pair", [first, second])
+
+
+def tuple_literal(scope: Scope, node: tree.TupleExpr, expected: Type | None) -> ir.Expression:
+    wanted = part_types(expected) if expected else []
+    hints: Sequence[Type | None] = wanted if len(wanted) == len(node.items) else [None] * len(node.items)
+    items = [scope.value(item, hint) for item, hint in zip(node.items, hints, strict=True)]
+    type = tuple_of([item.type for item in items])
+    if type == POINT and isinstance(items[0], ir.Constant) and isinstance(items[1], ir.Constant):
+        return ir.Constant(node.span, POINT, (items[0].value, items[1].value))
+    return ir.Operation(node.span, type, "pair", items)
+
+
+def set_literal(scope: Scope, node: tree.SetExpr, expected: Type | None) -> ir.Expression:
+    members = _items(scope, node.items, expected, "set", 0)
+    check_key(members[0].type, members[0].span)
+    operands = [each for member in members for each in (member, ir.Constant(node.span, NOTHING, None))]
+    return ir.Operation(node.span, set_of(members[0].type), "dict", operands)
 
 
 def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expression], type: Type = TEXT) -> ir.Primitive:
@@ -59,6 +99,8 @@ def _items(scope: Scope, nodes: list[tree.Expr], expected: Type | None, kind: st
     values = of_one_type(scope, nodes, wanted)
     if wanted in (REAL, POINT) and all(value.type.name in ("int", "direction", "real", "point") for value in values):
         return [fit(value, wanted) for value in values]
+    if wanted and wanted.name == "tuple":
+        values = [converted(value, wanted) or value for value in values]
     return common(values)
 
 
@@ -88,12 +130,30 @@ def indexed(scope: Scope, node: tree.IndexExpr | tree.TailExpr) -> tuple[ir.Expr
     """The collection and the index of `xs[i]`."""
     collection = scope.value(node.collection)
     index, *others = node.indexes if isinstance(node, tree.IndexExpr) else [node.first]
-    if others:
-        raise Mistake("an index is one value", node.span, "write `grid[a][b]`, or use a point: `table[(a, b)]`")
+    if others and collection.type.name == "dict":
+        index = tree.TupleExpr(index.span._replace(end=others[-1].span.end), [index, *others])
+    elif others:
+        raise Mistake("an index is one value", node.span, "write `grid[a][b]`")
+    if parts := part_types(collection.type):
+        position = scope.value(index)
+        if not (
+            isinstance(position, ir.Constant) and position.type == INT and -len(parts) <= position.value < len(parts)
+        ) or isinstance(node, tree.TailExpr):
+            hint = "write the number itself; a list takes any index"
+            raise Mistake(
+                f"an index of {described(collection.type)} is a number from {-len(parts)} to {len(parts) - 1}",
+                index.span,
+                hint,
+            )
+        return collection, ir.Constant(index.span, INT, position.value % len(parts))
     if collection.type.name == "dict":
         return collection, fit_item(collection.type, 0, scope.value(index, collection.type.items[0]))
     if collection.type.name not in ("text", "list", "range", "plan"):
-        hint = "write `.x` or `.y`" if collection.type == POINT else "only lists, texts and dicts can be indexed"
+        hint = (
+            "test it with `in`"
+            if collection.type.name == "set"
+            else "only lists, texts, dicts and tuples can be indexed"
+        )
         raise Mistake(f"{described(collection.type)} cannot be indexed", node.span, hint)
     position = scope.value(index, INT)
     position = position if position.type == RANGE else fit(position, INT)
@@ -101,6 +161,8 @@ def indexed(scope: Scope, node: tree.IndexExpr | tree.TailExpr) -> tuple[ir.Expr
 
 
 def item(collection: ir.Expression, position: ir.Expression, span: Span) -> ir.Expression:
+    if isinstance(position, ir.Constant) and part_types(collection.type):
+        return part_at(collection, position.value, span)
     if collection.type.name == "dict":
         return ir.Primitive(span, item_type(collection, 1), "look_up", [collection, position])
     if position.type == RANGE:

@@ -2,17 +2,23 @@
 
 from collections.abc import Callable
 
-from flatlang.check import folds, restoring
+from flatlang.check import folds, restoring, searching
+from flatlang.check.closures import applied, function_in
 from flatlang.check.expressions import formatted
-from flatlang.check.mistakes import Mistake, Undeclared, called, count_arguments
+from flatlang.check.mistakes import Mistake, Undeclared, called, count_arguments, described
 from flatlang.check.names import kind
+from flatlang.check.operators import needs_order_key
 from flatlang.check.scopes import Scope
 from flatlang.check.signatures import call_of
 from flatlang.check.types import as_list, as_map, item_type
+from flatlang.check.signatures import call_of, editable
+from flatlang.check.types import as_list, fit_item, item_type
+from flatlang.check.versions import library, library_call
 from flatlang.language import ir
 from flatlang.language.primitives import words
 from flatlang.language.types import INT, NOTHING, POINT, TEXT, agent_of, list_of
 from flatlang.syntax import tree
+from flatlang.syntax.sources import library_help
 
 
 def plain(scope: Scope, node: tree.CallExpr) -> ir.Expression:
@@ -37,8 +43,47 @@ def ray(scope: Scope, node: tree.CallExpr, start: ir.Expression) -> ir.Expressio
 
 
 def in_order(scope: Scope, node: tree.CallExpr) -> ir.Expression:
-    folds.check_order((items := plain(scope, node)).type, node.span)
-    return items
+    written = count_arguments(node, 1, 2, form="xs, key")
+    items = as_list(scope.value(written[0]))
+    if written[1:]:
+        key = function_in(scope, written[1], "p -> p.x")
+        folds.check_order(
+            applied(scope, key, [ir.load(scope.temporary(item_type(items), node.span))], node.span).type,
+            written[1].span,
+        )
+        return library_call(scope, node.span, "_sorted", items, key)
+    folds.check_order(items.type, node.span)
+    if needs_order_key(scope, items.type):
+        return library_call(scope, node.span, "_sorted_by_keys", items)
+    return ir.Primitive(node.span, items.type, "in_order", [items])
+
+
+def choose(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    return (
+        folds.weighted(scope, node) if len(count_arguments(node, 1, 2, form="xs, weight")) == 2 else plain(scope, node)
+    )
+
+
+def from_library(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    definition = library().declarations[word := called(node)]
+    assert isinstance(definition, tree.FunctionDecl)
+    names = [parameter.name.value for parameter in definition.parameters]
+    values: list[ir.Expression] = []
+    for argument in count_arguments(node, len(names), form=", ".join(names)):
+        values.append(
+            scope.value(
+                argument, values[0].type.items[0] if word == "heap_push" and values and values[0].type.items else None
+            )
+        )
+    if word.startswith("heap_"):
+        if editable(values[0]).type.name != "list":
+            raise Mistake(
+                f"a heap is a list, and this is {described(values[0].type)}",
+                values[0].span,
+                "start with `let heap = []`",
+            )
+        values[1:] = [fit_item(values[0].type, 0, value) for value in values[1:]]
+    return library_call(scope, node.span, word, *values)
 
 
 def text(scope: Scope, node: tree.CallExpr) -> ir.Expression:
@@ -66,6 +111,8 @@ def dict_items(scope: Scope, node: tree.CallExpr, table: ir.Expression) -> ir.Ex
     count_arguments(node, 0)
     if called(node) == "keys":
         return as_list(table)
+    if called(node) == "items":
+        return library_call(scope, node.span, "_items", table)
     type = list_of(item_type(table, 1))
     return ir.Primitive(node.span, type, "values_of", [table, ir.Operation(node.span, type, "list", [])])
 
@@ -73,6 +120,9 @@ def dict_items(scope: Scope, node: tree.CallExpr, table: ir.Expression) -> ir.Ex
 FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
     **dict.fromkeys(words(after="()"), plain),
     **restoring.FUNCTIONS,
+    **dict.fromkeys(library_help(), from_library),
+    **dict.fromkeys(searching.FORMS, searching.search),
+    **{"set": folds.set_of_items, "best": folds.extreme, "choose": choose},
     **{"sorted": in_order, "text": text, "join": join, "numbered": numbered, "stamp": stamp},
     **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "mean": folds.mean, "first": folds.first},
     **{"any": folds.any_or_all, "all": folds.any_or_all, "min": folds.extreme, "max": folds.extreme},
@@ -81,5 +131,11 @@ FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
 METHODS: dict[str, dict[str, Callable[[Scope, tree.CallExpr, ir.Expression], ir.Expression]]] = {
     "point": dict.fromkeys(words("point.", "()"), method) | {"ray": ray},
     "list": dict.fromkeys(words("list.", "()"), method),
-    "dict": {"keys": dict_items, **dict.fromkeys(words("dict.", "()"), method), "values": dict_items},
+    "dict": {
+        "keys": dict_items,
+        **dict.fromkeys(words("dict.", "()"), method),
+        "values": dict_items,
+        "items": dict_items,
+    },
+    "set": dict.fromkeys(words("set.", "()"), method),
 }

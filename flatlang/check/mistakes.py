@@ -77,8 +77,13 @@ HABITS = {
     "str": 'put the value in a text: `"{value}"`',
     "float": "write `real`",
     "input": "read with `read_line()`, `read_word()` or `read_int()`",
-    "enumerate": "walk the indexes: `for i in 0..len(xs) - 1:`",
-    "zip": "walk the indexes: `for i in 0..len(xs) - 1:`",
+    **dict.fromkeys(
+        ["heapq", "heappush", "heappop"], "write `heap_push(xs, v)` and `heap_pop(xs)`, or see `shortest_path`"
+    ),
+    "deque": "a list is a queue, with `xs.append(v)` and `xs.pop(0)`; or see `distances`",
+    **dict.fromkeys(["defaultdict", "Counter"], "use a dict, and read it with `d.get(key, 0)`"),
+    **dict.fromkeys(["tuple", "frozenset"], "a list or a set cannot be a key; use a tuple `(a, b, c)`, or `text(xs)`"),
+    **dict.fromkeys(["map", "filter"], "write a comprehension, such as `[f(x) for x in xs if x > 0]`"),
     "this": "write `self`",
     "myself": "name the asker before the `ask`: `let asker = self`",
     "fd": "write `move`",

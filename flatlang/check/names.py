@@ -276,3 +276,8 @@ def cell_at(scope: Scope, point: ir.Expression) -> ir.Expression:
             if variable is scope.agent and not scope.function.is_method:
                 return ir.Primitive(point.span, INT, "cell_of", point.arguments)
     return ir.Primitive(point.span, INT, "cell_to_read", [point])
+
+
+def is_value(scope: Scope, node: tree.Name) -> bool:
+    is_enum_value = any(node.value in type.values for type in scope.checker.enums(scope.module))
+    return is_enum_value or node.value in BUILT_IN_VALUES or _declared(scope, node.value, node.span) is not None

@@ -9,10 +9,12 @@ from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import ambiguity, cell_at
 from flatlang.check.scopes import Scope
 from flatlang.check.signatures import fitting
-from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, without_plan
+from flatlang.check.types import HINTS, as_list, common, converted, fit, fit_item, part_at, part_types, without_plan
+from flatlang.check.versions import library_call
 from flatlang.language import ir
 from flatlang.language.primitives import spelled
-from flatlang.language.types import BOOL, DIRECTION, INT, POINT, RANGE, REAL, TEXT, Type, list_of
+from flatlang.language.types import BOOL, DIRECTION, HEX_WAYS, INT, POINT, RANGE, REAL, TEXT, Type, list_of
+from flatlang.language.values import has_order
 from flatlang.syntax import tree
 
 # The types for which an operator is Python's own. The registry has the rest.
@@ -20,17 +22,17 @@ OWN_OPERATORS = {**dict.fromkeys("+-*", (REAL,)), **dict.fromkeys("&|^", (INT, B
 # What may also be written with its whole number first.
 COMMUTING = (("*", "text"), ("*", "list"), ("+", "direction"))
 FOLDED = {"+": python.add, "-": python.sub, "*": python.mul}
-ORDERED = ("int", "real", "text", "enum", "list")
+SET_OPERATORS = {"|": "_union", "&": "_intersection", "-": "_difference"}
 
 
 def binary(scope: Scope, node: tree.BinaryExpr, expected: Type | None) -> ir.Expression:
     left = without_plan(scope.value(node.left, expected if expected and not expected.values else None))
     right, span = right_operand(scope, left, node.right), node.span
     if left.type != INT or (node.operator, right.type.name) not in COMMUTING:
-        return arithmetic(node.operator, left, right, span)
+        return arithmetic(scope, node.operator, left, right, span)
     # A call works out its arguments from left to right, whatever its body does with them.
     number, other = (ir.load(scope.temporary(side.type, span)) for side in (left, right))
-    swapped = arithmetic(node.operator, other, number, span)
+    swapped = arithmetic(scope, node.operator, other, number, span)
     function = scope.outlined(span, swapped.type, [ir.Return(span, swapped)])
     function.parameters.reverse()
     return ir.Call(span, swapped.type, function, [left, right])
@@ -40,7 +42,7 @@ def right_operand(scope: Scope, left: ir.Expression, node: tree.Expr) -> ir.Expr
     return without_plan(scope.value(node, left.type if left.type.is_container else INT))
 
 
-def arithmetic(symbol: str, left: ir.Expression, right: ir.Expression, span: Span) -> ir.Expression:
+def arithmetic(scope: Scope, symbol: str, left: ir.Expression, right: ir.Expression, span: Span) -> ir.Expression:
     if isinstance(right, ir.Constant) and left.type == right.type == INT:
         if isinstance(left, ir.Constant) and symbol in FOLDED:
             if SMALLEST <= (value := FOLDED[symbol](left.value, right.value)) <= LARGEST:
@@ -52,6 +54,8 @@ def arithmetic(symbol: str, left: ir.Expression, right: ir.Expression, span: Spa
     for type in (left.type, right.type) if symbol == "+" else ():
         if type.name == "list" and (first := converted(left, type)) and (second := converted(right, type)):
             return ir.Primitive(span, first.type, "joined", [first, second])
+    if left.type.name == "set" and symbol in SET_OPERATORS and (second := converted(right, left.type)):
+        return library_call(scope, span, SET_OPERATORS[symbol], left, second)
     if left.type.name == "list" and symbol == "*" and right.type == INT:
         return ir.Primitive(span, left.type, "repeated", [left, right])
     for row in fitting(spelled(f"_ {symbol} _"), 0, left):
@@ -80,10 +84,10 @@ def unary(scope: Scope, node: tree.UnaryExpr) -> ir.Expression:
     if symbol == "~":
         return ir.Operation(span, INT, "^", [fit(value, INT), ir.Constant(span, INT, -1)])
     if value.type == DIRECTION and symbol == "-":
-        return arithmetic("+", value, ir.Constant(span, INT, 180), span)
+        return arithmetic(scope, "+", value, ir.Constant(span, INT, 180), span)
     if value.type not in (INT, REAL, POINT):
         raise Mistake(f"`{symbol}` cannot take {described(value.type)}", span, "it takes a number or a point")
-    return arithmetic("*", value, ir.Constant(span, INT, -1), span) if symbol == "-" else value
+    return arithmetic(scope, "*", value, ir.Constant(span, INT, -1), span) if symbol == "-" else value
 
 
 def comparison(scope: Scope, node: tree.ComparisonExpr) -> ir.Expression:
@@ -116,24 +120,45 @@ def _compare(scope: Scope, symbol: str, left: ir.Expression, right: ir.Expressio
         return ir.Operation(span, BOOL, "not", [contains(scope, left, right, span)])
     if symbol == "in":
         return contains(scope, left, right, span)
-    return compared(symbol, left, right, span)
+    return compared(scope, symbol, left, right, span)
 
 
-def compared(symbol: str, left: ir.Expression, right: ir.Expression, span: Span) -> ir.Expression:
+def compared(scope: Scope, symbol: str, left: ir.Expression, right: ir.Expression, span: Span) -> ir.Expression:
     try:
         operands = common([without_plan(left), without_plan(right)])
     except Mistake as mistake:
         hint = mistake.diagnostic.help
         raise Mistake(f"cannot compare {described(left.type)} with {described(right.type)}", span, hint) from None
     type = operands[0].type
-    if symbol not in ("==", "!=") and (type.name not in ORDERED or not has_order(type)):
-        hint = "compare their `.x` or `.y`" if type == POINT else "it can be compared with `==` and `!=`"
-        raise Mistake(f"{described(type)} has no order", span, hint)
-    return ir.Operation(span, BOOL, symbol, operands)
+    if symbol in ("==", "!="):
+        return ir.Operation(span, BOOL, symbol, operands)
+    if not has_order(type):
+        raise Mistake(f"{described(type)} has no order", span, "it can be compared with `==` and `!=`")
+    return ir.Operation(span, BOOL, symbol, [order_key(scope, operand) for operand in operands])
 
 
-def has_order(type: Type) -> bool:
-    return type.name not in ("dict", "agent", "plan") and all(map(has_order, type.items))
+def needs_order_key(scope: Scope, type: Type) -> bool:
+    return any(each.kind or (each == DIRECTION and scope.checker.outline.hex) for each in type.parts())
+
+
+def order_key(scope: Scope, value: ir.Expression) -> ir.Expression:
+    """Agents go by number and directions as in `directions`, which is not how they are held."""
+    span, type = value.span, value.type
+    if type == BOOL:
+        return ir.Primitive(span, INT, "int", [value])
+    if not needs_order_key(scope, type):
+        return value
+    if type.kind:
+        return ir.Primitive(span, INT, "number_of", [value])
+    if type == DIRECTION:
+        turned = ir.Operation(span, INT, "-", [value, ir.Constant(span, INT, HEX_WAYS[0])])
+        return ir.Operation(span, INT, "&", [turned, ir.Constant(span, INT, 7)])
+    if type.name == "list":
+        return library_call(scope, span, "_order_keys", value)
+    whole = scope.temporary(type, span)
+    holders = [ir.Bind(span, type, whole, value), *[ir.load(whole)] * (len(type.items) - 1)]
+    keys = [order_key(scope, part_at(holder, at, span)) for at, holder in enumerate(holders)]
+    return ir.Operation(span, Type("tuple", [key.type for key in keys]), "pair", keys)
 
 
 def contains(scope: Scope, member: ir.Expression, collection: ir.Expression, span: Span) -> ir.Expression:
@@ -146,9 +171,13 @@ def contains(scope: Scope, member: ir.Expression, collection: ir.Expression, spa
         return ir.Primitive(span, BOOL, "is_marked", [cell_at(scope, fit(member, POINT))])
     if collection.type == TEXT:
         return ir.Operation(span, BOOL, "in", [fit(member, TEXT), collection])
-    if collection.type == POINT:
-        raise Mistake("`(a, b)` is a point, and nothing is `in` it", collection.span, "a list is written `[a, b]`")
-    collection = collection if collection.type.name == "dict" else as_list(collection)
+    if part_types(collection.type):
+        raise Mistake(
+            f"`(a, b)` is a {collection.type.name}, and nothing is `in` it",
+            collection.span,
+            "a list is written `[a, b]`",
+        )
+    collection = collection if collection.type.name in ("dict", "set") else as_list(collection)
     if member.type in (POINT, REAL):
         collection = converted(collection, list_of(member.type)) or collection
     return ir.Operation(span, BOOL, "in", [fit_item(collection.type, 0, member), collection])

@@ -12,6 +12,7 @@ from flatlang.check.types import blank, read_type
 from flatlang.language import ir
 from flatlang.language.outline import WORLD, Field
 from flatlang.language.types import BOOL, INT, NOTHING, REAL, TEXT, UNKNOWN, Type
+from flatlang.language.values import fits_a_field
 from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
 
@@ -198,7 +199,7 @@ def typed_field(checker: Checker, field: Field) -> Field:
             has_agent = field.owner not in ("cell", WORLD)
             scope = checker.scope_of(part, ir.Function("unused", node.span, NOTHING), has_agent)
             field.type = scope.value(node.value).type
-    if field.type.is_container or field.type.name in ("range", "plan"):
+    if not fits_a_field(field.type):
         hint = "keep it in a script variable, or make it a constant with `let`"
         raise Mistake(f"a field holds a single value, not {described(field.type)}", field.span, hint)
     if field.hidden and not field.ranged and field.type.name not in ("bool", "enum", "direction"):

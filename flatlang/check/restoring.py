@@ -10,7 +10,8 @@ from flatlang.check.scopes import Scope
 from flatlang.language import ir
 from flatlang.language.outline import Field
 from flatlang.language.type_names import named_type
-from flatlang.language.types import INT, NOTHING, RANGE, TEXT, Type
+from flatlang.language.types import INT, NOTHING, RANGE, TEXT, UNKNOWN, Type, kinds_in
+from flatlang.language.values import fits_a_field
 from flatlang.syntax import tree
 
 
@@ -24,11 +25,7 @@ def _texts(scope: Scope, node: tree.CallExpr, written: list[tree.Expr]) -> list[
 
 def _type(scope: Scope, node: tree.CallExpr, name: str) -> Type:
     try:
-        inner = type = deepcopy(named_type(name))
-        kinds = {type.kind}
-        while inner.items:
-            kinds, inner = kinds | {item.kind for item in inner.items}, inner.items[-1]
-        if kinds - {""} <= scope.checker.owners.keys():
+        if scope.checker.owners.keys() >= {*kinds_in(type := deepcopy(named_type(name)))}:
             return type
     except ValueError:
         pass
@@ -69,7 +66,7 @@ def restore_field(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     written = node.arguments if len(node.arguments) > 2 else count_arguments(node, 2, form="name, type")
     name, type_name, *looks = _texts(scope, node, written)
     type = _type(scope, node, type_name)
-    if type.is_container or type.name in ("plan", "?") or len(looks) not in (0, 2 * len(type.values)):
+    if (type != RANGE and not fits_a_field(type)) or type == UNKNOWN or len(looks) not in (0, 2 * len(type.values)):
         raise Mistake("a cell field cannot be declared so", node.span, 'write such as `restore_field("n", "int")`')
     field = Field(name, "cell", INT if type == RANGE else type, node.span, ranged=type == RANGE)
     field.glyphs, field.colors = tuple(looks[::2]), tuple(looks[1::2])

@@ -99,6 +99,7 @@ class Scope:
     loop: str = ""  # "loop", or "ask" inside an `ask` of several agents
     is_top: bool = False
     names: dict[str, ir.Variable | None] = field(default_factory=dict)  # None after a `let` with a mistake
+    closures: dict[str, Closure] = field(default_factory=dict)  # the functions that this `def` is given
     parent: Scope | None = None
     serials: Iterator[int] = field(default_factory=count)
 
@@ -180,6 +181,15 @@ def as_place(value: ir.Expression, node: tree.Expr) -> ir.Expression:
     if value.type.name == "direction":
         raise Mistake("expected a point, but this is a direction", node.span, f"write `here + {node.text}`")
     return fit(value, POINT)
+
+
+class Closure(NamedTuple):
+    """A function as an argument. It is no value: each call of it is checked where it was written."""
+
+    node: tree.ShortFunctionExpr | tree.Name
+    scope: Scope
+    captured: list[ir.Variable]  # the locals there that it may read
+    held: list[ir.Variable]  # those that stand for them in the code that has it
 
 
 def checked(variable: ir.Variable | None) -> ir.Variable:

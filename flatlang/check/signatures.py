@@ -68,6 +68,8 @@ def _fitted(row: Spelling, at: int, value: ir.Expression, values: list[ir.Expres
     wanted = row.parameters[at]
     if is_generic(wanted) and not values:
         return as_list(value)
+    if wanted.name == "list" and is_generic(wanted):
+        return fit(converted(value, values[0].type) or as_list(value), values[0].type)
     if wanted.name.isupper():
         return fit_item(values[0].type, row.parameters[0].items.index(wanted), value)
     return value if wanted.name == "enum" else fit(value, _filled(row, wanted, values) or wanted)

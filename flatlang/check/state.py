@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
@@ -94,6 +95,7 @@ class CheckState:
         self.field_nodes: dict[Field, tuple[Part, tree.FieldDecl]] = {}
         self.cell_fields: dict[tuple[Part, Span], Field] = {}
         self.versions: dict[tuple[Part | None, Span], dict[Hashable, ir.Function]] = {}
+        self.versions_made_at: Counter[Span | None] = Counter()
         self.argument_types: dict[ir.Function, list[Type]] = {}
         self.made: dict[str, ir.Function] = {}
         self.handlers: list[ir.Function] = []

@@ -1,17 +1,22 @@
 """Variables, assignment, control flow and output."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
 from flatlang.base import limits
 from flatlang.base.diagnostics import Span
 from flatlang.check.calls import returned
-from flatlang.check.expressions import NOT_A_POINT, formatted, indexed, item
+from flatlang.check.expressions import formatted, indexed, item
 from flatlang.check.mistakes import Mistake, Undeclared, declared_twice, described
 from flatlang.check.operators import arithmetic, compared, contains, right_operand
 from flatlang.check.owners import bounds_of, overridable, variable_type, within
+from flatlang.check.patterns import declare_names, unpack
 from flatlang.check.scopes import Scope, Statements
 from flatlang.check.signatures import editable
-from flatlang.check.types import as_source, fit, fit_item
+from flatlang.check.types import as_source, fit, fit_item, part_types
 from flatlang.language import ir
-from flatlang.language.types import BOOL, INT, NOTHING, RANGE, REAL, TEXT, Type
+from flatlang.language.types import BOOL, INT, NOTHING, RANGE, REAL, TEXT, UNKNOWN, Type
 from flatlang.syntax import tree
 
 FIXED_HINTS = {
@@ -49,6 +54,19 @@ def let(scope: Scope, node: tree.Binding) -> Statements:
     return [*statements, _store(variable, value, node.span)]
 
 
+def let_several(scope: Scope, node: tree.UnpackStmt) -> Statements:
+    def store(name: tree.Expr, part: ir.Expression) -> Statements:
+        assert isinstance(name, tree.Name)
+        return [ir.Assign(name.span, declare(scope, name, part.type), part)]
+
+    try:
+        return unpack(scope, node.names, scope.value(node.value), store)
+    except Exception:
+        for name in node.names.walk():
+            (scope.checker.variables if scope.is_top else scope.names).setdefault(name.text, None)
+        raise
+
+
 def declare(scope: Scope, name: tree.Name, type: Type) -> ir.Variable:
     if not scope.is_top:
         return scope.declare(name, type)
@@ -74,6 +92,27 @@ def _store(variable: ir.Variable, value: ir.Expression, span: Span) -> ir.Statem
 
 
 def assign(scope: Scope, node: tree.AssignStmt) -> Statements:
+    if not isinstance(node.target, tree.TupleExpr):
+        return _assign(scope, node, node.target, partial(scope.value, node.value))
+    if node.operator != "=":
+        raise Mistake(f"`{node.operator}` changes one thing", node.target.span, "change each in a statement of its own")
+    # Only so that a bare enum value is read in the light of its target.
+    expected = Type(
+        "tuple", [UNKNOWN if item.text == "_" else _type_of_target(scope, item) for item in node.target.items]
+    )
+    value = scope.value(node.value, expected)
+    return unpack(scope, node.target, value, lambda target, part: _assign(scope, node, target, lambda _: part))
+
+
+def _type_of_target(scope: Scope, node: tree.Expr) -> Type:
+    with suppress(Mistake):
+        return scope.value(node).type
+    return UNKNOWN
+
+
+def _assign(
+    scope: Scope, node: tree.AssignStmt, written: tree.Expr, given: Callable[[Type], ir.Expression]
+) -> Statements:
     symbol, span = node.operator[:-1], node.span
     before: Statements = []
 
@@ -86,23 +125,27 @@ def assign(scope: Scope, node: tree.AssignStmt) -> Statements:
 
     def new_value(old: ir.Expression) -> ir.Expression:
         if not symbol:
-            return scope.typed(node.value, old.type)
-        result = arithmetic(symbol, old, right_operand(scope, old, node.value), span)
+            return fit(given(old.type), old.type)
+        result = arithmetic(scope, symbol, old, right_operand(scope, old, node.value), span)
         hint = "start it as a real, as in `0.0`, or divide with `//`" if result.type == REAL else ""
         return fit(result, old.type, hint)
 
-    if isinstance(node.target, tree.IndexExpr):
-        collection, position = indexed(scope, node.target)
+    if isinstance(written, tree.IndexExpr):
+        collection, position = indexed(scope, written)
+        if part_types(collection.type):
+            raise Mistake(
+                f"a part of {described(collection.type)} cannot be assigned", written.span, "assign a whole new one"
+            )
         if collection.type == TEXT or (position.type == RANGE and collection.type.name == "list"):
             hint = "build a new one with `+` and ranges, as in `t[0..i - 1] + c + t[i + 1..]`"
-            raise Mistake(f"this part of {described(collection.type)} cannot be assigned", node.target.span, hint)
+            raise Mistake(f"this part of {described(collection.type)} cannot be assigned", written.span, hint)
         collection, position, items = once(editable(collection)), once(position), collection.type.items
         if symbol:
-            value = new_value(item(collection, position, node.target.span))
+            value = new_value(item(collection, position, written.span))
         else:
-            value = fit_item(collection.type, len(items) - 1, scope.value(node.value, items[-1]))
+            value = fit_item(collection.type, len(items) - 1, given(items[-1]))
         return [*before, do(span, "put" if len(items) == 2 else "set_item", collection, position, value)]
-    target = _target(scope, node.target, symbol)
+    target = _target(scope, written, symbol)
     if isinstance(target, ir.Load):
         return [_store(target.variable, new_value(target), span)]
     holder = target.holder
@@ -202,13 +245,14 @@ def _fits(scope: Scope, subject: ir.Expression, node: tree.Expr) -> ir.Expressio
     pattern = scope.value(node, subject.type)
     if pattern.type == RANGE and subject.type != RANGE:
         return contains(scope, subject, pattern, node.span)
-    return compared("==", subject, pattern, node.span)
+    return compared(scope, "==", subject, pattern, node.span)
 
 
 def for_loop(scope: Scope, node: tree.ForStmt) -> Statements:
     source, type = as_source(scope.value(node.source))
     inner = scope.inner(loop="loop")
-    return [ir.For(node.span, inner.declare(node.name, type), source, inner.block(node.body))]
+    variable, dealing = declare_names(inner, node.names, type)
+    return [ir.For(node.span, variable, source, dealing + inner.block(node.body))]
 
 
 def repeat(scope: Scope, node: tree.RepeatStmt) -> Statements:
@@ -247,12 +291,18 @@ def usual_result(scope: Scope, span: Span) -> ir.Expression | None:
 
 def print_statement(scope: Scope, node: tree.PrintStmt) -> Statements:
     space, newline = ir.Constant(node.span, TEXT, " "), ir.Constant(node.span, TEXT, "\n")
-    try:
-        values = [piece for value in node.values for piece in (space, scope.value(value))]
-    except Mistake as mistake:
-        if node.text.startswith("print(") and mistake.diagnostic.help == NOT_A_POINT:
-            mistake.diagnostic.help = f"`print` takes no brackets: `print {node.text[6:].removesuffix(')')}`"
-        raise
+    values = [piece for value in node.values for piece in (space, scope.value(value))]
+    if (
+        node.text.startswith("print(")
+        and len(values) == 2
+        and values[1].type.name == "tuple"
+        and isinstance(node.values[0], tree.TupleExpr)
+    ):
+        raise Mistake(
+            "`print` takes no brackets",
+            node.values[0].span,
+            f"write `print {node.text[6:-1]}`, or for a tuple `print {node.text[5:]}`",
+        )
     return [ir.Evaluate(node.span, formatted(scope, "write", node.span, [*values[1:], newline], NOTHING))]
 
 

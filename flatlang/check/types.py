@@ -18,11 +18,13 @@ from flatlang.language.types import (
     agent_of,
     list_of,
     plan_parts,
+    tuple_of,
 )
+from flatlang.language.values import is_single, usual_value
 from flatlang.syntax import tree
 
 NAMED_TYPES = {type.name: type for type in (INT, REAL, BOOL, TEXT, DIRECTION, POINT, RANGE)}
-ITEM_COUNTS = {"list": 1, "dict": 2}
+ITEM_COUNTS = {"list": 1, "dict": 2, "set": 1}
 FOREIGN_TYPES = {"str": "text", "string": "text", "float": "real", "boolean": "bool", "integer": "int"}
 CONVERSIONS = {("int", "real"): "float", ("direction", "point"): "step_of"}
 
@@ -43,6 +45,8 @@ HINTS = {
     ("point", "direction"): "`direction(p)` names a step of one cell",
     ("text", "direction"): "write the direction without quotes, or read it with `direction(...)`",
     ("text", "enum"): "write the value without quotes",
+    ("tuple", "point"): "a point is two whole numbers; divide with `//`, or use `round(...)`",
+    ("tuple", "list"): "a list is written `[a, b]`",
     ("int", "point"): "a point is written `(x, y)`",
     ("list", "agent"): "take one with `first(...)`, or `ask` them all",
 }
@@ -62,9 +66,11 @@ def read_type(node: tree.Annotation, kinds: Collection[str], own_kind: str = "")
             return agent_of(word if word in kinds else own_kind)
         case tree.Name(value=word) if word in NAMED_TYPES:
             return NAMED_TYPES[word]
+        case tree.TupleExpr():
+            return tuple_of([read_type(item, kinds, own_kind) for item in node.items])
         case tree.IndexExpr() if ITEM_COUNTS.get(node.collection.text) == len(node.indexes):
             items = [read_type(item, kinds, own_kind) for item in node.indexes]
-            if node.collection.text == "dict":
+            if node.collection.text != "list":
                 check_key(items[0], node.indexes[0].span)
             return Type(node.collection.text, items)
     names = [*NAMED_TYPES, *kinds]
@@ -74,13 +80,15 @@ def read_type(node: tree.Annotation, kinds: Collection[str], own_kind: str = "")
 
 
 def check_key(key: Type, span: Span) -> None:
-    if key.is_container or key.name == "plan":
-        raise Mistake(f"{described(key)} cannot be a dict's key", span, 'make a text of it: `"{xs}"`')
+    if not is_single(key):
+        raise Mistake(
+            f"{described(key)} cannot be a dict's key or a set's member", span, 'make a tuple or a text of it: `"{xs}"`'
+        )
 
 
 def unify(first: Type, second: Type) -> bool:
     """Whether they are one type. An empty list or dict learns here what it holds."""
-    if not first.is_container or first.name != second.name:
+    if not first.items or first.name != second.name or len(first.items) != len(second.items):
         return first == second
     for at, (mine, theirs) in enumerate(zip(first.items, second.items, strict=True)):
         if UNKNOWN not in (mine, theirs):
@@ -108,11 +116,30 @@ def converted(value: Expression, wanted: Type) -> Expression | None:
         return Primitive(value.span, wanted, name, [value])
     if wanted.name == "list" and value.type.name in ("range", "plan"):
         return converted(as_list(value), wanted)
+    if wanted.name in ("tuple", "point") and len(parts := written_parts(value)) == len(part_types(wanted)):
+        items = [fitted for each in zip(parts, part_types(wanted), strict=True) if (fitted := converted(*each))]
+        return Operation(value.span, wanted, "pair", items) if len(items) == len(parts) else None
     # Only a list that is made on the spot: a converted copy of any other would no longer be shared.
     if isinstance(value, Operation) and value.operator == wanted.name == "list":
         items = [fitted for item in value.operands if (fitted := converted(item, wanted.items[0]))]
         return Operation(value.span, wanted, "list", items) if len(items) == len(value.operands) else None
     return None
+
+
+def part_types(type: Type) -> list[Type]:
+    """Of a tuple or a point."""
+    return [INT, INT] if type == POINT else type.items if type.name == "tuple" else []
+
+
+def written_parts(value: Expression) -> list[Expression]:
+    """Of a tuple or a point that is written out."""
+    if isinstance(value, Constant) and value.type == POINT:
+        return [Constant(value.span, INT, number) for number in value.value]
+    return value.operands if isinstance(value, Operation) and value.operator == "pair" and value.type != RANGE else []
+
+
+def part_at(whole: Expression, at: int, span: Span) -> Expression:
+    return Operation(span, part_types(whole.type)[at], "item", [whole, Constant(span, INT, at)])
 
 
 def fit(value: Expression, wanted: Type, hint: str = "") -> Expression:
@@ -126,9 +153,14 @@ def common(values: list[Expression]) -> list[Expression]:
     """The values as one type: whole numbers among reals become reals, and directions among points their steps."""
     wanted = values[0].type
     for value in values:
-        if (wanted.name, value.type.name) in CONVERSIONS:
-            wanted = value.type
+        wanted = _wider(wanted, value.type)
     return [fit(value, wanted) for value in values]
+
+
+def _wider(first: Type, second: Type) -> Type:
+    if part_types(first) and len(part_types(first)) == len(part_types(second)):
+        return tuple_of([*map(_wider, part_types(first), part_types(second))])
+    return second if (first.name, second.name) in CONVERSIONS else first
 
 
 def without_plan(value: Expression) -> Expression:
@@ -143,7 +175,7 @@ def as_list(value: Expression) -> Expression:
             return Primitive(value.span, list_of(INT), "range_items", [value])
         case "plan":
             return Primitive(value.span, list_of(plan_parts(value.type)[0]), "commands_of", [value])
-        case "text" | "dict":
+        case "text" | "dict" | "set":
             result = list_of(TEXT if value.type == TEXT else item_type(value))
             return Primitive(value.span, result, "gathered", [value, Operation(value.span, result, "list", [])])
     hint = "to count, write a range such as `0..9`, or use `repeat`" if value.type == INT else "put it in `[...]`"
@@ -168,7 +200,7 @@ def as_source(value: Expression) -> tuple[Expression, Type]:
 
 def item_type(container: Expression, at: int = 0) -> Type:
     if container.type.items[at] == UNKNOWN:
-        example = "list[int] = []" if container.type.name == "list" else "dict[text, int] = {}"
+        example = {"list": "list[int] = []", "set": "set[int] = set()"}.get(container.type.name, "dict[text, int] = {}")
         title = f"nothing is put in this {container.type.name} that tells what it holds"
         raise UnknownType(title, container.span, f"give its type, as in `let xs: {example}`")
     return container.type.items[at]
@@ -178,7 +210,7 @@ def fit_item(container: Type, at: int, value: Expression) -> Expression:
     if container.items[at] == UNKNOWN:
         if holds(value.type, container):
             raise Mistake(f"a {container.name} cannot hold itself", value.span, "put something else in it")
-        if container.name == "dict" and at == 0:
+        if container.name != "list" and at == 0:
             check_key(value.type, value.span)
         container.items[at] = value.type
     return fit(value, container.items[at])
@@ -187,6 +219,7 @@ def fit_item(container: Type, at: int, value: Expression) -> Expression:
 def blank(type: Type, span: Span, hexagonal: bool = False) -> Expression:
     """What a field of this type holds unless it is told otherwise."""
     if type.is_container:
-        return Operation(span, type, type.name, [])
-    values = {"real": 0.0, "bool": False, "text": " ", "point": (0, 0), "range": (0, -1), "direction": 2 * hexagonal}
-    return Constant(span, type, values.get(type.name, 0))
+        return Operation(span, type, "list" if type.name == "list" else "dict", [])
+    if type.name == "tuple":
+        return Operation(span, type, "pair", [blank(item, span, hexagonal) for item in type.items])
+    return Constant(span, type, usual_value(type, hexagonal))

@@ -9,13 +9,14 @@ from flatlang.analysis import effects
 from flatlang.base.diagnostics import CheckError, Diagnostic, Span
 from flatlang.base.subset import parse_python
 from flatlang.check.checker import Program
-from flatlang.compile.glue import glue, python_object, python_type
+from flatlang.compile.glue import glue, python_object
 from flatlang.compile.outlining import HOST_ONLY, script_functions
 from flatlang.compile.python import Tables, Writer
 from flatlang.compile.scripts import ScriptWriter
 from flatlang.language import ir
 from flatlang.language.code import Code, Until
 from flatlang.language.primitives import Reads
+from flatlang.language.values import python_type
 
 SCRIPT_FILE = "<flatlang>"
 

@@ -7,26 +7,7 @@ from collections.abc import Iterator
 
 from flatlang.language.outline import Field, Kind, Outline
 from flatlang.language.types import TEXT, Type
-
-# Python's parser takes no more than 200 brackets. A deeper list stays on CPython.
-DEEPEST_TYPE = 20
-PLAIN_TYPES = {"real": "float", "bool": "bool", "text": "str", "nothing": "None", "plan": "object"}
-
-# A value as the whole numbers that a buffer holds, and back.
-ENCODED = {
-    "bool": ["int(value)"],
-    "real": ["bits_of_real(value + 0.0)"],  # so that -0.0 is blank too
-    "text": ["text_code(value)"],
-    "agent": ["pin(value)"],
-    "point": ["value[0]", "value[1]"],
-}
-DECODED = {
-    "bool": "{} != 0",
-    "real": "real_of_bits({})",
-    "text": "text_of({})",
-    "agent": "held_agent({}, {name})",
-    "point": "({}, {})",
-}
+from flatlang.language.values import decoded, encoded, python_type
 
 ACCESSORS = """
 def read_{symbol}(holder: int) -> {type}:
@@ -67,17 +48,7 @@ CELL_EXTRAS = """
 def draft_{symbol}(holder: int, value: {type}) -> None:
     {check}
     {drafts}
-
-def codes_{symbol}(value):
-    return ({codes},)
 """
-
-
-def python_type(type: Type, depth: int = 0) -> str:
-    if type.is_container:
-        items = [python_type(item, depth + 1) if depth < DEEPEST_TYPE else "object" for item in type.items]
-        return f"{type.name}[{', '.join(items)}]"
-    return "tuple[int, int]" if type.name in ("point", "range") else PLAIN_TYPES.get(type.name, "int")
 
 
 def python_object(type: Type) -> object:
@@ -91,7 +62,7 @@ def glue(outline: Outline, constants: dict[str, object]) -> str:
 
 def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
     constants[name := f"NAME_{field.symbol.upper()}"] = field.name
-    slots, codes = range(field.slot, field.slot + field.words), ENCODED.get(field.type.name, ["value"])
+    slots, codes = range(field.slot, field.slot + field.words), encoded(field.type, "value")
     check = f"within(value, {', '.join(field.bound_names)}, {name})" if field.ranged else "pass"
     common = {"symbol": field.symbol, "type": python_type(field.type), "check": check}
     common["touch"] = "" if field.owner == "cell" else "if WATCHED: touch(holder)"
@@ -101,14 +72,14 @@ def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
         stores = [f"store_{slot}(holder, {stored[slot]})" for slot in slots]
         drafts = [f"{CELL_WORD.format(buffer='drafts', slot=slot)} = {stored[slot]}" for slot in slots]
         yield from (CELL_STORE.format(slot=slot, place=CELL_WORD.format(buffer="values", slot=slot)) for slot in slots)
-        yield CELL_EXTRAS.format(**common, drafts="; ".join(drafts), codes=", ".join(codes))
+        yield CELL_EXTRAS.format(**common, drafts="; ".join(drafts))
     else:
         words = [f"agents[holder * RECORD + FIELDS + {slot}]" for slot in slots]
         stores = [f"{word} = {code}" for word, code in zip(words, codes, strict=True)]
         if field.hidden:
             words = [f"hidden_word(holder, {field.slot})"]
-    decoded = DECODED.get(field.type.name, "{}").format(*words, name=name)
-    yield ACCESSORS.format(**common, decoded=decoded, stores="; ".join(stores))
+    value = decoded(field.type, iter(words), held=f"held_agent({{}}, {name})")
+    yield ACCESSORS.format(**common, decoded=value, stores="; ".join(stores))
     if field.type == TEXT:
         yield TEXT_ACCESSORS.format(**common, word=words[0], store=stores[0].replace(codes[0], "value"))
 

@@ -32,7 +32,7 @@ class Outline:
 
 
 def is_bulky(variable: ir.Variable | ir.Expression) -> bool:
-    return variable.type.is_container or variable.type.name == "plan"
+    return variable.type.holds_containers or variable.type.name == "plan"
 
 
 def _callees(pieces: Iterable[ir.Piece]) -> list[ir.Function]:
@@ -101,7 +101,7 @@ def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variabl
         overheard = _variables(piece for each in heard for piece in ir.walk(each.body))
         if is_cut_short or any(each.shared and (each in assigned or (edited and is_bulky(each))) for each in overheard):
             return None
-    others = [variable for variable in here.keys() | by_name if variable.shared and variable.type.is_container]
+    others = [variable for variable in here.keys() | by_name if variable.shared and variable.type.holds_containers]
     return Outline(
         function,
         changed,

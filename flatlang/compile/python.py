@@ -12,11 +12,12 @@ from flatlang.analysis.aliases import is_edit
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import parse_annotation
 from flatlang.compile import loops
-from flatlang.compile.glue import python_object, python_type
+from flatlang.compile.glue import python_object
 from flatlang.language import ir
 from flatlang.language.code import Code
 from flatlang.language.primitives import Changes
 from flatlang.language.types import NOTHING, RANGE, Type
+from flatlang.language.values import family_of, python_type
 
 BINARY = {
     "+": ast.Add, "-": ast.Sub, "*": ast.Mult, "//": ast.FloorDiv, "%": ast.Mod,
@@ -25,7 +26,6 @@ BINARY = {
 COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE, "in": ast.In}
 
 SHORTEST_TABLE = 9
-STAND_INS = {"real": 0.0, "bool": False, "text": "", "point": (0, 0), "range": (0, 0), "nothing": None}
 
 # The name of each constant list and dict of a function. They are made once.
 Tables = dict[ir.Expression, str]
@@ -59,7 +59,7 @@ def catching_removal(body: list[ast.stmt]) -> ast.stmt:
 def _may_compare_for_long(comparison: ir.Operation) -> bool:
     """Whether it may go over the same items many times. It never goes further than a side that is written out."""
     type = comparison.operands[1].type
-    if not type.is_container or (comparison.operator == "in" and type.name == "dict"):
+    if not type.is_container or (comparison.operator == "in" and type.name != "list"):
         return False
     return (type.items[-1].is_container or type.items[-1].name == "text") and not any(
         map(_is_literal, comparison.operands)
@@ -111,7 +111,11 @@ class Writer:
 
     def _stand_in(self, type: Type) -> ast.expr:
         """What a function gives once its agent is removed."""
-        return call(annotation(python_type(type))) if type.is_container else constant(STAND_INS.get(type.name, 0))
+        if type.is_container:
+            return call(annotation(python_type(type)))
+        return (
+            ast.Tuple([*map(self._stand_in, type.items)], ast.Load()) if type.name == "tuple" else constant(family_of(type).usual)
+        )
 
     def _place(self, node: ast.expr | ast.stmt, span: Span) -> None:
         if not hasattr(node, "lineno"):

@@ -13,7 +13,7 @@ from functools import partial
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import Span
 from flatlang.base.limits import COLLECTION_LENGTH
-from flatlang.compile.glue import python_object, python_type
+from flatlang.compile.glue import python_object
 from flatlang.compile.inlining import USUAL_CASES, filled, inlined
 from flatlang.compile.outlining import (
     Outline,
@@ -30,6 +30,7 @@ from flatlang.language import ir
 from flatlang.language.code import FINISHED, RETURNED, Code, Loop
 from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import BOOL, INT, NOTHING, RANGE, TEXT
+from flatlang.language.values import python_type
 
 # What script code calls in place of these: the host picks the path by the size of the job.
 FROM_SCRIPT = {

@@ -16,6 +16,7 @@ from flatlang.kernel.shared import ALIVE, FIELDS, KIND, RECORDS, ROSTER_ROW
 from flatlang.language.code import Code
 from flatlang.language.outline import Field, Outline
 from flatlang.language.types import INT, REAL
+from flatlang.language.values import usual_value
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -123,8 +124,8 @@ def _move_records(world: World, had: dict[str, Field], record: int) -> None:
     for kind in world.outline.owners:
         rows, present = _holders(world, before, kind.number)
         for field in kind.fields.values():
-            blank = {"text": ord(" "), "direction": 2 * world.outline.hex}.get(field.type.name, 0)
-            after[rows, FIELDS + field.slot] = blank
+            blank = world.codes(field.type, usual_value(field.type, world.outline.hex))
+            after[rows, FIELDS + field.slot : FIELDS + field.slot + field.words] = blank
             for word in range(min(field.words, old.words) if (old := had.get(field.key)) else 0):
                 assert old
                 codes = before[rows, FIELDS + old.slot + word]

@@ -45,6 +45,8 @@ def position_in(items: Sized, walk: Iterator[object]) -> int:
 
 def _copying_seconds(value: object) -> float:
     """Its first item stands for them all."""
+    if isinstance(value, tuple) and (len(value) > 2 or not isinstance(value[0], int) or not isinstance(value[1], int)):
+        return 2 * sum(map(_copying_seconds, value))
     if not isinstance(value, list | dict):
         return COPYING_TEXT if isinstance(value, str) and len(value) > 1 else COPYING_ITEM
     item = _copying_seconds(next(iter(value), None))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from types import ModuleType
+from functools import cache
+from types import CodeType, ModuleType
 from typing import Any, ParamSpec, TypeVar
 
 from flatlang.base import limits
@@ -22,6 +23,9 @@ from flatlang.kernel import shared
 from flatlang.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
 from flatlang.language.code import Code
 from flatlang.language.outline import Field, Kind, MapRow, Outline, code_range
+from flatlang.language.outline import Field, Kind, Outline, code_range
+from flatlang.language.types import Type
+from flatlang.language.values import decoded, encoded
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
@@ -49,6 +53,12 @@ class Declared:
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+
+
+@cache
+def _compiled(source: str) -> CodeType:
+    """It is made of our own words, never of a script's."""
+    return compile(source, "<words>", "eval")
 
 
 class World(Declaring):
@@ -162,9 +172,15 @@ class World(Declaring):
     def write(self, field: Field, holder: int, value: object) -> None:
         self.names[f"write_{field.symbol}"](holder, value)
 
-    def codes(self, field: Field, value: object) -> tuple[int, ...]:
-        """The numbers that stand for a value of a cell field."""
-        return tuple(self.names[f"codes_{field.symbol}"](value))
+    def codes(self, type: Type, value: object) -> tuple[int, ...]:
+        """The words that a field holds for this value."""
+        return tuple(eval(_compiled(f"[{', '.join(encoded(type, 'value'))}]"), self.names, {"value": value}))
+
+    def value_of(self, type: Type, codes: Sequence[int]) -> Any:
+        """The other way round. An agent that has not been given is 0."""
+        return eval(
+            _compiled(decoded(type, (f"codes[{at}]" for at in range(len(codes))))), self.names, {"codes": codes}
+        )
 
     def set_bounds(self, field: Field, low: int, high: int) -> None:
         self.names.update(zip(field.bound_names, (low, high), strict=True))
@@ -222,7 +238,7 @@ class World(Declaring):
         field, declared = self._field(key), self.declared[key]
         if field.ranged:
             self.kernel.within(value, declared.low, declared.high, field.name)
-        codes = self.codes(field, value)
+        codes = self.codes(field.type, value)
         if self._is_repeat and codes != declared.default:
             raise Fault(CLASH, field.name, "two defaults")
         self.declared[key] = replace(declared, default=codes)

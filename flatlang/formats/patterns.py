@@ -88,7 +88,7 @@ def _check_count(world: World, count: int) -> None:
 
 
 def _states(world: World, field: Field, values: Array) -> Array:
-    if field.type.name in ("real", "point", "agent"):
+    if field.type.name in ("real", "point", "agent", "tuple"):
         title = "a pattern holds numbered states, and the first cell field, `{}`, is of type {}"
         raise Fault(title + "\nput a bool, an enum or a range first, or write a .png", field.name, field.type)
     if field.type.name == "text":

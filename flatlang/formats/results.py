@@ -16,7 +16,7 @@ def json_line(values: Mapping[str, object]) -> str:
 def _with_text_keys(value: object) -> object:
     if isinstance(value, Mapping):
         return {str(key) if isinstance(key, tuple) else key: _with_text_keys(item) for key, item in value.items()}
-    return [*map(_with_text_keys, value)] if isinstance(value, list) else value
+    return [*map(_with_text_keys, value)] if isinstance(value, list | tuple) else value
 
 
 def csv_line(values: Iterable[object]) -> str:

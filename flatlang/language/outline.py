@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import LARGEST, SMALLEST
-from flatlang.language.types import POINT, Type
+from flatlang.language.types import Type
+from flatlang.language.values import family_of, word_types
 
 # In a map that `read_pattern` gives, state n is the character FIRST_STATE + n, from Unicode's private area.
 FIRST_STATE, LAST_STATE = 0xE000, 255
@@ -30,7 +31,7 @@ class Field:
     span: Span
     ranged: bool = False
     hidden: bool = False
-    slot: int = 0  # its place among its owner's fields; a point takes two
+    slot: int = 0  # its place among its owner's fields; a point or a tuple takes several
     glyphs: tuple[str, ...] = ()  # for each enum value, all that stand for it; the first is drawn
     colors: tuple[str, ...] = ()
 
@@ -50,7 +51,7 @@ class Field:
 
     @property
     def words(self) -> int:
-        return 2 if self.type == POINT else 1
+        return len(word_types(self.type))
 
 
 def item_text(item: MapItem) -> str:
@@ -60,8 +61,8 @@ def item_text(item: MapItem) -> str:
 def code_range(field: Field, declared: tuple[int, int]) -> tuple[int, int]:
     if field.ranged:
         return declared
-    counts = {"bool": 2, "enum": len(field.type.values), "direction": 8, "text": 2**32}
-    return (0, counts[field.type.name] - 1) if field.type.name in counts else (SMALLEST, LARGEST)
+    count = len(field.type.values) or family_of(field.type).code_count
+    return (0, count - 1) if count else (SMALLEST, LARGEST)
 
 
 @dataclass(eq=False)

@@ -2,7 +2,9 @@
 
 import re
 
+from flatlang.language.given import items_in
 from flatlang.language.types import BOOL, DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, UNKNOWN, Type, agent_of
+from flatlang.language.values import is_single
 
 PLAIN = (INT, REAL, BOOL, TEXT, DIRECTION, POINT, RANGE, PLAN, UNKNOWN)
 
@@ -14,8 +16,14 @@ def type_name(type: Type) -> str:
 
 
 def named_type(name: str) -> Type:
-    if found := re.fullmatch(r"(list)\[(.+)\]", name) or re.fullmatch(r"(dict)\[((?!plan,)[^\[,]+), (.+)\]", name):
-        return Type(found[1], [named_type(item) for item in found.groups()[1:]])
+    if found := re.fullmatch(r"(list|dict|set|tuple)\[(.+)\]", name):
+        type = Type(found[1], [*map(named_type, items_in(found[2], "{}"))])
+        is_keyed = type.name in ("dict", "set")
+        if (len(type.items) > 1) != (type.name in ("dict", "tuple")) or (
+            is_keyed and (type.items[2:] or not is_single(type.items[0]))
+        ):
+            raise ValueError(name)
+        return type
     if re.fullmatch(r"\w+( \| \w+)+", name):
         return Type("enum", values=tuple(name.split(" | ")))
     return agent_of(name.removeprefix("agent ")) if name.startswith("agent ") else PLAIN[PLAIN.index(Type(name))]

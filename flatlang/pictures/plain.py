@@ -99,7 +99,7 @@ def _rows(world: World, box: Box) -> Iterator[list[str]]:
 def speller(world: World, field: Field) -> Callable[[Any], str]:
     """Gives the glyph for a value of `views.window`."""
     glyphs = glyphs_of(field)
-    default = views.default_of(world, field) if field.type.name in ("real", "point", "agent") else None
+    default = views.default_of(world, field) if field.type.name in ("real", "point", "agent", "tuple") else None
 
     @cache
     def spell(value: Any) -> str:

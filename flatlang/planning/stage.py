@@ -5,13 +5,12 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.kernel.shared import DYING, FIELDS, FLAGS, FREE, MOVES, PINNED, RECORDS, SERIAL, SERIALS, UNSEEN
 from flatlang.language.outline import Kind
-from flatlang.language.types import Type
+from flatlang.language.values import agents_in
 from flatlang.planning.face import PlannerKernel
 from flatlang.planning.kernel import trials
 from flatlang.planning.kernel.trials import ALIKE, BY_ORDER, BY_RECORD
@@ -48,15 +47,6 @@ def word_at(world: World, address: Address) -> int:
     return kernel.agents[holder * kernel.RECORD + FIELDS + part - 1] if part else kernel.pose_of(holder)
 
 
-def agents_in(value: Any, type: Type) -> Iterator[int]:
-    if type.name == "agent":
-        yield value
-    elif type.is_container:
-        for items, item_type in zip(
-            [value, value.values()] if type.name == "dict" else [value], type.items, strict=True
-        ):
-            for item in items:
-                yield from agents_in(item, item_type)
 
 
 @contextmanager

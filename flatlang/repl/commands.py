@@ -10,7 +10,7 @@ from pathlib import Path
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, RunError, did_you_mean, printable
 from flatlang.language.types import INT
-from flatlang.runtime.values import imported
+from flatlang.language.values import imported
 from flatlang.syntax.sources import source_of
 
 # What each takes. Brackets mean that it may be left out.

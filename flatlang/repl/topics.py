@@ -12,7 +12,7 @@ from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.language.primitives import HOLE, help_on, spelled
 from flatlang.language.types import NOTHING
 from flatlang.repl.commands import USAGES, refusal
-from flatlang.syntax.sources import standard_rules, standard_source
+from flatlang.syntax.sources import library_help, standard_rules, standard_source
 from flatlang.syntax.tokens import keywords
 
 WIDTH = 78
@@ -68,4 +68,4 @@ def _built_in(word: str) -> list[str]:
         rows = spelled(key) if help_on(key) or word.startswith("restore") else []
         lines += [HOLE.sub(r"\2", row.phrase) + f" -> {row.result}" * (row.result != NOTHING) for row in rows]
         lines += filter(None, [help_on(key)])
-    return lines
+    return lines + [library_help()[word]] if word in library_help() else lines

@@ -12,7 +12,7 @@ from flatlang.builtins.script import Printing
 from flatlang.engine.world import World
 from flatlang.kernel.shared import SERIAL
 from flatlang.language.types import TEXT, Type
-from flatlang.runtime.values import exported, limited_join, writer
+from flatlang.language.values import exported, limited_join, writer
 
 PRINTED_AS_IS = ("int", "real", "text", "point")
 # `show` leaves room for the prompt that follows it.

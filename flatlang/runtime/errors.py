@@ -14,6 +14,7 @@ from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
 from flatlang.kernel.shared import TICKING
 from flatlang.native.frames import frames_of
+from flatlang.syntax.sources import library_source
 
 LONGEST_QUOTE = 60
 LONGEST_CHAIN = 8
@@ -38,6 +39,9 @@ def run_error(error: BaseException, script: Script, world: World, name_of: Calla
     frames = frames_of(error)
     spans = script.sites.spans()
     places = [(script.titles.get(frame.function, ""), spans.get(frame.line)) for frame in frames]
+    places = [
+        place for place in places if not (place[1] and place[1].source.standard and place[1].source is library_source())
+    ]
     while len(places) > 1 and places[-1][0] is None:
         places.pop()
     span = places[-1][1] if places else None

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from flatlang.base.subset import LARGEST, SMALLEST, Fault, add, bits_of_real, multiply
+from flatlang.base.subset import LARGEST, SMALLEST, Fault, add, multiply
 from flatlang.builtins.plans import Plan
 from flatlang.builtins.script import Restoring
 from flatlang.engine.maps import Maps, glyphs_of
@@ -31,11 +31,11 @@ from flatlang.kernel.shared import (
 )
 from flatlang.language.outline import WORLD, Field, Kind, MapItem, MapRow
 from flatlang.language.type_names import named_type, type_name
-from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, Point, Type
+from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, TEXT, Point, Type
+from flatlang.language.values import compound_of, imported, word_types
 from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND, pose_kind
 from flatlang.planning.knowledge import KnowledgeTracker
 from flatlang.planning.settings import Setting
-from flatlang.runtime.values import imported
 
 WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\([^)]*\)|[^\s=]+')
 CELL_LINE = re.compile(r"(\([^)]*\))\s*(?:\|(.*)\||(.*))")
@@ -46,10 +46,12 @@ POSE = "self"
 
 
 def named_slots(fields: dict[str, Field]) -> dict[str, tuple[int, Type]]:
-    """The planner may know one half of a point."""
-    slots = {name: (field.slot, field.type) for name, field in fields.items() if field.type != POINT}
-    points = [field for field in fields.values() if field.type == POINT]
-    return slots | {f"{field.name}.{axis}": (field.slot + at, INT) for field in points for at, axis in enumerate("xy")}
+    """The planner may know one word of a point or a tuple."""
+    return {
+        f"{name}.{'xy'[at] if field.type == POINT else at}" if field.words > 1 else name: (field.slot + at, type)
+        for name, field in fields.items()
+        for at, type in enumerate(word_types(field.type))
+    }
 
 
 def _pairs(words: list[str]) -> dict[str, str]:
@@ -141,22 +143,19 @@ class Restorer(Restoring):
         self._kernel.width, self._kernel.height = width, len(rows)
 
     def _value(self, word: str, type: Type) -> Any:
-        if type == TEXT:
+        if type == TEXT or type.items:
             if not word.startswith('"'):
                 raise ValueError
             from json import loads
 
-            return loads(word)
+            return self._built(loads(loads(word)), type) if type.items else loads(word)
         if type.name == "agent":
             kind = self._world.outline.kinds[type.kind]
-            return 0 if word == NO_AGENT else self.agent_numbered(kind.number, self._value(word, INT))
+            return 0 if word in (NO_AGENT, "0") else self.agent_numbered(kind.number, self._value(word, INT))
         return int(word) if type == INT and word.isdecimal() and len(word) < 19 else imported(word, type, False)
 
     def _codes(self, word: str, type: Type) -> list[int]:
-        value = self._value(word, type)
-        if type == POINT:
-            return list(value)
-        return [self._world.texts.code(value) if type == TEXT else bits_of_real(value) if type == REAL else int(value)]
+        return [*self._world.codes(type, self._value(word, type))]
 
     def restored(self, type: str, data: str) -> Any:
         from json import loads
@@ -168,16 +167,17 @@ class Restorer(Restoring):
         self._kernel.poll()
         if type == PLAN:
             return Plan() if data is None else Plan(tuple(map(str, data["commands"])), int(data["cost"]), True)
-        if not type.is_container:
+        if not type.items:
             return self._value(str(data), type) if type.kind else imported(data, type, False)
         if isinstance(data, dict):
             key = data["shared"], type_name(type)
             if "items" in data:
                 self._shared[key] = self._built(data["items"], type)
             return self._shared[key]
-        if type.name == "dict":
-            return {self._built(key, type.items[0]): self._built(value, type.items[1]) for key, value in data}
-        return [self._built(item, type.items[0]) for item in data]
+        rows = zip(data) if len(type.items) == 1 else [data] if type.name == "tuple" else data
+        return compound_of(type).of_rows(
+            [self._built(*each) for each in zip(row, type.items, strict=True)] for row in rows
+        )
 
     # ---- Agents
 
@@ -277,7 +277,7 @@ class Restorer(Restoring):
         elif not (holder := 0 if who == WORLD else self._record(int(who))) and (who != WORLD or name == POSE):
             raise ValueError
         elif name == POSE:
-            setting[holder, 0] = 0 if word == NO_AGENT else self._pose(*word.strip("()").split())
+            setting[holder, 0] = 0 if word in (NO_AGENT, "0") else self._pose(*word.strip("()").split())
         else:
             kind = outline.owners[pose_kind(setting.get((holder, 0), 0)) or kernel.kind_of(holder)]
             slot, type = named_slots(kind.fields)[name]
@@ -303,10 +303,10 @@ class Restorer(Restoring):
                 (x, y), is_drawn = self._value(found[1], POINT), found[2] is not None
                 words = list(found[2]) if is_drawn else WORD.findall(found[3])
                 add(x, max(len(words) - 1, 0))
-                if field.type == POINT:
+                if field.words > 1:
                     for at, word in enumerate(words):
                         cell = self._kernel.cell_to_write((x + at, y))
-                        self._world.write(field, cell, self._value(word, POINT))
+                        self._world.write(field, cell, self._value(word, field.type))
                     continue
                 stored = known[is_drawn]
                 stored |= {word: self._stored(field, word, is_drawn)[0] for word in set(words) - stored.keys()}

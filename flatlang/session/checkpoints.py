@@ -52,7 +52,7 @@ class Checkpoints:
     def take(self, with_world: bool) -> Checkpoint:
         session, self._size = self._session, 0
         values = {name: self._names[name] for name in filter(VARIABLE.match, self._names)}
-        containers = {name: values.pop(name) for name in list(values) if isinstance(values[name], list | dict)}
+        containers = {name: values.pop(name) for name in list(values) if _is_shared(values[name])}
         return Checkpoint(
             session.script,
             snapshot(self._world, self._copy) if with_world else None,
@@ -125,3 +125,7 @@ class Checkpoints:
 def _is_same(page: bytes, view: memoryview) -> bool:
     # `==` would compare a memoryview item by item.
     return len(page) == len(view) and page.startswith(view)
+
+
+def _is_shared(value: object) -> bool:
+    return isinstance(value, list | dict) or (isinstance(value, tuple) and any(map(_is_shared, value)))

@@ -10,8 +10,8 @@ from flatlang.engine import views
 from flatlang.engine.world import World
 from flatlang.kernel.shared import FIELDS, SERIAL
 from flatlang.language.outline import Field
-from flatlang.language.types import DIRECTIONS, TEXT
-from flatlang.runtime.values import exported
+from flatlang.language.types import DIRECTIONS, TEXT, kinds_in
+from flatlang.language.values import exported
 from flatlang.session.state import Session
 
 if TYPE_CHECKING:
@@ -35,9 +35,10 @@ class Agent:
 
 def stored_value(world: World, field: Field, record: int) -> Any:
     """As `World.read` gives it, but 0 for an agent that has not been given."""
-    if field.type.name == "agent":
-        return world.kernel.agents[record * world.kernel.RECORD + FIELDS + field.slot]
-    return world.read(field, record)
+    if not kinds_in(field.type):
+        return world.read(field, record)
+    start = record * world.kernel.RECORD + FIELDS + field.slot
+    return world.value_of(field.type, world.kernel.agents[start : start + field.words])
 
 
 def number_of(world: World, record: int) -> int:
@@ -59,7 +60,7 @@ def agent_in(interpreter: Session, record: int) -> Agent:
     return Agent(kind.name, number_of(world, record), x, y, heading, kernel.is_alive(record), fields)
 
 
-def agents_in(interpreter: Session, kind: str | None) -> list[Agent]:
+def living_agents(interpreter: Session, kind: str | None) -> list[Agent]:
     if kind is not None:
         _check_known("kind of agent", kind, interpreter.world.outline.kinds)
     living = views.living(interpreter.world)

@@ -18,7 +18,7 @@ from flatlang.language.code import Until
 from flatlang.language.ir import Variable, mangled
 from flatlang.language.outline import WORLD, Field
 from flatlang.language.types import kinds_in
-from flatlang.planning.stage import agents_in
+from flatlang.language.values import agents_in
 from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
 from flatlang.session.stages import Stage
 from flatlang.session.state import Session

@@ -9,16 +9,12 @@ from typing import Any
 from flatlang.engine.world import World
 from flatlang.language.type_names import type_name
 from flatlang.language.types import BOOL, INT, PLAN, POINT, REAL, TEXT, UNKNOWN, Type
-from flatlang.runtime.values import exported, quoted, writer
+from flatlang.language.values import compound_of, exported, quoted, writer
 from flatlang.session.exports import number_of
 from flatlang.session.tables import spelled
 
 # A longer value is written as data, which is far quicker to read back.
 LONGEST_LITERAL = 1000
-
-
-def _inner_types(type: Type) -> list[Type]:
-    return [each for item in type.items for each in (item, *_inner_types(item))]
 
 
 class Literals:
@@ -32,20 +28,22 @@ class Literals:
             self._count(value, type)
 
     def _count(self, value: Any, type: Type) -> None:
-        if type.is_container:
-            self._holders[id(value)] += 1
-            if self._holders[id(value)] == 1 and type.items[-1].is_container:
-                for item in value.values() if type.name == "dict" else value:
-                    self._count(item, type.items[-1])
+        self._holders[id(value)] += type.is_container
+        if (self._holders[id(value)] == 1 or not type.is_container) and any(
+            each.holds_containers for each in type.items
+        ):
+            for row in compound_of(type).rows(value):
+                for each in zip(row, type.items, strict=True):
+                    self._count(*each)
 
     def annotation(self, type: Type) -> str:
         """An enum's is what lets the script name its values."""
-        is_writable = not any(each.values or each in (PLAN, UNKNOWN) for each in _inner_types(type))
-        return str(type) if type.values or (self._plain and type.is_container and is_writable) else ""
+        is_writable = not any(each.values or each in (PLAN, UNKNOWN) for each in type.parts()[1:])
+        return str(type) if type.values or (self._plain and type.items and is_writable) else ""
 
     def of(self, value: Any, type: Type) -> str:
         data = spelled(self._data(value, type))
-        has_no_literal = '{"' in data or type == PLAN or any(each.values or each == PLAN for each in _inner_types(type))
+        has_no_literal = '{"' in data or type == PLAN or any(each.values or each == PLAN for each in type.parts()[1:])
         # A script reads `1e+22` as a whole number.
         if self._plain and len(data) < LONGEST_LITERAL and not has_no_literal and "e+" not in data:
             literal = writer(type, self._numbered, is_item=True)(value)
@@ -63,16 +61,18 @@ class Literals:
         self._world.kernel.poll()
         if type == PLAN:
             return {"commands": value.commands, "cost": value.cost} if value.found else None
-        if not type.is_container:
+        if not type.items:
             return exported(value, type, lambda record: number_of(self._world, record))
         if id(value) in self._labels:
             return {"shared": self._labels[id(value)]}
-        if type.name == "dict":
-            items = [[*map(self._data, pair, type.items)] for pair in value.items()]
+        if len(type.items) > 1:
+            items = [[*map(self._data, row, type.items)] for row in compound_of(type).rows(value)]
         elif type.items[0] in (INT, REAL, BOOL, TEXT, POINT):
-            items = value
+            items = [*value]
         else:
             items = [self._data(item, type.items[0]) for item in value]
+        if not type.is_container:
+            return items[0]
         if self._holders[id(value)] == 1:
             return items
         return {"shared": self._labels.setdefault(id(value), len(self._labels) + 1), "items": items}

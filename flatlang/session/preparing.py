@@ -19,8 +19,8 @@ from flatlang.check.checker import check
 from flatlang.check.modules import Declarations, Folder
 from flatlang.compile.compiler import Script, compile_program
 from flatlang.language.types import Type
+from flatlang.language.values import imported
 from flatlang.runtime.recursion import deep_recursion
-from flatlang.runtime.values import imported
 from flatlang.syntax.parser import parse
 from flatlang.syntax.sources import read_source
 

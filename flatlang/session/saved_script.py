@@ -18,8 +18,7 @@ from flatlang.kernel.shared import RANDOM, SERIALS
 from flatlang.language import ir
 from flatlang.language.type_names import type_name
 from flatlang.language.types import kinds_in
-from flatlang.planning.stage import agents_in
-from flatlang.runtime.values import quoted
+from flatlang.language.values import agents_in, quoted
 from flatlang.session import tables
 from flatlang.session.literals import Literals
 from flatlang.session.state import Session

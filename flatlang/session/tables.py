@@ -7,7 +7,6 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from flatlang.base.subset import real_of_bits
 from flatlang.engine import views
 from flatlang.engine.maps import glyphs_of
 from flatlang.engine.rays import Skip
@@ -15,11 +14,11 @@ from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
 from flatlang.language.outline import WORLD, Field, Kind
-from flatlang.language.types import DIRECTIONS, POINT, TEXT, Point, Type
+from flatlang.language.types import DIRECTIONS, TEXT, Point, Type, kinds_in
+from flatlang.language.values import agents_in, exported, word_types, writer
 from flatlang.planning.kernel.trials import POSE_CELL, pose_kind
 from flatlang.planning.settings import Address, Setting
 from flatlang.runtime.restoring import MAYBE, NO_AGENT, POSE, REMOVED, named_slots
-from flatlang.runtime.values import writer
 from flatlang.session.exports import number_of, stored_value
 
 # Cells on one line. The lines of a strip this wide stand together, so they read as a picture.
@@ -35,12 +34,13 @@ def spelled(data: object) -> str:
 def _word(world: World, value: Any, type: Type) -> str:
     if type == TEXT:
         return spelled(value)
+    if type.items:
+        return spelled(spelled(exported(value, type, lambda record: record and number_of(world, record))))
     return writer(type, lambda record: str(number_of(world, record)) if record else NO_AGENT)(value)
 
 
 def _decoded(world: World, codes: Sequence[int], type: Type) -> str:
-    decode = {"real": real_of_bits, "text": world.texts.text}.get(type.name, int)
-    return _word(world, tuple(codes) if len(codes) > 1 else decode(codes[0]), type)
+    return _word(world, world.value_of(type, codes), type)
 
 
 def range_lines(world: World) -> Iterator[str]:
@@ -86,9 +86,9 @@ def agent_lines(world: World, held: Iterable[int]) -> Iterator[str]:
     known = set(records)
     for record in records:
         for field in owners[kernel.kind_of(record)].fields.values():
-            if field.type.name == "agent" and (other := stored_value(world, field, record)) not in known:
-                known.add(other)
-                records.append(other)
+            if kinds_in(field.type):
+                records += (others := {*agents_in(stored_value(world, field, record), field.type)} - known)
+                known |= others
     if world.outline.world.fields:
         yield " ".join([WORLD, *_fields(world, world.outline.world, 0)])
     for record in sorted(records[1:], key=lambda record: number_of(world, record)):
@@ -115,9 +115,9 @@ def _marked(world: World, field: Field, word: int) -> Iterator[tuple[int, int, A
 
 def agents_in_cells(world: World) -> Iterator[int]:
     for field in world.outline.cells.values():
-        if field.type.name == "agent":
-            yield from world.declared[field.key].default
-            yield from (record for _, _, record in _marked(world, field, 0))
+        for word in (at for at, type in enumerate(word_types(field.type)) if type.kind):
+            yield world.declared[field.key].default[word]
+            yield from (record for _, _, record in _marked(world, field, word))
 
 
 def cell_lines(world: World, field: Field) -> Iterator[str]:
@@ -136,7 +136,9 @@ def cell_lines(world: World, field: Field) -> Iterator[str]:
         rows = [plane.get(start, {}) for plane in planes]
         length = max(max(row, default=0) for row in rows) + 1
         words = [[row.get(at, default) for at in range(length)] for row, default in zip(rows, defaults, strict=True)]
-        values: list[Any] = list(zip(*words, strict=True)) if field.type == POINT else words[0]
+        values: list[Any] = (
+            [world.value_of(field.type, each) for each in zip(*words, strict=True)] if field.words > 1 else words[0]
+        )
         if field.type == TEXT:
             values = [*map(world.texts.text, values)]
             glyphs = {text: text for text in values if len(text) == 1}

@@ -126,7 +126,7 @@ def _may_disturb_space(ground: Ground, disturbs: Term) -> bool:
 
 
 def _stand_in(type: Type) -> object:
-    if type.is_container:
+    if type.name in ("list", "dict"):
         items = [_stand_in(item) for item in type.items]
         return items * 10 if type.name == "list" else {items[0]: items[1]}
     return STAND_INS.get(type.name, 1 if type.name == "int" else 0)

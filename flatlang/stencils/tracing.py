@@ -218,6 +218,8 @@ class Tracer:
 
     def value(self, expression: ir.Expression) -> Value:
         self._step(expression)
+        if any(each.name in ("tuple", "set") for each in expression.type.parts()):
+            raise Refusal("uses a tuple or a set")
         match expression:
             case ir.Constant(value=value):
                 return lifted(self.terms, value)

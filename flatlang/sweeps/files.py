@@ -5,7 +5,7 @@ import io
 import re
 from pathlib import Path
 
-from flatlang.runtime.values import separator_problem
+from flatlang.language.given import separator_problem
 from flatlang.syntax.sources import read_source
 
 TABLE_EXTENSIONS = (".csv", ".tsv")

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.compile.compiler import Script
-from flatlang.runtime.values import exported, holds_numbers, separator_problem
+from flatlang.language.given import separator_problem
+from flatlang.language.values import exported, holds_numbers
 from flatlang.session.preparing import given_params, param_type
 from flatlang.sweeps.files import values_in
 from flatlang.sweeps.patterns import Pattern, is_pattern

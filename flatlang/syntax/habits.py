@@ -41,37 +41,35 @@ PYTHON: list[Habit] = [
     ),
     (r"^(?P<at>class) +(?P<name>\w+).*", "there is no `class`", "declare a kind of agent with `agent {name}:`"),
     (
+        r"\b(?P<at>lambda) +(?P<name>\w+) *: *(?P<value>[^,()]*(?:\([^()]*\)[^,()]*)*)",
+        "there is no `lambda`",
+        "write `{name} -> {value}`, with no `key=` before it",
+    ),
+    (
         r"\b(?P<at>lambda)\b[^:]*:",
         "there is no `lambda`",
-        "name the function with `def`, or use a generator such as `x + 1 for x in xs`",
+        "write such as `(a, b) -> a + b`",
+    ),
+    (
+        r"\b(?:min|max|sorted)\(.*, *(?P<at>key *=)(?!=)",
+        "a key is given without `key=`",
+        "write such as `min(xs, p -> p.x)`",
+    ),
+    (
+        r"\bsorted\(.*, *(?P<at>reverse *=)(?!=)",
+        "`sorted` has no `reverse=`",
+        "write `reversed(sorted(xs))`, or sort by `x -> -x`",
     ),
     (
         r"\w\[[^\[\]{:]*(?P<at>:)",
         "a slice is written with `..`",
         "write `t[1..2]`, which includes both ends, or `t[1..]`",
     ),
-    (
-        r"\bfor +(?P<at>\(?\w+ *, *\w+\)?) +in\b",
-        "`for` takes one name",
-        "loop over the items, then take their parts, as in `p.x` or `pair[0]`",
-    ),
-    (
-        START + r"(?:let +)?(?P<at>[\w.]+(?: *, *[\w.]+)+) *=(?!=)",
-        "an assignment sets one name",
-        "set each in a statement of its own",
-    ),
-    (r"\breturn\b[^,]*(?P<at>,)", "a function returns one value", "return a point `(x, y)` or a list `[a, b]`"),
     (r"\bprint *(?P<at>\(\))", "`print` takes no brackets", "write `print` alone for an empty line"),
     (
         r"\bprint *\(.*, *(?P<at>end|sep) *=",
         "`print` has no `{at}`",
         "build the line as one text, with `join(xs, separator)` or `+`, and print that",
-    ),
-    (r"\bprint(?P<at>\((?P<inside>[^()]*,[^()]*,[^()]*)\))", "`print` takes no brackets", "write `print {inside}`"),
-    (
-        r"(?<![\w)\]])(?P<at>\([^(),]*,[^(),]*,[^()]*\))",
-        "a point has two parts, and there are no tuples",
-        "write a list in `[ ]`",
     ),
     (
         r"^(?:def|rule)\b.*?\w *(?P<at>=)(?!=)[^:]*\)",

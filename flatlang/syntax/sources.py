@@ -1,10 +1,14 @@
 """Files and typed text to sources, whose lines all end in a bare newline."""
 
+import re
+from functools import cache
 from importlib import resources
 from pathlib import Path
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import Diagnostic, ParseError, Source
+
+LIBRARY = "_functions"
 
 
 def source_of(text: str, name: str = "<script>", standard: bool = False) -> Source:
@@ -26,9 +30,24 @@ def read_source(path: Path) -> Source:
 
 def standard_rules() -> list[str]:
     files = resources.files("flatlang.lib").iterdir()
-    return sorted(file.name.removesuffix(".flat") for file in files if file.name.endswith(".flat"))
+    return sorted(
+        file.name.removesuffix(".flat") for file in files if file.name.endswith(".flat") and file.name[0] != "_"
+    )
 
 
 def standard_source(name: str) -> Source:
     text = resources.files("flatlang.lib").joinpath(f"{name}.flat").read_text(encoding="utf-8")
     return source_of(text, f"<standard>/{name}.flat", standard=True)
+
+
+@cache
+def library_source() -> Source:
+    """Of the built-in functions that are written in flatlang."""
+    return standard_source(LIBRARY)
+
+
+def library_help() -> dict[str, str]:
+    """Its public functions, each with the comment above it."""
+    return {
+        name: comment for comment, name in re.findall(r"^# (.*)\ndef ([a-z]\w*)", library_source().text, re.MULTILINE)
+    }

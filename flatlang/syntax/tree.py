@@ -97,12 +97,13 @@ class MatchStmt(Node): subject: Expr; arms: Repeated[Arm | ElseArm]
 class Arm(Node): patterns: list[Expr]; guard: Expr | None; body: list[Stmt]
 class ElseArm(Node): body: list[Stmt]
 class WhileStmt(Node): condition: Expr; body: list[Stmt]
-class ForStmt(Node): name: Name; source: Expr; body: list[Stmt]
+class ForStmt(Node): names: Name | TupleExpr; source: Expr; body: list[Stmt]
 class RepeatStmt(Node): times: Expr; body: list[Stmt]
 class AskStmt(Node): who: Expr; body: list[Stmt]
 class SupposeStmt(Node): body: list[Stmt]
 
 class LetStmt(Node): name: Name; type: Annotation | None; value: Expr
+class UnpackStmt(Node): names: TupleExpr; value: Expr
 class AssignStmt(Node): target: Expr; operator: str; value: Expr
 class EvaluateStmt(Node): value: Expr
 class PassStmt(Node): pass
@@ -130,6 +131,7 @@ class PlanExpr(Node): who: Expr; until: Expr; clauses: Repeated[PlanClause]
 class PlanClause(Node): word: str; value: Expr | None = None
 class SpawnExpr(Node): name: Name; given: list[FieldValue]; place: Expr; facing: Expr | None
 class FieldValue(Node): name: Name; value: Expr
+class ShortFunctionExpr(Node): parameters: Expr; body: Expr
 class ConditionalExpr(Node): then: Expr; condition: Expr; otherwise: Expr
 class DisjunctionExpr(Node): operands: Repeated[Expr]
 class ConjunctionExpr(Node): operands: Repeated[Expr]
@@ -149,13 +151,17 @@ class TrueExpr(Node): pass
 class FalseExpr(Node): pass
 class SelfExpr(Node): pass
 class GroupExpr(Node): inner: Expr
-class PointExpr(Node): x: Expr; y: Expr
+class TupleExpr(Node): items: Repeated[Expr]
 class ListExpr(Node): items: Repeated[Expr]
 class ComprehensionExpr(Node): generator: GeneratorExpr
 class DictExpr(Node): pairs: Repeated[Pair]
+class SetExpr(Node): items: Repeated[Expr]
+class SetComprehensionExpr(Node): generator: GeneratorExpr
+class DictComprehensionExpr(Node): generator: PairGenerator
+class PairGenerator(Node): item: Pair; clauses: Repeated[ForClause | IfClause]
 class Pair(Node): key: Expr; value: Expr
 class GeneratorExpr(Node): item: Expr; clauses: Repeated[ForClause | IfClause]
-class ForClause(Node): name: Name; source: Expr
+class ForClause(Node): names: Name | TupleExpr; source: Expr
 class IfClause(Node): condition: Expr
 
 # ---- Tokens
@@ -170,13 +176,14 @@ class Glyphs(Node): value: str
 Expr = (
     PlanExpr | SpawnExpr | ConditionalExpr | DisjunctionExpr | ConjunctionExpr | NotExpr | MoveExpr | ComparisonExpr
     | RangeExpr | AgentsAtExpr | BinaryExpr | UnaryExpr | AttributeExpr | CallExpr | IndexExpr | TailExpr
-    | TrueExpr | FalseExpr | SelfExpr | GroupExpr | PointExpr | ListExpr | ComprehensionExpr | DictExpr | GeneratorExpr
+    | TrueExpr | FalseExpr | SelfExpr | GroupExpr | TupleExpr | ListExpr | ComprehensionExpr | DictExpr | GeneratorExpr
+    | SetExpr | SetComprehensionExpr | DictComprehensionExpr | ShortFunctionExpr
     | Name | IntLiteral | RealLiteral | TextLiteral | InterpolationExpr
 )
 Stmt = (
     UseDecl | ParamDecl | WorldDecl | AgentDecl | RuleDecl | FunctionDecl
     | IfStmt | MatchStmt | WhileStmt | ForStmt | RepeatStmt | AskStmt | SupposeStmt
-    | LetStmt | AssignStmt | EvaluateStmt | PassStmt | BreakStmt | ContinueStmt | ReturnStmt
+    | LetStmt | UnpackStmt | AssignStmt | EvaluateStmt | PassStmt | BreakStmt | ContinueStmt | ReturnStmt
     | TurnStmt | FaceStmt | JumpStmt | RemoveStmt | CancelStmt | SendStmt | RunStmt | ResetStmt
     | PrintStmt | ShowStmt | ExpectStmt | ReportStmt
 )

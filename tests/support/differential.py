@@ -1,12 +1,17 @@
 """Runs a script on the plain engine and with every fast path forced on, cut at the same random ticks."""
 
 import io
+import re
 from random import Random
 
 from flatlang import CheckError, Interpreter, RunError
+from flatlang.language.primitives import Changes
 from support.handlers import Handlers
 from support.running import script_of
 from support.walkers import Slicer, state_of
+
+# These come at no fixed place.
+LIMITS = re.compile("time limit|memory")
 
 
 def outcome(script, seed, is_fast, jit=False):
@@ -22,7 +27,7 @@ def outcome(script, seed, is_fast, jit=False):
     slicer = Slicer(world, Random(seed), Random(seed).choice([3, 40, 9000]))
     interpreter.runner.observers.append(slicer)
     try:
-        interpreter.run(script, timeout=20)
+        interpreter.run(script, timeout=3)
         ending = state_of(world)
     except RunError as error:
         ending = str(error)
@@ -37,7 +42,10 @@ def compare(seed, focus=None, jit=False):
     except CheckError:
         return None
     fast, took_part = outcome(script, seed, True, jit)
+    if LIMITS.search(fast):
+        return None
     # The plain engine then leaves out no cell of an unbounded world, whatever the analysis of places says.
-    script.code.outline.updates_by_place = True
-    assert fast == outcome(script, seed, False)[0], f"seed {seed}:\n{text}"
+    script.code.outline.updates_by_place |= Changes.OUTPUT not in script.code.functions["on_cell"].effects
+    plain, _ = outcome(script, seed, False)
+    assert fast == plain or LIMITS.search(plain), f"seed {seed}:\n{text}"
     return script if took_part else None

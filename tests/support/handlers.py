@@ -73,6 +73,23 @@ SYNTAX = [
     *("list({range}) -> list[int]", "list({text}) -> list[text]", "first({list[T]}) -> T", "first({dict[K, V]}) -> K"),
     *("sum({int:$} for $ in {list[T]}) -> int", "any({bool:$} for $ in {list[T]}) -> bool", "len({list[T]}) -> int"),
     *("min({list[T]}) -> T", "max({int}, {int}) -> int", "min({real}, {real}) -> real", "same({T}) -> T"),
+    *(
+        "({T}, {int}, {bool})[0] -> T",
+        "({T}, {real}) < ({T}, {real}) -> bool",
+        "set({list[T]}) -> set[T]",
+        "list({set[T]}) -> list[T]",
+    ),
+    *(
+        "{T} in {set[T]} -> bool",
+        *(f"{{set[T]}} {sign} {{set[T]}} -> set[T]" for sign in "|&-"),
+        "sample({list[T]}, {int}) -> list[T]",
+    ),
+    *(f"{word}({{list[T]}}, $ -> {{int:$}}) -> T" for word in ("min", "max", "best", "choose")),
+    *(
+        "sorted({list[T]}, $ -> {real:$}) -> list[T]",
+        "heap_pop({list[T]} + []) -> T",
+        "len(regions({list[T]}, $ -> {list[T]:$})) -> int",
+    ),
     *("{point}.color = ({int}) % 3", "{point}.lit = {bool}", "level = {int} % 4"),
 ]
 ITEMS = ["int", "point", "real", "text", "agent"]
