@@ -151,10 +151,8 @@ def library_call(scope: Scope, span: Span, name: str, *given: Argument) -> ir.Ex
     ]
     try:
         call = call_with(scope, span, home, definition, arguments)
-        for function in [
-            each for each in checker.waiting if each not in waiting and each.span.source is library().source
-        ]:
-            checker.finish(function)
+        while new := [each for each in checker.waiting if each not in waiting and each.span.source is library().source]:
+            checker.finish(new[0])
         return call
     finally:
         for mistake in checker.mistakes[known:]:

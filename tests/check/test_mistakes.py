@@ -1,7 +1,7 @@
 """Each file in mistakes/ holds scripts beside their full messages, so wording is reviewed like code.
 
 A case is `=== title`, a script, `---` and the message. To add one, write its title and script, then run
-`REFRESH_SNAPSHOTS=1 pytest tests/test_mistakes.py -k snapshots` and read the difference.
+`REFRESH_SNAPSHOTS=1 pytest tests/check -k snapshots` and read the difference.
 """
 
 import io
