@@ -101,3 +101,9 @@ def character_of(code: int) -> str:
     if not 0 <= code <= 0x10FFFF or 0xD800 <= code <= 0xDFFF:
         raise Fault("{} is not the code of a character", code)
     return chr(code)
+
+
+@hosted(Facts(reads=(), changes=(), fails=True, places=Places.SHOWS))
+def mistake(message: str) -> None:
+    """The library's `fail`, whose last line is the help."""
+    raise Fault("{}\n{}", *message.rsplit("\n", 1))

@@ -15,7 +15,7 @@ from flatlang.check.state import Part
 from flatlang.check.types import CONVERSIONS, fit
 from flatlang.check.versions import Argument, call_with, library
 from flatlang.language import ir
-from flatlang.language.types import BOOL, UNKNOWN, Type
+from flatlang.language.types import BOOL, NOTHING, UNKNOWN, Type
 from flatlang.syntax import tree
 
 PYTHON_MODULES = ("math", "random", "statistics", "np", "np.random")
@@ -37,8 +37,9 @@ def call(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     for module, definition in scope.module.find(word):
         if isinstance(definition, tree.FunctionDecl):
             return _call(scope, node, definition, module)
-    if word == "order_key" and scope.module is library():
-        return order_key(scope, scope.value(node.arguments[0]))
+    if scope.module is library() and word in ("order_key", "mistake"):
+        value = scope.value(node.arguments[0])
+        return order_key(scope, value) if word == "order_key" else ir.Primitive(node.span, NOTHING, "mistake", [value])
     # A built-in function that the script hides still answers to its name with underscores after it.
     if (word := word.rstrip("_")) in FUNCTIONS:
         name = tree.Name(callee.span._replace(end=callee.span.start + len(word)), word)

@@ -281,7 +281,7 @@ def weighted(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     choice = Choice(scope, node, _items(scope, items), function_in(scope, weight, "p -> p.scent"))
     total, amount, zero = choice.local(REAL), fit(choice.key, REAL), ir.Constant(span, REAL, 0.0)
     is_drawn = ir.Primitive(span, BOOL, "chance", [arithmetic(scope, "/", amount, total, span)])
-    negative = ir.Fail(span, "a weight is {}, and may not be negative", [choice.key])
+    negative = ir.Fail(span, "a weight is {}, and may not be negative\nhold it with `max(weight, 0)`", [choice.key])
     choice.each += [
         ir.If(span, ir.Operation(span, BOOL, "<", [amount, zero]), [negative]),
         choice.set(total, arithmetic(scope, "+", total, amount, span)),
@@ -291,7 +291,12 @@ def weighted(scope: Scope, node: tree.CallExpr) -> ir.Expression:
             choice.keeping(),
         ),
     ]
-    return choice.result(ir.Fail(span, "there is nothing to choose from, since no weight is above 0"))
+    return choice.result(
+        ir.Fail(
+            span,
+            "there is nothing to choose from, since no weight is above 0\ntest the weights first",
+        )
+    )
 
 
 def check_order(type: Type, span: Span) -> None:

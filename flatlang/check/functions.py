@@ -9,10 +9,8 @@ from flatlang.check.mistakes import Mistake, Undeclared, called, count_arguments
 from flatlang.check.names import kind
 from flatlang.check.operators import needs_order_key
 from flatlang.check.scopes import Scope
-from flatlang.check.signatures import call_of
-from flatlang.check.types import as_list, as_map, item_type
 from flatlang.check.signatures import call_of, editable
-from flatlang.check.types import as_list, fit_item, item_type
+from flatlang.check.types import as_list, as_map, fit_item, item_type
 from flatlang.check.versions import library, library_call
 from flatlang.language import ir
 from flatlang.language.primitives import words

@@ -8,7 +8,7 @@ from flatlang.check.mistakes import Mistake, described
 from flatlang.check.scopes import Scope, Statements
 from flatlang.check.types import as_list, item_type, part_at, part_types, written_parts
 from flatlang.language import ir
-from flatlang.language.types import INT, PLAN, RANGE, TEXT, Type
+from flatlang.language.types import INT, Type
 from flatlang.syntax import tree
 
 Store = Callable[[tree.Expr, ir.Expression], Statements]

@@ -100,22 +100,22 @@ def _failing(scope: Scope, node: tree.Expr) -> ir.Expression:
         case tree.ConjunctionExpr():
             total: ir.Expression = zero
             for part in node.operands:
-                total = arithmetic("+", total, _failing(scope, part), span)
+                total = arithmetic(scope, "+", total, _failing(scope, part), span)
             return total
         case tree.CallExpr(arguments=[tree.GeneratorExpr() as generator]) if _is_built_in(scope, node, "all"):
             loops = folds.LoopNest(scope, span, generator)
             if loops.item.type == BOOL:
                 return loops.total(
-                    zero, lambda total: arithmetic("+", total, _failing(loops.scope, generator.item), span)
+                    zero, lambda total: arithmetic(scope, "+", total, _failing(loops.scope, generator.item), span)
                 )
         case tree.CallExpr(arguments=[items]) if _is_built_in(scope, node, "all"):
             loops = folds.LoopNest(scope, span, scope.value(items))
-            return loops.total(zero, lambda total: arithmetic("+", total, _unless(loops.item), span))
+            return loops.total(zero, lambda total: arithmetic(scope, "+", total, _unless(loops.item), span))
         case tree.ComparisonExpr(operands=[left, right], operators=[sign]) if sign in BOUNDING_SIGNS:
             if _is_built_in(scope, right, "count"):
                 left, sign, right = right, sign.translate(MIRRORED), left
             if _is_built_in(scope, left, "count") and (number := scope.value(right)).type == INT:
-                return _shortfall(scope.value(left), sign, number)
+                return _shortfall(scope, scope.value(left), sign, number)
     return _unless(scope.typed(node, BOOL))
 
 
@@ -123,12 +123,12 @@ def _unless(test: ir.Expression) -> ir.Expression:
     return ir.Primitive(test.span, INT, "int", [ir.Operation(test.span, BOOL, "not", [test])])
 
 
-def _shortfall(count: ir.Expression, sign: str, number: ir.Expression) -> ir.Expression:
+def _shortfall(scope: Scope, count: ir.Expression, sign: str, number: ir.Expression) -> ir.Expression:
     span = count.span
-    excess = arithmetic("-", *((number, count) if sign[0] == ">" else (count, number)), span)
+    excess = arithmetic(scope, "-", *((number, count) if sign[0] == ">" else (count, number)), span)
     if sign == "==":
         return ir.Primitive(span, INT, "absolute", [excess])
-    excess = arithmetic("+", excess, ir.Constant(span, INT, int(len(sign) == 1)), span)
+    excess = arithmetic(scope, "+", excess, ir.Constant(span, INT, int(len(sign) == 1)), span)
     return ir.Primitive(span, INT, "max", [excess, ir.Constant(span, INT, 0)])
 
 

@@ -114,7 +114,9 @@ class Writer:
         if type.is_container:
             return call(annotation(python_type(type)))
         return (
-            ast.Tuple([*map(self._stand_in, type.items)], ast.Load()) if type.name == "tuple" else constant(family_of(type).usual)
+            ast.Tuple([*map(self._stand_in, type.items)], ast.Load())
+            if type.name == "tuple"
+            else constant(family_of(type).usual)
         )
 
     def _place(self, node: ast.expr | ast.stmt, span: Span) -> None:

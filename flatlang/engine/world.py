@@ -23,7 +23,6 @@ from flatlang.kernel import shared
 from flatlang.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, REGISTERS, ROSTER_ROW
 from flatlang.language.code import Code
 from flatlang.language.outline import Field, Kind, MapRow, Outline, code_range
-from flatlang.language.outline import Field, Kind, Outline, code_range
 from flatlang.language.types import Type
 from flatlang.language.values import decoded, encoded
 

@@ -57,6 +57,8 @@ def plan_of(step: Type, cost: Type) -> Type:
 def plan_parts(plan: Type) -> list[Type]:
     """The types of its steps and of its cost."""
     return plan.items or [TEXT, INT]
+
+
 def set_of(item: Type) -> Type:
     return Type("set", [item])
 

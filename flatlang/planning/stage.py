@@ -47,8 +47,6 @@ def word_at(world: World, address: Address) -> int:
     return kernel.agents[holder * kernel.RECORD + FIELDS + part - 1] if part else kernel.pose_of(holder)
 
 
-
-
 @contextmanager
 def defining(world: World, formats: dict[str, str], **contents: list[int]) -> Iterator[None]:
     """Buffers for a while: blank ones of these formats, and ones that start with these words."""

@@ -162,7 +162,7 @@ class Tracer:
                 if field.ranged:
                     self.checks.fail_unless(self.terms.between(codes[0], *self.ground.ends(field)))
                 self.state.update(enumerate(codes, field.slot))
-            case ir.Fail() | ir.Evaluate(value=ir.Primitive(name="fail")):
+            case ir.Fail() | ir.Evaluate(value=ir.Primitive(name="fail" | "mistake")):
                 self.checks.fail_unless(self.terms.false)
                 self._is_going = False
             case ir.Evaluate(value=ir.Primitive(name="collect", arguments=[ir.Load() as items, item])):
