@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from flatlang.base.version import VERSION
+
 if TYPE_CHECKING:
     from flatlang.api import Interpreter, run
     from flatlang.base.diagnostics import (
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from flatlang.session.exports import Agent
     from flatlang.sweeps.sweeping import sweep
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Agent",
     "CheckError",

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 from flatlang.base import limits
 from flatlang.base.diagnostics import printable
 from flatlang.base.polling import poll
-from flatlang.base.subset import Fault
-from flatlang.language.outline import FIRST_STATE, LAST_STATE
+from flatlang.base.subset import FIRST_STATE, LAST_STATE, Fault
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -71,3 +71,11 @@ UNDO_BYTES = 128 * 2**20
 
 # The default of --max-memory, as a share of the machine's memory.
 MEMORY_SHARE = 0.5
+
+
+# In one tick of an agent that steps by a table, or whose highway is to be proved.
+WALKER_TURNS = 20_000
+WALKER_VISITS = 200
+WALKER_REACH = 1000
+# With slices of a bounded length, counters that step by no more than this cannot overflow unnoticed.
+WALKER_COUNT = 1 << 20

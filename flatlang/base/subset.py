@@ -23,6 +23,9 @@ SPELLED_LENGTH = 64
 TEXT_MODULUS = 2**60 - 93
 UNUSED = 0xFFFFFFFF  # room beside a text's characters
 
+# In a map that `read_pattern` gives, state n is the character FIRST_STATE + n, from Unicode's private area.
+FIRST_STATE, LAST_STATE = 0xE000, 255
+
 # Each draw of a cell in `on cell` has this many random bits, so that it fits a vector lane of 32.
 DRAW_BITS = 31
 

@@ -16,11 +16,18 @@ from flatlang.language import ir
 from flatlang.language.primitives import words
 from flatlang.language.types import INT, NOTHING, POINT, TEXT, agent_of, list_of
 from flatlang.syntax import tree
-from flatlang.syntax.sources import library_help
+from flatlang.syntax.sources import is_as_saved, library_help
 
 
 def plain(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     return call_of(scope, node, f"{called(node)}()")
+
+
+def fail(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    """A standard rule may have grown stricter about its arguments since a world was saved."""
+    line = scope.checker.world_node
+    is_excused = node.span.source.standard and line and is_as_saved(line.span.source)
+    return ir.Constant(node.span, NOTHING, None) if is_excused else plain(scope, node)
 
 
 def stamp(scope: Scope, node: tree.CallExpr) -> ir.Expression:
@@ -121,7 +128,7 @@ FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
     **dict.fromkeys(library_help(), from_library),
     **dict.fromkeys(searching.FORMS, searching.search),
     **{"set": folds.set_of_items, "best": folds.extreme, "choose": choose},
-    **{"sorted": in_order, "text": text, "join": join, "numbered": numbered, "stamp": stamp},
+    **{"sorted": in_order, "text": text, "join": join, "numbered": numbered, "stamp": stamp, "fail": fail},
     **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "mean": folds.mean, "first": folds.first},
     **{"any": folds.any_or_all, "all": folds.any_or_all, "min": folds.extreme, "max": folds.extreme},
 }

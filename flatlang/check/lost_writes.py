@@ -10,6 +10,7 @@ from flatlang.language import ir
 from flatlang.language.outline import Field
 from flatlang.language.primitives import Changes
 from flatlang.language.types import RANGE
+from flatlang.syntax.sources import is_as_saved
 
 # The fields that are set on every way to a point of the code, each with a place where. None if there is no way there.
 Written = dict[Field, Span] | None
@@ -20,6 +21,8 @@ def refuse_lost_writes(on_cell: ir.Function) -> Iterator[Mistake]:
     search = _WriteSearch()
     search.call(on_cell, {})
     for write, earlier in search.lost.items():
+        if is_as_saved(write.span.source):
+            continue
         name = write.field.name
         title = f"this reads the old `{name}`, so it would throw away what this phase has already set"
         note = "an earlier turn of the loop or call sets it" if earlier == write.span else f"it is set at {earlier}"

@@ -9,8 +9,8 @@ from importlib import import_module
 
 import click
 
-import flatlang
 from flatlang.base.diagnostics import FlatError, Interrupted, ParamError, did_you_mean, listing
+from flatlang.base.version import VERSION
 
 COMMANDS = ("run", "repl", "sweep", "check", "test", "explain", "examples")
 OWN_OPTIONS = ("-h", "--help", "--version")
@@ -39,7 +39,7 @@ class CommandGroup(click.Group):
 
 
 @click.group(cls=CommandGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(flatlang.__version__, prog_name="flatlang")
+@click.version_option(VERSION, prog_name="flatlang")
 def commands() -> None:
     """A small language for grid worlds, their agents and the rules they follow. With no command, it starts `repl`."""
 

@@ -21,7 +21,7 @@ HOST_ONLY = set(effects.SCRIPT_ONLY) - {Changes.VARIABLE, Reads.INPUT}
 
 
 @dataclass
-class Outline:
+class OutlinedLoop:
     """What a loop shares with the code around it."""
 
     function: ir.Function  # its parameters are the variables that the loop is handed
@@ -69,7 +69,7 @@ def mentions(function: ir.Function) -> Counter[ir.Variable]:
     return Counter([*function.parameters, *_variables(ir.walk(function.body))])
 
 
-def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variable]) -> Outline | None:
+def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variable]) -> OutlinedLoop | None:
     """For the turns of a loop whose source has been worked out. `mentioned` counts for the function around it."""
     turn: list[ir.Piece] = [*loop.body, loop.condition] if isinstance(loop, ir.While) else [*loop.body]
     found, pieces = effects.effects_of(turn), list(ir.walk(turn))
@@ -102,7 +102,7 @@ def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variabl
         if is_cut_short or any(each.shared and (each in assigned or (edited and is_bulky(each))) for each in overheard):
             return None
     others = [variable for variable in here.keys() | by_name if variable.shared and variable.type.holds_containers]
-    return Outline(
+    return OutlinedLoop(
         function,
         changed,
         [variable for variable in others if variable not in handed],

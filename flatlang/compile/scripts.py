@@ -16,7 +16,7 @@ from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.compile.glue import python_object
 from flatlang.compile.inlining import USUAL_CASES, filled, inlined
 from flatlang.compile.outlining import (
-    Outline,
+    OutlinedLoop,
     edits_anything,
     is_bulky,
     is_worth_a_call,
@@ -186,7 +186,7 @@ class ScriptWriter(Writer):
         return opening + filled(f"{walk} = iter({items})"), position, []
 
     def _handing(
-        self, loop: ir.For | ir.While, outline: Outline, source: ir.Variable | None, first: ast.expr
+        self, loop: ir.For | ir.While, outline: OutlinedLoop, source: ir.Variable | None, first: ast.expr
     ) -> dict[str, ast.expr]:
         """Notes the loop in the code, and gives the parts of a call of it."""
         function, code = outline.function, self._code
@@ -232,7 +232,7 @@ class LoopWriter(Writer):
         site: Callable[[Span], int],
         code: Code,
         tables: Tables,
-        outline: Outline,
+        outline: OutlinedLoop,
         source: ir.Variable | None,
         copies: dict[str, ir.Variable],
     ) -> None:

@@ -11,12 +11,12 @@ from itertools import groupby
 from typing import Any, cast
 
 from flatlang.base.diagnostics import listing
-from flatlang.base.subset import Fault, add
+from flatlang.base.subset import FIRST_STATE, LAST_STATE, Fault, add
 from flatlang.builtins.script import Making
 from flatlang.engine.items import ItemReader, check_table
 from flatlang.engine.world import Shape, World
 from flatlang.kernel.shared import CHUNK_MASK, CHUNK_SIDE, TICKING
-from flatlang.language.outline import FIRST_STATE, LAST_STATE, Field, GivenMap, Kind, MapItem, MapRow, Outline
+from flatlang.language.outline import Field, GivenMap, Kind, MapItem, MapRow, Outline
 from flatlang.language.types import DIRECTION, HEX_WAYS, Point
 
 FEW_GLYPHS = 40

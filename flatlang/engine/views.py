@@ -64,7 +64,7 @@ class Patch(NamedTuple):
     weight: int
 
 
-class Agent(NamedTuple):
+class LivingAgent(NamedTuple):
     record: int  # the holder, for `World.read`
     kind: Kind
     place: Point
@@ -84,13 +84,13 @@ class Crowd(NamedTuple):
 # ---- Agents
 
 
-def living(world: World) -> Iterator[Agent]:
+def living(world: World) -> Iterator[LivingAgent]:
     """Kind by kind, in spawn order. It needs no NumPy; `crowd` is quicker for many."""
     kernel = world.kernel
     for kind in world.outline.kinds.values():
         record = kernel.roster[kind.number * ROSTER_ROW + shared.FIRST]
         while record:
-            yield Agent(record, kind, kernel.place_of(record), kernel.heading_of(record))
+            yield LivingAgent(record, kind, kernel.place_of(record), kernel.heading_of(record))
             record = kernel.agents[record * kernel.RECORD + shared.NEXT]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from flatlang.base.diagnostics import Span
 from flatlang.language.outline import Field
-from flatlang.language.primitives import PRIMITIVES, Entry
+from flatlang.language.primitives import PRIMITIVES, RegistryEntry
 from flatlang.language.types import Type
 
 
@@ -119,7 +119,7 @@ class Primitive(Expression):
     arguments: list[Expression]
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> RegistryEntry:
         return PRIMITIVES[self.name]
 
 

@@ -9,9 +9,6 @@ from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.language.types import Type
 from flatlang.language.values import family_of, word_types
 
-# In a map that `read_pattern` gives, state n is the character FIRST_STATE + n, from Unicode's private area.
-FIRST_STATE, LAST_STATE = 0xE000, 255
-
 # A map's row is a text with a character for each cell, or the items of a table.
 MapItem = int | float | bool | str
 MapRow = str | tuple[MapItem, ...]

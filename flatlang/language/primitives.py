@@ -104,7 +104,7 @@ class Spelling(NamedTuple):
     result: Type
 
 
-class Entry(NamedTuple):
+class RegistryEntry(NamedTuple):
     function: Callable[..., Any]
     facts: Facts
     effects: tuple[Reads | Changes, ...]
@@ -112,7 +112,7 @@ class Entry(NamedTuple):
     is_hosted: bool
 
 
-PRIMITIVES: dict[str, Entry] = {}
+PRIMITIVES: dict[str, RegistryEntry] = {}
 
 
 def primitive(facts: Facts, *spellings: str, is_hosted: bool = False) -> Callable[[Function], Function]:
@@ -120,7 +120,9 @@ def primitive(facts: Facts, *spellings: str, is_hosted: bool = False) -> Callabl
 
     def register(function: Function) -> Function:
         assert function.__name__ not in PRIMITIVES, function
-        PRIMITIVES[function.__name__] = Entry(function, facts, (*facts.reads, *facts.changes), spellings, is_hosted)
+        PRIMITIVES[function.__name__] = RegistryEntry(
+            function, facts, (*facts.reads, *facts.changes), spellings, is_hosted
+        )
         return function
 
     return register

@@ -8,30 +8,13 @@ from os.path import expanduser
 from pathlib import Path
 
 from flatlang.api import Interpreter
-from flatlang.base.diagnostics import Diagnostic, RunError, did_you_mean, printable
+from flatlang.base.diagnostics import did_you_mean, printable
 from flatlang.language.types import INT
 from flatlang.language.values import imported
+from flatlang.repl.usage import USAGES, refusal
 from flatlang.syntax.sources import source_of
 
-# What each takes. Brackets mean that it may be left out.
-USAGES = {
-    "help": "[TOPIC]",
-    "load": "FILE",
-    "input": "FILE",
-    "save": "FILE",
-    "save!": "FILE",
-    "picture": "FILE",
-    "undo": "",
-    "back": "[N]",
-    "watch": "[N or STATEMENT]",
-    "drive": "AGENT",
-    "quit": "",
-}
 LONGEST_TITLE = 60
-
-
-def refusal(title: str, hint: str = "") -> RunError:
-    return RunError(Diagnostic(printable(title), help=hint))
 
 
 def _path(written: str) -> Path:

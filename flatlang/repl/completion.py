@@ -14,8 +14,8 @@ from flatlang.check import names, owners
 from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.language.outline import Kind
 from flatlang.language.types import POINT
-from flatlang.repl.commands import USAGES
 from flatlang.repl.topics import topics
+from flatlang.repl.usage import USAGES
 from flatlang.session.stages import type_of
 from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules

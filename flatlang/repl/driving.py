@@ -8,7 +8,7 @@ from functools import partial
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import FlatError, printable
 from flatlang.language.values import quoted
-from flatlang.repl.commands import refusal
+from flatlang.repl.usage import refusal
 from flatlang.session.stages import type_of
 from flatlang.syntax.sources import source_of
 from flatlang.watching.viewer import Viewer

@@ -17,14 +17,14 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import PygmentsLexer
 from prompt_toolkit.styles import Style
 
-import flatlang
+from flatlang.base.version import VERSION
 from flatlang.engine.world import World
 from flatlang.repl.completion import LiveCompleter
 from flatlang.repl.shell import Shell
 from flatlang.syntax.entries import INDENT, is_complete, next_indent
 from flatlang.syntax.highlighting import FlatLexer
 
-GREETING = f"flatlang {flatlang.__version__}. `:help` shows where to start, and `:quit` leaves."
+GREETING = f"flatlang {VERSION}. `:help` shows where to start, and `:quit` leaves."
 PROMPT, CONTINUATION = ">>> ", "... "
 MENU_ROWS = 4
 # The terminal's own colours, which suit its background whether that is light or dark.

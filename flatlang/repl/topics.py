@@ -11,7 +11,7 @@ from flatlang.base.diagnostics import did_you_mean, printable
 from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.language.primitives import HOLE, help_on, spelled
 from flatlang.language.types import NOTHING
-from flatlang.repl.commands import USAGES, refusal
+from flatlang.repl.usage import USAGES, refusal
 from flatlang.syntax.sources import library_help, standard_rules, standard_source
 from flatlang.syntax.tokens import keywords
 

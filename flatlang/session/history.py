@@ -20,7 +20,7 @@ from flatlang.language.outline import WORLD, Field
 from flatlang.language.types import kinds_in
 from flatlang.language.values import agents_in
 from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
-from flatlang.session.stages import Stage
+from flatlang.session.stages import EntryStage
 from flatlang.session.state import Session
 from flatlang.session.timeline import Arrived, Mark, Timeline
 
@@ -32,7 +32,7 @@ class Record:
     title: str
     before: Checkpoint
     timeline: Timeline
-    stages: list[Stage] = field(default_factory=list)
+    stages: list[EntryStage] = field(default_factory=list)
 
     @property
     def size(self) -> int:
@@ -48,7 +48,7 @@ class History:
 
     # ---- Entries
 
-    def perform(self, title: str, stages: list[Stage]) -> Any:
+    def perform(self, title: str, stages: list[EntryStage]) -> Any:
         """Gives the value of a last bare expression."""
         if all(stage.only_reads for stage in stages):
             return self._play(stages, Timeline(self._world, False))
@@ -78,7 +78,7 @@ class History:
                 self._records.clear()
                 return self._checkpoints.take(with_world)
 
-    def _mark(self, stages: list[Stage]) -> Mark | None:
+    def _mark(self, stages: list[EntryStage]) -> Mark | None:
         world, condition = self._world, self._session.runner.condition
         if all(stage.has_idle_conditions for stage in stages):
             condition = None
@@ -91,7 +91,7 @@ class History:
     def _world_bytes(self) -> int:
         return sum(map(len, self._world.buffers.blocks.values()))
 
-    def _spare_checkpoint(self, stages: list[Stage]) -> Checkpoint | None:
+    def _spare_checkpoint(self, stages: list[EntryStage]) -> Checkpoint | None:
         """None, rather than take memory that the script may need."""
         if any(stage.edits_lists for stage in stages):
             self._checkpoints.lists_changed()
@@ -123,7 +123,7 @@ class History:
             if name not in symbols:
                 del self._names[name]
 
-    def _play(self, stages: list[Stage], timeline: Timeline) -> Any:
+    def _play(self, stages: list[EntryStage], timeline: Timeline) -> Any:
         value = None
         with self._following(timeline):
             for stage in stages:
@@ -145,7 +145,7 @@ class History:
         finally:
             self._session.runner.observers.remove(timeline)
 
-    def _take_on(self, stage: Stage) -> None:
+    def _take_on(self, stage: EntryStage) -> None:
         world, program = self._world, stage.script.program
         self._is_taking_on = True
         if program.makes_world:

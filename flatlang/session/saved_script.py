@@ -42,7 +42,7 @@ def _joined(paragraphs: Iterable[str]) -> str:
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-class ScriptWriter:
+class SaveWriter:
     def __init__(self, session: Session, path: Path) -> None:
         self._session, self._path = session, path
         self._world, self._names = session.world, session.world.names

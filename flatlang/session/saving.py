@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import zip_longest
@@ -15,9 +14,9 @@ from flatlang.formats.atomic import write_whole
 from flatlang.formats.saving import path_problem, writing
 from flatlang.kernel.shared import RANDOM
 from flatlang.session.preparing import prepare
-from flatlang.session.saved_script import ScriptWriter
+from flatlang.session.saved_script import SaveWriter
 from flatlang.session.state import Session
-from flatlang.syntax.sources import read_source, source_of
+from flatlang.syntax.sources import read_source, seal, source_of
 
 FORMAT = 2
 # If the declarations take longer to work out again, what they came to is saved.
@@ -38,7 +37,7 @@ def save(session: Session, path: Path, replace: bool) -> Diagnostic | None:
         with session.explaining():
             text, flaw = _Trials(session, path).best()
             source = source_of(
-                f"# Saved at tick {session.world.tick} in format {FORMAT}{_seal(text)}\n{text}", str(path)
+                f"# Saved at tick {session.world.tick} in format {FORMAT}{seal(text)}\n{text}", str(path)
             )
         if flaw and path.exists():
             title = f"`{path}` is left as it was, since the new script would not give this world again: {flaw.title}"
@@ -48,17 +47,13 @@ def save(session: Session, path: Path, replace: bool) -> Diagnostic | None:
     return flaw
 
 
-def _seal(text: str) -> str:
-    return f", with the checksum {zlib.crc32(text.encode(errors='replace')):08x}."
-
-
 def _holds_work(path: Path) -> bool:
     """Whether a person wrote any of the file: it is there, and neither empty nor just as it was saved."""
     if not path.is_file():
         return False
     with suppress(ParseError):
         heading, _, text = read_source(path).text.partition("\n")
-        return bool(heading or text) and not heading.endswith(_seal(text))
+        return bool(heading or text) and not heading.endswith(seal(text))
     return True
 
 
@@ -74,7 +69,7 @@ class _Sealed(io.BytesIO):
 
 class _Trials:
     def __init__(self, session: Session, path: Path) -> None:
-        self._session, self._path, self._writer = session, path, ScriptWriter(session, path)
+        self._session, self._path, self._writer = session, path, SaveWriter(session, path)
         self._wanted = self._writer.parts(is_fixed=True, is_plain=False)
         self._allowance = f"\n{self._writer.call('allow_undeclared')}\n"
 
@@ -117,7 +112,7 @@ class _Trials:
 
     def _difference(self, copy: Session) -> Diagnostic | None:
         with copy.explaining():
-            given = ScriptWriter(copy, self._path).parts(is_fixed=True, is_plain=False)
+            given = SaveWriter(copy, self._path).parts(is_fixed=True, is_plain=False)
         for lines in zip_longest("".join(given).split("\n"), "".join(self._wanted).split("\n"), fillvalue=""):
             if lines[0] != lines[1]:
                 wrong, right = (printable(line.strip()[:QUOTED_LENGTH]) for line in lines)

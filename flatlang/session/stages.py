@@ -31,7 +31,7 @@ TOP_LEVEL = "main"
 
 
 @dataclass
-class Stage:
+class EntryStage:
     script: Script
     earlier: Script
     afresh: bool = False  # the earlier kinds of agent are gone
@@ -65,17 +65,17 @@ class Stage:
         return not (declares or self.changes_world or program.functions[0].effects.keys() - READING or program.reports)
 
 
-def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[Stage]:
+def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[EntryStage]:
     """A file that makes a world of its own leaves the earlier kinds of agent behind, and whatever else it must."""
     nodes = parse(source)
 
-    def stage(nodes: list[tree.Stmt], earlier: Script, declared: Declarations, afresh: bool = False) -> Stage:
+    def stage(nodes: list[tree.Stmt], earlier: Script, declared: Declarations, afresh: bool = False) -> EntryStage:
         script = compile_program(check(source, nodes, declared, folder or Path(), live=True), earlier.sites)
         _share_definitions(script.code, earlier.code)
-        return Stage(script, earlier, afresh)
+        return EntryStage(script, earlier, afresh)
 
     if not any(isinstance(node, tree.WorldDecl) for node in nodes):
-        found: list[Stage] = []
+        found: list[EntryStage] = []
         for part in _parts(nodes) if earlier.program.declarations.world else [nodes]:
             found.append(stage(part, earlier, earlier.program.declarations))
             earlier = found[-1].script

@@ -19,7 +19,7 @@ MOST_COLUMNS = 8
 LARGEST_COUNT = 2**31
 
 
-class Load(NamedTuple):
+class ColumnLoad(NamedTuple):
     python: str  # with a `{}` for the place in a plane
     offset: Offset
 
@@ -29,7 +29,7 @@ def place_in_column(across: int) -> str:
 
 
 class Columns:
-    def __init__(self, terms: Terms, loads: dict[Term, Load], phase: int) -> None:
+    def __init__(self, terms: Terms, loads: dict[Term, ColumnLoad], phase: int) -> None:
         self._terms, self._loads, self._phase = terms, loads, phase
         self.made: dict[str, tuple[str, Term]] = {}  # by the Python of what it holds: a column's name, and one use
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from flatlang.analysis import effects
 from flatlang.base.subset import DRAW_BITS, FIRST_LONG_TEXT, Fault
@@ -15,10 +15,11 @@ from flatlang.builtins.places import step_of
 from flatlang.language import ir
 from flatlang.language.primitives import PRIMITIVES, Changes, Reads
 from flatlang.language.types import POINT, TEXT, Type
-from flatlang.stencils.ground import TOO_FAR, Offset
+from flatlang.stencils.checking import Checks
+from flatlang.stencils.ground import TOO_FAR, Ground, Offset
 from flatlang.stencils.kernel.buffers import STENCIL_REACH
 from flatlang.stencils.mathematics import DISTRIBUTIONS, FUNCTIONS
-from flatlang.stencils.terms import EVERY_INT, ON_COLUMN, ON_ROW, OPERATORS, Term
+from flatlang.stencils.terms import EVERY_INT, ON_COLUMN, ON_ROW, OPERATORS, Term, Terms
 from flatlang.stencils.values import (
     SURE_ERROR,
     Item,
@@ -37,9 +38,6 @@ from flatlang.stencils.values import (
     tabled,
 )
 
-if TYPE_CHECKING:
-    from flatlang.stencils.tracing import Tracer
-
 # The most values of one number that a primitive is tried on, to make a table of it.
 LARGEST_TABLE = 4096
 DRAWN = 2**DRAW_BITS
@@ -52,7 +50,17 @@ PYTHON: dict[str, Callable[..., Any]] = OPERATORS | {
 FORESEEABLE = {Reads.SHAPE, Reads.MAP}
 
 
-def admit(tracer: Tracer, call: ir.Primitive) -> None:
+class Tracing(Protocol):
+    """What a form needs of the tracer."""
+
+    terms: Terms
+    checks: Checks
+    ground: Ground
+
+    def draw(self, count: int) -> list[Term]: ...
+
+
+def admit(tracer: Tracing, call: ir.Primitive) -> None:
     found = [*effects.own_effects(call)]
     if Reads.MAP in found:
         tracer.ground.setting("map_rows")
@@ -62,7 +70,7 @@ def admit(tracer: Tracer, call: ir.Primitive) -> None:
         raise Refusal(reasons[0] if reasons else "does this, which cannot be done for many cells at once")
 
 
-def primitive(tracer: Tracer, name: str, values: list[Value], types: list[Type]) -> Value:
+def primitive(tracer: Tracing, name: str, values: list[Value], types: list[Type]) -> Value:
     if name in UNFORESEEN:
         return UNFORESEEN[name](tracer, *values)
     function = tracer.ground.names.get(name) or PRIMITIVES[name].function
@@ -74,7 +82,7 @@ def primitive(tracer: Tracer, name: str, values: list[Value], types: list[Type])
     return FORMS[name](tracer, *values)
 
 
-def operation(tracer: Tracer, symbol: str, values: list[Value], types: list[Type]) -> Value:
+def operation(tracer: Tracing, symbol: str, values: list[Value], types: list[Type]) -> Value:
     terms = tracer.terms
     if symbol == "in" and types[1] == TEXT and isinstance(values[0], Term) and not values[0].is_constant:
         tracer.checks.doubt(terms.negated(terms.binary("<", values[0], FIRST_LONG_TEXT)))
@@ -97,7 +105,7 @@ def operation(tracer: Tracer, symbol: str, values: list[Value], types: list[Type
 
 
 def _foreseen(
-    tracer: Tracer, function: Callable[..., Any], values: list[Value], types: list[Type], may_table: bool
+    tracer: Tracing, function: Callable[..., Any], values: list[Value], types: list[Type], may_table: bool
 ) -> Value:
     """Calls the function now: on constants, or on every value of the one number that is not constant."""
     parts = [part for value in values for part in (value if isinstance(value, tuple) else [value])]
@@ -124,31 +132,31 @@ def _foreseen(
 # ---- Numbers
 
 
-def _whole(symbol: str, tracer: Tracer, a: Term, b: Term) -> Term:
+def _whole(symbol: str, tracer: Tracing, a: Term, b: Term) -> Term:
     return tracer.checks.whole(symbol, a, b)
 
 
-def _extreme(symbol: str, tracer: Tracer, *numbers: Term) -> Term:
+def _extreme(symbol: str, tracer: Tracing, *numbers: Term) -> Term:
     return reduce(partial(tracer.terms.binary, symbol), numbers)
 
 
-def _absolute(tracer: Tracer, a: Term) -> Term:
+def _absolute(tracer: Tracing, a: Term) -> Term:
     terms = tracer.terms
     return terms.binary("max", terms.binary("max", a, tracer.checks.whole("-", terms.zero, a)), 0)
 
 
-def _sign(tracer: Tracer, a: Term) -> Term:
+def _sign(tracer: Tracing, a: Term) -> Term:
     terms, zero = tracer.terms, a.kind(0)
     return terms.binary("-", *(terms.convert("int", terms.binary("<", *pair)) for pair in ((zero, a), (a, zero))))
 
 
-def _power(tracer: Tracer, base: Term, exponent: Term) -> Term:
+def _power(tracer: Tracing, base: Term, exponent: Term) -> Term:
     if not exponent.is_constant or not 0 <= exponent.detail < 64:
         raise Refusal("raises a number to a power that is not fixed")
     return reduce(partial(tracer.checks.whole, "*"), [base] * exponent.detail, tracer.terms.constant(1))
 
 
-def _shifted(symbol: str, tracer: Tracer, a: Term, places: Term) -> Term:
+def _shifted(symbol: str, tracer: Tracing, a: Term, places: Term) -> Term:
     terms = tracer.terms
     tracer.checks.fail_unless(terms.negated(terms.binary("<", places, 0)))
     if symbol == ">>":
@@ -158,21 +166,21 @@ def _shifted(symbol: str, tracer: Tracer, a: Term, places: Term) -> Term:
     return tracer.checks.whole("*", a, as_term(tabled(terms, places, factors)))
 
 
-def _root(tracer: Tracer, real: Term) -> Term:
+def _root(tracer: Tracing, real: Term) -> Term:
     terms = tracer.terms
     is_negative = terms.binary("<", real, 0.0)
     tracer.checks.fail_unless(terms.negated(is_negative))
     return terms.code("square_root({})", float, terms.select(is_negative, terms.constant(0.0), real))
 
 
-def _rounded(python: str, tracer: Tracer, real: Term) -> Term:
+def _rounded(python: str, tracer: Tracing, real: Term) -> Term:
     terms = tracer.terms
     # CPython cannot round what is not finite, even for a cell that has no use for the result.
     real = terms.select(terms.code("{0} - {0} == 0.0", bool, real), real, terms.constant(0.0))
     return tracer.checks.truncated(terms.code(python, float, real))
 
 
-def _in_range(tracer: Tracer, number: Term, ends: Pair) -> Term:
+def _in_range(tracer: Tracing, number: Term, ends: Pair) -> Term:
     terms = tracer.terms
     if number.kind is float:
         low, high = (terms.convert("float", tracer.checks.trusted(end, 2**53)) for end in ends)
@@ -180,7 +188,7 @@ def _in_range(tracer: Tracer, number: Term, ends: Pair) -> Term:
     return terms.between(number, *ends)
 
 
-def _within(tracer: Tracer, number: Term, low: Term, high: Term, name: Value) -> Term:
+def _within(tracer: Tracing, number: Term, low: Term, high: Term, name: Value) -> Term:
     tracer.checks.fail_unless(tracer.terms.between(number, low, high))
     return number
 
@@ -188,17 +196,17 @@ def _within(tracer: Tracer, number: Term, low: Term, high: Term, name: Value) ->
 # ---- Points
 
 
-def _pointwise(symbol: str, tracer: Tracer, p: Pair | Term, q: Pair | Term) -> Pair:
+def _pointwise(symbol: str, tracer: Tracing, p: Pair | Term, q: Pair | Term) -> Pair:
     p, q = (each if isinstance(each, tuple) else (each, each) for each in (p, q))
     return (tracer.checks.whole(symbol, p[0], q[0]), tracer.checks.whole(symbol, p[1], q[1]))
 
 
-def _neighbours(ways: str, tracer: Tracer, p: Pair) -> list[Item]:
+def _neighbours(ways: str, tracer: Tracing, p: Pair) -> list[Item]:
     names = tracer.ground.names
     return _stepped(tracer, p, [names[step_of.__name__](way) for way in names[ways]])
 
 
-def _area(shape: str, tracer: Tracer, p: Pair, radius: Term) -> list[Item]:
+def _area(shape: str, tracer: Tracing, p: Pair, radius: Term) -> list[Item]:
     names = tracer.ground.names
     area = names[shape]((0, 0), _fixed_reach(radius))
     rows = {y: names["row_ends"](area, y) for y in range(area[2], -area[2] - 1, -1)}
@@ -206,7 +214,7 @@ def _area(shape: str, tracer: Tracer, p: Pair, radius: Term) -> list[Item]:
     return _stepped(tracer, p, _each_once(tracer, steps, has_centre=area[3] != CORNERED))
 
 
-def _ray(tracer: Tracer, p: Pair, way: Term, most: Term) -> list[Item]:
+def _ray(tracer: Tracing, p: Pair, way: Term, most: Term) -> list[Item]:
     if not way.is_constant:
         raise Refusal("follows a ray whose direction is not fixed")
     x, y = tracer.ground.names[step_of.__name__](way.detail)
@@ -222,7 +230,7 @@ def _fixed_reach(reach: Term) -> Any:
     return reach.detail
 
 
-def _each_once(tracer: Tracer, steps: list[Offset], has_centre: bool) -> list[Offset]:
+def _each_once(tracer: Tracing, steps: list[Offset], has_centre: bool) -> list[Offset]:
     """The first of the steps that lead to each cell."""
     ground, firsts = tracer.ground, dict[Pair, Offset]()
     for x, y in steps:
@@ -230,7 +238,7 @@ def _each_once(tracer: Tracer, steps: list[Offset], has_centre: bool) -> list[Of
     return [step for cell, step in firsts.items() if has_centre or any(each.detail for each in cell)]
 
 
-def _related(name: str, tracer: Tracer, p: Pair, q: Pair) -> Value:
+def _related(name: str, tracer: Tracing, p: Pair, q: Pair) -> Value:
     origin, way = (tracer.terms.zero, tracer.terms.zero), tracer.ground.way_between(p, q)
     try:
         return _foreseen(tracer, tracer.ground.names[name], [origin, way], [POINT, POINT], may_table=True)
@@ -238,23 +246,23 @@ def _related(name: str, tracer: Tracer, p: Pair, q: Pair) -> Value:
         raise Refusal("does this to values that differ too much from cell to cell") from None
 
 
-def _norm(tracer: Tracer, p: Pair) -> Term:
+def _norm(tracer: Tracing, p: Pair) -> Term:
     x, y = (tracer.terms.convert("float", each) for each in p)
     python = "square_root({0} * {0} + {1} * {1}" + " + {0} * {1}" * tracer.ground.outline.hex + ")"
     return tracer.terms.code(python, float, x, y)
 
 
-def _stepped(tracer: Tracer, p: Pair, steps: list[Offset]) -> list[Item]:
+def _stepped(tracer: Tracing, p: Pair, steps: list[Offset]) -> list[Item]:
     ground, terms = tracer.ground, tracer.terms
     places = [_pointwise("+", tracer, p, (terms.constant(x), terms.constant(y))) for x, y in steps]
     return [Item(ground.inside(place), ground.wrapped(place)) for place in places]
 
 
-def _flipped(tracer: Tracer, row: Term) -> Term:
+def _flipped(tracer: Tracing, row: Term) -> Term:
     return tracer.checks.whole("-", tracer.terms.constant(max(tracer.ground.size[1], 1) - 1), row)
 
 
-def _distance(tracer: Tracer, p: Pair, q: Pair) -> Term:
+def _distance(tracer: Tracing, p: Pair, q: Pair) -> Term:
     ground, whole = tracer.ground, tracer.checks.whole
 
     def steps_across(x: Term, y: Term) -> Term:
@@ -270,7 +278,7 @@ def _distance(tracer: Tracer, p: Pair, q: Pair) -> Term:
     return _extreme("min", tracer, *(steps_across(x, y) for x in xs for y in ys))
 
 
-def _is_marked(tracer: Tracer, offset: Pair) -> Term:
+def _is_marked(tracer: Tracing, offset: Pair) -> Term:
     ground, terms = tracer.ground, tracer.terms
     tests = [
         terms.negated(terms.binary("==", code, ground.default(slot)))
@@ -283,7 +291,7 @@ def _is_marked(tracer: Tracer, offset: Pair) -> Term:
 # ---- Lists and dicts
 
 
-def _ranks(tracer: Tracer, items: list[Item]) -> list[Term]:
+def _ranks(tracer: Tracing, items: list[Item]) -> list[Term]:
     """The index that each item has if it is there, and last the length."""
     terms, ranks = tracer.terms, [tracer.terms.zero]
     for item in items:
@@ -291,7 +299,7 @@ def _ranks(tracer: Tracer, items: list[Item]) -> list[Term]:
     return ranks
 
 
-def _item_at(tracer: Tracer, listed: Value, index: Term) -> Value:
+def _item_at(tracer: Tracing, listed: Value, index: Term) -> Value:
     terms, items = tracer.terms, items_of(tracer.terms, listed)
     *ranks, length = _ranks(tracer, items)
     index = terms.select(terms.binary("<", index, 0), tracer.checks.whole("+", index, length), index)
@@ -303,13 +311,13 @@ def _item_at(tracer: Tracer, listed: Value, index: Term) -> Value:
     return _found(tracer, [(test, item.value) for test, item in zip(tests, items, strict=True)])
 
 
-def _found(tracer: Tracer, choices: list[tuple[Term, Value]]) -> Value:
+def _found(tracer: Tracing, choices: list[tuple[Term, Value]]) -> Value:
     if not choices:
         raise Refusal("looks for an item where there is none")
     return first_that_holds(tracer.terms, choices)
 
 
-def _matches(tracer: Tracer, collection: Value, wanted: Value) -> list[tuple[Term, Value]]:
+def _matches(tracer: Tracing, collection: Value, wanted: Value) -> list[tuple[Term, Value]]:
     """For each item or key, whether it is the one. With it comes the value, if it is a dict's."""
     terms, items = tracer.terms, items_of(tracer.terms, collection)
     is_dict = isinstance(collection, Known) and isinstance(collection.value, dict)
@@ -320,7 +328,7 @@ def _matches(tracer: Tracer, collection: Value, wanted: Value) -> list[tuple[Ter
     ]
 
 
-def _look_up(tracer: Tracer, table: Value, key: Value) -> Value:
+def _look_up(tracer: Tracing, table: Value, key: Value) -> Value:
     matches = _matches(tracer, table, key)
     tracer.checks.fail_unless(any_holds(tracer.terms, [test for test, _ in matches]))
     return _found(tracer, matches)
@@ -329,7 +337,7 @@ def _look_up(tracer: Tracer, table: Value, key: Value) -> Value:
 # ---- Random numbers, as the kernel draws them in `on cell`
 
 
-def _draws(tracer: Tracer, count: int = 2) -> list[Term]:
+def _draws(tracer: Tracing, count: int = 2) -> list[Term]:
     terms = tracer.terms
     along = terms.code("along", int, ends=EVERY_INT, depends=ON_COLUMN)
     return [
@@ -337,29 +345,29 @@ def _draws(tracer: Tracer, count: int = 2) -> list[Term]:
     ]
 
 
-def _random_real(tracer: Tracer) -> Term:
+def _random_real(tracer: Tracing) -> Term:
     return tracer.terms.code("real_of_draws({}, {})", float, *_draws(tracer))
 
 
-def _of_reals(draws: int, form: Callable[..., Term], tracer: Tracer, *reals: Term) -> Term:
+def _of_reals(draws: int, form: Callable[..., Term], tracer: Tracing, *reals: Term) -> Term:
     return form(tracer.terms, tracer.checks, *[_random_real(tracer) for _ in range(draws)], *reals)
 
 
-def _chance(tracer: Tracer, probability: Term) -> Term:
+def _chance(tracer: Tracing, probability: Term) -> Term:
     terms = tracer.terms
     key = terms.code("key", int, ends=EVERY_INT, depends=ON_ROW)
     bar = terms.code("chance_bar({}, {})", int, probability, key, ends=(-1, DRAWN - 1))
     return terms.negated(terms.binary("<", bar, *_draws(tracer, 1)))
 
 
-def _random_below(tracer: Tracer, count: Term) -> Term:
+def _random_below(tracer: Tracing, count: Term) -> Term:
     terms = tracer.terms
     tracer.checks.fail_unless(terms.binary("<", 0, count))
     count = terms.binary("max", tracer.checks.trusted(count, DRAWN), 1)
     return terms.code("below_of_draws({}, {}, {})", int, *_draws(tracer), count, ends=(0, count.high - 1))
 
 
-def _choose(tracer: Tracer, listed: Value) -> Value:
+def _choose(tracer: Tracing, listed: Value) -> Value:
     return _item_at(tracer, listed, _random_below(tracer, _ranks(tracer, items_of(tracer.terms, listed))[-1]))
 
 

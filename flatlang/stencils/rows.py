@@ -5,7 +5,7 @@ Only numbers and names of our own go into this text.
 
 from __future__ import annotations
 
-from flatlang.stencils.columns import Columns, Load, place_in_column
+from flatlang.stencils.columns import ColumnLoad, Columns, place_in_column
 from flatlang.stencils.ground import Ground, place_in_plane
 from flatlang.stencils.sharing import shared_parts
 from flatlang.stencils.terms import Term, in_order, spelled
@@ -132,7 +132,7 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term, phase: int
     planes = {f"crowd_{kind}": "I" for kind in ground.counted}
 
     roots = [*written.values(), stuck]
-    loads = {term: Load(term.detail.replace(place_in_plane(at), "{}"), at) for term, at in ground.reads.items()}
+    loads = {term: ColumnLoad(term.detail.replace(place_in_plane(at), "{}"), at) for term, at in ground.reads.items()}
     parts = shared_parts(ground, roots)
     spreading += [_assignment(term, _python(term)) for term in in_order(parts) if not term.is_constant]
     for number, (part, uses) in enumerate(parts.items()):
@@ -141,7 +141,7 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term, phase: int
         # A vector comparison gives -1 for true, so a count is kept negated.
         sign = "-" if part.operator == "int" else ""
         spreading.append(f"{name}[at + along] = {sign}{spelled(part)}")
-        loads |= {use: Load(f"{sign}{name}[{{}}]", offset) for use, offset in uses.items()}
+        loads |= {use: ColumnLoad(f"{sign}{name}[{{}}]", offset) for use, offset in uses.items()}
     loaded = {term: python.format(place_in_plane(offset)) for term, (python, offset) in loads.items()}
 
     before, inside = [HIDDEN_ONE], list[str]()

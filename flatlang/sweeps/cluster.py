@@ -8,8 +8,8 @@ from threading import Event, Lock, Thread
 from time import monotonic
 from typing import Any
 
-import flatlang
 from flatlang.base.diagnostics import Diagnostic, FlatError, PlatformError
+from flatlang.base.version import VERSION
 from flatlang.engine.memory import default_limit
 from flatlang.sweeps.batches import BatchRunner
 from flatlang.sweeps.jobs import BatchResult, Job, RunSettings, WorkerDied
@@ -35,8 +35,8 @@ def _distributed() -> Any:
 @lru_cache(maxsize=4)
 def _runner_for(pickled: bytes) -> BatchRunner:
     settings: RunSettings = pickle.loads(pickled)
-    if settings.version != flatlang.__version__:
-        raise RuntimeError(f"it has flatlang {flatlang.__version__}, not {settings.version}")
+    if settings.version != VERSION:
+        raise RuntimeError(f"it has flatlang {VERSION}, not {settings.version}")
     return BatchRunner(settings)
 
 

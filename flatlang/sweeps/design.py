@@ -53,6 +53,9 @@ class SweepDesign:
         self.axes = {name: axis_of(script, name, given) for name, given in vary.items()}
         self.fixed = {name: value_of(script, name, params[name]) for name in sorted(params)}
         self.seeds, self.max_memory = seeds, max_memory
+        # The release from which this script's results have been what they are now.
+        orders = [kind.order for kind in script.code.outline.kinds.values() if kind.is_active and kind.order != "spawn"]
+        self._results_since = "0.1.0" if len(orders) == len(set(orders)) else "0.2.0"
         self.reports = script.program.reports
         self.size = math.prod(axis.size for axis in self.axes.values()) * (seeds.stop - seeds.start)
 
@@ -60,7 +63,7 @@ class SweepDesign:
         """A digest of each thing that decides the rows, under the words that name it to a user."""
         settings = self.settings
         parts = {
-            "version of flatlang": settings.version,
+            "version of flatlang": self._results_since,
             "script": settings.source.text,
             "used file": sorted((name, source.text) for name, source in settings.used.items()),
             "--input": hashlib.sha256(settings.input).digest(),
@@ -70,6 +73,9 @@ class SweepDesign:
             "--timeout": settings.timeout and float(settings.timeout),
             "--max-memory": self.max_memory,
         }
+        # The version speaks for the standard rules.
+        if all(source.standard for source in settings.used.values()):
+            del parts["used file"]
         return {words: _digest(part) for words, part in parts.items()}
 
     def jobs(self) -> Iterator[Job]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import flatlang
 from flatlang.base.diagnostics import Source
+from flatlang.base.version import VERSION
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class RunSettings:
     timeout: float | None = None
     jit: bool = True
     has_pictures: bool = False
-    version: str = flatlang.__version__
+    version: str = VERSION
 
 
 class Job(NamedTuple):

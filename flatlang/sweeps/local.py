@@ -9,7 +9,6 @@ from pathlib import Path
 from queue import LifoQueue
 from threading import Lock
 
-import flatlang
 from flatlang.base.diagnostics import Diagnostic, FlatError
 from flatlang.engine.memory import default_limit
 from flatlang.sweeps.jobs import BatchResult, Job, RunSettings, WorkerDied
@@ -28,7 +27,7 @@ sys.modules["flatlang"] = package = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(package)
 importlib.import_module("flatlang.sweeps.worker").main()
 """
-COMMAND = [sys.executable, "-P", "-S", "-c", BOOTSTRAP, str(Path(flatlang.__file__).parent.parent)]
+COMMAND = [sys.executable, "-P", "-S", "-c", BOOTSTRAP, str(Path(__file__).parents[2])]
 # The status after an exception outside any run. That is no run's fault, so it must not become a row.
 PYTHON_FAILED = 1
 

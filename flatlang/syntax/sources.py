@@ -1,6 +1,7 @@
 """Files and typed text to sources, whose lines all end in a bare newline."""
 
 import re
+import zlib
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -51,3 +52,14 @@ def library_help() -> dict[str, str]:
     return {
         name: comment for comment, name in re.findall(r"^# (.*)\ndef ([a-z]\w*)", library_source().text, re.MULTILINE)
     }
+
+
+def seal(text: str) -> str:
+    """How the first line of a saved script ends, given the rest."""
+    return f", with the checksum {zlib.crc32(text.encode(errors='replace')):08x}."
+
+
+def is_as_saved(source: Source) -> bool:
+    """Then it was sound by the rules of its day, and no later check keeps it from opening."""
+    heading, _, text = source.text.partition("\n")
+    return heading.startswith("# Saved") and heading.endswith(seal(text))

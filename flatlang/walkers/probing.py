@@ -14,6 +14,7 @@ from functools import partial
 from types import FunctionType
 from typing import Any, NamedTuple, NoReturn
 
+from flatlang.base.limits import WALKER_COUNT, WALKER_REACH, WALKER_TURNS, WALKER_VISITS
 from flatlang.base.subset import Fault
 from flatlang.builtins.places import add_points, subtract_points
 from flatlang.engine.face import Kernel
@@ -27,11 +28,6 @@ from flatlang.language.types import TEXT, Point
 from flatlang.walkers.analysis import find_walkers
 
 STAND_IN = 1
-LOOP_TURNS = 20_000
-MOST_VISITS = 200
-FARTHEST = 1000
-# With slices of a bounded length, counters that step by no more than this cannot overflow unnoticed.
-LARGEST_COUNT = 1 << 20
 
 # Its kind, then the value at each of its places.
 State = tuple[int, ...]
@@ -160,9 +156,9 @@ class Probe:
     def _stop_at_once(self, *arguments: object) -> NoReturn:
         self._stop()
 
-    def _near(self, offset: Point, farthest: int = FARTHEST) -> Point:
+    def _near(self, offset: Point, farthest: int = WALKER_REACH) -> Point:
         if max(map(abs, offset)) > farthest:
-            self._stop(f"it reaches further than {FARTHEST:,} cells in a tick")
+            self._stop(f"it reaches further than {WALKER_REACH:,} cells in a tick")
         return offset
 
     def _enter_next(self) -> None:
@@ -176,8 +172,8 @@ class Probe:
             self._stop()
         current = self._visits[self._visited - 1] if self._visited else None
         if current is None or current.offset != offset or current.is_blind > is_blind:
-            if self._visited == MOST_VISITS:
-                self._stop(f"it goes from cell to cell more than {MOST_VISITS} times in a tick")
+            if self._visited == WALKER_VISITS:
+                self._stop(f"it goes from cell to cell more than {WALKER_VISITS} times in a tick")
             if self._visited == len(self._visits):
                 self._outcome.visit = Visit(self._near(offset), is_blind)
                 raise _Stop
@@ -226,8 +222,8 @@ class Probe:
         write(0, value)
 
     def _count(self, write: Callable[[int, int], None], holder: int, value: int) -> None:
-        if value and (not self._is_alone or abs(value) > LARGEST_COUNT):
-            self._stop(f"a counter changes by more than {LARGEST_COUNT:,} in a tick")
+        if value and (not self._is_alone or abs(value) > WALKER_COUNT):
+            self._stop(f"a counter changes by more than {WALKER_COUNT:,} in a tick")
         self.swing = max(self.swing, abs(value))
         write(holder, value)
 
@@ -245,7 +241,7 @@ class Probe:
         return Offset((self._agents[self._record + X], self._agents[self._record + Y]))
 
     def _offset(self, x: int, y: int) -> Point:
-        self.swing = max(self.swing, *map(abs, self._near((x, y), LARGEST_COUNT)))
+        self.swing = max(self.swing, *map(abs, self._near((x, y), WALKER_COUNT)))
         return Offset((x, y))
 
     def _add(self, p: Point, q: Point) -> Point:
@@ -285,8 +281,8 @@ class Probe:
 
     def _poll(self) -> None:
         self._turns += 1
-        if self._turns > LOOP_TURNS:
-            self._stop(f"its loops go round more than {LOOP_TURNS:,} times in a tick")
+        if self._turns > WALKER_TURNS:
+            self._stop(f"its loops go round more than {WALKER_TURNS:,} times in a tick")
 
     def _agents_of(self, kind: int) -> list[int]:
         is_own = kind == self._agents[self._record + KIND]

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from support.damage import damaged
 
 from flatlang.base.golly import plaintext, read_pattern, rle_text
-from flatlang.base.subset import Fault
-from flatlang.language.outline import FIRST_STATE
+from flatlang.base.subset import FIRST_STATE, Fault
 
 PATTERNS = Path(__file__).parents[3] / "shared/cases/patterns"
 # The box of the live cells, and the population that `bgolly` gives.

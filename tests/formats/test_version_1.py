@@ -37,6 +37,18 @@ def test_a_save_opens_and_may_be_saved_over(name, again, tmp_path):
         assert said(script) == printed + "\n"
 
 
+def test_a_save_opens_though_its_script_would_now_be_refused():
+    """It has a lost write, and `L2` on squares. The ant turns back on colour 0 and right on colour 1."""
+    place, way, colors = 2 + 2j, 1j, {}
+    for _ in range(7):
+        way *= -1j if colors.get(place) else -1
+        colors[place] = 1 - colors.get(place, 0)
+        place += way
+    script = flatlang.run(FOLDER / "refused_since.flat")
+    script.execute("run 4")
+    assert script.evaluate("first(Ant).here, (0, 0).heat".join("()")) == ((place.real, place.imag), 7)
+
+
 def test_a_save_that_ends_in_a_run():
     """From tick 10,000 on, Langton's ant marks 12 more cells every 104 ticks."""
     periods, rest = divmod(10**12 - 10_000, 104)

@@ -8,9 +8,9 @@ from support.running import EXAMPLES, FLATLANG, command, printed
 from support.terminals import Terminal
 
 from flatlang.check.functions import FUNCTIONS
-from flatlang.repl.commands import USAGES
 from flatlang.repl.driving import keys_for
 from flatlang.repl.topics import explained
+from flatlang.repl.usage import USAGES
 from flatlang.syntax.sources import standard_rules
 from flatlang.syntax.tokens import keywords
 

@@ -6,7 +6,7 @@ from random import Random
 
 from flatlang import CheckError, Interpreter, RunError
 from flatlang.language.primitives import Changes
-from support.handlers import Handlers
+from support.handlers import MODES, Handlers
 from support.running import script_of
 from support.walkers import Slicer, state_of
 
@@ -34,9 +34,9 @@ def outcome(script, seed, is_fast, jit=False):
     return repr((output.getvalue(), slicer.seen, ending)), world.kernel.STENCILLED or "moves" in world.names
 
 
-def compare(seed, focus=None, jit=False):
+def compare(seed, focus=None, jit=False, modes=MODES):
     """Gives the script if it was sound and came to a fast path. It fails if the two runs differ."""
-    text = Handlers(Random(seed), focus).script()
+    text = Handlers(Random(seed), focus, modes).script()
     try:
         script = script_of(text)
     except CheckError:

@@ -25,6 +25,7 @@ SHAPES = {
     "unbounded": "unbounded",
     "unbounded hex": "unbounded, hex",
 }
+MODES = ["walker", "walker", "crowd", "cells", "cells"]
 MAPS = ['["..1...", "0..2..", "......", "...1.."]', '["2.....", "....1.", ".0....", "......"]']
 # Each script variable has these values in turn. Some are equal without being the same.
 VARIABLES = {
@@ -132,9 +133,9 @@ def forms():
 class Handlers:
     """`focus` is a primitive that the script is sure to use."""
 
-    def __init__(self, random, focus=None):
+    def __init__(self, random, focus=None, modes=MODES):
         self.random, self.serial = random, 0
-        self.shape, self.mode = random.choice([*SHAPES]), random.choice(["walker", "walker", "crowd", "cells", "cells"])
+        self.shape, self.mode = random.choice([*SHAPES]), random.choice(modes)
         names = [focus or random.choice(sorted({form[0] for form in forms()}))] + [""] * random.randint(1, 5)
         names += random.sample(sorted({form[0] for form in forms()}), random.randint(0, 3))
         self.forms = [random.choice([form for form in forms() if form[0] == name]) for name in names]
@@ -149,7 +150,8 @@ class Handlers:
             return random.choice(leaves)
         if type.startswith("list"):
             return f"[{', '.join(self.value(type[5:-1], scope, depth - 1) for _ in range(random.randint(1, 3)))}]"
-        return f"({self.filled(random.choice([form for form in forms() if form[2] == type]), scope, depth - 1)})"
+        makers = [form for form in forms() if form[2] == type and f"{{{type}}}" not in form[1]]
+        return f"({self.filled(random.choice(makers), scope, depth - 1)})"
 
     def filled(self, form, scope, depth=2):
         self.serial += 1

@@ -1,0 +1,55 @@
+"""Every fast path against the plain engine, on handlers drawn from the registry. FUZZ_FACTOR=300 takes 20 minutes."""
+
+import pytest
+from support.differential import compare
+from support.handlers import forms, handler_primitives
+from support.running import FACTOR
+
+from flatlang.analysis import places
+from flatlang.language.primitives import PRIMITIVES, spellings_of
+from flatlang.walkers import driver
+
+
+@pytest.mark.parametrize("first", [0, 1_000_000])
+def test_on_cpython(first):
+    assert sum(bool(compare(seed)) for seed in range(first, first + 30 * FACTOR)) >= 3 * FACTOR
+
+
+def test_in_machine_code():
+    assert sum(bool(compare(seed, jit=True)) for seed in range(2_000_000, 2_000_000 + 12 * FACTOR))
+
+
+def test_every_spelling_is_drawn_on():
+    drawn = {name for name, *_ in forms()}
+    left_out = [name for name in handler_primitives() if spellings_of(name) and name not in drawn]
+    assert all(each.parameters[0].name == "plan" for name in left_out for each in spellings_of(name))
+
+
+def forget_what_is_read(name):
+    def plant(monkeypatch):
+        monkeypatch.setitem(PRIMITIVES, name, PRIMITIVES[name]._replace(effects=()))
+
+    return plant
+
+
+def ignore_variables(monkeypatch):
+    monkeypatch.setattr(driver, "exact_form", len)
+
+
+def take_fixed_places_for_offsets(monkeypatch):
+    monkeypatch.setattr(places.Anchoring, "obstacles", lambda self: iter(()))
+
+
+@pytest.mark.parametrize(
+    ("focus", "plant"),
+    [
+        ("formatted", forget_what_is_read("formatted")),
+        ("look_up_or", ignore_variables),
+        ("row_of", take_fixed_places_for_offsets),
+    ],
+)
+def test_a_planted_fault_is_found(focus, plant, monkeypatch):
+    plant(monkeypatch)
+    with pytest.raises(AssertionError, match="seed"):
+        for seed in range(1500):
+            compare(seed, focus, modes=["walker"])
