@@ -10,7 +10,14 @@ from flatlang.base.subset import LARGEST, SMALLEST, Fault, bits_of_real, floor_r
 from flatlang.kernel.polling import poll
 from flatlang.kernel.population import is_alive
 from flatlang.kernel.shared import *
-from flatlang.planning.kernel.agenda import BUNDLED, Agenda, Priority, add_state, free_bundle, take_bundle
+from flatlang.planning.kernel.agenda import (
+    BUNDLED,
+    Agenda,
+    Priority,
+    add_state,
+    free_bundle,
+    take_bundle,
+)
 from flatlang.planning.kernel.buffers import *
 from flatlang.planning.kernel.scenery import (
     FACTS_TOTAL,
@@ -45,6 +52,7 @@ from flatlang.planning.kernel.trials import (
     SEARCH_WORDS,
     SEEKER,
     STATE_COUNT,
+    may_have_changed,
 )
 from flatlang.planning.kernel.visits import (
     PAGE_SHIFT,
@@ -224,12 +232,17 @@ def open_state(
     trial[PRICE_SO_FAR] = paid
     if trial[MANNER] == BY_ESTIMATE:
         expected = real_of_bits(outlooks[outlook_place(state, origin)] ^ SMALLEST)
+    is_disturbed = True
     for mover in range(trial[MOVER_COUNT]):
         for command in range(trial[COMMAND_COUNT]):
-            enter_state(state, held)
+            if is_disturbed:
+                enter_state(state, held)
             if not is_alive(movers[mover]) or trial[LAST_MAJOR] == SMALLEST:
                 break
             holding = try_command(movers[mover], command, obey, tick)
+            is_disturbed = may_have_changed()
+            if not is_disturbed:
+                continue
             change = notice_but_cost()
             price = price_of(holding, length)
             if is_seeker_lost() or (price, length) > (trial[MOST_PRICE], trial[MOST_LENGTH]):

@@ -147,6 +147,11 @@ def row_change(agent: int, old: int, new: int) -> Fingerprint:
     return print_difference(row_print(new, agents, agent * RECORD + FIELDS, cast_tags[agent]), before)
 
 
+def may_have_changed() -> bool:
+    changes = registers[LAST_TOUCHED] | registers[JOURNAL_LENGTH] | (registers[TICK] ^ loaded[LOADED_TICK])
+    return changes | (roster[RECORDS] ^ loaded[LOADED_RECORDS]) != 0
+
+
 def notice() -> Fingerprint:
     """How far the fingerprint has moved from the loaded scene's."""
     change = (registers[CELLS_PRINT_A], registers[CELLS_PRINT_B])
