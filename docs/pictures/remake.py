@@ -23,6 +23,9 @@ PICTURES = {
     "ice.png": ["ice"],
     "portals.png": ["portals"],
     "keys_and_doors.png": ["keys_and_doors"],
+    "minotaur.gif": ["minotaur"],
+    "sokoban.gif": ["sokoban"],
+    "rush_hour.gif": ["rush_hour"],
     "termites.png": ["termites"],
     "forest_fire.png": ["forest_fire", "size=(240, 135)", "steps=300"],
     "schelling.png": ["schelling"],
@@ -33,4 +36,6 @@ for name in sys.argv[1:] or PICTURES:
     example, *params = PICTURES[name]
     settings = [f"--set={param}" for param in params]
     command = [sys.executable, "-m", "flatlang", "run", EXAMPLES / f"{example}.flat", *settings, "-o", FOLDER / name]
+    if (puzzle := EXAMPLES / f"{example}.in").exists():
+        command += ["--input", puzzle]
     subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)

@@ -11,7 +11,7 @@ from flatlang.check.types import fit, item_type
 from flatlang.check.verbs import for_engine
 from flatlang.language import ir
 from flatlang.language.outline import Field
-from flatlang.language.types import BOOL, INT, NOTHING, REAL, TEXT, Type, plan_of
+from flatlang.language.types import BOOL, INT, NOTHING, REAL, TEXT, Type, plan_of, tuple_of
 from flatlang.syntax import tree
 
 BOUNDING_SIGNS = ("==", ">=", ">", "<=", "<")
@@ -63,7 +63,7 @@ def plan(scope: Scope, node: tree.PlanExpr) -> ir.Expression:
         ir.Constant(span, TEXT, field.key if field else ""),
         *(ir.Constant(span, BOOL, word in clauses) for word in ("quickly", "ticking")),
     ]
-    result = plan_of(TEXT if is_single else Type("tuple", [type, TEXT]), field.type if field else INT)
+    result = plan_of(TEXT if is_single else tuple_of([type, TEXT]), field.type if field else INT)
     return ir.Primitive(span, result, "plan", arguments + handing)
 
 

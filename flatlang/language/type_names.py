@@ -3,7 +3,20 @@
 import re
 
 from flatlang.language.given import items_in
-from flatlang.language.types import BOOL, DIRECTION, INT, PLAN, POINT, RANGE, REAL, TEXT, UNKNOWN, Type, agent_of
+from flatlang.language.types import (
+    BOOL,
+    DIRECTION,
+    INT,
+    PLAN,
+    POINT,
+    RANGE,
+    REAL,
+    TEXT,
+    UNKNOWN,
+    Type,
+    agent_of,
+    plan_of,
+)
 from flatlang.language.values import is_single
 
 PLAIN = (INT, REAL, BOOL, TEXT, DIRECTION, POINT, RANGE, PLAN, UNKNOWN)
@@ -24,6 +37,8 @@ def named_type(name: str) -> Type:
         ):
             raise ValueError(name)
         return type
+    if found := re.fullmatch(r"plan\[(text|tuple\[agent \w+, text\]), (int|real)\]", name):
+        return plan_of(named_type(found[1]), named_type(found[2]))
     if re.fullmatch(r"\w+( \| \w+)+", name):
         return Type("enum", values=tuple(name.split(" | ")))
     return agent_of(name.removeprefix("agent ")) if name.startswith("agent ") else PLAIN[PLAIN.index(Type(name))]

@@ -14,7 +14,7 @@ from flatlang.base import limits
 from flatlang.base.polling import BATCH, batches, poll
 from flatlang.base.subset import LARGEST, SMALLEST, Fault
 from flatlang.language.given import items_in, named_in, real_in, separator_problem, whole_in
-from flatlang.language.types import DIRECTIONS, HEX_WAYS, INT, Type, kinds_in
+from flatlang.language.types import DIRECTIONS, HEX_WAYS, INT, Type, kinds_in, list_of, plan_parts
 
 Writer = Callable[[Any], str]
 Row = Sequence[Any]  # a value for each of a compound type's items
@@ -139,10 +139,11 @@ class Plans(Family):
     python, is_single, fits_a_field, is_ordered = "object", False, False, False
 
     def writer(self, type: Type, agent: Writer, is_item: bool) -> Writer:
-        return lambda plan: f"[{', '.join(map(quoted, plan.commands))}]" if plan.found else "no plan"
+        steps = writer(list_of(plan_parts(type)[0]), agent)
+        return lambda plan: steps(plan.commands) if plan.found else "no plan"
 
     def exported(self, value: Any, type: Type, agent: Callable[[int], Any]) -> Any:
-        return list(value.commands) if value.found else None
+        return exported(value.commands, list_of(plan_parts(type)[0]), agent) if value.found else None
 
 
 class Nothing(Family):
@@ -331,6 +332,8 @@ def holds_numbers(type: Type) -> bool:
 def agents_in(value: Any, type: Type) -> Iterator[int]:
     if type.kind:
         yield value
+    elif type.name == "plan":
+        yield from agents_in(value.commands, list_of(plan_parts(type)[0]))
     elif kinds_in(type):
         for row in compound_of(type).rows(value):
             for item, item_type in zip(row, type.items, strict=True):

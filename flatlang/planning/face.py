@@ -29,7 +29,7 @@ class PlannerKernel(Kernel):
         best_route = staticmethod(search.best_route)
         avoid_nothing = staticmethod(steps.avoid_nothing)
         estimate_nothing = staticmethod(steps.estimate_nothing)
-        notice_but_cost = staticmethod(steps.notice_but_cost)
+        notice_what_counts = staticmethod(steps.notice_what_counts)
         skip_tick = staticmethod(steps.skip_tick)
         try_tick = staticmethod(steps.try_tick)
         best_strategy = staticmethod(strategy.best_strategy)

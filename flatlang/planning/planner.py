@@ -167,7 +167,9 @@ class Search:
         keys = [*map(self._world.texts.code, self._kind.commands)]
         formats = STRATEGY_BUFFERS if self._is_in_doubt else ROUTE_BUFFERS
         start, held = kernel.state_in(0), kernel.trial[trials.COST_START]
-        with defining(self._world, formats, movers=self._movers, plan_keys=keys):
+        idle_bits = self._idle_bits()
+        kernel.trial[trials.HAS_IDLE_BITS] = any(idle_bits)
+        with defining(self._world, formats, movers=self._movers, plan_keys=keys, idle_bits=idle_bits):
             try:
                 return self._strategy(stage) if self._is_in_doubt else self._route(stage)
             except Unseen as unseen:
@@ -202,6 +204,14 @@ class Search:
                 for word in range(field.words):
                     kernel.idle_words[kind.number * kernel.row_words() + 1 + field.slot + word] = is_idle
 
+    def _idle_bits(self) -> list[int]:
+        layout, reach = self._world.layout, self._reach
+        mask = bytearray(layout.size)
+        for field in self._world.outline.cells.values() if "cell" in reach.changed and not reach.sees_marks else ():
+            for slot in () if field in reach.consulted else layout.slots[field.slot : field.slot + field.words]:
+                mask[slot.byte : slot.byte + slot.size] = b"\xff" * slot.size
+        return [*memoryview(mask * 8).cast("q")]
+
     def _route(self, stage: Stage) -> Plan | None:
         request, kernel, trial = self._request, self._kernel, self._kernel.trial
         most, is_bounded = trial[trials.MOST_PRICE], self._field in self._reach_of(request.goal).consulted
@@ -231,7 +241,7 @@ class Search:
         for setting in self._settings:
             kernel.load_scene(0)
             stage.hide(setting)
-            kernel.scene_after(kernel.notice_but_cost())
+            kernel.scene_after(kernel.notice_what_counts())
         # Costs can drift apart between settings for ever, so first see that the goal can be reached at all.
         is_priced = not self._may_be_hopeless
         avoid = request.avoid or kernel.avoid_nothing

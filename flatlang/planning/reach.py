@@ -15,6 +15,7 @@ from flatlang.language.types import INT, Type, kinds_in
 
 # A cost may be the sum of so many terms.
 LONGEST_SUM = 20
+MARK_READS = {Reads.CELL, Reads.ALL_CELLS}
 
 
 @dataclass
@@ -31,6 +32,7 @@ class Reach:
     hidden_read: set[Field] = field(default_factory=set)
     hidden_written: set[Field] = field(default_factory=set)
     is_random: bool = False
+    sees_marks: bool = False  # it asks which cells are marked, and so goes by all their fields
     is_timed: bool = False  # it goes by `tick`
 
     def joined(self, other: Reach) -> Reach:
@@ -85,6 +87,7 @@ def _reach_of(functions: list[ir.Function], kinds: Collection[str], bounded: Col
                     reach.named |= given
                 if Reads.POSE in entry.effects or Reads.OCCUPANTS in entry.effects:
                     reach.located.update(given if Reads.OCCUPANTS not in entry.effects and given else kinds)
+                reach.sees_marks |= piece.name != "all_cells" and not MARK_READS.isdisjoint(entry.effects)
                 reach.is_timed |= Reads.TICK in entry.effects and piece not in idle
             case ir.Load(variable=variable) if variable.shared and kinds_in(variable.type):
                 reach.holders[variable.symbol] = variable.type

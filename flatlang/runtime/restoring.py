@@ -31,7 +31,7 @@ from flatlang.kernel.shared import (
 )
 from flatlang.language.outline import WORLD, Field, Kind, MapItem, MapRow
 from flatlang.language.type_names import named_type, type_name
-from flatlang.language.types import DIRECTION, INT, PLAN, POINT, RANGE, TEXT, Point, Type
+from flatlang.language.types import DIRECTION, INT, POINT, RANGE, TEXT, Point, Type, plan_parts
 from flatlang.language.values import compound_of, imported, word_types
 from flatlang.planning.kernel.trials import POSE_CELL, POSE_KIND, pose_kind
 from flatlang.planning.knowledge import KnowledgeTracker
@@ -165,8 +165,10 @@ class Restorer(Restoring):
 
     def _built(self, data: Any, type: Type) -> Any:
         self._kernel.poll()
-        if type == PLAN:
-            return Plan() if data is None else Plan(tuple(map(str, data["commands"])), int(data["cost"]), True)
+        if type.name == "plan":
+            data, (step, cost) = dict(data or {}), plan_parts(type)
+            steps = tuple(self._built(each, step) for each in data["commands"]) if "commands" in data else ()
+            return Plan(steps, self._built(data.get("cost", 0), cost), "commands" in data, int(data.get("states", 0)))
         if not type.items:
             return self._value(str(data), type) if type.kind else imported(data, type, False)
         if isinstance(data, dict):

@@ -8,7 +8,7 @@ from typing import Any
 
 from flatlang.engine.world import World
 from flatlang.language.type_names import type_name
-from flatlang.language.types import BOOL, INT, PLAN, POINT, REAL, TEXT, UNKNOWN, Type
+from flatlang.language.types import BOOL, INT, POINT, REAL, TEXT, Type, plan_parts
 from flatlang.language.values import compound_of, exported, quoted, writer
 from flatlang.session.exports import number_of
 from flatlang.session.tables import spelled
@@ -38,12 +38,13 @@ class Literals:
 
     def annotation(self, type: Type) -> str:
         """An enum's is what lets the script name its values."""
-        is_writable = not any(each.values or each in (PLAN, UNKNOWN) for each in type.parts()[1:])
-        return str(type) if type.values or (self._plain and type.items and is_writable) else ""
+        is_writable = not any(each.values or each.name in ("plan", "?") for each in type.parts()[1:])
+        return str(type) if type.values or (self._plain and type.items and type.name != "plan" and is_writable) else ""
 
     def of(self, value: Any, type: Type) -> str:
         data = spelled(self._data(value, type))
-        has_no_literal = '{"' in data or type == PLAN or any(each.values or each == PLAN for each in type.parts()[1:])
+        has_no_literal = '{"' in data or any(each.values for each in type.parts()[1:])
+        has_no_literal |= any(each.name == "plan" for each in type.parts())
         # A script reads `1e+22` as a whole number.
         if self._plain and len(data) < LONGEST_LITERAL and not has_no_literal and "e+" not in data:
             literal = writer(type, self._numbered, is_item=True)(value)
@@ -59,8 +60,9 @@ class Literals:
 
     def _data(self, value: Any, type: Type) -> Any:
         self._world.kernel.poll()
-        if type == PLAN:
-            return {"commands": value.commands, "cost": value.cost} if value.found else None
+        if type.name == "plan":
+            steps = [self._data(step, plan_parts(type)[0]) for step in value.commands]
+            return ({"commands": steps, "cost": value.cost} if value.found else {}) | {"states": value.states}
         if not type.items:
             return exported(value, type, lambda record: number_of(self._world, record))
         if id(value) in self._labels:

@@ -2,9 +2,12 @@
 
 import random
 from heapq import heappop, heappush
+from pathlib import Path
 
 import pytest
 from support.running import FACTOR, printed, script_of
+
+from flatlang.testing import failures, scripts_in
 
 STEPS = {"U": (0, 1), "D": (0, -1), "L": (-1, 0), "R": (1, 0), "W": (0, 0)}
 WIDTH, HEIGHT = 4, 3
@@ -36,6 +39,7 @@ agent Hero "@" follows arrows:
     on enter: paid += UNIT * (3 if here.tile == mud else 0 if here.tile == slide else 1)
 let hero = first(Hero)
 let target = find("F")
+def is_rough(column): return all(p.tile != slide for p in cells if p.x == column)
 def is_hurt(): return hero.here.tile == fire or any(Dog at hero.here)
 def is_done(): return hero.here == target and not (0, 0).crate
 if route == "":
@@ -49,16 +53,21 @@ else:
     expect is_done()
     print COST
 """
-GUESS = "estimating UNIT * max(0, abs(x - target.x) + abs(y - target.y) - count(p.tile == slide for p in cells))"
+GUESS = "estimating UNIT * count(c != x and is_rough(c) for c in min(x, target.x)..max(x, target.x))"
+
+
+def random_map(seed, placed, filling):
+    """As a text, and as the mark at each place."""
+    chance = random.Random(seed)
+    marks = [*placed, *chance.choices(filling, k=WIDTH * HEIGHT - len(placed))]
+    chance.shuffle(marks)
+    text = "\n".join("".join(marks[row * WIDTH :][:WIDTH]) for row in range(HEIGHT))
+    return text, dict(zip(((x, y) for y in reversed(range(HEIGHT)) for x in range(WIDTH)), marks, strict=True))
 
 
 class Yard:
     def __init__(self, seed, clauses):
-        chance = random.Random(seed)
-        marks = [*"@F$d", *chance.choices("....#~~_!|", k=WIDTH * HEIGHT - 4)]
-        chance.shuffle(marks)
-        self.text = "\n".join("".join(marks[row * WIDTH :][:WIDTH]) for row in range(HEIGHT))
-        self.grid = dict(zip(((x, y) for y in reversed(range(HEIGHT)) for x in range(WIDTH)), marks, strict=True))
+        self.text, self.grid = random_map(seed, "@F$d", "....#~~_!|")
         self.at, self.clauses = {mark: place for place, mark in self.grid.items()}, clauses
 
     def step(self, state, key):
@@ -120,7 +129,7 @@ def test_clauses(clauses, unit, eager):
     most = int(clauses.replace("UNIT * ", "").partition("within ")[2][:1] or 99)
     for seed in range(14 * FACTOR):
         yard = Yard(seed, clauses)
-        best, lines = yard.best(), printed(script, input=yard.text, jit=seed % 2 == 0 and unit != 1 or FACTOR > 1)
+        best, lines = yard.best(), printed(script, input=yard.text, jit=FACTOR > 1 or "ticking within" in clauses)
         outcomes.add(bool(lines))
         assert bool(lines) == bool(best and best[0] <= most), yard.text
         if lines:
@@ -129,3 +138,67 @@ def test_clauses(clauses, unit, eager):
             assert float(cost) <= most * unit if "quickly" in clauses else float(cost) == best[0] * unit
             assert "quickly" in clauses or "estimating" in clauses or route[1:] == best[1], yard.text
     assert outcomes == {False, True}
+
+
+# Rovers block one another, and fall down pits. One that reaches a nest leaves a rover that takes no commands.
+ROVERS = """
+use arrows
+param route = ""
+world from read_all():
+    cell tile: floor "." | wall "#" | mud "~" | pit "!" | nest "%" | dock "F"
+    var fuel = 0
+agent Rover "@" follows arrows:
+    on move: if there.tile == wall or any(Rover at there): cancel
+    on enter:
+        fuel += 3 if here.tile == mud else 1
+        if here.tile == nest:
+            here.tile = floor
+            spawn Rover at here - way
+        if here.tile == pit: remove
+let crew = list(Rover)
+def is_done(): return count(rover.here.tile == dock for rover in Rover) == 2
+if route == "":
+    let found = plan Rover until is_done() CLAUSES
+    if found.found: print found.cost, "-" + join(["{rover.number}{key}" for rover, key in found], "")
+else:
+    for at in 1..len(route) // 2: send route[2 * at] to crew[int(route[2 * at - 1]) - 1]
+    expect is_done()
+    print COST
+"""
+
+
+def best_for_rovers(grid, is_weighted):
+    waiting, done = [(0, 0, (), tuple(place for place in grid if grid[place] == "@"), ())], set()
+    while waiting:
+        cost, length, route, crew, left = heappop(waiting)
+        if sum(grid.get(place) == "F" for place in crew + left) == 2:
+            return f"{cost} -" + "".join(f"{rover + 1}{'UDLR'[rank]}" for rover, rank in route)
+        for rover, place in enumerate(crew) if (crew, left) not in done else ():
+            for rank, key in enumerate("UDLR"):
+                to = (place[0] + STEPS[key][0], place[1] + STEPS[key][1])
+                if grid.get(to, "#") != "#" and to not in crew + left:
+                    after = (*crew[:rover], (9, 9) if grid[to] == "!" else to, *crew[rover + 1 :])
+                    paid = 3 if is_weighted and grid[to] == "~" else 1
+                    hatched = (place,) if grid[to] == "%" and not left else left
+                    heappush(waiting, (cost + paid, length + 1, (*route, (rover, rank)), after, hatched))
+        done.add((crew, left))
+    return ""
+
+
+@pytest.mark.parametrize("clauses", ["", "minimizing fuel"])
+def test_several_agents(clauses, eager):
+    script = script_of(ROVERS.replace("CLAUSES", clauses).replace("COST", "fuel" if clauses else "len(route) // 2"))
+    answers = set()
+    for seed in range(10 * FACTOR):
+        text, grid = random_map(seed, "@@@FF%", ".###~~!")
+        answers.add(best := best_for_rovers(grid, bool(clauses)))
+        assert printed(script, input=text, jit=FACTOR > 1 or bool(clauses)).strip() == best, text
+        if best:
+            cost, route = best.split()
+            assert printed(script, input=text, jit=False, params={"route": route}) == cost + "\n"
+    assert len(answers) > 5
+
+
+@pytest.mark.parametrize("path", scripts_in([Path(__file__).parent / "corners"]), ids=lambda path: path.stem)
+def test_corners(path, eager):
+    assert [diagnostic.render() for diagnostic in failures(path, jit=FACTOR > 1)] == []

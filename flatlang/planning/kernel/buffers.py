@@ -9,6 +9,7 @@ cast: memoryview  # the world's own record, then the agents that may change, in 
 cast_tags: memoryview  # for each old record: its number plus one, or 0 or less to share with those that are alike
 castings: memoryview
 idle_words: memoryview  # for each kind, 1 for each word of a row that has no say in a plan
+idle_bits: memoryview  # the same for the bits of cells, over as many words as it takes for the layout to repeat
 loaded: memoryview  # the rows of the loaded scene
 
 scenes: memoryview

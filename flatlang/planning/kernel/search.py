@@ -35,7 +35,7 @@ from flatlang.planning.kernel.steps import (
     Test,
     Tick,
     is_seeker_lost,
-    notice_but_cost,
+    notice_what_counts,
     reason_to_stop,
     try_command,
 )
@@ -243,7 +243,7 @@ def open_state(
             is_disturbed = may_have_changed()
             if not is_disturbed:
                 continue
-            change = notice_but_cost()
+            change = notice_what_counts()
             price = price_of(holding, length)
             if is_seeker_lost() or (price, length) > (trial[MOST_PRICE], trial[MOST_LENGTH]):
                 continue
@@ -313,7 +313,7 @@ def retrace(route: list[int], state: int, left: dict[int, int], obey: Obey, tick
         if not is_alive(agent):
             continue
         holding = try_command(agent, (step - 1) % trial[COMMAND_COUNT], obey, tick)
-        change = notice_but_cost()
+        change = notice_what_counts()
         if is_seeker_lost():
             continue
         scene = scene_after(change)
@@ -330,16 +330,20 @@ def retrace(route: list[int], state: int, left: dict[int, int], obey: Obey, tick
 def best_route(goal: Test, avoid: Test, estimate: Estimate, obey: Obey, tick: Tick) -> tuple[int, list[int]]:
     """From the world as it is. Gives how it ended, and each step as its mover times the commands, plus its command."""
     agenda, winners, route = list[tuple[int, int, int]](), list[int](), list[int]()
-    start, held = state_in(scene_after(notice_but_cost())), trial[COST_START]
+    start, held = state_in(scene_after(notice_what_counts())), trial[COST_START]
     first, outlook = visit_of(start), 0.0
     if trial[LOOKS_OUT] != 0:
         outlook = outlook_of(start, first, held, avoid, estimate)
     reach_state(agenda, winners, start, first, 0, (held, 0, 1), 0.0 if outlook == AVOIDED else outlook, goal)
     while (reason := reason_to_stop()) == 0 and len(agenda) > 0 and agenda[0][0] <= trial[LAST_MAJOR]:
+        major = agenda[0][0]
         bundle, end = take_bundle(agenda)
         fetch_ahead(bundle + BUNDLED, end)
         for at in range(bundle + BUNDLED, end):
-            open_state(agenda, winners, bundles[at], goal, avoid, estimate, obey, tick)
+            if trial[MANNER] == GREEDILY and len(agenda) > 0 and agenda[0][0] < major:
+                add_state(agenda, (major, 0), bundles[at])
+            else:
+                open_state(agenda, winners, bundles[at], goal, avoid, estimate, obey, tick)
             poll()
         free_bundle(bundle)
     if reason != 0 or len(winners) == 0:

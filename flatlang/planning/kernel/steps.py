@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from flatlang.base.limits import PLAN_CELLS
 from flatlang.base.subset import Fault, real_of_bits
-from flatlang.kernel.changes import Fingerprint
+from flatlang.kernel.changes import Fingerprint, note_change
 from flatlang.kernel.population import is_alive
 from flatlang.kernel.shared import *
 from flatlang.kernel.time import run_tick
@@ -17,6 +17,7 @@ from flatlang.planning.kernel.trials import (
     COST_IS_STATE,
     COST_START,
     COST_WORD,
+    HAS_IDLE_BITS,
     MOST_STATES,
     OLD_CHUNKS,
     SCENE_COUNT,
@@ -73,8 +74,19 @@ def try_command(agent: int, command: int, obey: Obey, tick: Tick) -> int:
     return after
 
 
-def notice_but_cost() -> Fingerprint:
+def wipe_idle_bits() -> None:
+    """Takes back what was written to cell fields that nothing reads, such as a trail."""
+    for pair in range(registers[JOURNAL_LENGTH] >> 1):
+        word = journal[2 * pair]
+        before = cell_words[word]
+        cell_words[word] = before ^ (journal[2 * pair + 1] & idle_bits[word % len(idle_bits)])
+        note_change(word, before, cell_words[word])
+
+
+def notice_what_counts() -> Fingerprint:
     """Unless it is state, every scene has the start's value in the field to minimize. The caller puts it back."""
+    if trial[HAS_IDLE_BITS] != 0:
+        wipe_idle_bits()
     if trial[COST_IS_STATE] == 0:
         agents[trial[COST_WORD]] = trial[COST_START]
     return notice()

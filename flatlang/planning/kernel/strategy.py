@@ -23,7 +23,7 @@ from flatlang.planning.kernel.steps import (
     Obey,
     Test,
     is_seeker_lost,
-    notice_but_cost,
+    notice_what_counts,
     reason_to_stop,
     skip_tick,
     try_command,
@@ -147,7 +147,7 @@ def sight(sightings: Sightings, belief: int, command: int, avoid: Test, obey: Ob
         if is_seeker_lost():
             return False
         cost = cost_between(before, after) if is_priced and trial[COST_WORD] != 0 else 1
-        sightings.append((cell_of(agent), scene_after(notice_but_cost()), add(believed[2 * at + 1], cost)))
+        sightings.append((cell_of(agent), scene_after(notice_what_counts()), add(believed[2 * at + 1], cost)))
         agents[trial[COST_WORD]] = after
         if avoid(agent):
             return False

@@ -28,7 +28,8 @@ COST_IS_REAL = 16
 CLAUSES_ACT = 17  # whether testing a clause may change the world
 MOST_STATES, MOST_PRICE = 18, 19
 STATE_COUNT, PRICE_SO_FAR = 20, 21
-SEARCH_WORDS = 22  # from here on, each search has its own
+HAS_IDLE_BITS = 22
+SEARCH_WORDS = 23  # from here on, each search has its own
 TRIAL_WORDS = 48
 
 # ---- Places in `loaded`
