@@ -98,7 +98,8 @@ def send(scope: Scope, node: tree.SendStmt) -> Statements:
         value = joined = formatted(scope, "join", value.span, [commands])
         joined.arguments.append(ir.Constant(span, TEXT, " "))
     text = scope.temporary(TEXT, span)
-    keep = ir.Assign(span, text, fit(value, TEXT))
+    hint = "send each step to its agent: `for who, key in steps: send key to who`" if value.type.name == "plan" else ""
+    keep = ir.Assign(span, text, fit(value, TEXT, hint))
     who, agent = _agents(scope, node.who)
     owner = scope.checker.owners[agent.type.kind]
     if not owner.kind.commands and "command" not in owner.kind.events:

@@ -32,7 +32,10 @@ STRATEGY_BUFFERS = dict.fromkeys(("tallies", "beliefs", "believed", "choices", "
 # Opening a state on CPython takes as long as this many turns of a plain loop.
 STATE_WEIGHT = 40
 
-TOO_MANY_STATES = "`plan` has tried the limit of {:,} states without an answer\n{}"
+TOO_MANY_STATES = (
+    "`plan` has tried the limit of {:,} states without an answer\n"
+    "a `var` that counts and is read makes every state a new one, unless the plan is `minimizing` it and only bounds it"
+)
 LIMIT_TITLES = (PAST_THE_LIMIT, "`plan` has ")
 UNSURE = (
     "`hidden` fields leave the world in doubt, so a plan cannot have several agents, `estimating`, `quickly` or "
@@ -60,39 +63,25 @@ class Progress(NamedTuple):
     cost: float  # of the way that is being followed
 
 
+Observer = Callable[[Progress | None], None]  # hears None when a search is over
+
+
 class Planner(Planning):
     def __init__(self, tracker: KnowledgeTracker) -> None:
         self._tracker = tracker
-        self.observers: list[Callable[[Progress | None], None]] = []  # each hears None when a search is over
+        self.observers: list[Observer] = []
 
     def plan(self, *arguments: Any) -> Plan:
         request = Request(*arguments[: len(Request._fields)])
         if isinstance(request.who, int) and not self._tracker.world.kernel.is_alive(request.who):
             return Plan()
-        search = Search(self._tracker, request)
-        with self._tracker.muted(), self._observed(search):
-            return search.run()
-
-    @contextmanager
-    def _observed(self, search: Search) -> Iterator[None]:
-        watchdog = self._tracker.world.watchdog
-        listener = watchdog.listener
-
-        def tell(progress: Progress | None) -> None:
-            for observer in self.observers:
-                observer(progress)
-
-        if self.observers and not listener:
-            watchdog.listener = lambda: tell(search.progress())
-        try:
-            yield
-        finally:
-            watchdog.listener = listener
-            tell(None)
+        with self._tracker.muted():
+            return Search(self._tracker, request, self.observers).run()
 
 
 class Search:
-    def __init__(self, tracker: KnowledgeTracker, request: Request) -> None:
+    def __init__(self, tracker: KnowledgeTracker, request: Request, observers: list[Observer]) -> None:
+        self._observers = observers
         self._tracker, self._world, self._request = tracker, tracker.world, request
         world, who = self._world, request.who
         kernel = self._kernel = PlannerKernel(world)
@@ -126,7 +115,7 @@ class Search:
         self._world.buffers.grow(name, items)
         self._world.buffers.prefer_large_pages(name)
 
-    def progress(self) -> Progress:
+    def _progress(self) -> Progress:
         trial = self._kernel.trial
         return Progress(trial[trials.STATE_COUNT], self._cost_of(trial[trials.PRICE_SO_FAR]))
 
@@ -180,7 +169,8 @@ class Search:
                 if self._estimate is request.guess is not None and not _is_limit(error):
                     self._estimate = None
                     return None
-                error.add_note(self._how_far() if _is_limit(error) else self._where())
+                for note in (self._how_far(), self._advice()) if _is_limit(error) else [self._where()]:
+                    error.add_note(note)
                 raise
             finally:
                 kernel.enter_state(start, held)
@@ -258,11 +248,12 @@ class Search:
         is_warming = world.tiers.jit and function is plain
         most = WARM_UP // STATE_WEIGHT if is_warming else LARGEST
         self._kernel.trial[trials.MOST_STATES] = min(most, limits.PLAN_STATES)
-        outcome, route = function(*arguments)
-        states, cost = self.progress()
+        with self._observed():
+            outcome, route = function(*arguments)
+        states, cost = self._progress()
         world.tiers.choose(plain.__name__, WARM_UP if outcome == steps.OUT_OF_STATES else states * STATE_WEIGHT)
         if outcome == steps.OUT_OF_STATES and not is_warming:
-            raise Fault(TOO_MANY_STATES, limits.PLAN_STATES, self._advice())
+            raise Fault(TOO_MANY_STATES, limits.PLAN_STATES)
         if outcome == steps.ORDER_MATTERS:
             seen = world.registers[ORDER_SEEN]
             self._reach.ordered.update(kind.name for kind in world.outline.owners if seen >> kind.number % 63 & 1)
@@ -272,14 +263,30 @@ class Search:
         pairs = [(self._movers[step // len(commands)], commands[step % len(commands)]) for step in route]
         return Plan(tuple(pair[1] if self._seeker else pair for pair in pairs), cost, True, states)
 
-    # ---- Words for errors
+    # ---- Words for the user
+
+    @contextmanager
+    def _observed(self) -> Iterator[None]:
+        watchdog = self._world.watchdog
+        listener = watchdog.listener
+
+        def tell(progress: Progress | None) -> None:
+            for observer in self._observers:
+                observer(progress)
+
+        watchdog.listener = listener or (lambda: tell(self._progress()))
+        try:
+            yield
+        finally:
+            watchdog.listener = listener
+            tell(None)
 
     def _where(self) -> str:
         trial = f", in a trial that had the {self._kind.name} at {self._kernel.place_of(self._seeker)}"
         return f"this happened while planning{trial if self._seeker else ''}"
 
     def _how_far(self) -> str:
-        states, cost = self.progress()
+        states, cost = self._progress()
         reached = "following a way that costs" if self._request.is_quick else "and reached a cost of"
         return f"`plan` had visited {states:,} states, {reached} {cost:,.12g}"
 
@@ -291,10 +298,10 @@ class Search:
         helps = {
             "`estimating` the cost still to pay": request.estimate or self._is_in_doubt,
             "`avoiding` dead ends": request.avoid,
-            "`quickly`, if any plan will do": request.is_quick or self._is_in_doubt,
+            "`quickly` (if any plan will do)": request.is_quick or self._is_in_doubt,
         }
-        missing = " or ".join(words for words, is_there in helps.items() if not is_there)
-        return f"try {missing or 'a sharper estimate'}; and a `var` that counts and is read makes every state a new one"
+        missing = ", or ".join(words for words, is_there in helps.items() if not is_there)
+        return f"what might help is {missing or 'a sharper estimate'}"
 
 
 def _is_limit(error: BaseException) -> bool:

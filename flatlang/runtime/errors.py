@@ -55,6 +55,7 @@ def run_error(error: BaseException, script: Script, world: World, name_of: Calla
         notes += getattr(error, "__notes__", circumstances)
         notes += _chain(places)
     elif world.shape:
+        notes += getattr(error, "__notes__", [])
         notes.append(f"the world is at tick {world.tick}")
     diagnostic = Diagnostic(title, span, "", notes + ([read] if read else []), hint)
     return Interrupted(diagnostic) if isinstance(error, Stopped) else RunError(diagnostic)
