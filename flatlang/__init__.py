@@ -44,5 +44,12 @@ if not TYPE_CHECKING:
         return getattr(import_module(f"flatlang.{_HOMES.get(name, 'base.diagnostics')}"), name)
 
 
+def load_ipython_extension(shell: Any) -> None:
+    """For `%load_ext flatlang`."""
+    from flatlang.repl.magic import register
+
+    register(shell)
+
+
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from flatlang.engine.views import Box
+    from flatlang.recording.notebook import Replay
     from flatlang.session.exports import Agent
     from flatlang.session.history import History
 
@@ -84,14 +85,36 @@ class Interpreter(Session):
             return self._perform(source, folder)
 
     def _perform(self, source: Source, folder: Folder | None) -> tuple[Any, Type]:
+        from flatlang.recording.notebook import showing_progress
         from flatlang.session.stages import stages_of
 
         history, self.input.rewindable = self.history, True
         stages = stages_of(source, folder, self.script)
         with self.explaining():
             self.world.watchdog.check()
-        value = history.perform(source.name if folder else source.text.strip(), stages)
+        with showing_progress(self):
+            value = history.perform(source.name if folder else source.text.strip(), stages)
         return value, stages[-1].script.program.functions[0].result
+
+    def replay(self, ticks: int, *, every: int | None = None, timeout: float | None = None) -> Replay:
+        """Runs so many ticks, and gives the page that replays them. A notebook shows it, and its `save` writes it."""
+        from flatlang.recording.notebook import Replay
+        from flatlang.recording.page import Page
+
+        if of_type("ticks", ticks, Integral) < 0 or of_type("every", 1 if every is None else every, Integral) < 1:
+            raise ValueError("`ticks` must be 0 or more, and `every` 1 or more")
+        with self._looking():
+            declared, console = self.script.program.declarations, self.console
+            nodes = [*filter(None, [declared.world]), *declared.script.declarations.values()]
+            page = Page(self, "replay", "\n\n".join(node.text.rstrip() for node in nodes), every and int(every))
+            printed, console.prints_reports = console.prints_reports, False
+            try:
+                with page.recorder.following():
+                    self.execute(f"run {int(ticks)}", timeout=timeout)
+            finally:
+                console.prints_reports = printed
+            with self.guarding():
+                return Replay(page.contents().decode(), self.input_files)
 
     def undo(self) -> str:
         """Takes back the last entry that changed anything, and gives its text."""
@@ -103,7 +126,9 @@ class Interpreter(Session):
         if of_type("ticks", ticks, Integral) < 1:
             raise ValueError(f"`ticks` must be 1 or more, not {ticks}")
         with self.guarding():
-            return self.history.back(int(ticks))
+            forgotten = self.history.back(int(ticks))
+            self.console.forget_later_numbers()
+            return forgotten
 
     # ---- Looking
 
@@ -111,6 +136,11 @@ class Interpreter(Session):
     def reports(self) -> dict[str, Any]:
         """The last value of each name that `report` has given."""
         return {name: report.value for name, report in self.console.reports.items()}
+
+    @property
+    def series(self) -> dict[str, list[tuple[int, float]]]:
+        """Every number that `report` has given, by its name, with its tick."""
+        return {name: [*zip(each.ticks, each.values, strict=True)] for name, each in self.console.curves().items()}
 
     @property
     def tick(self) -> int:
@@ -147,12 +177,22 @@ class Interpreter(Session):
         with self._lock, self.explaining():
             yield
 
-    def picture(self, path: str | PathLike[str]) -> None:
-        """Writes the world as `.png`, `.txt`, `.rle` or `.cells`."""
+    def picture(self, path: str | PathLike[str], *, scale: int | None = None) -> None:
+        """Writes the world as `.png`, `.txt`, `.rle` or `.cells`. The `scale` is a `.png`'s pixels for a cell."""
         from flatlang.formats.saving import save_world
 
+        if of_type("scale", 1 if scale is None else scale, int) < 1:
+            raise ValueError(f"`scale` must be 1 or more, not {scale}")
         with self.guarding(), self.explaining():
-            save_world(self.world, Path(of_type("path", path, str, PathLike)), self.input_files)
+            save_world(self.world, Path(of_type("path", path, str, PathLike)), self.input_files, scale)
+
+    def plot(self, path: str | PathLike[str]) -> None:
+        """Draws each reported number against the tick, as `.png` or `.svg`."""
+        from flatlang.plots.figures import check_plot, plot_run
+
+        file, curves = Path(of_type("path", path, str, PathLike)), self.console.curves()
+        check_plot(file, self.input_files, [*curves])
+        plot_run(file, "", curves)
 
     def save(self, path: str | PathLike[str], *, replace: bool = False) -> Diagnostic | None:
         """Writes a script that gives this state again. It gives what, if anything, keeps the script from that."""

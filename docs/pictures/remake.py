@@ -26,6 +26,7 @@ PICTURES = {
     "minotaur.gif": ["minotaur"],
     "sokoban.gif": ["sokoban"],
     "rush_hour.gif": ["rush_hour"],
+    "grazing.png": ["grazing"],
     "termites.png": ["termites"],
     "forest_fire.png": ["forest_fire", "size=(240, 135)", "steps=300"],
     "schelling.png": ["schelling"],

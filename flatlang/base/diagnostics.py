@@ -107,6 +107,10 @@ class FlatError(Exception):
     def __str__(self) -> str:
         return "\n\n".join(diagnostic.render() for diagnostic in self.diagnostics)
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return str(self).split("\n")
+
 
 class ParseError(FlatError):
     """The text is not flatlang."""

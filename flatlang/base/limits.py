@@ -52,11 +52,21 @@ PATTERN_SIDE = 10**9
 PICTURE_SIDE = 2048
 ANIMATION_SIDE = 560
 
-# Pixels of a picture whose scale is given.
+# Pixels of a .png whose scale is given, and of each frame of such a .gif.
 SCALED_PIXELS = 64_000_000
+SCALED_FRAME_PIXELS = 5_000_000
 
-# Frames of a .gif. A long run has at least half as many.
-ANIMATION_FRAMES = 120
+# Frames of a .gif, of a replay page, and of either with `--every`. A long run has at least a third as many.
+ANIMATION_FRAMES = 180
+REPLAY_FRAMES = 1800
+CHOSEN_FRAMES = 3000
+
+# Cells along a side of a replay page's world, before it is zoomed out.
+REPLAY_SIDE = 1024
+
+# A replay page of up to 100 by 100 cells, and of any world.
+REPLAY_BYTES = 5_000_000
+LARGEST_REPLAY_BYTES = 25_000_000
 
 # Values of one `--vary` that are kept in memory: those of a list or a file. A lone range or pattern is not kept.
 LISTED_VALUES = 1_000_000

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -93,3 +94,4 @@ jit = click.option("--no-jit", "jit", flag_value=False, default=True, help="Run 
 max_memory = click.option(
     "--max-memory", metavar="SIZE", callback=_size, help="Stop at this much, such as 4G (default: half the machine's)."
 )
+plot = partial(click.option, "--plot", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE")

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
 
 import click
 
 from flatlang.api import Interpreter
-from flatlang.base.diagnostics import Diagnostic, RunError
+from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError, Source, listing
 from flatlang.compile.compiler import Script
 from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.inputs import SCRIPT, InputFiles
@@ -22,15 +22,40 @@ from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, 
 from flatlang.runtime.console import Output, Report
 from flatlang.sweeps.ledger import ledger_of
 
-EXTENSIONS = (*STILL_EXTENSIONS, ".gif", ".csv")
+if TYPE_CHECKING:
+    from flatlang.recording.animation import Animation
+    from flatlang.recording.page import Page
+
+EXTENSIONS = (*STILL_EXTENSIONS, ".gif", ".html", ".csv")
+# The files that each option has a say in.
+SHAPED = {"every": (".gif", ".html"), "fps": (".gif", ".html"), "scale": (".png", ".gif")}
 
 
-def check_outputs(paths: Sequence[Path], file: Path, input: BinaryIO, script: Script) -> None:
+class Outputs(NamedTuple):
+    paths: Sequence[Path]
+    plot: Path | None
+    every: int | None
+    fps: float | None
+    scale: int | None
+    timeout: float | None
+
+
+def check_outputs(outputs: Outputs, file: Path, input: BinaryIO, script: Script, watch: bool) -> None:
     inputs, reports = InputFiles(), script.program.reports
     inputs.add(file, SCRIPT)
     inputs.add_used(script.program.declarations.script.sources().values())
     inputs.add_open(input)
-    for path in paths:
+    for option, extensions in SHAPED.items():
+        is_used = any(path.suffix.lower() in extensions for path in outputs.paths) or (watch and option != "scale")
+        if getattr(outputs, option) and not is_used:
+            raise click.UsageError(f"`--{option}` is for a {listing(extensions, 'or')} file; name one with `-o`")
+    if plot := outputs.plot:
+        from flatlang.plots import curves, figures
+
+        figures.check_plot(plot, inputs, curves.reported_as(script.program, "int", "real"))
+        if plot.resolve() in map(Path.resolve, outputs.paths):
+            raise click.UsageError(f"`{plot}` is named by both `-o` and `--plot`")
+    for path in outputs.paths:
         problem = path_problem(path, EXTENSIONS, inputs)
         if path.suffix.lower() == ".csv" and not reports:
             problem = problem or "it has a row for each `report`, and the script has none"
@@ -40,7 +65,7 @@ def check_outputs(paths: Sequence[Path], file: Path, input: BinaryIO, script: Sc
             raise click.UsageError(f"cannot write `{path}`: {problem}")
 
 
-class _Heedless:
+class Heedless:
     """Stands before standard output, so that the files are still written when its reader has left, as `head` does."""
 
     def __init__(self, output: Output) -> None:
@@ -59,37 +84,50 @@ class _Heedless:
 
 
 @contextmanager
-def outputs_written(paths: Sequence[Path], interpreter: Interpreter, reports: list[str]) -> Iterator[None]:
+def outputs_written(outputs: Outputs, interpreter: Interpreter, script: Script, source: Source) -> Iterator[None]:
     """Around the run. One file that cannot be written does not cost the others."""
     refusals: list[Diagnostic] = []
-    interpreter.console.output = _Heedless(interpreter.console.output)
+    interpreter.console.output = Heedless(interpreter.console.output)
     with ExitStack() as stack:
-        writers = [_writer(path, interpreter, reports, stack) for path in paths]
+        writers = [_writer(path, outputs, interpreter, script, source, stack) for path in outputs.paths]
+        writers += [partial(_write_plot, outputs.plot, interpreter, source)] if outputs.plot else []
         yield
+        # Only a long loop in `on draw` could keep a file from ever being written.
+        timeout = None if script.code.heavy.isdisjoint(["draw_cell", "draw_agent"]) else outputs.timeout
         for write in writers:
             try:
-                with interpreter.guarding(), interpreter.explaining():
+                with interpreter.guarding(timeout), interpreter.explaining():
                     write()
+            except Interrupted:
+                raise
             except RunError as error:
                 refusals += error.diagnostics
     if refusals:
         raise RunError(*refusals)
 
 
-def _writer(path: Path, interpreter: Interpreter, reports: list[str], stack: ExitStack) -> Callable[[], None]:
+def _writer(
+    path: Path, outputs: Outputs, interpreter: Interpreter, script: Script, source: Source, stack: ExitStack
+) -> Callable[[], None]:
     """Starts to gather what the file needs from the run, and gives the function that writes it."""
+    recording: Animation | Page
     match path.suffix.lower():
         case ".csv":
             rows = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))  # noqa: SIM115
-            _gather_rows(rows, interpreter, reports)
+            _gather_rows(rows, interpreter, script.program.reports)
             return partial(_write_series, path, rows)
         case ".gif":
-            from flatlang.watching.animation import Recorder
+            from flatlang.recording import animation
 
-            recorder = Recorder(interpreter)
-            stack.enter_context(recorder.following())
-            return partial(_write_animation, path, interpreter, recorder.gif_bytes)
-    return partial(save_world, interpreter.world, path)
+            recording = animation.Animation(interpreter, outputs.every, outputs.fps, outputs.scale)
+        case ".html":
+            from flatlang.recording import page
+
+            recording = page.Page(interpreter, Path(source.name).name, source.text, outputs.every, outputs.fps)
+        case _:
+            return partial(save_world, interpreter.world, path, scale=outputs.scale)
+    stack.enter_context(recording.recorder.following())
+    return partial(_write_recording, path, recording)
 
 
 def _gather_rows(rows: IO[bytes], interpreter: Interpreter, reports: list[str]) -> None:
@@ -109,7 +147,16 @@ def _write_series(path: Path, rows: IO[bytes]) -> None:
         shutil.copyfileobj(rows, file)
 
 
-def _write_animation(path: Path, interpreter: Interpreter, gif_bytes: Callable[[], bytes]) -> None:
+def _write_recording(path: Path, recording: "Animation | Page") -> None:
+    recorder = recording.recorder
     with writing(path):
-        check_made(interpreter.world)
-        write_whole(path, gif_bytes())
+        check_made(recorder.world)
+        write_whole(path, recording.contents())
+    if recorder.every and recorder.interval > recorder.every:
+        click.echo(f"note: `{path}` has a frame every {recorder.interval:,} ticks, as more would not fit", err=True)
+
+
+def _write_plot(path: Path, interpreter: Interpreter, source: Source) -> None:
+    from flatlang.plots.figures import plot_run
+
+    plot_run(path, Path(source.name).name, interpreter.console.curves())

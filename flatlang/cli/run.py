@@ -19,7 +19,8 @@ from flatlang.base.subset import Fault
 from flatlang.cli import options
 from flatlang.cli.main import TIMED_OUT, print_error
 from flatlang.compile.compiler import Script
-from flatlang.session.preparing import prepare_file
+from flatlang.session.preparing import prepare
+from flatlang.syntax.sources import read_source
 
 POLL_SECONDS = 0.1
 
@@ -43,6 +44,13 @@ class _PolledInput(io.BytesIO):
         return os.read(self._descriptor, size or 0)
 
 
+def _frame_rate(context: click.Context, option: click.Parameter, rate: float | None) -> float | None:
+    """A browser slows down a GIF that asks for more."""
+    if rate is not None and not 0.01 <= rate <= 50:
+        raise click.BadParameter("it must be from 0.01 to 50")
+    return rate
+
+
 @click.command("run")
 @click.argument("file", type=options.SCRIPT)
 @options.extra_arguments
@@ -58,8 +66,12 @@ class _PolledInput(io.BytesIO):
     multiple=True,
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Write the final world (.png, .txt, .rle, .cells), the run (.gif) or the reports (.csv). May be repeated.",
+    help="Write the final world (.png, .txt, .rle, .cells), the run (.gif, .html) or the reports (.csv).",
 )
+@click.option("--every", type=click.IntRange(min=1), metavar="N", help="Take a frame every N ticks or commands.")
+@click.option("--fps", type=float, callback=_frame_rate, metavar="N", help="Play N frames a second, up to 50.")
+@click.option("--scale", type=click.IntRange(1, 256), metavar="N", help="Give a cell N by N pixels.")
+@options.plot(help="Draw each reported number against the tick (.png, .svg).")
 @click.option("--watch", is_flag=True, help="Animate the run in the terminal.")
 @options.jit
 @options.max_memory
@@ -71,6 +83,10 @@ def command(
     timeout: float | None,
     as_json: bool,
     outputs: tuple[Path, ...],
+    every: int | None,
+    fps: float | None,
+    scale: int | None,
+    plot: Path | None,
     watch: bool,
     jit: bool,
     max_memory: int | None,
@@ -78,7 +94,8 @@ def command(
     """Run a script. It reads standard input, unless --input is given."""
     if watch and not sys.stderr.isatty() and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("`--watch` needs a terminal; `-o run.gif` writes an animation instead")
-    script = prepare_file(file)
+    source = read_source(file)
+    script = prepare(source, file.parent)
     reads_input = check_input(script.program.functions, input is not None)
     input = input or sys.stdin.buffer
     interpreter = Interpreter(input=input, params=params, seed=seed, jit=jit, max_memory=max_memory)
@@ -91,20 +108,24 @@ def command(
         ending = "Ctrl-Z and Enter end" if sys.platform == "win32" else "Ctrl-D ends"
         click.echo(f"note: the script reads what you type; {ending} its input", err=True)
     interpreter.console.prints_reports = not as_json
-    with ExitStack() as stack:
-        if outputs:
-            from flatlang.cli.outputs import check_outputs, outputs_written
+    started = monotonic()
+    try:
+        with ExitStack() as stack:
+            if outputs or plot or every or fps or scale:
+                from flatlang.cli.outputs import Outputs, check_outputs, outputs_written
 
-            check_outputs(outputs, file, input, script)
-            stack.enter_context(outputs_written(outputs, interpreter, script.program.reports))
-        started = monotonic()
-        try:
-            (_watch if watch else _run)(interpreter, script, timeout)
-        except Interrupted as stop:
-            if timeout is None or monotonic() - started < timeout:
-                raise
-            print_error(stop)
-            sys.exit(TIMED_OUT)
+                wanted = Outputs(outputs, plot, every, fps, scale, timeout)
+                check_outputs(wanted, file, input, script, watch)
+                stack.enter_context(outputs_written(wanted, interpreter, script, source))
+            if watch:
+                _watch(interpreter, script, timeout, fps, every)
+            else:
+                _run(interpreter, script, timeout)
+    except Interrupted as stop:
+        if timeout is None or monotonic() - started < timeout:
+            raise
+        print_error(stop)
+        sys.exit(TIMED_OUT)
     if as_json:
         from flatlang.formats.results import json_line
 
@@ -119,10 +140,14 @@ def _run(interpreter: Interpreter, script: Script, timeout: float | None) -> Non
     interpreter.run(script, timeout)
 
 
-def _watch(interpreter: Interpreter, script: Script, timeout: float | None) -> None:
+def _watch(
+    interpreter: Interpreter, script: Script, timeout: float | None, fps: float | None, every: int | None
+) -> None:
     from flatlang.watching.viewer import Viewer
 
     viewer = Viewer(interpreter)
+    if fps or every:
+        viewer.set_pace(fps, every)
     with viewer.opened():
         interpreter.run(script, timeout)
         viewer.wait_for_quit()

@@ -9,6 +9,8 @@ import click
 
 from flatlang.cli import options
 from flatlang.cli.main import INTERRUPTED
+from flatlang.cli.outputs import Heedless
+from flatlang.runtime.console import Output
 from flatlang.sweeps.design import SweepDesign
 from flatlang.sweeps.dispatch import Finished
 from flatlang.sweeps.rows import Csv
@@ -27,14 +29,15 @@ def _varied(context: click.Context, option: click.Parameter, written: tuple[str,
 class RowPrinter:
     """The header comes with the first rows, so that a sweep that is refused prints nothing."""
 
-    def __init__(self, design: SweepDesign) -> None:
-        self._csv = Csv(design)
+    def __init__(self, design: SweepDesign, output: Output) -> None:
+        self._csv, self._output = Csv(design), output
         self._header = self._csv.header
 
     def __call__(self, finished: Finished) -> None:
         if finished:
-            sys.stdout.write(self._header + "".join(self._csv.row(job, result) for job, result in finished))
-            sys.stdout.flush()
+            lines = (line for job, result in finished for line in self._csv.lines(job, result))
+            self._output.write(self._header + "".join(lines))
+            self._output.flush()
             self._header = ""
 
 
@@ -50,6 +53,8 @@ class RowPrinter:
 @click.option("-j", "--jobs", type=AT_LEAST_ONE, metavar="N", help="Make N runs at once (default: one for each core).")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a .csv or .jsonl file.")
 @click.option("--pictures", type=click.Path(file_okay=False, path_type=Path), help="Save each final world here.")
+@click.option("--series", is_flag=True, help="Keep a row for each `report` as it runs, with its tick.")
+@options.plot(help="Draw the results against the varied params (.png, .svg).")
 @click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @options.jit
 @options.max_memory
@@ -64,6 +69,8 @@ def command(
     jobs: int | None,
     output: Path | None,
     pictures: Path | None,
+    series: bool,
+    plot: Path | None,
     cluster: str | None,
     jit: bool,
     max_memory: int | None,
@@ -77,13 +84,14 @@ def command(
     logging.disable(logging.ERROR)
     given = input.read() if input else None
     design = SweepDesign(
-        file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None
+        file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None, series
     )
     design.input_files.add_open(input)
     if design.reads_input and not input:
         click.echo("note: the script reads input, and a sweep has none without `--input FILE`", err=True)
+    rows = output or RowPrinter(design, Heedless(sys.stdout) if plot else sys.stdout)
     try:
-        counts = run_sweep(design, output or RowPrinter(design), pictures, jobs, cluster, sys.stderr.isatty())
+        counts = run_sweep(design, rows, pictures, jobs, cluster, sys.stderr.isatty(), plot)
     except KeyboardInterrupt:
         click.echo(f"stopped by Ctrl-C{'; the same command resumes the sweep' if output else ''}", err=True)
         sys.exit(INTERRUPTED)

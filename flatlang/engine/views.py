@@ -188,17 +188,24 @@ def patches(
 
 
 def samples(world: World, box: Box, step: int) -> tuple[Array, Array]:
-    """The x and y of one cell for each block, a marked one if it has any. On hex the box is staggered."""
+    """The x and y of one cell for each block, a marked one if it has any. On hex the box is staggered.
+
+    Those on a skipped highway are written out.
+    """
     import numpy
 
     rows, columns = box.blocks(step)
     ys = numpy.array([[max(box.top - row * step, SMALLEST)] for row in range(rows)]).repeat(columns, axis=1)
     xs = numpy.array([min(box.left + column * step, LARGEST) for column in range(columns)])
     xs = xs - (ys >> 1) * world.outline.hex
+    is_marked = numpy.zeros(xs.shape, bool)
     for number in reversed(range(len(world.layout.slots))):
         for marked_xs, marked_ys, _, _ in _marked_cells(world, number, _searched(box, world.outline.hex), step):
             down, across, inside = blocks_of(marked_xs, marked_ys, box, step, world.outline.hex)
             xs[down, across], ys[down, across] = marked_xs[inside], marked_ys[inside]
+            is_marked[down, across] = True
+    for place in zip(xs[is_marked].tolist(), ys[is_marked].tolist(), strict=True) if world.skips else ():
+        world.kernel.cell_to_read(place)
     return xs, ys
 
 

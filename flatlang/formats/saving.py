@@ -9,6 +9,7 @@ from pathlib import Path
 
 from flatlang.base.diagnostics import Diagnostic, RunError, listing
 from flatlang.base.subset import Fault
+from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
 from flatlang.formats.atomic import write_whole
 from flatlang.formats.inputs import InputFiles
@@ -17,13 +18,13 @@ from flatlang.native.frames import frames_of
 STILL_EXTENSIONS = (".png", ".txt", ".rle", ".cells")
 
 
-def save_world(world: World, path: Path, inputs: InputFiles | None = None) -> None:
+def save_world(world: World, path: Path, inputs: InputFiles | None = None, scale: int | None = None) -> None:
     """The file is replaced whole or not at all. What cannot be written is a RunError."""
     with writing(path):
         if problem := path_problem(path, STILL_EXTENSIONS, inputs):
             raise Fault("{}", problem)
         check_made(world)
-        write_whole(path, _contents(world, path.suffix.lower()))
+        write_whole(path, _contents(world, path.suffix.lower(), scale))
 
 
 def path_problem(path: Path, extensions: Collection[str], inputs: InputFiles | None = None) -> str:
@@ -50,7 +51,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        if frames_of(fault):  # it is in `on draw`, and the caller can say where
+        if isinstance(fault, Stopped) or frames_of(fault):  # such as in `on draw`: the caller can say where
             raise
         title, _, hint = fault.template.partition("\n")
         raise RunError(Diagnostic(f"cannot write `{path}`: {title.format(*fault.values)}", help=hint)) from None
@@ -58,11 +59,11 @@ def writing(path: Path) -> Iterator[None]:
         raise RunError(Diagnostic(f"cannot write `{path}`: {error.strerror}")) from None
 
 
-def _contents(world: World, extension: str) -> str | bytes:
+def _contents(world: World, extension: str, scale: int | None) -> str | bytes:
     if extension == ".png":
         from flatlang.pictures.image import png_bytes
 
-        return png_bytes(world)
+        return png_bytes(world, scale=scale)
     if extension == ".txt":
         from flatlang.pictures.plain import plain_text
 

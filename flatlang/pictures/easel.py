@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from flatlang.base.colors import standard_scale
 from flatlang.builtins.drawing import BRUSH_WORDS, KNOWN_COLORS
 from flatlang.engine.world import World
-from flatlang.kernel.shared import DEPTH, UPDATING
+from flatlang.kernel.shared import DEPTH, SKIPS, UPDATING
 
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
@@ -18,8 +18,7 @@ BUFFERS = {"subjects": ("q", 2), "coats": ("B", 4), "labels": ("I", 1), "shapes"
 
 
 class Looks(NamedTuple):
-    colors: Array
-    covers: Array  # how much of the default colour each hides, from 0 to 255
+    coats: Array  # red, green, blue, and how much of the default colour each hides
     labels: Array  # a character's code, or 0
     shapes: Array
 
@@ -35,8 +34,14 @@ def set_up(world: World) -> None:
     world.buffers.define("brush", "d", BRUSH_WORDS)
 
 
-def of_cells(world: World, xs: Array, ys: Array) -> Looks:
-    return _looks(world, _draw(world, "draw_cell", xs.data, ys.data))
+def of_cells(world: World, xs: Array, ys: Array, are_samples: bool) -> Looks:
+    """`views.samples` has seen to skipped highways, so their cells need not each ask the host about those."""
+    skips = world.registers[SKIPS]
+    world.registers[SKIPS] = 0 if are_samples else skips
+    try:
+        return _looks(world, _draw(world, "draw_cell", xs.data, ys.data))
+    finally:
+        world.registers[SKIPS] = skips
 
 
 def of_agents(world: World, records: Array) -> Looks:
@@ -75,7 +80,7 @@ def _looks(world: World, count: int) -> Looks:
 
     kernel = world.kernel
     coats = numpy.array(kernel.coats[: 4 * count]).reshape(count, 4)
-    return Looks(coats[:, :3], coats[:, 3], numpy.array(kernel.labels[:count]), numpy.array(kernel.shapes[:count]))
+    return Looks(coats, numpy.array(kernel.labels[:count]), numpy.array(kernel.shapes[:count]))
 
 
 def character(label: int) -> str:

@@ -112,13 +112,16 @@ def _paste_agents(image: Image.Image, scene: Scene, size: int, centre: Centre) -
     if size < SMALLEST_ARROW:
         return
     agents, has_room = scene.agents, size >= SMALLEST_LETTERED_CELL
-    colors = agents.colors if has_room else palette.crowded(agents.colors, scene.crowds)
-    columns = (*scene.agent_blocks(), colors, agents.shapes, agents.headings, agents.labels, scene.crowds)
+    columns = (*scene.agent_blocks(), agents.colors, agents.shapes, agents.headings, agents.labels, scene.crowds)
     for row, column, color, shape, heading, label, crowd in zip(*(each.tolist() for each in columns), strict=True):
         degrees = (HEX_DEGREES[heading] if scene.hex else 45 * heading) * (shape == ARROW_SHAPE)
-        if not has_room:
-            shape, label, crowd = DOT_SHAPE if shape == NO_SHAPE else shape, 0, 1
-        _paste(image, _figure(size, tuple(color), shape, degrees, label, min(crowd, 10)), *centre(row, column))
+        x, y = centre(row, column)
+        if has_room:
+            _paste(image, _figure(size, tuple(color), shape, degrees, label, min(crowd, 10)), x, y)
+            continue
+        figure = _figure(size, tuple(color), DOT_SHAPE if shape == NO_SHAPE else shape, degrees, 0, 1)
+        for shift in (size / 6, -size / 6) if crowd > 1 else (0,):
+            _paste(image, figure, x + shift, y - shift)
 
 
 def _paste(image: Image.Image, figure: Image.Image, x: float, y: float) -> None:

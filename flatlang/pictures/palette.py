@@ -48,7 +48,7 @@ NAMED = {"white": LIGHT, "black": GROUND, "grey": rgb("#9099ab"), "gray": rgb("#
     }.items()
 }
 WALL = rgb("#6b7590")
-# Where there is no room for a count, this is mixed into the colour of agents that share a cell.
+# Where there is no room for a shape, this is mixed into the colour of agents that share a cell.
 CROWD = rgb("#b026ff")
 # A range of more values than this is coloured by those that it holds, as a real is.
 WIDEST_FIXED_RANGE = 256
@@ -72,7 +72,7 @@ def blended(under: Array, over: Array, shares: Array) -> Array:
 
 
 def crowded(colors: Array, crowds: Array) -> Array:
-    return blended(colors, numpy.array(CROWD), (crowds > 1) * 0.6)
+    return blended(colors, numpy.array(CROWD), (crowds > 1) * 0.4)
 
 
 class Coloring(NamedTuple):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy
 
 from flatlang.base.colors import Color
+from flatlang.builtins.drawing import NO_SHAPE
 from flatlang.engine import views
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
@@ -91,7 +92,7 @@ def colored(sketch: Sketch, scales: Scales) -> Scene:
     else:
         # `on draw` may paint empty space too, and a picture of an unbounded world has that in its margin.
         ground = blank = _color(colors[0, 0]) if (colors[0] == colors[-1, -1]).all() else blank
-    agents = sketch.agents
+    agents = sketch.agents.picked((sketch.agents.shapes != NO_SHAPE) | (sketch.agents.labels != 0))
     rows, columns, _ = views.blocks_of(agents.xs, agents.ys, box, step, sketch.hex)
     _, from_last, crowds = numpy.unique((rows * colors.shape[1] + columns)[::-1], True, return_counts=True)
     shown = agents.picked(len(rows) - 1 - from_last)

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy
 
-from flatlang.builtins.drawing import NO_SHAPE
 from flatlang.engine import views
 from flatlang.engine.maps import first_field
 from flatlang.engine.views import Box, Patch
@@ -45,7 +44,7 @@ class Layer(NamedTuple):
 
 
 class Figures(NamedTuple):
-    """The agents that can be seen, in spawn order."""
+    """The agents in a box, in spawn order."""
 
     records: Array
     kinds: Array
@@ -71,6 +70,11 @@ class Sketch:
     labels: Array | None  # by row and column, for blocks of one cell: a character's code, or 0
     agents: Figures
 
+    @property
+    def nbytes(self) -> int:
+        arrays = [self.inside, self.labels, *self.agents, *(array for layer in self.layers for array in layer[:3])]
+        return sum(array.nbytes for array in arrays if array is not None)
+
 
 def whole_box(world: World) -> Box:
     """The bounding box, with a margin around an unbounded world."""
@@ -84,13 +88,10 @@ def sketch_of(world: World, box: Box, step: int) -> Sketch:
     layers, labels = [], _letters(world, box) if step == 1 else None
     is_covered = False
     if world.outline.world.is_drawn:
-        blocks, looks = _drawn_cells(world, box, step)
-        painted = slice(None) if looks.covers.all() else looks.covers > 0
-        layers = [_coat(blocks[painted], looks.colors[painted], looks.covers[painted], box, step)]
-        is_covered = bool((looks.covers == 255).all())
-        if step == 1 and len(labelled := numpy.flatnonzero(looks.labels)):
-            labels = numpy.zeros(box.blocks(1), numpy.uint32) if labels is None else labels
-            labels.reshape(-1)[blocks[labelled]] = looks.labels[labelled]
+        coats, drawn_labels, is_covered = _drawn_cells(world, box, step)
+        layers = [_coat(coats, 1 if coats.shape[:2] == box.blocks(step) else step)]
+        if step == 1 and drawn_labels.any():
+            labels = drawn_labels if labels is None else numpy.where(drawn_labels, drawn_labels, labels)
     layers[:0] = [] if is_covered else _field_layers(world, colorings, box, step)
     base = next(iter(colorings.values()), None)
     return Sketch(box, step, world.outline.hex, base, layers, inside, labels, _figures(world, box))
@@ -139,13 +140,20 @@ def _patches(world: World, field: Field, box: Box, step: int) -> Iterator[Patch]
 
 
 def mixed(parts: Iterable[tuple[Array, Array, int]], box: Box, step: int) -> Layer:
-    """From the blocks, values and weight of cells. A block has their mean, and is fainter the fewer they are."""
+    """From the blocks, values and weight of cells."""
     rows, columns = box.blocks(step)
-    counts, sums = numpy.zeros(rows * columns), numpy.zeros((1, 1))
+    totals = numpy.zeros((4, rows * columns))  # of the cells, and of each channel
     for blocks, values, weight in parts:
-        counts += weight * numpy.bincount(blocks, minlength=len(counts))
-        channels = numpy.atleast_2d(values.T)
-        sums = sums + weight * numpy.array([numpy.bincount(blocks, each, len(counts)) for each in channels])
+        channels = [numpy.ones(len(blocks)), *numpy.atleast_2d(values.T)]
+        totals = totals[: len(channels)]
+        with numpy.errstate(all="ignore"):
+            for total, channel in zip(totals, channels, strict=True):
+                numpy.add.at(total, blocks, channel * float(weight))
+    return _means(totals[0], totals[1:])
+
+
+def _means(counts: Array, sums: Array) -> Layer:
+    """`sums` has a row for each channel. A block is fainter the fewer its cells are."""
     marked = numpy.flatnonzero(counts).astype(numpy.int32)
     means = numpy.nan_to_num(sums[:, marked] / counts[marked]).T
     strengths = (FAINTEST + (1 - FAINTEST) * counts[marked] / counts.max(initial=1)).astype(numpy.float32)
@@ -165,29 +173,45 @@ def _letters(world: World, box: Box) -> Array | None:
 # ---- `on draw`
 
 
-def _drawn_cells(world: World, box: Box, step: int) -> tuple[Array, easel.Looks]:
-    """With the block of each."""
-    rows, columns = box.blocks(step)
-    blocks: Array
-    if step == 1 or box.width * box.height <= DRAWN_CELLS:
-        downs, acrosses = numpy.arange(box.height)[:, None], numpy.arange(box.width)
-        blocks = (downs // step * columns).astype(numpy.int32) + (acrosses // step).astype(numpy.int32)
-        ys, xs = numpy.broadcast_arrays(box.top - downs, box.left + acrosses)
+def _drawn_cells(world: World, box: Box, step: int) -> tuple[Array, Array, bool]:
+    """The coats and labels of the box's cells, or of one for each block, and whether they hide the default look."""
+    is_sampled = step > 1 and box.width * box.height > DRAWN_CELLS
+    if not is_sampled:
+        ys, xs = box.top - numpy.arange(box.height)[:, None], box.left + numpy.arange(box.width)
         xs = xs - (ys >> 1) if world.outline.hex else xs
     else:
-        blocks, (xs, ys) = numpy.arange(rows * columns).reshape(rows, columns), views.samples(world, box, step)
-    kept: Array | slice = slice(None)
+        xs, ys = views.samples(world, box, step)
+    is_cell = numpy.ones(1, bool)
     if world.outline.bounded and world.shape:
-        is_cell = ((xs >= 0) & (xs < world.shape.width) & (ys >= 0) & (ys < world.shape.height)).ravel()
-        kept = kept if is_cell.all() else is_cell
-    return blocks.ravel()[kept], easel.of_cells(world, xs.ravel()[kept], ys.ravel()[kept])
+        is_cell = ((xs >= 0) & (xs < world.shape.width)) & ((ys >= 0) & (ys < world.shape.height))
+    xs, ys = numpy.broadcast_arrays(xs, ys)
+    if is_cell.all():
+        looks = easel.of_cells(world, xs.ravel(), ys.ravel(), is_sampled)
+        coats, labels = looks.coats.reshape(*xs.shape, 4), looks.labels.reshape(xs.shape)
+    else:
+        looks = easel.of_cells(world, xs[is_cell], ys[is_cell], is_sampled)
+        coats, labels = numpy.zeros((*xs.shape, 4), numpy.uint8), numpy.zeros(xs.shape, numpy.uint32)
+        coats[is_cell], labels[is_cell] = looks.coats, looks.labels
+    return coats, labels, bool(looks.coats[:, 3].min(initial=255) == 255)
 
 
-def _coat(blocks: Array, colors: Array, covers: Array, box: Box, step: int) -> Layer:
+def _coat(coats: Array, step: int) -> Layer:
+    """With so many coats along the side of a block."""
     if step == 1:
-        return Layer(blocks, colors, FULL if (covers == 255).all() else covers / numpy.float32(255))
-    blocks, values, strengths, _ = mixed([(blocks, numpy.column_stack([colors, covers]), 1)], box, step)
+        blocks = numpy.flatnonzero(coats[..., 3]).astype(numpy.int32)
+        painted = coats.reshape(-1, 4).take(blocks, axis=0)
+        covers = painted[:, 3]
+        return Layer(blocks, painted[:, :3].copy(), FULL if (covers == 255).all() else covers / numpy.float32(255))
+    counts, sums = _block_sums(coats[..., 3:] > 0, step)[:, 0], _block_sums(coats, step)
+    blocks, values, strengths, _ = _means(counts, sums.T)
     return Layer(blocks, values[:, :3], strengths * (values[:, 3] / numpy.float32(255)))
+
+
+def _block_sums(cells: Array, step: int) -> Array:
+    # Whole rows add up several times faster than `reduceat` can.
+    bands = numpy.array([cells[row : row + step].sum(0, numpy.uint32) for row in range(0, len(cells), step)])
+    sums: Array = numpy.add.reduceat(bands, range(0, cells.shape[1], step), axis=1, dtype=numpy.uint32)
+    return sums.reshape(-1, cells.shape[2])
 
 
 def _figures(world: World, box: Box) -> Figures:
@@ -198,5 +222,5 @@ def _figures(world: World, box: Box) -> Figures:
     if not any(kind.is_drawn for kind in world.outline.kinds.values()):
         return Figures(*crowd, colors, numpy.zeros(len(colors), numpy.uint32), numpy.zeros(len(colors), numpy.uint8))
     looks = easel.of_agents(world, crowd.records)
-    figures = Figures(*crowd, palette.blended(colors, looks.colors, looks.covers / 255), looks.labels, looks.shapes)
-    return figures.picked((looks.shapes != NO_SHAPE) | (looks.labels != 0))
+    colors = palette.blended(colors, looks.coats[:, :3], looks.coats[:, 3] / 255)
+    return Figures(*crowd, colors, looks.labels, looks.shapes)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os.path import expanduser
 from pathlib import Path
+from shutil import get_terminal_size
 
 from flatlang.api import Interpreter
-from flatlang.base.diagnostics import did_you_mean, printable
+from flatlang.base.diagnostics import did_you_mean, listing, printable
 from flatlang.language.types import INT
 from flatlang.language.values import imported
 from flatlang.repl.usage import USAGES, refusal
@@ -74,6 +75,22 @@ class Commands:
     def _picture(self, file: str) -> None:
         self._interpreter.picture(_path(file))
         self.tell(f"wrote {printable(file)}")
+
+    def _plot(self, written: str) -> None:
+        from flatlang.pictures.terminal import color_system
+        from flatlang.plots.curves import HOW_TO_REPORT
+        from flatlang.plots.terminal import plots_text
+
+        console = self._interpreter.console
+        if not (curves := console.curves()):
+            raise refusal("no number has been reported yet", HOW_TO_REPORT)
+        names = written.replace(",", " ").split() or [*curves]
+        for name in names:
+            if name not in curves:
+                hint = did_you_mean(name, curves) or f"the reported numbers are {listing(curves)}"
+                raise refusal(f"no number has been reported as `{name}`", hint)
+        is_colored = console.is_terminal and bool(color_system())
+        self._write(plots_text({name: curves[name] for name in names}, *get_terminal_size(), is_colored))
 
     def _undo(self) -> None:
         title = self._interpreter.undo()

@@ -10,6 +10,7 @@ USAGES = {
     "save": "FILE",
     "save!": "FILE",
     "picture": "FILE",
+    "plot": "[NAMES]",
     "undo": "",
     "back": "[N]",
     "watch": "[N or STATEMENT]",

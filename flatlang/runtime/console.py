@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.builtins.script import Printing
 from flatlang.engine.world import World
-from flatlang.kernel.shared import SERIAL
+from flatlang.kernel.shared import SERIAL, TICK, TICKING
 from flatlang.language.types import TEXT, Type
 from flatlang.language.values import exported, limited_join, writer
 
@@ -27,14 +29,23 @@ class Output(Protocol):
 
 class Report(NamedTuple):
     value: Any  # as Python takes it
-    text: str  # as a script prints it
+    # The numbers so far under its name are the first so many of these. Later reports share the arrays.
+    numbers: int
+    ticks: array[int]
+    values: array[float]
+
+
+@dataclass
+class Curve:
+    ticks: list[int]
+    values: list[float]
 
 
 class Console(Printing):
     def __init__(self, world: World, output: Output) -> None:
         self._world, self.output = world, output
         self.reports: dict[str, Report] = {}
-        self.prints_reports = True
+        self.prints_reports = self.prints_ticking_reports = True
         self.is_terminal: bool = getattr(output, "isatty", bool)()
         self.on_report: list[Callable[[dict[str, Report]], None]] = []
         self.muted = False  # while the planner tries commands out
@@ -52,7 +63,7 @@ class Console(Printing):
 
     def use(self, forms: dict[int, list[str | Type]]) -> None:
         self._forms = forms
-        self._fillers = cache(self._filler)
+        self._fillers, self._reporters = cache(self._filler), cache(self._reporter)
 
     def name_of(self, agent: int) -> str:
         kernel = self._world.kernel
@@ -104,16 +115,46 @@ class Console(Printing):
 
             self.output.write(plain_text(self._world))
 
+    def _reporter(self, number: int) -> list[tuple[str, Type, Callable[[Any], str], bool]]:
+        form = self._forms[number]
+        return [
+            (str(name), type, writer(type, self.name_of), type.name in ("int", "real"))
+            for name, type in zip(form[::2], form[1::2], strict=True)
+            if isinstance(type, Type)
+        ]
+
     def report(self, number: int, *values: Any) -> None:
         if self.muted:
             return
-        form, fresh = self._forms[number], {}
-        for name, type, value in zip(form[::2], form[1::2], values, strict=True):
-            assert isinstance(name, str) and isinstance(type, Type)
-            text = self.text_of(value, type)
-            fresh[name] = Report(exported(value, type, self.name_of), text)
-            if self.prints_reports and not self._is_replaying:
-                self.output.write(f"{name} = {text}\n")
-        self.reports.update(fresh)
+        registers, fresh = self._world.registers, {}
+        prints = (
+            self.prints_reports and not self._is_replaying and (self.prints_ticking_reports or not registers[TICKING])
+        )
+        for (name, type, write, is_number), value in zip(self._reporters(number), values, strict=True):
+            _, count, ticks, numbers = self.reports.get(name) or (None, 0, array("q"), array("d"))
+            if not is_number:
+                report = Report(exported(value, type, self.name_of), count, ticks, numbers)
+            else:
+                if count < len(ticks):  # an undo has left some behind
+                    ticks, numbers = ticks[:count], numbers[:count]
+                ticks.append(registers[TICK])
+                numbers.append(value)
+                report = Report(value, count + 1, ticks, numbers)
+            self.reports[name] = fresh[name] = report
+            if prints:
+                self.output.write(f"{name} = {write(value)}\n")
         for listener in () if self._is_replaying else self.on_report:
             listener(fresh)
+
+    def forget_later_numbers(self) -> None:
+        """For when time has been put back."""
+        for name, report in self.reports.items():
+            count = report.numbers
+            while count and report.ticks[count - 1] > self._world.tick:
+                count -= 1
+            self.reports[name] = report._replace(numbers=count)
+
+    def curves(self) -> dict[str, Curve]:
+        """Every number that has been reported, by its name."""
+        found = self.reports.items()
+        return {name: Curve([*ticks[:count]], [*values[:count]]) for name, (_, count, ticks, values) in found if count}

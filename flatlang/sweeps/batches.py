@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 from time import monotonic
 
@@ -10,6 +11,7 @@ from flatlang.base.diagnostics import FlatError, Interrupted, PlatformError
 from flatlang.engine.memory import PAST_THE_LIMIT
 from flatlang.engine.world import World
 from flatlang.native.programs import NativeProgram
+from flatlang.runtime.console import Report
 from flatlang.session.preparing import prepare
 from flatlang.sweeps.jobs import BatchResult, Job, RunResult, RunSettings
 
@@ -84,6 +86,8 @@ class BatchRunner:
         interpreter.console.prints_reports = False
         self._world = world = interpreter.world
         result, was_stopped = RunResult(), False
+        if settings.has_series:
+            interpreter.console.on_report.append(partial(_add_to_series, result, world))
         try:
             interpreter.run(self._script, timeout)
             if self._draw and world.shape:
@@ -97,7 +101,7 @@ class BatchRunner:
             result.error = _in_one_line(error)
             result.lacked_memory = PAST_THE_LIMIT in result.error
         # How far a stopped run had got is chance, and would make two sweeps differ.
-        result.reports = {} if was_stopped else interpreter.reports
+        result.reports, result.series = ({}, []) if was_stopped else (interpreter.reports, result.series)
         self._world = None
         # A world is full of cycles. This gives its memory to the next run at once.
         world.names.clear()
@@ -106,6 +110,10 @@ class BatchRunner:
         if result.lacked_memory or monotonic() - started > COLLECT_SECONDS:
             gc.collect()
         return result, was_stopped
+
+
+def _add_to_series(result: RunResult, world: World, fresh: dict[str, Report]) -> None:
+    result.series.append((world.tick, {name: report.value for name, report in fresh.items()}))
 
 
 def _in_one_line(error: Exception) -> str:

@@ -8,8 +8,10 @@ from pathlib import Path
 from flatlang.analysis.streams import check_input, makes_reports
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.formats.inputs import SCRIPT, InputFiles
+from flatlang.plots.curves import reported_as
 from flatlang.session.preparing import prepare
 from flatlang.sweeps.jobs import Job, RunSettings
+from flatlang.sweeps.ledger import SERIES
 from flatlang.sweeps.values import axis_of, value_of
 from flatlang.syntax.sources import read_source
 
@@ -30,6 +32,7 @@ class SweepDesign:
         max_memory: int | None,
         jit: bool,
         has_pictures: bool,
+        has_series: bool = False,
     ) -> None:
         if not seeds or (timeout is not None and not timeout > 0):
             raise ParamError(Diagnostic(f"the {'timeout' if seeds else 'number of seeds'} must be more than 0"))
@@ -38,7 +41,7 @@ class SweepDesign:
         source = read_source(file)
         script = prepare(source, file.parent)
         self.reads_input = check_input(script.program.functions, input is not None)
-        if not has_pictures and not makes_reports(script.program.functions):
+        if (has_series or not has_pictures) and not makes_reports(script.program.functions):
             title = "the script runs no `report`, so the rows would hold no result"
             notes, hint = ["a sweep drops what is printed"], "write `report total = ...`, or give `--pictures DIR`"
             raise ParamError(Diagnostic(title, notes=notes, help=hint))
@@ -49,14 +52,15 @@ class SweepDesign:
         for name, given in vary.items():
             if isinstance(given, str) and given.startswith("@"):
                 self.input_files.add(Path(given[1:]).expanduser(), f"the file of values for `{name}`")
-        self.settings = RunSettings(source, used, input or b"", timeout, jit, has_pictures)
+        self.settings = RunSettings(source, used, input or b"", timeout, jit, has_pictures, has_series)
         self.axes = {name: axis_of(script, name, given) for name, given in vary.items()}
         self.fixed = {name: value_of(script, name, params[name]) for name in sorted(params)}
         self.seeds, self.max_memory = seeds, max_memory
         # The release from which this script's results have been what they are now.
         orders = [kind.order for kind in script.code.outline.kinds.values() if kind.is_active and kind.order != "spawn"]
         self._results_since = "0.1.0" if len(orders) == len(set(orders)) else "0.2.0"
-        self.reports = script.program.reports
+        self.params, self.reports = script.program.params, script.program.reports
+        self.numbers = reported_as(script.program, "int", "real", "bool")
         self.size = math.prod(axis.size for axis in self.axes.values()) * (seeds.stop - seeds.start)
 
     def identity(self) -> dict[str, str]:
@@ -72,6 +76,7 @@ class SweepDesign:
             "--seed or --seeds": self.seeds,
             "--timeout": settings.timeout and float(settings.timeout),
             "--max-memory": self.max_memory,
+            **({SERIES: True} if settings.has_series else {}),
         }
         # The version speaks for the standard rules.
         if all(source.standard for source in settings.used.values()):

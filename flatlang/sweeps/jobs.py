@@ -17,6 +17,7 @@ class RunSettings:
     timeout: float | None = None
     jit: bool = True
     has_pictures: bool = False
+    has_series: bool = False
     version: str = VERSION
 
 
@@ -32,6 +33,7 @@ class RunResult:
     error: str | None = None
     picture: bytes | None = None  # a PNG file
     lacked_memory: bool = False
+    series: list[tuple[int, dict[str, Any]]] = field(default_factory=list)  # each `report`, with its tick
 
 
 class BatchResult(NamedTuple):

@@ -12,6 +12,8 @@ from flatlang.base.diagnostics import Diagnostic, FlatError
 
 APPLICATION = int.from_bytes(b"flat")
 AFRESH = "choose another name, or delete it to start afresh"
+# This part of an identity is there only when the option is given.
+SERIES = "--series"
 
 
 def ledger_of(results: Path) -> Path:
@@ -66,7 +68,7 @@ class Ledger:
             execute("DELETE FROM identity")
             self._database.executemany("INSERT INTO identity VALUES (?, ?)", identity.items())
         known = dict(execute("SELECT part, digest FROM identity"))
-        if changed := [part for part, digest in identity.items() if known.get(part) != digest]:
+        if changed := [part for part in {**identity, SERIES: ""} if known.get(part) != identity.get(part)]:
             title = f"{self._results} is from a sweep with a different {' and '.join(changed)}"
             raise FlatError(Diagnostic(title, help=AFRESH))
         self._database.commit()

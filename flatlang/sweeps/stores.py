@@ -4,6 +4,7 @@ import hashlib
 import os
 from array import array
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Protocol
@@ -16,6 +17,8 @@ from flatlang.sweeps.dispatch import Finished
 from flatlang.sweeps.jobs import Job, RunResult
 from flatlang.sweeps.ledger import AFRESH, Ledger, ledger_of
 from flatlang.sweeps.rows import FORMATS
+
+DIGEST_BYTES = 12
 
 
 class Store(Protocol):
@@ -35,7 +38,7 @@ class InOrder:
         self._waiting: dict[int, tuple[Job, RunResult]] = {}
 
     def add(self, finished: Finished) -> None:
-        self._waiting |= {job.number: (job, RunResult(result.reports, result.error)) for job, result in finished}
+        self._waiting |= {job.number: (job, replace(result, picture=None)) for job, result in finished}
         ready = []
         while self._next in self._waiting:
             ready.append(self._waiting.pop(self._next))
@@ -47,14 +50,14 @@ class InOrder:
 
 
 def _digest(row: bytes) -> bytes:
-    return hashlib.blake2b(row, digest_size=12).digest()
+    return hashlib.blake2b(row, digest_size=DIGEST_BYTES).digest()
 
 
 class RowFile:
     """Rows are added as they finish, and sorted when the last is in.
 
-    The ledger learns a row's digest before the file gets the row. So each whole row of the file can be traced to its
-    job whenever the sweep is killed, and a job is done only if its row is there.
+    The ledger learns the digests of a job's rows before the file gets them. So each whole row of the file can be traced
+    to its job whenever the sweep is killed, and a job is done only if all its rows are there.
     """
 
     def __init__(self, path: Path, design: SweepDesign) -> None:
@@ -64,7 +67,7 @@ class RowFile:
         self._header, self._size = self._format.header.encode(), design.size
         self._path = path = path.resolve() if path.is_symlink() else path
         self._ledger = Ledger(ledger_of(path), path, path.exists(), design.identity())
-        # For each row in the file, its job. For each place between rows, its offset.
+        # The jobs in the file, and the offset of each place between two jobs' rows.
         self._numbers, self._offsets = array("q"), array("q", [len(self._header)])
         self.done: set[int] = set()
         try:
@@ -79,29 +82,37 @@ class RowFile:
 
     def _read(self) -> None:
         # Two jobs may have the same row: CSV writes both `=a` and `'=a` as the second.
-        numbers: dict[bytes, list[int]] = {}
-        for number, digest in self._ledger.notes():
-            numbers.setdefault(digest, []).append(number)
-        opening = self._format.opening.encode()
+        owners: dict[bytes, list[tuple[int, bytes]]] = {}
+        for number, digests in self._ledger.notes():
+            owners.setdefault(digests[:DIGEST_BYTES], []).append((number, digests))
+        opening, candidates, seen, size = self._format.opening.encode(), list[tuple[int, bytes]](), 0, 0
         with self._path.open("rb") as file:
             if not self._header.startswith(file.read(len(self._header))):
                 raise self._edited("the header")
             for count, (row, is_whole) in enumerate(self._format.records(file), 1):
+                size += len(row)
                 if not is_whole and opening.startswith(row[: len(opening)]):
-                    os.truncate(self._path, self._offsets[-1])
-                elif owners := numbers.get(_digest(row)):
-                    self._note(owners.pop(), row)
-                else:
+                    break
+                digest = _digest(row)
+                candidates = candidates if seen else owners.get(digest, [])
+                if not (candidates := [each for each in candidates if each[1].startswith(digest, seen)]):
                     raise self._edited(f"row {count}")
+                seen += DIGEST_BYTES
+                if whole := next((each for each in reversed(candidates) if len(each[1]) == seen), None):
+                    owners[whole[1][:DIGEST_BYTES]].remove(whole)
+                    self._note(whole[0], size)
+                    seen = size = 0
+        if size:
+            os.truncate(self._path, self._offsets[-1])
         self.done = set(self._numbers)
 
     def _edited(self, part: str) -> FlatError:
         note = "a spreadsheet or an editor that saves the file may change its rows or its line endings"
         return FlatError(Diagnostic(f"{part} of {self._path} is not as the sweep wrote it", notes=[note], help=AFRESH))
 
-    def _note(self, number: int, row: bytes) -> None:
+    def _note(self, number: int, size: int) -> None:
         self._numbers.append(number)
-        self._offsets.append(self._offsets[-1] + len(row))
+        self._offsets.append(self._offsets[-1] + size)
 
     def _append(self, contents: bytes) -> None:
         with writing(self._path):
@@ -109,11 +120,14 @@ class RowFile:
             self._file.flush()
 
     def add(self, finished: Finished) -> None:
-        rows = {job.number: self._format.row(job, result).encode(errors="replace") for job, result in finished}
-        self._ledger.add((number, _digest(row)) for number, row in rows.items())
-        self._append(b"".join(rows.values()))
-        for number, row in rows.items():
-            self._note(number, row)
+        rows = {
+            job.number: [line.encode(errors="replace") for line in self._format.lines(job, result)]
+            for job, result in finished
+        }
+        self._ledger.add((number, b"".join(map(_digest, lines))) for number, lines in rows.items())
+        self._append(b"".join(line for lines in rows.values() for line in lines))
+        for number, lines in rows.items():
+            self._note(number, sum(map(len, lines)))
 
     def close(self) -> None:
         try:

@@ -47,7 +47,13 @@ def run_sweep(
     workers: int | None,
     cluster: str | None,
     progress: bool,
+    plot: Path | None = None,
 ) -> RunCounts:
+    figure = None
+    if plot:
+        from flatlang.sweeps.plotting import SweepPlot
+
+        figure = SweepPlot(plot, design)
     row_files = [rows, ledger_of(rows)] if isinstance(rows, Path) else []
     for path in [*row_files, *(gallery_files(pictures) if pictures else ())]:
         if problem := design.input_files.problem(path):
@@ -56,6 +62,8 @@ def run_sweep(
         pool = stack.enter_context(closing(_pool(design, workers, cluster)))
         stores: list[Store] = []
         stores.append(stack.enter_context(closing(RowFile(rows, design) if isinstance(rows, Path) else InOrder(rows))))
+        if figure and not isinstance(rows, Path):
+            stores.append(stack.enter_context(closing(InOrder(figure.add))))
         if pictures:
             stores.append(stack.enter_context(closing(Gallery(pictures, design))))
         done, made, failed = set.intersection(*(store.done for store in stores)), 0, 0
@@ -67,6 +75,10 @@ def run_sweep(
             failed += sum(result.error is not None for _, result in finished)
             if show:
                 show(made)
+    if figure:
+        if isinstance(rows, Path):
+            figure.read(rows)
+        figure.write()
     return RunCounts(len(done), made, failed)
 
 
@@ -82,6 +94,8 @@ def sweep(
     workers: int | None = None,
     output: str | os.PathLike[str] | None = None,
     pictures: str | os.PathLike[str] | None = None,
+    series: bool = False,
+    plot: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
     max_memory: int | None = None,
     jit: bool = True,
@@ -106,14 +120,23 @@ def sweep(
     given = (input.encode() if isinstance(input, str) else input) or None
     all_seeds = range(seed, seed + seeds)
     design = SweepDesign(
-        Path(file), vary or {}, params or {}, all_seeds, given, timeout, max_memory, jit, pictures is not None
+        Path(file),
+        vary or {},
+        params or {},
+        all_seeds,
+        given,
+        timeout,
+        max_memory,
+        jit,
+        pictures is not None,
+        bool(series),
     )
     layout = RowLayout(design)
     rows: list[dict[str, Any]] = []
 
     def keep(finished: Finished) -> None:
-        rows.extend(layout.values(job, result) for job, result in finished)
+        rows.extend(row for job, result in finished for row in layout.rows(job, result))
 
-    folder = None if pictures is None else Path(pictures)
-    run_sweep(design, keep if output is None else Path(output), folder, workers, cluster, progress)
+    folder, figure = (None if path is None else Path(path) for path in (pictures, plot))
+    run_sweep(design, keep if output is None else Path(output), folder, workers, cluster, progress, figure)
     return rows if output is None else None

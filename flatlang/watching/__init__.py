@@ -1,1 +1,1 @@
-"""Follows a script as it runs: live in a terminal, or into an animation."""
+"""Shows a script in a terminal as it runs."""

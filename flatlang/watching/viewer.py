@@ -14,7 +14,7 @@ from time import monotonic
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Interrupted, printable
 from flatlang.pictures.terminal import CLOSE_UP, lines_of
-from flatlang.watching.following import Follower
+from flatlang.recording.following import Follower
 from flatlang.watching.screen import Screen
 from flatlang.watching.steering import Steering
 
@@ -82,7 +82,7 @@ class Viewer(Follower):
     @contextmanager
     def opened(self) -> Iterator[None]:
         """What the script prints comes out once the screen is given back."""
-        console = self.interpreter.console
+        console = self.session.console
         output, console.output = console.output, self._held
         try:
             with self.following(), self._screen.opened():
@@ -98,11 +98,16 @@ class Viewer(Follower):
                 shutil.copyfileobj(file, output)
             output.flush()
 
+    def set_pace(self, fps: float | None, every: int | None) -> None:
+        """In place of the speed that would suit the run's length."""
+        self._speed = min(max(round((fps or 1 / FRAME_SECONDS) * (every or 1)), SLOWEST), FASTEST)
+        self._allowed_at = monotonic()
+
     def wait_for_quit(self, state: str = "finished") -> None:
         """Shows the world as it stands, and obeys keys, until the user quits."""
         self._state = state
         while not self.has_quit:
-            with self.interpreter.explaining():
+            with self.session.explaining():
                 self._draw()
             size = self._screen.size
             while size == self._screen.size and not (self._read_keys(RESIZE_SECONDS, self._own_keys) or self.has_quit):

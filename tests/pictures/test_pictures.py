@@ -1,29 +1,22 @@
 """Glyphs, images, animations and drawings for a terminal."""
 
-import io
 import itertools
 
 import numpy
 import pyte
 import pytest
-from PIL import Image, ImageSequence
-from support.running import finished, printed, script_of
+from support.running import finished, printed
 
-from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.base.diagnostics import FlatError
 from flatlang.pictures import palette
 from flatlang.pictures.image import image_of
 from flatlang.pictures.terminal import terminal_text
-from flatlang.watching.animation import Recorder
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 FIELD = ':\n    cell tile: blank "." "#00f" | spot "o" "#ff0000"\n'
 CORNER = f"world 5 by 2{FIELD}(4, 1).tile = spot\n"
 FAR_APART = f"world unbounded{FIELD}(0, 0).tile = spot\n(4e15, 1e15).tile = spot\n"
-PAINTER = (
-    f"world 1000 by 1{FIELD}agent Painter:\n    on step: here.tile = spot; move east\nlet p = spawn Painter at (0, 0)\n"
-)
 
 
 @pytest.mark.parametrize(
@@ -116,36 +109,6 @@ def test_hexagons_lie_around_their_neighbour():
     steps = numpy.array(centres[1:]) - centres[0]
     assert steps / steps[0] == pytest.approx(numpy.exp(1j * numpy.radians(range(0, 360, 60))), abs=0.03)
     assert steps[0].real > 0
-
-
-def frames_of(script):
-    interpreter = Interpreter(output=io.StringIO())
-    recorder = Recorder(interpreter)
-    with recorder.following():
-        interpreter.run(script_of(script))
-    animation = Image.open(io.BytesIO(recorder.gif_bytes()))
-    return [numpy.asarray(frame.convert("RGB")).astype(int) for frame in ImageSequence.Iterator(animation)]
-
-
-@pytest.mark.parametrize("run", ["run 999", "run until p.x == 999", "run 1e12 until p.x == 999", "repeat 333: run 3"])
-def test_frames_are_spread_over_the_whole_run(run):
-    frames = frames_of(PAINTER + run)
-    painted = [(frame[0, :, 2] < 200).mean() for frame in frames]
-    assert limits.ANIMATION_FRAMES // 2 <= len(frames) <= limits.ANIMATION_FRAMES
-    assert painted == pytest.approx(numpy.linspace(0, 1, len(frames)), abs=0.04)
-
-
-@pytest.mark.parametrize("sending", ['send "RRRRR" to p', 'repeat 5: send "R" to p'])
-def test_each_command_is_a_frame(sending, jit):
-    script = f"use arrows\nworld 6 by 2\nagent P follows arrows\nlet p = spawn P at (0, 0)\n{sending}"
-    assert len(frames_of(script)) == 6
-
-
-def test_the_camera_is_steady_as_a_world_grows():
-    script = (
-        f"world unbounded{FIELD}(0, 0).tile = spot\nagent A:\n    on step: move southwest\nspawn A at (-1, -1)\nrun 9"
-    )
-    assert len({(frame == RED).all(axis=-1).tobytes() for frame in frames_of(script)}) == 1
 
 
 @pytest.fixture

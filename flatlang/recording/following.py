@@ -6,14 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flatlang.api import Interpreter
+from flatlang.session.state import Session
 
 
 class Follower(ABC):
     """Moments only go up, whatever `reset` and `suppose` do to the tick."""
 
-    def __init__(self, interpreter: Interpreter) -> None:
-        self.interpreter, self.world = interpreter, interpreter.world
+    def __init__(self, session: Session) -> None:
+        self.session, self.world = session, session.world
         self.moments = 0
         self._tick: int | None = None  # at the last look, while a run goes on
 
@@ -28,13 +28,13 @@ class Follower(ABC):
         return self.observe(remaining)
 
     def _commanded(self, count: int) -> None:
-        if not self.interpreter.console.muted:
+        if not self.session.console.muted:
             self.moments += count
             self.observe(None)
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        runner = self.interpreter.runner
+        runner = self.session.runner
         runner.observers.append(self)
         try:
             with runner.hearing_commands(self._commanded):

@@ -1,0 +1,1 @@
+"""Reported numbers as curves: in a terminal, or in a file."""
