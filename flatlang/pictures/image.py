@@ -32,6 +32,7 @@ LARGEST_CELL = 48
 SMALLEST_HEXAGON = 4
 SMALLEST_LINED_CELL = 8
 SMALLEST_LETTERED_CELL = 14
+SMALLEST_COUNTED_CELL = 18
 SMALLEST_ARROW = 7
 # On smaller cells, this many agents get an arrow that is larger than a cell. More are a dot each.
 FEW_AGENTS, MARKER = 12, 15
@@ -111,16 +112,15 @@ def _write_labels(image: Image.Image, scene: Scene, labels: Array, size: int, ce
 def _paste_agents(image: Image.Image, scene: Scene, size: int, centre: Centre) -> None:
     if size < SMALLEST_ARROW:
         return
-    agents, has_room = scene.agents, size >= SMALLEST_LETTERED_CELL
+    agents, has_count = scene.agents, size >= SMALLEST_COUNTED_CELL
     columns = (*scene.agent_blocks(), agents.colors, agents.shapes, agents.headings, agents.labels, scene.crowds)
     for row, column, color, shape, heading, label, crowd in zip(*(each.tolist() for each in columns), strict=True):
         degrees = (HEX_DEGREES[heading] if scene.hex else 45 * heading) * (shape == ARROW_SHAPE)
         x, y = centre(row, column)
-        if has_room:
-            _paste(image, _figure(size, tuple(color), shape, degrees, label, min(crowd, 10)), x, y)
-            continue
-        figure = _figure(size, tuple(color), DOT_SHAPE if shape == NO_SHAPE else shape, degrees, 0, 1)
-        for shift in (size / 6, -size / 6) if crowd > 1 else (0,):
+        if size < SMALLEST_LETTERED_CELL:
+            shape, label = DOT_SHAPE if shape == NO_SHAPE else shape, 0
+        figure = _figure(size, tuple(color), shape, degrees, label, min(crowd, 10) if has_count else 1)
+        for shift in (size / 6, -size / 6) if crowd > 1 and not has_count else (0,):
             _paste(image, figure, x + shift, y - shift)
 
 

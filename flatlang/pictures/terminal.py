@@ -6,6 +6,7 @@ Close up, a cell is two characters wide. Further out, a character is two blocks 
 from __future__ import annotations
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
@@ -88,6 +89,10 @@ def terminal_text(world: World, columns: int, rows: int) -> str:
 
 def lines_of(world: World, camera: Camera, colored: bool) -> Iterator[list[Segment]]:
     scene = scene_of(world, camera.box, max(camera.zoom, 1))
+    if world.outline.world.is_drawn and not colored:
+        # `on draw` may have painted every cell, and then the commonest colour is the background.
+        shown = scene.colors.reshape(-1, 3) if scene.inside is None else scene.colors[scene.inside]
+        scene.blank = max(counts := Counter(map(tuple, shown.tolist())), key=counts.__getitem__, default=scene.blank)
     for line in (_close_up if camera.zoom == CLOSE_UP else _far_out)(world, scene, colored):
         alike = groupby(line, lambda segment: segment[1:] if colored else (None, None))
         yield [Segment("".join(segment.text for segment in segments), *colors) for colors, segments in alike]

@@ -11,6 +11,8 @@ from flatlang.runtime.console import Curve
 # A curve that reaches no higher than this share of another would lie flat beside it.
 LEAST_SHARE = 1 / 12
 CURVES_IN_A_PANEL = 6
+# Plotting libraries overflow a little beyond this.
+LARGEST_PLOTTED = 1e300
 NO_NUMBERS = "a plot shows reported numbers, and the script reports none"
 HOW_TO_REPORT = "write such as `on tick: report alive = count(marked)` in the world's block"
 
@@ -24,6 +26,15 @@ def reported_as(program: Program, *types: str) -> list[str]:
                 pairs = zip(forms[number][::2], forms[number][1::2], strict=True)
                 found += [str(name) for name, type in pairs if isinstance(type, Type) and type.name in types]
     return [*dict.fromkeys(found)]
+
+
+def lines_among(curves: Mapping[str, Curve]) -> dict[str, Curve]:
+    """Of any other, the last number is told instead."""
+    return {
+        name: curve
+        for name, curve in curves.items()
+        if len(curve.values) > 1 and max(map(abs, curve.values)) <= LARGEST_PLOTTED
+    }
 
 
 def panels(curves: Mapping[str, Curve]) -> list[list[str]]:

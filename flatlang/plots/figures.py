@@ -18,7 +18,7 @@ from flatlang.base.subset import Fault
 from flatlang.formats.atomic import write_whole
 from flatlang.formats.inputs import InputFiles
 from flatlang.formats.saving import path_problem, writing
-from flatlang.plots.curves import HOW_TO_REPORT, NO_NUMBERS, broken, outlined, panels
+from flatlang.plots.curves import HOW_TO_REPORT, LARGEST_PLOTTED, NO_NUMBERS, broken, outlined, panels
 from flatlang.runtime.console import Curve
 
 if TYPE_CHECKING:
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
 EXTENSIONS = (".png", ".svg")
 POINTS = 8000
-# Matplotlib overflows a little beyond this.
-LARGEST_PLOTTED = 1e300
 # A line of fewer points shows each.
 FEW_POINTS = 40
 MOST_LABELS, LONGEST_LABEL, LONGEST_LEGEND, MOST_PANELS = 30, 24, 12, 40

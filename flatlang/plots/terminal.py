@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from uniplot import plot_to_string
 
-from flatlang.plots.curves import broken, outlined, panels
+from flatlang.plots.curves import broken, lines_among, outlined, panels
 from flatlang.runtime.console import Curve
 
 COLORS = ("cyan", "yellow", "magenta", "green", "red", "blue")
@@ -14,9 +14,9 @@ LOWEST, TALLEST, WIDEST = 6, 16, 100
 
 
 def plots_text(curves: Mapping[str, Curve], columns: int, rows: int, is_colored: bool) -> str:
-    """Without colour, each curve has a plot of its own. A number that came only once is just told."""
-    lone = [f"{name} = {c.values[0]:.15g}, at tick {c.ticks[0]}" for name, c in curves.items() if len(c.values) == 1]
-    curves = {name: curve for name, curve in curves.items() if len(curve.values) > 1}
+    """Without colour, each curve has a plot of its own."""
+    every, curves = curves, lines_among(curves)
+    told = [f"{name} = {c.values[-1]:.15g}, at tick {c.ticks[-1]}" for name, c in every.items() if name not in curves]
     groups = panels(curves) if is_colored else [[name] for name in curves]
     width = min(max(columns - MARGIN_COLUMNS, 10), WIDEST)
     height = min(max(rows // (len(groups) or 1) - MARGIN_ROWS, LOWEST), TALLEST)
@@ -31,4 +31,4 @@ def plots_text(curves: Mapping[str, Curve], columns: int, rows: int, is_colored:
             "y_gridlines": [],
         }
         plots.append(plot_to_string([*ys], [*xs], width=width, height=height, **look, **legend))
-    return "\n".join(plots + lone)
+    return "\n".join(plots + told)

@@ -17,9 +17,8 @@ from pygments.formatters import HtmlFormatter
 
 from flatlang.base import limits
 from flatlang.engine.views import Box
-from flatlang.formats.results import csv_cell
 from flatlang.pictures.scene import scales_of
-from flatlang.plots.curves import outlined, panels
+from flatlang.plots.curves import lines_among, outlined, panels
 from flatlang.recording.encoding import Encoder
 from flatlang.recording.recorder import Recorder
 from flatlang.recording.stills import LONGEST_VALUE, Still, still_of
@@ -76,17 +75,15 @@ class Page:
     def _html(self, stills: list[Still], reels: list[tuple[int, str]]) -> bytes:
         box = reduce(Box.joined, (still.extent for still in stills))
         console, interval = self._session.console, self.recorder.interval
-        curves = console.curves()
+        curves = lines_among(console.curves())
         data = {
             "bounds": {"left": str(box.left), "top": str(box.top), "width": box.width, "height": box.height},
             "fps": self._fps or min(max(len(stills) // USUAL_SECONDS, SLOWEST), FASTEST),
             "ticks": [still.tick for still in stills],
             "reels": reels,
-            "plots": _plots({name: curve for name, curve in curves.items() if len(curve.values) > 1}),
+            "plots": _plots(curves),
             "results": [
-                (name, csv_cell(report.value).removeprefix("'")[:LONGEST_VALUE])
-                for name, report in console.reports.items()
-                if report.numbers <= 1
+                (name, report.text[:LONGEST_VALUE]) for name, report in console.reports.items() if name not in curves
             ],
         }
         script = self._script[:LONGEST_SCRIPT] + "\n# ..." * (len(self._script) > LONGEST_SCRIPT)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from itertools import count
 from typing import Any
 
+from IPython.core.magic import no_var_expand
+
 from flatlang.api import Interpreter
 from flatlang.language.types import NOTHING
 from flatlang.repl.commands import Commands
@@ -19,6 +21,7 @@ class FlatMagic:
         # A report in `on tick` would bury the cell under its lines.
         self._interpreter.console.prints_ticking_reports = False
 
+    @no_var_expand
     def flat(self, line: str, cell: str | None = None) -> Any:
         """Runs flatlang on the notebook's one live world, and shows the last expression's value or else the world.
 

@@ -29,6 +29,7 @@ class Output(Protocol):
 
 class Report(NamedTuple):
     value: Any  # as Python takes it
+    text: str  # as a script prints it
     # The numbers so far under its name are the first so many of these. Later reports share the arrays.
     numbers: int
     ticks: array[int]
@@ -131,18 +132,19 @@ class Console(Printing):
             self.prints_reports and not self._is_replaying and (self.prints_ticking_reports or not registers[TICKING])
         )
         for (name, type, write, is_number), value in zip(self._reporters(number), values, strict=True):
-            _, count, ticks, numbers = self.reports.get(name) or (None, 0, array("q"), array("d"))
+            _, _, count, ticks, numbers = self.reports.get(name) or (None, "", 0, array("q"), array("d"))
+            text = write(value)
             if not is_number:
-                report = Report(exported(value, type, self.name_of), count, ticks, numbers)
+                report = Report(exported(value, type, self.name_of), text, count, ticks, numbers)
             else:
                 if count < len(ticks):  # an undo has left some behind
                     ticks, numbers = ticks[:count], numbers[:count]
                 ticks.append(registers[TICK])
                 numbers.append(value)
-                report = Report(value, count + 1, ticks, numbers)
+                report = Report(value, text, count + 1, ticks, numbers)
             self.reports[name] = fresh[name] = report
             if prints:
-                self.output.write(f"{name} = {write(value)}\n")
+                self.output.write(f"{name} = {text}\n")
         for listener in () if self._is_replaying else self.on_report:
             listener(fresh)
 
@@ -156,5 +158,8 @@ class Console(Printing):
 
     def curves(self) -> dict[str, Curve]:
         """Every number that has been reported, by its name."""
-        found = self.reports.items()
-        return {name: Curve([*ticks[:count]], [*values[:count]]) for name, (_, count, ticks, values) in found if count}
+        return {
+            name: Curve([*report.ticks[: report.numbers]], [*report.values[: report.numbers]])
+            for name, report in self.reports.items()
+            if report.numbers
+        }

@@ -4,7 +4,7 @@ import { kindsOf, valuesOf } from "./frames.js";
 
 export const HEX_PITCH = Math.sqrt(3) / 2;
 // The sides of a cell, in CSS pixels, from which it has room for each of these.
-const HEXAGONS = 5, SHAPES = 6, LINES = 9, LETTERS = 13;
+const HEXAGONS = 5, SHAPES = 6, LINES = 9, LETTERS = 13, COUNTS = 18;
 // On smaller cells, this many agents are drawn larger than a cell.
 const FEW_AGENTS = 12, MARKER = 15;
 const [ARROW, DOT, SQUARE, NONE] = [0, 1, 2, 3];
@@ -181,7 +181,7 @@ function crowdsOf(frame) {
 
 function paintAgent(pen, frame, { table, at, count }, x, y, side) {
   const colors = valuesOf(table, "#color"), half = side / 2, hasRoom = side >= LETTERS;
-  if (count > 1 && side >= SHAPES && !hasRoom) {
+  if (count > 1 && side >= SHAPES && side < COUNTS) {
     for (const shift of [side / 6, -side / 6]) {
       paintAgent(pen, frame, { table, at, count: 1 }, x + shift, y - shift, side);
     }
@@ -206,7 +206,7 @@ function paintAgent(pen, frame, { table, at, count }, x, y, side) {
     const ink = shape === NONE ? css(colors, at) : inkOn(colors, at);
     write(pen, String.fromCodePoint(label), x, y, side * (shape === ARROW ? 0.42 : 0.6), ink);
   }
-  if (count > 1 && hasRoom) {
+  if (count > 1) {
     disc(x + half / 2, y - half / 2, half / 2);
     Object.assign(pen, { fillStyle: LIGHT, lineWidth: 2 }).stroke();
     pen.fill();

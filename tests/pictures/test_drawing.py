@@ -74,6 +74,28 @@ def test_drawing_runs_only_for_a_picture_and_its_errors_have_a_place(tmp_path):
     assert [*tmp_path.iterdir()] == []
 
 
+def test_without_colour_paint_shows_against_the_commonest_colour(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    world = finished('world 3 by 1:\n    on draw: paint("red" if here.x == 1 else "white")').world
+    assert terminal_text(world, 40, 10) == ". ▒ . \n"
+
+
+def test_a_skipped_highway_is_painted():
+    script = """
+world unbounded:
+    cell black: bool
+    on draw: paint("red" if here.black else "white")
+agent Ant:
+    on step: turn left if here.black else right; here.black = not here.black; move
+    on draw: shape("none")
+spawn Ant at (0, 0)
+run 1e15
+"""
+    image = numpy.asarray(image_of(finished(script).world, 40))
+    rows, columns = numpy.nonzero((image == (255, 0, 0)).all(axis=-1))
+    assert len(set(rows)) > 35 and abs(rows + columns - 39).max() <= 2
+
+
 def test_a_scripts_own_names_hide_the_new_ones():
     assert printed("def paint(n): return n + 1\nlet label = 2\nlet draw = 3\nprint paint(label), draw") == "3 3\n"
 
@@ -96,7 +118,7 @@ def test_a_box_shows_on_a_goal_and_apart_from_a_wall():
     assert distances[numpy.triu_indices(5, 1)].min() >= 40
 
 
-@pytest.mark.parametrize("scale", [1, 8, 30])
+@pytest.mark.parametrize("scale", [1, 8, 15, 30])
 def test_two_agents_on_a_cell_do_not_look_like_one(scale):
     one, two = numpy.hsplit(pixels("world 2 by 1\nagent A\nfor x in [0, 1, 1]: spawn A at (x, 0)", scale), 2)
     assert abs(one - two).max() > 60

@@ -18,7 +18,7 @@ def test_the_example_runs_and_a_mistake_has_no_traceback(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     notebook = nbformat.read(ROOT / "docs" / "epidemic.ipynb", 4)
     mistake = nbformat.v4.new_code_cell("%%flat\nrun 5\nprint tikc", metadata={"tags": ["raises-exception"]})
-    notebook.cells += [mistake, *map(nbformat.v4.new_code_cell, ["%flat tick", LONG_RUN])]
+    notebook.cells += [mistake, *map(nbformat.v4.new_code_cell, ['tick = 7\n%flat "{tick}"', LONG_RUN])]
     NotebookClient(notebook, timeout=120).execute()
     _, (world,), (replay,), (people,), _, (error,), (tick,), (*_, progress) = (
         cell.outputs for cell in notebook.cells if cell.cell_type == "code"
