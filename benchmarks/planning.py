@@ -1,87 +1,105 @@
-"""The planner: Sokoban against a search written for it in Python, and a large maze against the judge's time limit."""
+"""The planner: against searches written for one puzzle, and a large maze against the judge's time limit."""
 
-import io
+import json
 import os
+import random
+import resource
+import subprocess
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.measure import FLATLANG, ROOT, Result, Side, process, row, scratch
-from flatlang.api import Interpreter
-from flatlang.session.preparing import prepare_file
+from benchmarks.measure import FLATLANG, FOLDER, ROOT, SCRATCH, Result, Side, Unavailable, process, row, scratch
 
+SHARED = ROOT.parent / "shared"
 JUDGES_SECONDS = 2.0
+LEVEL_SECONDS = 10
+# The levels of Microban that take the rival over a second, and that it solves.
+SLOW_LEVELS = (98, 99, 109, 111, 112, 117, 122, 126, 138, 143, 150)
 
-BOXES_AS_AGENTS = """
+CHEAPEST_PATH = """
 use arrows
 world from read_all():
-    cell tile: floor " " | wall "#" | goal "."
-    on glyph "$*": spawn Box at here
-    on glyph "*+": here.tile = goal
-    on glyph "@+": spawn Player at here
-
-agent Box:
-    on move:
-        if there.tile == wall or any(Box at there): cancel
-
-agent Player follows arrows:
-    on move:
-        ask Box at there: move way
-        if there.tile == wall or any(Box at there): cancel
-
-print len(plan first(Player) until all(box.here.tile == goal for box in Box))
+    cell risk: 0..9
+agent Walker follows arrows:
+    var paid = 0
+    on enter: paid += here.risk
+let walker = spawn Walker at (0, height - 1)
+print (plan walker until here == (width - 1, 0) minimizing paid).cost
 """
 
-LEVELS = {
-    "4 boxes": """\
-#########
-#.     .#
-#  #    #
-#  $$ # #
-#   $$  #
-#. @   .#
-#########
-""",
-    "5 boxes": """\
-########
-#.  # .#
-#  $   #
-# #$$  #
-#  $ $ #
-#. @ ..#
-########
-""",
-}
-WARMING_LEVEL = "########\n#      #\n# $ $  #\n#     @#\n#.    .#\n########\n"
+
+def shared(*parts: str) -> Path:
+    if not (path := SHARED.joinpath(*parts)).exists():
+        raise Unavailable("the published cases")
+    return path
 
 
-def searching(script: Path, level: str) -> Side:
-    """Without start-up: a small level has had the machine code made first."""
-    prepared, output = prepare_file(script), io.StringIO()
-    Interpreter(input=WARMING_LEVEL, output=io.StringIO()).run(prepared)
-    started = time.perf_counter()
-    Interpreter(input=level, output=output).run(prepared)
-    return Side(time.perf_counter() - started, output.getvalue())
+def by_processor_time(command: list[object], input: Path) -> Side:
+    """A whole process. It has no answer if it fails, or is cut off at the time that a level is given."""
+    limited = ["sh", "-c", f'ulimit -t {LEVEL_SECONDS}; "$@" 2> /dev/null || true', "sh", *command]
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    side = process(limited, input)
+    side.seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return side
+
+
+def warm_example(name: str, input: Path) -> Side:
+    command: list[object] = [*FLATLANG, "run", ROOT / "examples" / f"{name}.flat"]
+    return min((by_processor_time(command, input) for _ in range(2)), key=lambda side: side.seconds)
+
+
+def microban_levels() -> dict[int, Path]:
+    parts = shared("cases", "sokoban", "published_microban.xsb").read_text().split("\n; ")
+    levels = [part for part in parts if "@" in part or "+" in part]
+    return {number: scratch(f"{number}.xsb", level) for number, level in enumerate(levels, 1)}
 
 
 @row
 def sokoban() -> list[Result]:
-    scripts = {"cells": ROOT / "examples" / "sokoban.flat", "agents": scratch("boxes.flat", BOXES_AS_AGENTS)}
+    rival, levels = Path(SCRATCH.name) / "sokoban", microban_levels()
+    subprocess.run(["c++", "-O3", shared("baselines", "sokoban.cpp"), "-o", rival], check=True)
+    pairs = [(warm_example("sokoban", levels[n]), by_processor_time([rival, "1e8"], levels[n])) for n in SLOW_LEVELS]
+    ours, theirs = (
+        Side(sum(side.seconds for side in sides), [side.answer for side in sides], max(side.peak for side in sides))
+        for sides in zip(*pairs, strict=True)
+    )
+    return [Result(f"Sokoban, {len(SLOW_LEVELS)} slow levels of Microban", ours, "C++", theirs, 1)]
+
+
+@row
+def cheapest_path() -> list[Result]:
+    chance = random.Random(1)
+    grid = scratch("grid", "".join("".join(chance.choices("123456789", k=1000)) + "\n" for _ in range(1000)))
+    command: list[object] = [*FLATLANG, "run", scratch("cheapest.flat", CHEAPEST_PATH)]
+    ours = [by_processor_time(command, grid) for _ in range(2)][-1]
+    rival = by_processor_time([sys.executable, FOLDER / "rivals" / "cheapest_path.py"], grid)
+    return [Result("a cheapest path, 1000 by 1000", ours, "heapq", rival, 4)]
+
+
+@row
+def planned_puzzles() -> list[Result]:
     results = []
-    for name, level in LEVELS.items():
-        input = scratch("level.in", level)
-        rival = process([sys.executable, ROOT / "tests" / "tasks" / "sokoban_fewest_moves" / "oracle.py"], input)
-        for form, script in scripts.items():
-            work, whole = f"Sokoban, {name} as {form}", process([*FLATLANG, "run", script], input)
-            # In a process of its own, so that the peak memory is the search's.
-            with ProcessPoolExecutor(1) as worker:
-                search = worker.submit(searching, script, level).result()
-            results.append(Result(f"{work}, the search", search, "Python", rival, 10))
-            results.append(Result(f"{work}, whole process", whole, "Python", rival, 1))
+    for task, target in {"crucible_runs": 4, "sliding_tiles": 5, "four_robots": 5}.items():
+        folder = shared("cases", "harder_tasks", task)
+        rival = by_processor_time([sys.executable, folder / "oracle.py"], folder / "made_2.in")
+        results.append(Result(task, warm_example(task, folder / "made_2.in"), "oracle.py", rival, target))
     return results
+
+
+def count_microban() -> None:
+    """`python -m benchmarks.planning`: how many levels are solved in time."""
+    fewest = json.loads(shared("cases", "sokoban", "made_fewest_moves.json").read_text())
+    for quick in ("false", "true"):
+        command: list[object] = [*FLATLANG, "run", ROOT / "examples" / "sokoban.flat", f"--set=quick={quick}"]
+        sides = {n: by_processor_time(command, level) for n, level in microban_levels().items()}
+        solved = {n: int(str(side.answer)) for n, side in sides.items() if side.answer}
+        for number, moves in solved.items():
+            known = fewest.get(str(number), {}).get("moves", moves)
+            assert moves == known or (quick == "true" and moves > known), number
+        slowest = max(sides[n].seconds for n in solved)
+        print(f"quick={quick}: {len(solved)}, the slowest in {slowest:.1f} s; not {sorted(sides.keys() - solved)}")
 
 
 def winding_maze(side: int) -> str:
@@ -103,3 +121,7 @@ def maze() -> list[Result]:
             work = f"a 100 by 100 winding maze, with its judge, cache {state}"
             results.append(Result(work, game, "the judge's limit", Side(JUDGES_SECONDS, "ok"), 1))
     return results
+
+
+if __name__ == "__main__":
+    count_microban()

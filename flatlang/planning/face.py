@@ -15,6 +15,17 @@ class PlannerKernel(Kernel):
         super().__init__(world.names)
         world.install(MODULES)
 
+    SEARCH_MANNER: int
+    IS_MINIMIZING: bool
+    COST_IS_REAL: bool
+    COST_IS_STATE: bool
+    CLAUSES_ACT: bool
+    TICK_COUNTS: bool
+    HAS_IDLE_BITS: bool
+    LOOKS_OUT: bool
+    OUTLOOK_BY_SCENE: bool
+    GOAL_BY_SCENE: bool
+    REOPENS: bool
     trial: memoryview
     idle_words: memoryview
     loaded: memoryview

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any, NamedTuple
 
 from flatlang.base import limits
@@ -22,12 +23,12 @@ from flatlang.planning.kernel import agenda, search, steps, trials, visits
 from flatlang.planning.kernel.strategy import REAL_PARTS
 from flatlang.planning.knowledge import KnowledgeTracker, Unseen
 from flatlang.planning.reach import Reach, reaches
-from flatlang.planning.stage import Stage, defining
+from flatlang.planning.stage import Stage, blank, defining
 
-ROUTE_BUFFERS = dict.fromkeys(
-    ("pages", "page_table", "ways_back", "holdings", "outlooks", "ties", "bundles", "open_bundles"), "q"
+ROUTE_BUFFERS = blank(
+    "q", "pages", "page_table", "ways_back", "holdings", "outlooks", "ties", "bundles", "open_bundles"
 )
-STRATEGY_BUFFERS = dict.fromkeys(("tallies", "beliefs", "believed", "choices", "outcomes"), "q")
+STRATEGY_BUFFERS = blank("q", "tallies", "beliefs", "believed", "choices", "outcomes")
 
 # Opening a state on CPython takes as long as this many turns of a plain loop.
 STATE_WEIGHT = 40
@@ -106,10 +107,8 @@ class Search:
         self._may_be_hopeless = bool(field and field not in self._reach.weighed and not request.within)
 
     def _reach_of(self, *functions: Handler | None) -> Reach:
-        reach, known = Reach(), self._world.code.analysed(reaches)
-        for function in filter(None, functions):
-            reach = reach.joined(known[function.__name__])
-        return reach
+        known = self._world.code.analysed(reaches)
+        return reduce(Reach.joined, [known[function.__name__] for function in functions if function] or [Reach()])
 
     def _enlarge(self, name: str, items: int) -> None:
         self._world.buffers.grow(name, items)
@@ -154,11 +153,11 @@ class Search:
         kernel.load_scene(0)
         self._set_up(most)
         keys = [*map(self._world.texts.code, self._kind.commands)]
-        formats = STRATEGY_BUFFERS if self._is_in_doubt else ROUTE_BUFFERS
+        blanks = STRATEGY_BUFFERS if self._is_in_doubt else ROUTE_BUFFERS
         start, held = kernel.state_in(0), kernel.trial[trials.COST_START]
         idle_bits = self._idle_bits()
-        kernel.trial[trials.HAS_IDLE_BITS] = any(idle_bits)
-        with defining(self._world, formats, movers=self._movers, plan_keys=keys, idle_bits=idle_bits):
+        kernel.HAS_IDLE_BITS = any(idle_bits)
+        with defining(self._world, blanks, movers=self._movers, plan_keys=keys, idle_bits=idle_bits):
             try:
                 return self._strategy(stage) if self._is_in_doubt else self._route(stage)
             except Unseen as unseen:
@@ -180,9 +179,10 @@ class Search:
         trial[trials.SEEKER], trial[trials.WALKER] = self._seeker, 0 if self._is_in_doubt else self._seeker
         trial[trials.MOVER_COUNT], trial[trials.COMMAND_COUNT] = len(self._movers), len(self._kind.commands)
         trial[trials.COST_WORD], trial[trials.COST_START] = self._cost_word, kernel.agents[self._cost_word]
-        trial[trials.COST_IS_STATE], trial[trials.COST_IS_REAL] = self._field in self._reach.weighed, self._is_real
-        trial[trials.TICK_COUNTS] = request.is_ticking and self._reach.is_timed
-        trial[trials.CLAUSES_ACT] = bool(self._reach_of(request.goal, request.avoid, request.estimate).changed)
+        kernel.COST_IS_STATE, kernel.COST_IS_REAL = self._field in self._reach.weighed, self._is_real
+        kernel.IS_MINIMIZING = bool(self._field)
+        kernel.TICK_COUNTS = request.is_ticking and self._reach.is_timed
+        kernel.CLAUSES_ACT = bool(self._reach_of(request.goal, request.avoid, request.estimate).changed)
         trial[trials.MOST_PRICE] = LARGEST if most is None else self._price_of(most)
         # Those who take commands are like one another, but not like those who take none.
         for agent in self._movers:
@@ -209,11 +209,11 @@ class Search:
         manner = search.GREEDILY if request.is_quick else search.BY_ESTIMATE if request.estimate else manner
         if manner == search.BY_ESTIMATE and self._is_real and most != LARGEST:
             most = bits_of_real(real_of_bits(most) * (1 + search.SLACK) + search.SLACK)
-        trial[search.MANNER], trial[search.LAST_MAJOR] = manner, LARGEST if request.is_quick else most
-        trial[search.REOPENS] = is_bounded or bool(request.within) if request.is_quick else manner == search.BY_COST
-        trial[search.LOOKS_OUT] = bool(request.avoid or self._estimate)
-        trial[search.OUTLOOK_BY_SCENE] = self._is_by_scene(request.avoid, self._estimate)
-        trial[search.GOAL_BY_SCENE] = self._is_by_scene(request.goal) and not is_bounded
+        kernel.SEARCH_MANNER, trial[search.LAST_MAJOR] = manner, LARGEST if request.is_quick else most
+        kernel.REOPENS = is_bounded or bool(request.within) if request.is_quick else manner == search.BY_COST
+        kernel.LOOKS_OUT = bool(request.avoid or self._estimate)
+        kernel.OUTLOOK_BY_SCENE = self._is_by_scene(request.avoid, self._estimate)
+        kernel.GOAL_BY_SCENE = self._is_by_scene(request.goal) and not is_bounded
         trial[search.MOST_LENGTH], trial[visits.VISIT_COUNT] = LARGEST, 1
         kernel.bundles[agenda.BUNDLE_ROOM] = agenda.TAKEN
         stage.hide(self._settings[0])
@@ -291,9 +291,9 @@ class Search:
         return f"`plan` had visited {states:,} states, {reached} {cost:,.12g}"
 
     def _advice(self) -> str:
-        request, trial = self._request, self._kernel.trial
-        if not request.within and (trial[trials.TICK_COUNTS] or trial[trials.COST_IS_STATE]):
-            read = "`tick`" if trial[trials.TICK_COUNTS] else "the field to minimize"
+        request, kernel = self._request, self._kernel
+        if not request.within and (kernel.TICK_COUNTS or kernel.COST_IS_STATE):
+            read = "`tick`" if kernel.TICK_COUNTS else "the field to minimize"
             return f"{read} is read, so every value of it makes new states: bound the search with `within`"
         helps = {
             "`estimating` the cost still to pay": request.estimate or self._is_in_doubt,

@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from flatlang.base.subset import clear_items
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.kernel.shared import DYING, FIELDS, FLAGS, FREE, MOVES, PINNED, RECORDS, SERIAL, SERIALS, UNSEEN
@@ -19,15 +20,6 @@ from flatlang.planning.settings import Address, Setting
 
 # Enough for a small search, since each growth is a trip out of machine code. Tables need a power of two.
 FIRST_ITEMS = 4096
-SCENE_BUFFERS = {
-    "scenes": "q",
-    "scene_table": "I",
-    "scene_facts": "I",
-    "facts": "q",
-    "recent_facts": "I",
-    "place_marks": "q",
-    "marked_places": "q",
-}
 KEPT_REGISTERS = (
     shared.RANDOM,
     shared.TICKING,
@@ -48,18 +40,33 @@ def word_at(world: World, address: Address) -> int:
 
 
 @contextmanager
-def defining(world: World, formats: dict[str, str], **contents: list[int]) -> Iterator[None]:
-    """Buffers for a while: blank ones of these formats, and ones that start with these words."""
+def defining(world: World, blanks: dict[str, tuple[str, int]], **contents: list[int]) -> Iterator[None]:
+    """Buffers for a while: blank ones of a format and a length, and ones that hold these words.
+
+    Small ones stay for the next time, since machine code has to be told of each that is replaced.
+    """
+    shapes = blanks | {name: ("q", max(len(words), 1)) for name, words in contents.items()}
     try:
-        for name, format in formats.items():
-            world.buffers.define(name, format, FIRST_ITEMS)
+        for name, (format, length) in shapes.items():
+            if len(world.names.get(name, ())) == length:
+                clear_items(world.names[name], 0, length)
+            else:
+                world.buffers.define(name, format, length)
         for name, words in contents.items():
-            world.buffers.define(name, "q", len(words))
             world.names[name][: len(words)] = array("q", words)
         yield
     finally:
-        for name in (*formats, *contents):
-            world.buffers.drop(name)
+        for name in shapes:
+            if len(world.names.get(name, ())) > FIRST_ITEMS:
+                world.buffers.drop(name)
+
+
+def blank(format: str, *names: str) -> dict[str, tuple[str, int]]:
+    return dict.fromkeys(names, (format, FIRST_ITEMS))
+
+
+SCENE_BUFFERS = blank("q", "scenes", "facts", "place_marks", "marked_places")
+SCENE_BUFFERS |= blank("I", "scene_table", "scene_facts", "recent_facts")
 
 
 class Stage:
@@ -103,14 +110,12 @@ class Stage:
         starts = [roster[RECORDS], roster[SERIALS], world.registers[shared.CHUNKS], len(self.cast)]
         with defining(
             world,
-            SCENE_BUFFERS | {"loaded": "q", "cast_tags": "q"},
+            SCENE_BUFFERS | {"loaded": ("q", kernel.row_start(roster[RECORDS])), "cast_tags": ("q", roster[RECORDS])},
             trial=starts + [0] * (trials.TRIAL_WORDS - len(starts)),
             cast=self.cast,
             castings=[self.castings.get(kind.number, trials.LEFT_OUT) for kind in owners],
             idle_words=[0] * len(owners) * kernel.row_words(),
         ):
-            world.buffers.grow("loaded", kernel.row_start(roster[RECORDS]))
-            world.buffers.grow("cast_tags", roster[RECORDS])
             for agent in filter(self._is_told_apart, self.cast):
                 kernel.cast_tags[agent] = agent + 1
             kernel.trial[trials.SCENE_COUNT] = kernel.trial[trials.FACT_COUNT] = 1

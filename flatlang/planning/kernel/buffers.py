@@ -1,9 +1,23 @@
-"""The buffers that a world has only while the planner is at work."""
+"""The constants and buffers that a world has only while the planner is at work."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
+# ---- Built into machine code. That is kept by goal, so these must be the same whenever one `plan` in a script runs.
+SEARCH_MANNER: int
+IS_MINIMIZING: bool
+COST_IS_REAL: bool
+COST_IS_STATE: bool  # whether code goes by the field to minimize, so that states differ by it
+TICK_COUNTS: bool  # whether they differ by the tick
+HAS_IDLE_BITS: bool
+CLAUSES_ACT: bool  # whether testing one may change the world
+LOOKS_OUT: bool  # whether there is anything to avoid or to estimate
+OUTLOOK_BY_SCENE: bool  # whether those cannot tell where the walker is, so that one test serves a whole scene
+GOAL_BY_SCENE: bool
+REOPENS: bool  # whether a better way to a state matters even after it has been opened
+
+# ---- Buffers
 trial: memoryview
 cast: memoryview  # the world's own record, then the agents that may change, in spawn order
 cast_tags: memoryview  # for each old record: its number plus one, or 0 or less to share with those that are alike

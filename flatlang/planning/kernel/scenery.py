@@ -22,7 +22,6 @@ from flatlang.planning.kernel.trials import (
     OLD_SERIALS,
     SCENE_COUNT,
     SCENE_FACT_COUNT,
-    TICK_COUNTS,
     WALKER,
     pose_of,
     print_sum,
@@ -122,7 +121,7 @@ def mark_changes() -> int:
     if len(place_marks) < 2 * max(len(cell_words), len(loaded)):
         grow("place_marks", 2 * max(len(cell_words), len(loaded)))
     count = mark_place(0, 2 * LOADED_RECORDS + 1, loaded[LOADED_RECORDS] ^ roster[RECORDS])
-    count = mark_place(count, 2 * LOADED_TICK + 1, (loaded[LOADED_TICK] ^ registers[TICK]) * trial[TICK_COUNTS])
+    count = mark_place(count, 2 * LOADED_TICK + 1, (loaded[LOADED_TICK] ^ registers[TICK]) * int(TICK_COUNTS))
     for pair in range(registers[JOURNAL_LENGTH] >> 1):
         count = mark_place(count, 2 * journal[2 * pair], journal[2 * pair + 1])
     for agent in range(loaded[LOADED_RECORDS], roster[RECORDS]):

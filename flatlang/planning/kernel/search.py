@@ -40,9 +40,7 @@ from flatlang.planning.kernel.steps import (
     try_command,
 )
 from flatlang.planning.kernel.trials import (
-    CLAUSES_ACT,
     COMMAND_COUNT,
-    COST_IS_REAL,
     COST_START,
     COST_WORD,
     LOADED_SCENE,
@@ -65,14 +63,9 @@ from flatlang.planning.kernel.visits import (
 )
 
 # ---- Places in `trial`
-MANNER = SEARCH_WORDS + 5
-LOOKS_OUT = SEARCH_WORDS + 6  # whether there is anything to avoid or to estimate
-# Whether these clauses cannot tell where the walker is, so that one test serves a whole scene.
-OUTLOOK_BY_SCENE, GOAL_BY_SCENE = SEARCH_WORDS + 7, SEARCH_WORDS + 8
-REOPENS = SEARCH_WORDS + 9  # whether a better way to a state matters even after it has been opened
-HAS_FREE_STEPS, TIE_COUNT = SEARCH_WORDS + 10, SEARCH_WORDS + 11
-LAST_MAJOR = SEARCH_WORDS + 12  # no state of a greater priority is worth opening
-MOST_LENGTH = SEARCH_WORDS + 13  # of a way that costs MOST_PRICE
+HAS_FREE_STEPS, TIE_COUNT = SEARCH_WORDS + 5, SEARCH_WORDS + 6
+LAST_MAJOR = SEARCH_WORDS + 7  # no state of a greater priority is worth opening
+MOST_LENGTH = SEARCH_WORDS + 8  # of a way that costs MOST_PRICE
 
 # ---- Manners. The first two give the first of equal plans.
 BY_LENGTH, BY_COST, BY_ESTIMATE, GREEDILY = 0, 1, 2, 3
@@ -103,36 +96,36 @@ def length_in(mark: int) -> int:
 
 
 def holding_at(visit: int) -> int:
-    return holdings[visit] if trial[COST_WORD] != 0 else 0
+    return holdings[visit] if IS_MINIMIZING else 0
 
 
 def price_of(holding: int, length: int) -> int:
-    if trial[COST_WORD] == 0:
+    if not IS_MINIMIZING:
         return length - 1
-    if trial[COST_IS_REAL] != 0:
+    if COST_IS_REAL:
         return bits_of_real(real_of_bits(holding) - real_of_bits(trial[COST_START]))
     return subtract(holding, trial[COST_START])
 
 
 def amount_of(price: int) -> float:
-    return real_of_bits(price) if trial[COST_IS_REAL] != 0 else float(price)
+    return real_of_bits(price) if COST_IS_REAL else float(price)
 
 
 def outlook_place(state: int, visit: int) -> int:
-    return state >> STATE_SCENE if trial[OUTLOOK_BY_SCENE] != 0 else visit
+    return state >> STATE_SCENE if OUTLOOK_BY_SCENE else visit
 
 
 def look_out(state: int, holding: int, avoid: Test, estimate: Estimate) -> float:
     """The estimate need make no sense in a state to avoid, even if that is the start."""
     is_avoided = avoid(trial[SEEKER])
-    if trial[CLAUSES_ACT] != 0:
+    if CLAUSES_ACT:
         enter_state(state, holding)
     if is_avoided:
         return AVOIDED
     outlook = min(estimate(trial[SEEKER]), GREATEST_ESTIMATE)
-    if trial[CLAUSES_ACT] != 0:
+    if CLAUSES_ACT:
         enter_state(state, holding)
-    return (outlook if trial[MANNER] == GREEDILY else max(outlook, 0.0)) + 0.0
+    return (outlook if SEARCH_MANNER == GREEDILY else max(outlook, 0.0)) + 0.0
 
 
 def outlook_of(state: int, visit: int, holding: int, avoid: Test, estimate: Estimate) -> float:
@@ -148,20 +141,21 @@ def outlook_of(state: int, visit: int, holding: int, avoid: Test, estimate: Esti
 
 def is_goal(state: int, goal: Test) -> bool:
     at = (state >> STATE_SCENE) * SCENE_WORDS + FACTS_TOTAL
-    if scenes[at] & GOAL_TESTED != 0:
+    if GOAL_BY_SCENE and scenes[at] & GOAL_TESTED != 0:
         return scenes[at] & GOAL_MET != 0
     is_met = goal(trial[SEEKER]) and not is_seeker_lost()
-    scenes[at] |= (GOAL_TESTED | GOAL_MET * int(is_met)) * trial[GOAL_BY_SCENE]
+    if GOAL_BY_SCENE:
+        scenes[at] |= GOAL_TESTED | GOAL_MET * int(is_met)
     return is_met
 
 
 def priority_of(price: int, length: int, outlook: float) -> Priority:
     bits = bits_of_real(outlook)
-    if trial[MANNER] == GREEDILY:
+    if SEARCH_MANNER == GREEDILY:
         return (bits if bits >= 0 else bits ^ LARGEST, 0)
-    if trial[MANNER] != BY_ESTIMATE:
+    if SEARCH_MANNER != BY_ESTIMATE:
         return (price, length * trial[HAS_FREE_STEPS])
-    if trial[COST_IS_REAL] != 0:
+    if COST_IS_REAL:
         return (bits_of_real(real_of_bits(price) + outlook), bits)
     return (min(price, LARGEST >> 1) - int(floor_real(SLACK - outlook)), bits)
 
@@ -176,18 +170,19 @@ def add_tie(visit: int, origin: int) -> None:
 
 
 def is_better_way(visit: int, origin: int, price: int, length: int) -> bool:
+    if SEARCH_MANNER == BY_LENGTH:
+        return False
     mark = ways_back[visit]
     old = price_of(holding_at(visit), length_in(mark))
-    if price == old and trial[MANNER] == BY_COST:
+    if SEARCH_MANNER == BY_COST and price == old:
         if length == length_in(mark):
             add_tie(visit, origin)
         return length < length_in(mark)
-    return price < old and (mark & IS_OPENED == 0 or trial[REOPENS] != 0)
+    return price < old and (mark & IS_OPENED == 0 or REOPENS)
 
 
 def note_winner(winners: list[int], visit: int, price: int, length: int, outlook: float) -> None:
-    manner = trial[MANNER]
-    if manner == BY_ESTIMATE and outlook > SLACK:
+    if SEARCH_MANNER == BY_ESTIMATE and outlook > SLACK:
         raise Fault(HIGH_AT_GOAL, outlook)
     if (price, length) != (trial[MOST_PRICE], trial[MOST_LENGTH]):
         while len(winners) > 0:
@@ -195,7 +190,7 @@ def note_winner(winners: list[int], visit: int, price: int, length: int, outlook
     winners.append(visit)
     trial[MOST_PRICE] = price
     trial[MOST_LENGTH] = length
-    trial[LAST_MAJOR] = price if manner == BY_COST else price - 1 if manner == BY_ESTIMATE else SMALLEST
+    trial[LAST_MAJOR] = price if SEARCH_MANNER == BY_COST else price - 1 if SEARCH_MANNER == BY_ESTIMATE else SMALLEST
 
 
 def reach_state(
@@ -212,7 +207,7 @@ def reach_state(
     holding, price, length = way
     trial[STATE_COUNT] += int(ways_back[visit] == 0)
     ways_back[visit] = length << WAY_SHIFT | origin
-    if trial[COST_WORD] != 0:
+    if IS_MINIMIZING:
         holdings[visit] = holding
     if is_goal(state, goal):
         note_winner(winners, visit, price, length, outlook)
@@ -230,7 +225,7 @@ def open_state(
     held, length = holding_at(origin), length_in(ways_back[origin]) + 1
     paid, expected, outlook = price_of(held, length - 1), 0.0, 0.0
     trial[PRICE_SO_FAR] = paid
-    if trial[MANNER] == BY_ESTIMATE:
+    if SEARCH_MANNER == BY_ESTIMATE:
         expected = real_of_bits(outlooks[outlook_place(state, origin)] ^ SMALLEST)
     is_disturbed = True
     for mover in range(trial[MOVER_COUNT]):
@@ -252,11 +247,11 @@ def open_state(
                 continue
             agents[trial[COST_WORD]] = holding
             visit = visit_of(following)
-            if trial[LOOKS_OUT] != 0:
+            if LOOKS_OUT:
                 outlook = outlook_of(following, visit, holding, avoid, estimate)
                 if outlook == AVOIDED:
                     continue
-                if expected - outlook > amount_of(price) - amount_of(paid) + SLACK and trial[MANNER] == BY_ESTIMATE:
+                if SEARCH_MANNER == BY_ESTIMATE and expected - outlook > amount_of(price) - amount_of(paid) + SLACK:
                     check_fall(expected, outlook, amount_of(paid), amount_of(price), command)
             if ways_back[visit] == 0 or is_better_way(visit, origin, price, length):
                 trial[HAS_FREE_STEPS] |= int(price == paid)
@@ -276,8 +271,10 @@ def fetch_ahead(start: int, end: int) -> None:
     for at in range(start, end):
         visit = visit_of(bundles[at])
         prefetch(ways_back, visit)
-        prefetch(holdings, visit if trial[COST_WORD] != 0 else 0)
-        prefetch(outlooks, outlook_place(bundles[at], visit) * trial[LOOKS_OUT])
+        if IS_MINIMIZING:
+            prefetch(holdings, visit)
+        if LOOKS_OUT:
+            prefetch(outlooks, outlook_place(bundles[at], visit))
         prefetch(scene_facts, facts_of(bundles[at] >> STATE_SCENE)[0])
 
 
@@ -332,7 +329,7 @@ def best_route(goal: Test, avoid: Test, estimate: Estimate, obey: Obey, tick: Ti
     agenda, winners, route = list[tuple[int, int, int]](), list[int](), list[int]()
     start, held = state_in(scene_after(notice_what_counts())), trial[COST_START]
     first, outlook = visit_of(start), 0.0
-    if trial[LOOKS_OUT] != 0:
+    if LOOKS_OUT:
         outlook = outlook_of(start, first, held, avoid, estimate)
     reach_state(agenda, winners, start, first, 0, (held, 0, 1), 0.0 if outlook == AVOIDED else outlook, goal)
     while (reason := reason_to_stop()) == 0 and len(agenda) > 0 and agenda[0][0] <= trial[LAST_MAJOR]:
@@ -340,7 +337,7 @@ def best_route(goal: Test, avoid: Test, estimate: Estimate, obey: Obey, tick: Ti
         bundle, end = take_bundle(agenda)
         fetch_ahead(bundle + BUNDLED, end)
         for at in range(bundle + BUNDLED, end):
-            if trial[MANNER] == GREEDILY and len(agenda) > 0 and agenda[0][0] < major:
+            if SEARCH_MANNER == GREEDILY and len(agenda) > 0 and agenda[0][0] < major:
                 add_state(agenda, (major, 0), bundles[at])
             else:
                 open_state(agenda, winners, bundles[at], goal, avoid, estimate, obey, tick)

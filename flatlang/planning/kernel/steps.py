@@ -13,11 +13,8 @@ from flatlang.kernel.time import run_tick
 from flatlang.planning.kernel.buffers import *
 from flatlang.planning.kernel.trials import (
     ALIKE,
-    COST_IS_REAL,
-    COST_IS_STATE,
     COST_START,
     COST_WORD,
-    HAS_IDLE_BITS,
     MOST_STATES,
     OLD_CHUNKS,
     SCENE_COUNT,
@@ -66,10 +63,9 @@ def try_command(agent: int, command: int, obey: Obey, tick: Tick) -> int:
     obey(agent, text_of(plan_keys[command]))
     tick()
     after: int = agents[trial[COST_WORD]]
-    if trial[COST_IS_REAL] == 0:
-        if after < before:
-            raise Fault(FELL, before, after, text_of(plan_keys[command]))
-    elif real_of_bits(after) < real_of_bits(before):
+    if IS_MINIMIZING and not COST_IS_REAL and after < before:
+        raise Fault(FELL, before, after, text_of(plan_keys[command]))
+    if COST_IS_REAL and real_of_bits(after) < real_of_bits(before):
         raise Fault(FELL, real_of_bits(before), real_of_bits(after), text_of(plan_keys[command]))
     return after
 
@@ -85,9 +81,9 @@ def wipe_idle_bits() -> None:
 
 def notice_what_counts() -> Fingerprint:
     """Unless it is state, every scene has the start's value in the field to minimize. The caller puts it back."""
-    if trial[HAS_IDLE_BITS] != 0:
+    if HAS_IDLE_BITS:
         wipe_idle_bits()
-    if trial[COST_IS_STATE] == 0:
+    if IS_MINIMIZING and not COST_IS_STATE:
         agents[trial[COST_WORD]] = trial[COST_START]
     return notice()
 

@@ -30,8 +30,6 @@ from flatlang.planning.kernel.steps import (
 )
 from flatlang.planning.kernel.trials import (
     COMMAND_COUNT,
-    COST_IS_REAL,
-    COST_IS_STATE,
     COST_START,
     COST_WORD,
     MOST_PRICE,
@@ -112,9 +110,9 @@ def belief_in(known: dict[Fingerprint, int], sightings: Sightings, start: int, e
 def load_believed(belief: int, at: int, is_priced: bool) -> int:
     """Gives what the field to minimize then holds."""
     load_scene(believed[2 * at])
-    if trial[COST_WORD] != 0 and trial[COST_IS_STATE] == 0:
+    if IS_MINIMIZING and not COST_IS_STATE:
         spent = add(beliefs[belief * BELIEF_WORDS + REACHED_AT], believed[2 * at + 1]) if is_priced else 0
-        if trial[COST_IS_REAL] != 0:
+        if COST_IS_REAL:
             agents[trial[COST_WORD]] = bits_of_real(real_of_bits(trial[COST_START]) + float(spent) / REAL_PARTS)
         else:
             agents[trial[COST_WORD]] = add(trial[COST_START], spent)
@@ -122,7 +120,7 @@ def load_believed(belief: int, at: int, is_priced: bool) -> int:
 
 
 def cost_between(before: int, after: int) -> int:
-    if trial[COST_IS_REAL] == 0:
+    if not COST_IS_REAL:
         return subtract(after, before)
     parts = (real_of_bits(after) - real_of_bits(before)) * REAL_PARTS
     if parts >= float(LARGEST):
@@ -146,7 +144,7 @@ def sight(sightings: Sightings, belief: int, command: int, avoid: Test, obey: Ob
         after = try_command(agent, command, obey, skip_tick)
         if is_seeker_lost():
             return False
-        cost = cost_between(before, after) if is_priced and trial[COST_WORD] != 0 else 1
+        cost = cost_between(before, after) if is_priced and IS_MINIMIZING else 1
         sightings.append((cell_of(agent), scene_after(notice_what_counts()), add(believed[2 * at + 1], cost)))
         agents[trial[COST_WORD]] = after
         if avoid(agent):

@@ -17,20 +17,15 @@ from flatlang.planning.kernel.buffers import *
 OLD_RECORDS, OLD_SERIALS, OLD_CHUNKS = 0, 1, 2  # as they were at the start
 CAST_SIZE = 3
 WALKER = 4  # the agent whose place and heading are kept apart from the scene, or 0
-TICK_COUNTS = 5  # whether states differ by the tick
-LOADED_SCENE, SCENE_COUNT, SCENE_FACT_COUNT, FACT_COUNT = 6, 7, 8, 9
-SEEKER = 10  # the agent that the clauses speak for, which must stay alive; 0 if there are several
-MOVER_COUNT, COMMAND_COUNT = 11, 12
-COST_WORD = 13  # where in `agents` the field to minimize is; 0 if there is none
-COST_START = 14
-COST_IS_STATE = 15  # whether code goes by that field, so that states differ by it
-COST_IS_REAL = 16
-CLAUSES_ACT = 17  # whether testing a clause may change the world
-MOST_STATES, MOST_PRICE = 18, 19
-STATE_COUNT, PRICE_SO_FAR = 20, 21
-HAS_IDLE_BITS = 22
-SEARCH_WORDS = 23  # from here on, each search has its own
-TRIAL_WORDS = 48
+LOADED_SCENE, SCENE_COUNT, SCENE_FACT_COUNT, FACT_COUNT = 5, 6, 7, 8
+SEEKER = 9  # the agent that the clauses speak for, which must stay alive; 0 if there are several
+MOVER_COUNT, COMMAND_COUNT = 10, 11
+COST_WORD = 12  # where in `agents` the field to minimize is; 0 if there is none
+COST_START = 13
+MOST_STATES, MOST_PRICE = 14, 15
+STATE_COUNT, PRICE_SO_FAR = 16, 17
+SEARCH_WORDS = 18  # from here on, the search has its own
+TRIAL_WORDS = 32
 
 # ---- Places in `loaded`
 LOADED_RECORDS, LOADED_TICK, FIRST_ROW = 0, 1, 2
@@ -171,7 +166,7 @@ def notice() -> Fingerprint:
             if differences != 0:
                 change = print_sum(change, row_change(agent, old, new))
         agent = touched_before(agent)
-    if trial[TICK_COUNTS] != 0:
+    if TICK_COUNTS:
         before = word_print(-1, loaded[LOADED_TICK])
         change = print_sum(change, print_difference(word_print(-1, registers[TICK]), before))
     return print_sum(change, spawned_change()) if is_spawn_changed else change

@@ -46,7 +46,8 @@ def enter_state(state: int, holding: int) -> None:
         loaded[row_start(walker)] = loaded[row_start(walker)] & POSE_BEING | cell << POSE_CELL | heading << 1
         touch(walker)
     load_scene(state >> STATE_SCENE)
-    agents[trial[COST_WORD]] = holding
+    if IS_MINIMIZING:
+        agents[trial[COST_WORD]] = holding
 
 
 def page_home(key: int) -> int:
@@ -77,7 +78,7 @@ def new_visits(count: int) -> int:
     trial[VISIT_COUNT] = first + count
     if len(ways_back) < first + count:
         enlarge("ways_back", first + count)
-    if trial[COST_WORD] != 0 and len(holdings) < first + count:
+    if IS_MINIMIZING and len(holdings) < first + count:
         enlarge("holdings", first + count)
     return first
 
