@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import sys
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -19,11 +20,13 @@ from flatlang.base.diagnostics import (
     Source,
     Span,
 )
+from flatlang.base.subset import LARGEST
 from flatlang.check.modules import Folder
 from flatlang.formats.inputs import SCRIPT
 from flatlang.language.types import Type
 from flatlang.language.values import exported
 from flatlang.runtime.console import Output
+from flatlang.session.calls import Call
 from flatlang.session.preparing import given_params, of_type, prepare
 from flatlang.session.state import Session
 from flatlang.syntax.parser import parse
@@ -31,12 +34,14 @@ from flatlang.syntax.sources import read_source, source_of
 from flatlang.syntax.tree import EvaluateStmt
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from numpy.typing import ArrayLike, NDArray
 
     from flatlang.engine.views import Box
     from flatlang.recording.notebook import Replay
     from flatlang.session.exports import Agent
     from flatlang.session.history import History
+    from flatlang.session.routines import Routines
+    from flatlang.session.sending import Sender
 
 # Pixels along the longer side of a world that a notebook draws.
 NOTEBOOK_SIDE = 600
@@ -54,21 +59,62 @@ class Interpreter(Session):
         self.begin()
         return History(self)
 
+    @cached_property
+    def _routines(self) -> Routines:
+        from flatlang.session.routines import Routines
+
+        return Routines(self, self.history)
+
+    @cached_property
+    def _sender(self) -> Sender:
+        from flatlang.session.sending import Sender
+
+        return Sender(self, self._routines)
+
+    @cached_property
+    def _running(self) -> Callable[[int], Call]:
+        return lru_cache(lambda ticks: Call(f"run {ticks}", partial(self.runner.run, ticks)))
+
     def execute(self, source: str, *, timeout: float | None = None) -> None:
         """Runs one statement or many on the live world. If that fails, nothing has changed."""
-        self.enter(self._source(source, "source"), timeout=timeout)
+        with self.guarding(timeout):
+            if routine := self._routines.find(of_type("source", source, str)):
+                self._call(routine.call)
+            else:
+                self._perform_text(source, self._source(source, "source"))
 
     def evaluate(self, expression: str, *, timeout: float | None = None) -> Any:
         from flatlang.session.exports import agent_in
 
-        source = self._source(expression, "expression")
         with self.guarding(timeout):
-            if [*map(type, parse(source))] != [EvaluateStmt]:
-                hint = "statements go to `execute`"
-                raise ParseError(Diagnostic("this is not one expression", Span(source, 0, len(source.text)), help=hint))
-            value, value_type = self._perform(source, None)
+            routine = self._routines.find(of_type("expression", expression, str))
+            if routine and routine.is_expression:
+                value, value_type = self._call(routine.call), routine.function.result
+            else:
+                value, value_type = self._perform_text(expression, self._expression(expression))
             with self.explaining():
                 return exported(value, value_type, partial(agent_in, self))
+
+    def _call(self, call: Call) -> Any:
+        if "IPython" not in sys.modules or call.only_reads:
+            return self.history.call(call)
+        from flatlang.recording.notebook import showing_progress
+
+        with showing_progress(self):
+            return self.history.call(call)
+
+    def _expression(self, text: str) -> Source:
+        source = self._source(text, "expression")
+        if [*map(type, parse(source))] != [EvaluateStmt]:
+            hint = "statements go to `execute`"
+            raise ParseError(Diagnostic("this is not one expression", Span(source, 0, len(source.text)), help=hint))
+        return source
+
+    def _perform_text(self, text: str, source: Source) -> tuple[Any, Type]:
+        earlier = self.script
+        result = self._perform(source, None)
+        self._routines.note(text, source, earlier)
+        return result
 
     def _source(self, text: str, argument: str) -> Source:
         return source_of(textwrap.dedent(of_type(argument, text, str)), f"<{argument} {next(self._serials)}>")
@@ -116,6 +162,47 @@ class Interpreter(Session):
             with self.guarding():
                 return Replay(page.contents().decode(), self.input_files)
 
+    def step(self, ticks: int = 1, *, timeout: float | None = None) -> None:
+        """Runs ticks, as `run` does in a script."""
+        ticks = _count("ticks", ticks, 0)
+        with self.guarding(timeout):
+            self._call(self._running(ticks))
+
+    def send(self, commands: str | list[str], to: Agent | str, *, timeout: float | None = None) -> None:
+        """To an agent, or to those of a variable or a kind, by its name."""
+        text = " ".join(commands) if isinstance(commands, list) else of_type("commands", commands, str)
+        with self.guarding(timeout):
+            self._call(self._sender.call(text, to))
+
+    def series(
+        self, expressions: Mapping[str, str], ticks: int, every: int = 1, *, timeout: float | None = None
+    ) -> dict[str, NDArray[Any]]:
+        """Runs ticks, and gives `tick` and each expression as columns: as they are now, and after `every` more."""
+        from flatlang.session.series import Series, check_sampled
+
+        ticks, every = _count("ticks", ticks, 0), _count("every", every, 1)
+        if "tick" in of_type("expressions", expressions, Mapping):
+            raise ValueError("a series has its own `tick`; give the expression another name")
+        with self.guarding(timeout), self._looking():
+            sources = [*map(self._expression, expressions.values())]
+            routines = self._routines.require([source.text for source in sources], "<series>")
+            for routine, source in zip(routines, sources, strict=True):
+                check_sampled(routine, Span(source, 0, len(source.text.rstrip())))
+            series = Series(self, dict(zip(expressions, routines, strict=True)), ticks, every)
+            self._call(Call(f"run {ticks}", series.run))
+            columns, series.columns = series.columns, {}
+            return columns
+
+    def set_cells(self, array: ArrayLike, field: str | None = None) -> None:
+        """The reverse of `cells`."""
+        from flatlang.session.columns import codes_of, write_cells
+        from flatlang.session.exports import cell_field
+
+        with self.guarding(), self._looking():
+            cell = cell_field(self.world, of_type("field", field, str, NoneType))
+            codes = codes_of(self.world, cell, array)
+            self._call(Call("set_cells", partial(write_cells, self.world, cell, codes), size=codes.nbytes))
+
     def undo(self) -> str:
         """Takes back the last entry that changed anything, and gives its text."""
         with self.guarding():
@@ -123,10 +210,9 @@ class Interpreter(Session):
 
     def back(self, ticks: int = 1) -> list[str]:
         """Puts the world and the random stream back. It gives the variables that held agents not yet spawned."""
-        if of_type("ticks", ticks, Integral) < 1:
-            raise ValueError(f"`ticks` must be 1 or more, not {ticks}")
+        ticks = _count("ticks", ticks, 1)
         with self.guarding():
-            forgotten = self.history.back(int(ticks))
+            forgotten = self.history.back(ticks)
             self.console.forget_later_numbers()
             return forgotten
 
@@ -138,7 +224,7 @@ class Interpreter(Session):
         return {name: report.value for name, report in self.console.reports.items()}
 
     @property
-    def series(self) -> dict[str, list[tuple[int, float]]]:
+    def curves(self) -> dict[str, list[tuple[int, float]]]:
         """Every number that `report` has given, by its name, with its tick."""
         return {name: [*zip(each.ticks, each.values, strict=True)] for name, each in self.console.curves().items()}
 
@@ -161,6 +247,15 @@ class Interpreter(Session):
         with self._lock:
             self.begin()
             return living_agents(self, of_type("kind", kind, str, NoneType))
+
+    def table(self, kind: str) -> dict[str, NDArray[Any]]:
+        """The living agents of a kind as columns, in spawn order."""
+        from flatlang.session.columns import table_of
+        from flatlang.session.exports import check_known
+
+        with self._looking():
+            check_known("kind of agent", of_type("kind", kind, str), self.world.outline.kinds)
+            return table_of(self.world, self.world.outline.kinds[kind])
 
     def cells(self, field: str | None = None) -> NDArray[Any]:
         """A copy of a cell field, by default the first, as `[row, column]`. Row 0 is the top one."""
@@ -209,6 +304,13 @@ class Interpreter(Session):
     def __repr__(self) -> str:
         state = f"tick {self.tick}, agents {self.world.population}" if self.world.shape else "no world"
         return f"<flatlang.Interpreter: {state}>"
+
+
+def _count(argument: str, count: int, least: int) -> int:
+    number = count if type(count) is int else int(of_type(argument, count, Integral))
+    if not least <= number < LARGEST:
+        raise ValueError(f"`{argument}` must be {f'{least} or more' if number < least else 'smaller'}, not {number}")
+    return number
 
 
 def run(

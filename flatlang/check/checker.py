@@ -4,6 +4,7 @@ Top-level code is checked in order. Bodies wait until afterwards, when the scrip
 unless a call needs to know what one returns.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -24,12 +25,14 @@ from flatlang.language import ir
 from flatlang.language.code import TICK_HOOKS
 from flatlang.language.outline import Kind, Outline
 from flatlang.language.primitives import Changes, Reads
-from flatlang.language.types import Type
+from flatlang.language.types import NOTHING, Type
 from flatlang.syntax import tree
 
 # Each round of checking settles one more link in a chain of types that wait for one another.
 MOST_ROUNDS = 10
 OPTIONS = ("wrap", "wrap x", "wrap y", "hex")
+
+Routines = Sequence[list[tree.Stmt]]
 
 
 @dataclass
@@ -45,15 +48,26 @@ class Program:
     makes_world: bool
     redeclared: list[Kind]  # those whose rule arguments a live world must work out again
     awaited: list[Diagnostic]  # names that bodies in a live script use, and that are yet to be declared
+    routines: list[ir.Function]
 
 
-def check(source: Source, nodes: list[tree.Stmt], earlier: Declarations, folder: Folder, live: bool = False) -> Program:
-    """In `live` mode the last bare expression is the program's value, and bodies may use names yet to come."""
+def check(
+    source: Source,
+    nodes: list[tree.Stmt],
+    earlier: Declarations,
+    folder: Folder,
+    live: bool = False,
+    routines: Routines = (),
+) -> Program:
+    """In `live` mode the last bare expression is the program's value, and bodies may use names yet to come.
+
+    Each of the `routines` is further top-level code, which becomes a function that can be run by itself.
+    """
     inference = Inference()
     errors: list[CheckError] = []
     for _ in range(MOST_ROUNDS):
         try:
-            return _program(Checker(source, nodes, earlier, live, inference, DISPATCH), folder)
+            return _program(Checker(source, nodes, earlier, live, inference, DISPATCH), folder, routines)
         except CheckError as error:
             errors = [*errors, error] if inference.has_guessed else [error]
         if not inference.learn(is_whole_script=not live):
@@ -62,7 +76,7 @@ def check(source: Source, nodes: list[tree.Stmt], earlier: Declarations, folder:
     raise min(errors, key=lambda error: len(error.diagnostics))
 
 
-def _program(checker: Checker, folder: Folder) -> Program:
+def _program(checker: Checker, folder: Folder, routines: Routines) -> Program:
     loader = Loader(checker.mistakes.append)
     loader.declare(checker.script, checker.nodes, folder)
     _gather(checker, loader.kinds)
@@ -70,8 +84,9 @@ def _program(checker: Checker, folder: Folder) -> Program:
     top = Scope(checker, checker.script, checker.main, is_top=True, serials=checker.prelude.serials)
     # A plain `param` is ready before the world is made, wherever it stands.
     body = top.statements(sorted(checker.nodes, key=lambda node: not _is_plain_param(node)))
+    further = [_routine(checker, f"main{number}", nodes) for number, nodes in enumerate(routines)]
     setups = [owners.setup(checker, owner) for owner in (checker.world, *checker.owners.values())]
-    roots = [checker.main, *events.hooks(checker), *setups]
+    roots = [checker.main, *further, *events.hooks(checker), *setups]
     _check_uncalled(checker)
     while checker.waiting:
         with suppress(Mistake, AlreadyReported):
@@ -91,7 +106,17 @@ def _program(checker: Checker, folder: Folder) -> Program:
     for part in (part for owner in (checker.world, *checker.owners.values()) for part in owner.parts):
         declared.owned_constants |= {f"{part.label} {name}": part.constants[name] for name in sorted(part.constants)}
     is_new, changed = checker.world_node is not checker.earlier.world, _redeclared(checker)
-    return Program(outline, functions, forms, checker.params, reports, declared, is_new, changed, checker.awaited)
+    return Program(
+        outline, functions, forms, checker.params, reports, declared, is_new, changed, checker.awaited, further
+    )
+
+
+def _routine(checker: Checker, symbol: str, nodes: list[tree.Stmt]) -> ir.Function:
+    function = ir.Function(symbol, checker.main.span, NOTHING, is_top=True)
+    checker.answered = nodes[-1] if nodes else None
+    function.body = Scope(checker, checker.script, function, is_top=True).statements(nodes)
+    checker.fresh.clear()
+    return function
 
 
 def _gather(checker: Checker, saved_kinds: list[str]) -> None:
@@ -181,7 +206,8 @@ def _check_effects(checker: Checker, functions: list[ir.Function]) -> None:
     for function in checker.conditions:
         checker.mistakes += refuse_script_effects(function, "a condition")
     setups = [scope.function for scope in checker.setup_scopes.values()]
-    checker.mistakes += refuse_misdrawing(functions, [checker.main, *checker.handlers, *checker.first_values, *setups])
+    tops = [function for function in functions if function.is_top]
+    checker.mistakes += refuse_misdrawing(functions, [*tops, *checker.handlers, *checker.first_values, *setups])
     checker.mistakes += refuse_misuse(functions, checker.outline, checker.live)
 
 

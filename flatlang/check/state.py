@@ -73,7 +73,7 @@ class CheckState:
         self.nodes, self.earlier, self.live, self.inference = nodes, earlier, live, inference
         self.script = Module("", dict(earlier.script.declarations), dict(earlier.script.uses))
         self.world_node = next((node for node in nodes if isinstance(node, tree.WorldDecl)), earlier.world)
-        self.main = ir.Function("main", start, NOTHING)
+        self.main = ir.Function("main", start, NOTHING, is_top=True)
         self.answered = nodes[-1] if live and nodes else None
         self.world = Owner(Kind(WORLD, 0, self.world_node.span if self.world_node else start), self.script)
         self.outline = Outline(self.world.kind)

@@ -271,7 +271,7 @@ def leave_loop(scope: Scope, node: tree.BreakStmt | tree.ContinueStmt) -> Statem
 
 def return_statement(scope: Scope, node: tree.ReturnStmt) -> Statements:
     value = node.value
-    if scope.function is scope.checker.main:
+    if scope.function.is_top:
         raise Mistake("`return` is outside a function", node.span, "put the rest of the script under an `else`")
     if scope.event and value:
         raise Mistake("a handler gives no value", value.span, "write a bare `return`, or `cancel`")

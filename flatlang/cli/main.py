@@ -28,6 +28,15 @@ class CommandGroup(click.Group):
         is_for_repl = not arguments or (arguments[0].startswith("-") and arguments[0] not in OWN_OPTIONS)
         return super().parse_args(context, ["repl", *arguments] if is_for_repl else arguments)
 
+    def invoke(self, context: click.Context) -> object:
+        """Outside a run, Ctrl-C would otherwise be left to click, which exits as for a script's error."""
+        try:
+            return super().invoke(context)
+        except KeyboardInterrupt:
+            click.echo("error: stopped by Ctrl-C", err=True)
+            # What is left of the output may be waiting for a reader that never comes.
+            os._exit(INTERRUPTED)
+
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name.endswith(".flat"):
             context.fail(f"to run a script, write `flatlang run {name}`")

@@ -56,7 +56,7 @@ def script_functions(functions: list[ir.Function]) -> set[ir.Function]:
     """The script itself, and what only it calls. The engine may call any of the others."""
     pieces = list(ir.walk_bodies(functions))
     called = {piece.function for piece in pieces if isinstance(piece, ir.Call)}
-    roots = [each for each in functions[1:] if each not in called or each.event or each.is_dispatcher]
+    roots = [each for each in functions if not (each.is_top or each in called) or each.event or each.is_dispatcher]
     roots += [piece.function for piece in pieces if isinstance(piece, ir.Reference)]
     return set(functions) - set(ir.reachable(*(each for each in roots if not effects.is_script_code(each.effects))))
 

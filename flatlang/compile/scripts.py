@@ -88,8 +88,8 @@ class ScriptWriter(Writer):
         super().__init__(function, site, code, tables)
         self._own, self._mentions = own, mentions(function)
         # Copying a list to machine code pays only if the next visit finds it unchanged.
-        self._lists_settled = function.symbol == "main"
-        self._is_inner = function.symbol != "main"  # a loop around this place may be handed over
+        self._lists_settled = function.is_top
+        self._is_inner = not function.is_top  # a loop around this place may be handed over
 
     def _statement(self, statement: ir.Statement) -> list[ast.stmt]:
         match statement:

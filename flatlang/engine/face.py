@@ -38,10 +38,12 @@ class Kernel:
     pausing: bool  # a loop that was handed to machine code is to come back
     RECORD: int
     AROUND: tuple[int, ...]
+    ACTIVE: tuple[int, ...]
     SETTLES: bool
     UPDATES_CELLS: bool
     COMMANDS_HEARD: bool
     STENCILLED: bool
+    write_out_skips: Callable[[], None]
     lose_track: Callable[[], None]
     tell_commands: Callable[[int], None]
     supposing: Callable[[], Any]
@@ -62,6 +64,7 @@ class Kernel:
         inside = staticmethod(geometry.inside)
         wrapped = staticmethod(geometry.wrapped)
         add_chunk = staticmethod(grid.add_chunk)
+        claim_chunk = staticmethod(grid.claim_chunk)
         cell_in_chunk = staticmethod(grid.cell_in_chunk)
         cell_to_read = staticmethod(grid.cell_to_read)
         cell_to_write = staticmethod(grid.cell_to_write)

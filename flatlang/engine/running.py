@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from time import perf_counter
 from typing import Protocol
 
@@ -20,6 +21,8 @@ from flatlang.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.language.code import TICK_HOOKS, Until
 
 SLICE_SECONDS = 0.02
+NO_CONDITION = Until()
+NO_VERDICTS = memoryview(bytes(8 * len(VERDICT_REGISTERS))).cast("q")
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
 
 
@@ -85,7 +88,7 @@ class Runner(Running):
         world.made_shape()
         if count < 0:
             raise Fault("cannot run {} ticks\ntime goes only forward; `suppose` puts it back", count)
-        until = world.code.conditions.get(condition.__name__, Until()) if condition else Until()
+        until = world.code.conditions.get(condition.__name__, NO_CONDITION) if condition else NO_CONDITION
         self.condition, self.is_mid_slice = condition, False
         first_tick = world.tick
         try:
@@ -98,10 +101,11 @@ class Runner(Running):
 
     def _run(self, count: int, condition: Condition | None, until: Until, by_repeats: bool) -> None:
         world = self._world
-        for place in VERDICT_REGISTERS:
-            world.registers[place] = 0
+        world.registers[VERDICT_REGISTERS.start : VERDICT_REGISTERS.stop] = NO_VERDICTS
         world.verdicts_sought += bool(until.verdicts)
-        world.registers[WATCHING] = sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts)
+        world.registers[WATCHING] = (
+            sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts) if until.verdicts else 0
+        )
         for_paths = until
         if by_repeats:
             world.registers[WATCHING] |= shared.FOR_REPEATS | shared.FOR_CYCLE
@@ -124,16 +128,16 @@ class Runner(Running):
     def _run_slices(self, count: int, condition: Condition | None, until: Until) -> None:
         world, remaining, size = self._world, count, 16
         while True:
-            looks = [
-                observer.look(None if count == LARGEST and remaining else remaining) for observer in self.observers
-            ]
+            most = remaining
+            for observer in self.observers:
+                most = min(most, observer.look(None if count == LARGEST and remaining else remaining))
             if remaining == 0:
                 return
             world.watchdog.poll()
             if until.timeless and until.verdicts <= {"highway"} and self._is_idle():
                 remaining = self._pass_time(remaining, count == LARGEST, condition)
                 continue
-            most, first_tick, started = min([remaining, *looks]), world.tick, perf_counter()
+            first_tick, started = world.tick, perf_counter()
             self.is_mid_slice = True
             world.watchdog.start_slice()
             is_over = self._run_slice(min(size, most), most, remaining, condition, until)
@@ -162,20 +166,24 @@ class Runner(Running):
                 part = part._replace(ticks=min(part.ticks, left), expected=min(part.expected, left))
         world.show_cells()
         is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
-        weight = WARM_UP if is_heavy else part.expected * self._tick_weight()
+        weight = WARM_UP if is_heavy else part.expected * self._tick_weight(part.active_agents)
         is_over = world.call(world.kernel.run_ticks, weight, part.ticks, condition or world.kernel.never)
         for path in self.paths:
             path.after_plain_ticks(world.tick - first_tick, part)
         return is_over
 
     def _active_agents(self) -> int:
-        roster, kinds = self._world.kernel.roster, self._world.outline.kinds.values()
-        return sum(roster[kind.number * ROSTER_ROW + COUNT] for kind in kinds if kind.is_active)
+        kernel = self._world.kernel
+        return sum(compress(kernel.roster[COUNT::ROSTER_ROW], kernel.ACTIVE))
 
-    def _tick_weight(self) -> int:
+    def tick_weight(self) -> int:
+        """In turns of a loop."""
+        return self._tick_weight(self._active_agents())
+
+    def _tick_weight(self, active_agents: int) -> int:
         kernel = self._world.kernel
         cells: int = kernel.cell_total() if kernel.UPDATES_CELLS else 0
-        return 1 + 2 * self._active_agents() + 4 * cells
+        return 1 + 2 * active_agents + 4 * cells
 
     def _is_idle(self) -> bool:
         return not self._world.outline.world.events and not self._active_agents()

@@ -1,10 +1,13 @@
 """Stops a script at Ctrl-C, at its time limit or at the memory limit. Every loop of the kernel comes by here."""
 
-import signal
+# `signal` wraps this in enums, at a cost above that of a small world's tick.
+import _signal as signal  # type: ignore[import-not-found]
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import Token
 from time import monotonic
+from typing import Any
 
 from flatlang.base.polling import POLLER
 from flatlang.base.subset import Fault
@@ -45,26 +48,35 @@ class Watchdog:
 
     @contextmanager
     def guarding(self, timeout: float | None = None) -> Iterator[None]:
-        self._reason, self._weighed, self.patience = None, monotonic(), PATIENCE_SECONDS
-        self._is_hurried = False
-        self._deadline = None if timeout is None else (monotonic() + timeout, timeout)
-        owns_signals = threading.current_thread() is threading.main_thread()
-        takes_over = owns_signals and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        if takes_over:
-            signal.signal(signal.SIGINT, lambda *_: self._on_signal())
-        if timeout:
-            self._hurry_in(timeout)
-        token, self._guards = POLLER.set(self._poll_if_due), self._guards + 1
+        guard = self.start_guarding(timeout)
         try:
             yield
         finally:
-            POLLER.reset(token)
-            self._guards -= 1
-            if self._alarm:
-                self._alarm.cancel()
-            self._reason = self._deadline = self._alarm = None
-            if takes_over:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
+            self.stop_guarding(guard)
+
+    def start_guarding(self, timeout: float | None) -> tuple[bool, Token[Any]]:
+        """It gives what `stop_guarding` needs."""
+        self._reason, self._weighed, self.patience = None, monotonic(), PATIENCE_SECONDS
+        self._is_hurried = False
+        self._deadline = None if timeout is None else (monotonic() + timeout, timeout)
+        owns_signals = threading.get_ident() == threading.main_thread().ident
+        takes_over = owns_signals and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if takes_over:
+            signal.signal(signal.SIGINT, self._on_signal)
+        if timeout:
+            self._hurry_in(timeout)
+        self._guards += 1
+        return takes_over, POLLER.set(self._poll_if_due)
+
+    def stop_guarding(self, guard: tuple[bool, Token[Any]]) -> None:
+        took_over, token = guard
+        POLLER.reset(token)
+        self._guards -= 1
+        if self._alarm:
+            self._alarm.cancel()
+        self._reason = self._deadline = self._alarm = None
+        if took_over:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start_slice(self) -> None:
         """Until `end_slice`, a stop waits a little for the end of the tick, or of the loop's turn."""
@@ -73,7 +85,7 @@ class Watchdog:
     def end_slice(self) -> None:
         self._slice_start, self._kernel.registers[SLICE_OVER] = None, 0
 
-    def _on_signal(self) -> None:
+    def _on_signal(self, *_: object) -> None:
         self.stop()
         if self.waiting:
             self.check()

@@ -135,7 +135,7 @@ class World(Declaring):
 
     @property
     def tick(self) -> int:
-        return self.registers[shared.TICK]
+        return self.kernel.registers[shared.TICK]
 
     @property
     def population(self) -> int:

@@ -40,6 +40,7 @@ class Function:
     body: list[Statement] = field(default_factory=list, repr=False)
     agent: Variable | None = None  # the agent whose removal ends this code
     event: str = ""  # that a handler is for
+    is_top: bool = False  # it is top-level code
     is_method: bool = False
     is_dispatcher: bool = False  # it only calls handlers, so an error in it points at its caller
     # What it does, itself or through its calls, each with a place where it does so. See effects.py.

@@ -15,13 +15,21 @@ _lock = Lock()
 _found: list[int] = []
 
 
-@contextmanager
-def deep_recursion() -> Iterator[None]:
+def raise_recursion_limit() -> None:
     with _lock:
         _found.append(sys.getrecursionlimit())
         sys.setrecursionlimit(max(_found[-1], PYTHON_FRAMES))
+
+
+def restore_recursion_limit() -> None:
+    with _lock:
+        sys.setrecursionlimit(_found.pop())
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    raise_recursion_limit()
     try:
         yield
     finally:
-        with _lock:
-            sys.setrecursionlimit(_found.pop())
+        restore_recursion_limit()

@@ -62,30 +62,34 @@ def agent_in(interpreter: Session, record: int) -> Agent:
 
 def living_agents(interpreter: Session, kind: str | None) -> list[Agent]:
     if kind is not None:
-        _check_known("kind of agent", kind, interpreter.world.outline.kinds)
+        check_known("kind of agent", kind, interpreter.world.outline.kinds)
     living = views.living(interpreter.world)
     found = (agent_in(interpreter, agent.record) for agent in living if kind in (None, agent.kind.name))
     return sorted(found, key=lambda agent: agent.number)
 
 
-def array_of(world: World, name: str | None) -> NDArray[Any]:
-    import numpy
-
+def cell_field(world: World, name: str | None) -> Field:
     cells = world.outline.cells
     if name is None and not cells:
         raise RunError(Diagnostic("the world has no cell field", help="declare one, as in `cell color: 0..3`"))
     name = next(iter(cells)) if name is None else name
-    _check_known("cell field", name, cells)
-    box = views.bounding_box(world)
-    world.budget.reserve(box.width * box.height * 8 * cells[name].words)
-    values = views.window(world, cells[name], box)
-    if cells[name].type == TEXT:
+    check_known("cell field", name, cells)
+    return cells[name]
+
+
+def array_of(world: World, name: str | None) -> NDArray[Any]:
+    import numpy
+
+    field, box = cell_field(world, name), views.bounding_box(world)
+    world.budget.reserve(box.width * box.height * 8 * field.words)
+    values = views.window(world, field, box)
+    if field.type == TEXT:
         codes, ranks = numpy.unique(values, return_inverse=True)
         values = numpy.array([*map(world.texts.text, codes.tolist())])[ranks].reshape(values.shape)
     return values
 
 
-def _check_known(what: str, name: str, known: Collection[str]) -> None:
+def check_known(what: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         hint = did_you_mean(name, known) or (f"the script has {listing(known)}" if known else "")
         raise RunError(Diagnostic(f"there is no {what} called `{name}`", help=hint))

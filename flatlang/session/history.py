@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from time import perf_counter
 from typing import Any
 
 from flatlang.base import limits
@@ -14,29 +15,47 @@ from flatlang.base.subset import Fault
 from flatlang.engine.migration import forget_agents, migrate
 from flatlang.engine.views import living
 from flatlang.kernel.shared import RECORDS, SERIAL, TICK
-from flatlang.language.code import Until
+from flatlang.language.code import Code, Until
 from flatlang.language.ir import Variable, mangled
 from flatlang.language.outline import WORLD, Field
+from flatlang.language.primitives import Changes
 from flatlang.language.types import kinds_in
 from flatlang.language.values import agents_in
+from flatlang.session.calls import Call
 from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
 from flatlang.session.stages import EntryStage
-from flatlang.session.state import Session
+from flatlang.session.state import FAILURES, Session
 from flatlang.session.timeline import Arrived, Mark, Timeline
+
+# Calls share a checkpoint until they have taken this long, and this many times what the checkpoint took.
+SHARING_SECONDS, SHARING_FACTOR = 0.02, 10
+
+
+Stage = EntryStage | Call
 
 
 @dataclass
 class Record:
-    """An entry that changed something."""
+    """An entry that changed something, or several calls. The state between two of those is found by replaying."""
 
     title: str
     before: Checkpoint
     timeline: Timeline
-    stages: list[EntryStage] = field(default_factory=list)
+    stages: list[Stage] = field(default_factory=list)
+    spare_seconds: float = 0  # for which further calls may join it
+    calls_size: int = 0
+
+    @property
+    def makes_world(self) -> bool:
+        return any(isinstance(stage, EntryStage) and stage.script.program.makes_world for stage in self.stages[:1])
 
     @property
     def size(self) -> int:
-        return self.before.size + sum(mark.checkpoint.size for mark in self.timeline.marks)
+        return self.before.size + self.calls_size + sum(mark.checkpoint.size for mark in self.timeline.marks)
+
+
+def _prints(code: Code) -> bool:
+    return any(Changes.OUTPUT in function.effects for function in code.functions.values())
 
 
 class History:
@@ -54,7 +73,7 @@ class History:
             return self._play(stages, Timeline(self._world, False))
         before = self._checkpoint(any(stage.changes_world for stage in stages))
         timeline = Timeline(self._world, stages[0].script.program.makes_world, partial(self._mark, stages))
-        record = Record(title, before, timeline, stages)
+        record = Record(title, before, timeline, [*stages])
         try:
             value = self._play(stages, timeline)
         except Interrupted as stop:
@@ -70,6 +89,84 @@ class History:
         self._keep(record)
         return value
 
+    def take_on(self, stage: EntryStage) -> None:
+        """One that declares nothing, and has no code of its own to run."""
+        with self._session.explaining():
+            self._take_on(stage)
+
+    def call(self, call: Call) -> Any:
+        """As `perform`, but most calls take no checkpoint."""
+        if call.only_reads:
+            return self._act(call)
+        record = self._record_for(call)
+        timeline, observers, started = record.timeline, self._session.runner.observers, perf_counter()
+        record.stages.append(call)
+        self._world.kernel.supposing = timeline.supposing
+        observers.append(timeline)
+        try:
+            try:
+                value = self._act(call)
+            finally:
+                observers.remove(timeline)
+        except Interrupted as stop:
+            record.spare_seconds, record.calls_size = 0, record.calls_size + call.size
+            self._take_back_half_tick(record, stop)
+            timeline.catch_up()
+            raise
+        except BaseException:
+            self._take_back_last()
+            raise
+        timeline.catch_up()
+        record.calls_size += call.size
+        record.spare_seconds -= perf_counter() - started
+        return value
+
+    def _act(self, call: Call) -> Any:
+        session = self._session
+        try:
+            return call.act()
+        except FAILURES as error:
+            raise session.explained(error) from None
+        finally:
+            if call.edits_lists:
+                self._checkpoints.lists_changed()
+            # A notebook's flush waits for another thread.
+            if self._world.code.analysed(_prints):
+                session.console.output.flush()
+
+    def _record_for(self, call: Call) -> Record:
+        session, record = self._session, self._records[-1] if self._records else None
+        if record and record.spare_seconds > 0 and (record.before.world or not call.changes_world):
+            if record.before.script.code is self._world.code and record.before.input is session.input:
+                return record
+            record.spare_seconds = 0
+        started = perf_counter()
+        session.input.rewindable = True
+        before = self._checkpoint(call.changes_world)
+        calls: list[Stage] = []
+        record = Record("", before, Timeline(self._world, False, lambda: self._mark(calls[-1:])), calls)
+        record.spare_seconds = max(SHARING_SECONDS, SHARING_FACTOR * (perf_counter() - started))
+        self._add(record)
+        return record
+
+    def _take_back_last(self) -> str:
+        """Gives the title of that entry."""
+        record, session = self._records[-1], self._session
+        last, record.spare_seconds = record.stages.pop() if record.stages else None, 0
+        title = last.title if isinstance(last, Call) else record.title
+        if not (isinstance(last, Call) and record.stages):
+            self._checkpoints.put_back(self._records.pop().before)
+            return title
+        # It is short, and to stop it would lose calls that have succeeded.
+        while True:
+            self._checkpoints.put_back(record.before)
+            record.timeline = Timeline(self._world, False)
+            with suppress(Interrupted), self._world.watchdog.guarding():
+                with session.runner.unobserved(), session.console.replaying():
+                    self._play(record.stages, record.timeline)
+                record.timeline.catch_up()
+                return title
+
     def _checkpoint(self, with_world: bool) -> Checkpoint:
         with self._session.explaining():
             try:
@@ -78,7 +175,7 @@ class History:
                 self._records.clear()
                 return self._checkpoints.take(with_world)
 
-    def _mark(self, stages: list[EntryStage]) -> Mark | None:
+    def _mark(self, stages: Sequence[Stage]) -> Mark | None:
         world, condition = self._world, self._session.runner.condition
         if all(stage.has_idle_conditions for stage in stages):
             condition = None
@@ -91,7 +188,7 @@ class History:
     def _world_bytes(self) -> int:
         return sum(map(len, self._world.buffers.blocks.values()))
 
-    def _spare_checkpoint(self, stages: list[EntryStage]) -> Checkpoint | None:
+    def _spare_checkpoint(self, stages: Sequence[Stage]) -> Checkpoint | None:
         """None, rather than take memory that the script may need."""
         if any(stage.edits_lists for stage in stages):
             self._checkpoints.lists_changed()
@@ -108,6 +205,11 @@ class History:
         every = [*earlier.variables.values(), *declared.variables.values()]
         valued = {each.name: each for each in every if each.name in declared.variables and each.symbol in self._names}
         self._declare(valued)
+        self._add(record)
+
+    def _add(self, record: Record) -> None:
+        if self._records:
+            self._records[-1].spare_seconds = 0
         self._records.append(record)
         del self._records[: -limits.UNDO_ENTRIES]
         while len(self._records) > 1 and sum(each.size for each in self._records) > limits.UNDO_BYTES:
@@ -123,10 +225,13 @@ class History:
             if name not in symbols:
                 del self._names[name]
 
-    def _play(self, stages: list[EntryStage], timeline: Timeline) -> Any:
+    def _play(self, stages: Sequence[Stage], timeline: Timeline) -> Any:
         value = None
         with self._following(timeline):
             for stage in stages:
+                if isinstance(stage, Call):
+                    value = self._act(stage)
+                    continue
                 with self._session.explaining():
                     self._take_on(stage)
                     try:
@@ -197,10 +302,10 @@ class History:
         """Gives the title of the entry that it took back."""
         if not self.can_undo:
             raise RunError(Diagnostic("there is nothing to undo"))
-        record, input = self._records.pop(), self._session.input
-        self._checkpoints.put_back(record.before)
+        input = self._session.input
+        title = self._take_back_last()
         self._session.read_from(input)
-        return record.title
+        return title
 
     def back(self, count: int) -> list[str]:
         """Gives the variables that it forgot, because they hold agents that are not yet spawned."""
@@ -249,7 +354,7 @@ class History:
                 with session.explaining():
                     session.runner.run(tick - mark.first, mark.condition and self._names[mark.condition.__name__])
             else:
-                timeline = Timeline(self._world, record.stages[0].script.program.makes_world)
+                timeline = Timeline(self._world, record.makes_world)
                 timeline.target = record.timeline.breaks, tick, record.timeline.early_ends[tick]
                 with suppress(Arrived):
                     self._play(record.stages, timeline)

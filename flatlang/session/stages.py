@@ -10,7 +10,7 @@ from types import CodeType
 
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import CheckError, FlatError, Source
-from flatlang.check.checker import check
+from flatlang.check.checker import Program, check
 from flatlang.check.modules import Declarations, Folder, Module
 from flatlang.compile.compiler import Script, compile_program
 from flatlang.compile.outlining import edits_anything
@@ -70,9 +70,7 @@ def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[En
     nodes = parse(source)
 
     def stage(nodes: list[tree.Stmt], earlier: Script, declared: Declarations, afresh: bool = False) -> EntryStage:
-        script = compile_program(check(source, nodes, declared, folder or Path(), live=True), earlier.sites)
-        _share_definitions(script.code, earlier.code)
-        return EntryStage(script, earlier, afresh)
+        return next_stage(check(source, nodes, declared, folder or Path(), live=True), earlier, afresh)
 
     if not any(isinstance(node, tree.WorldDecl) for node in nodes):
         found: list[EntryStage] = []
@@ -85,6 +83,12 @@ def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[En
     with suppress(CheckError):
         return [stage(nodes, earlier, _without_agents(earlier.program.declarations), afresh=True)]
     return [stage(nodes, earlier, Declarations(), afresh=True)]
+
+
+def next_stage(program: Program, earlier: Script, afresh: bool = False) -> EntryStage:
+    script = compile_program(program, earlier.sites)
+    _share_definitions(script.code, earlier.code)
+    return EntryStage(script, earlier, afresh)
 
 
 def type_of(expression: str, earlier: Script) -> Type | None:

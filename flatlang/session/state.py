@@ -15,6 +15,7 @@ from threading import RLock
 from types import NoneType
 from typing import Any, BinaryIO
 
+from flatlang.base.diagnostics import RunError
 from flatlang.base.subset import Fault
 from flatlang.builtins.input import Input
 from flatlang.builtins.script import GivenParams
@@ -25,6 +26,7 @@ from flatlang.engine.maps import Maps
 from flatlang.engine.pacing import Pacer
 from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
+from flatlang.engine.watchdog import Watchdog
 from flatlang.engine.world import World
 from flatlang.formats.inputs import InputFiles
 from flatlang.language.primitives import provided_by
@@ -32,10 +34,35 @@ from flatlang.planning.knowledge import KnowledgeTracker
 from flatlang.planning.planner import Planner
 from flatlang.runtime.console import Console, Output
 from flatlang.runtime.errors import run_error
-from flatlang.runtime.recursion import deep_recursion
+from flatlang.runtime.recursion import raise_recursion_limit, restore_recursion_limit
 from flatlang.runtime.restoring import Restorer
 from flatlang.session.preparing import given_params, of_type, prepare
 from flatlang.syntax.sources import source_of
+
+FAILURES = (Fault, NameError, MemoryError, RecursionError)
+
+
+class SessionGuard:
+    """Around each call into a session. It is no generator, since a step of a small world costs less than a few."""
+
+    def __init__(self, lock: RLock, watchdog: Watchdog, timeout: float | None) -> None:
+        self._lock, self._watchdog, self._timeout = lock, watchdog, timeout
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        try:
+            self._guard = self._watchdog.start_guarding(self._timeout)
+        except BaseException:
+            self._lock.release()
+            raise
+        raise_recursion_limit()
+
+    def __exit__(self, *_: object) -> None:
+        restore_recursion_limit()
+        try:
+            self._watchdog.stop_guarding(self._guard)
+        finally:
+            self._lock.release()
 
 
 class Session(GivenParams):
@@ -145,23 +172,23 @@ class Session(GivenParams):
         self.input_files.add_used(script.program.declarations.script.sources().values())
         self.console.use(script.program.forms)
 
-    @contextmanager
-    def guarding(self, timeout: float | None = None) -> Iterator[None]:
-        of_type("timeout", timeout, float, int, NoneType)
-        with self._lock, self.world.watchdog.guarding(timeout), deep_recursion():
-            yield
+    def guarding(self, timeout: float | None = None) -> SessionGuard:
+        return SessionGuard(self._lock, self.world.watchdog, timeout and of_type("timeout", timeout, float, int))
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
         """Turns what goes wrong inside into a RunError."""
         try:
             yield
-        except (Fault, NameError, MemoryError, RecursionError) as error:
-            failure = run_error(error, self.script, self.world, self.console.name_of, self.input.last_line())
-            self.world.clear_tick_flags()
-            raise failure from None
+        except FAILURES as error:
+            raise self.explained(error) from None
         finally:
             self.console.output.flush()
+
+    def explained(self, error: BaseException) -> RunError:
+        failure = run_error(error, self.script, self.world, self.console.name_of, self.input.last_line())
+        self.world.clear_tick_flags()
+        return failure
 
     def stop(self) -> None:
         """Does what Ctrl-C does, from any thread."""

@@ -37,18 +37,18 @@ def growing(ticks):
 
 
 def test_reports_in_a_tick_make_a_series(jit):
-    assert finished(GROWTH + "run 3", jit=jit).series == {"n": [(0, 0), (1, 1), (2, 2)]}
+    assert finished(GROWTH + "run 3", jit=jit).curves == {"n": [(0, 0), (1, 1), (2, 2)]}
 
 
 def test_going_back_takes_numbers_away_and_undo_returns_them():
     live = growing(4)
-    before = live.series
+    before = live.curves
     live.back(3)
     live.execute("n = 50; run 1")
-    assert live.series == {"n": [(0, 0), (1, 3), (1, 50)]}
+    assert live.curves == {"n": [(0, 0), (1, 3), (1, 50)]}
     live.undo()
     live.undo()
-    assert live.series == before == {"n": [(0, 0), (1, 3), (2, 6), (3, 9)]}
+    assert live.curves == before == {"n": [(0, 0), (1, 3), (2, 6), (3, 9)]}
 
 
 def test_a_thinned_curve_keeps_its_peaks():
