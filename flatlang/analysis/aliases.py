@@ -37,6 +37,10 @@ class Edits:
     def of_script(self, function: ir.Function) -> Span | None:
         return next((span for (variable, _), (_, span) in self._edited[function].items() if variable.shared), None)
 
+    def of_parameter(self, function: ir.Function, parameter: ir.Variable) -> Span | None:
+        edited = self._edited[function].items()
+        return next((span for (variable, _), (_, span) in edited if variable is parameter), None)
+
     def _follow(self, function: ir.Function, piece: ir.Piece) -> None:
         match piece:
             case ir.Assign(variable=variable, value=value) | ir.Bind(variable=variable, value=value):

@@ -32,6 +32,17 @@ def position(index: int, length: int) -> int:
     raise Fault("index {} is out of range: the length is {}\nindexes start at 0", index, length)
 
 
+def check_room(length: int, room: int, name: str) -> None:
+    if length > room:
+        raise Fault(
+            "`{}` has room for {}, and this would make {}\ngive it more room, or test `len({})` first",
+            name,
+            room,
+            length,
+            name,
+        )
+
+
 @primitive(CARRYING, "{list[T]}[{int}] -> T", "{text}[{int}] -> text")
 def item_at(items: Sequence[Item], index: int) -> Item:
     return items[position(index, len(items))]

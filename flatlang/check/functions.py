@@ -5,6 +5,7 @@ from collections.abc import Callable
 from flatlang.check import folds, restoring, searching
 from flatlang.check.closures import applied, function_in
 from flatlang.check.expressions import formatted
+from flatlang.check.list_fields import edit
 from flatlang.check.mistakes import Mistake, Undeclared, called, count_arguments, described
 from flatlang.check.names import kind
 from flatlang.check.operators import needs_order_key
@@ -88,6 +89,7 @@ def from_library(scope: Scope, node: tree.CallExpr) -> ir.Expression:
                 "start with `let heap = []`",
             )
         values[1:] = [fit_item(values[0].type, 0, value) for value in values[1:]]
+        return edit(scope, node.span, values, lambda *given: library_call(scope, node.span, word, *given))
     return library_call(scope, node.span, word, *values)
 
 

@@ -39,6 +39,8 @@ def _met(*ways: Written) -> Written:
 
 def _reads_own(write: ir.WriteField) -> bool:
     """Only `here` has its cell's number in a variable."""
+    if isinstance(write, ir.EditField):
+        return True
     pieces = [*ir.walk([write.value])]
     pieces += ir.walk_bodies(ir.reachable(*(piece.function for piece in pieces if isinstance(piece, ir.Call))))
     reads = (piece for piece in pieces if isinstance(piece, ir.ReadField) and piece.field is write.field)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from flatlang.analysis.effects import SCRIPT_ONLY, VERDICTS, effects_of
 from flatlang.base.diagnostics import Span
+from flatlang.check.list_fields import refuse_edited_copies
 from flatlang.check.lost_writes import refuse_lost_writes
 from flatlang.check.mistakes import Mistake
 from flatlang.language import ir
@@ -34,6 +35,7 @@ def refuse_misuse(functions: list[ir.Function], outline: Outline, live: bool) ->
         if span := by_symbol["on_cell"].effects.get(effect):
             yield Mistake("`on cell` may write only `here`", span, "do the rest in `on tick`, or in an agent's handler")
     yield from refuse_lost_writes(by_symbol["on_cell"])
+    yield from refuse_edited_copies(functions) if any(field.is_list for field in outline.fields) else ()
     ticking: dict[str, Span] = {}
     for hook in TICK_HOOKS:
         ticking |= by_symbol[hook].effects

@@ -11,7 +11,7 @@ from flatlang.check.state import Owner, Part
 from flatlang.check.types import blank, read_type
 from flatlang.language import ir
 from flatlang.language.outline import WORLD, Field
-from flatlang.language.types import BOOL, INT, NOTHING, REAL, TEXT, UNKNOWN, Type
+from flatlang.language.types import BOOL, INT, NOTHING, REAL, TEXT, UNKNOWN, Type, list_of
 from flatlang.language.values import fits_a_field
 from flatlang.syntax import tree
 from flatlang.syntax.sources import standard_rules
@@ -153,7 +153,10 @@ def _field(checker: Checker, part: Part, node: tree.FieldDecl, owner: str) -> Fi
         hint = f"write `{node.rule} {name.value}: int`, or give it a value"
         raise Mistake(f"`{name.value}` has neither a type nor a value", node.span, hint)
     own_kind = "" if part.owner.kind.name == WORLD else part.owner.kind.name
-    type = read_type(written, checker.owners.keys(), own_kind) if written else UNKNOWN
+    if item_and_room := _item_and_room(written):
+        type = list_of(read_type(item_and_room[0], checker.owners.keys(), own_kind))
+    else:
+        type = read_type(written, checker.owners.keys(), own_kind) if written else UNKNOWN
     field = Field(name.value, owner, type, name.span, hidden=isinstance(node, tree.HiddenDecl))
     field.ranged = isinstance(written, tree.RangeExpr)
     if isinstance(written, tree.EnumType):
@@ -164,6 +167,13 @@ def _field(checker: Checker, part: Part, node: tree.FieldDecl, owner: str) -> Fi
                 raise Mistake(f'two values have the glyph "{glyph}"', written.values[at].span, "give each its own")
     checker.field_nodes[field] = part, node
     return field
+
+
+def _item_and_room(written: tree.Annotation | None) -> list[tree.Expr]:
+    """Of such as `list[point, 20]`."""
+    if isinstance(written, tree.IndexExpr) and written.collection.text == "list" and len(written.indexes) == 2:
+        return [*written.indexes]
+    return []
 
 
 def _look(value: tree.EnumValue) -> tuple[str, str]:
@@ -201,7 +211,11 @@ def typed_field(checker: Checker, field: Field) -> Field:
             field.type = scope.value(node.value).type
     if not fits_a_field(field.type):
         hint = "keep it in a script variable, or make it a constant with `let`"
-        raise Mistake(f"a field holds a single value, not {described(field.type)}", field.span, hint)
+        raise Mistake(f"a field holds a single value or a list of them, not {described(field.type)}", field.span, hint)
+    if field.is_list and not _item_and_room(node.type):
+        item = "int" if field.type.items[0] == UNKNOWN else field.type.items[0]
+        hint = f"say how many items it may hold: `{node.rule} {field.name}: list[{item}, 20]`"
+        raise Mistake("a list in a field needs its room", field.span, hint)
     if field.hidden and not field.ranged and field.type.name not in ("bool", "enum", "direction"):
         hint = "use a bool, an enum, a direction or a range such as `0..3`"
         raise Mistake("a hidden field must have few values", field.span, hint)
@@ -345,7 +359,9 @@ def _set_up_member(scope: Scope, part: Part, node: tree.Member) -> None:
     key = ir.Constant(span, TEXT, field.key)
     widest = ir.Constant(span, INT, SMALLEST), ir.Constant(span, INT, LARGEST)
     bounds = bounds_of(scope, node.type) if isinstance(node.type, tree.RangeExpr) else widest
-    if field.ranged or is_cell:
+    if field.is_list:
+        bounds = ir.Constant(span, INT, 0), scope.typed(_item_and_room(node.type)[1], INT)
+    if field.ranged or field.is_list or is_cell:
         part.setup.append(ir.Evaluate(span, ir.Primitive(span, NOTHING, "set_range", [key, *bounds])))
     if is_cell:
         value = scope.typed(node.value, type) if node.value else usual_value(checker, field)

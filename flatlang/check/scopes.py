@@ -156,6 +156,9 @@ class Scope:
             raise Mistake(f"`{word}` needs an agent, and this code belongs to none", node.span, hint)
         return ir.load(self.agent, node.span)
 
+    def is_drafting(self, holder: ir.Expression) -> bool:
+        return isinstance(holder, ir.Load) and holder.variable is self.cell
+
     def surviving(self, value: ir.Expression) -> ir.Expression:
         """For a value whose working out may remove this code's own agent."""
         return ir.Still(value.span, value.type, ir.load(self.agent), value) if self.agent else value
@@ -175,6 +178,12 @@ class Scope:
         function = ir.Function(f"piece{next(self.serials)}_{self.function.symbol}", span, result, body=body)
         function.parameters = ir.free_variables(body)
         return function
+
+
+def to_write(holder: ir.Expression) -> ir.Expression:
+    if isinstance(holder, ir.Primitive) and holder.name == "cell_to_read":
+        holder.name = "cell_to_write"
+    return holder
 
 
 def as_place(value: ir.Expression, node: tree.Expr) -> ir.Expression:

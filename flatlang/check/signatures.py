@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from flatlang.check.list_fields import edit_by, fields_in
 from flatlang.check.mistakes import Mistake, count_arguments, described
 from flatlang.check.scopes import Scope
 from flatlang.check.types import as_list, converted, fit, fit_item, item_type
@@ -25,13 +26,12 @@ def call_of(scope: Scope, node: tree.CallExpr, key: str, receiver: ir.Expression
     row = rows[0]
     if row.primitive == "choose" and isinstance(values[0], ir.Primitive) and values[0].name == "vacant":
         return ir.Primitive(node.span, values[0].type.items[0], "choose_vacant", [])
-    if Changes.ARGUMENT in PRIMITIVES[row.primitive].effects:
+    if is_edit := Changes.ARGUMENT in PRIMITIVES[row.primitive].effects:
         editable(values[0])
     if row.result.name.isupper():
         item_type(values[0], row.parameters[0].items.index(row.result))
-    return scope.surviving(
-        ir.Primitive(node.span, _filled(row, row.result, values) or row.result, row.primitive, values)
-    )
+    call = ir.Primitive(node.span, _filled(row, row.result, values) or row.result, row.primitive, values)
+    return scope.surviving(edit_by(scope, call) if is_edit else call)
 
 
 def fitting(rows: list[Spelling], at: int, value: ir.Expression) -> list[Spelling]:
@@ -79,4 +79,7 @@ def editable(container: ir.Expression) -> ir.Expression:
     if isinstance(container, ir.Load) and container.variable.shared and container.variable.fixed:
         title = f"`{container.variable.name}` is {described(container.type)} that is fixed when the world is made"
         raise Mistake(title, container.span, f"change a copy: `list({container.variable.name})`")
+    if isinstance(container, ir.Operation) and (reads := fields_in(container)):
+        title = f"this would change only a copy of `{reads[0].field.name}`"
+        raise Mistake(title, container.span, "change each list in a branch of an `if` statement")
     return container

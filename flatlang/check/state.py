@@ -13,6 +13,7 @@ from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span
 from flatlang.check.inference import Inference, is_settled
 from flatlang.check.mistakes import AlreadyReported, Mistake, UnknownType
 from flatlang.check.modules import Declarations, Module
+from flatlang.check.types import enums_in
 from flatlang.language import ir
 from flatlang.language.outline import WORLD, Field, Kind, Outline
 from flatlang.language.types import NOTHING, Type
@@ -113,11 +114,12 @@ class CheckState:
             nodes: list[tree.Node] = [*module.declared()]
             if module.is_script:
                 nodes += filter(None, [self.world_node, *self.nodes])
-            written = [inner for node in nodes for inner in node.walk() if isinstance(inner, tree.EnumType)]
-            values = [tuple(value.name.value for value in enum.values) for enum in written]
+            values = [enum for node in nodes for enum in enums_in(node)]
             if module.is_script:
-                values += [variable.type.values for variable in self.earlier.variables.values()]
-                values += [field.type.values for field in self.outline.cells.values()]
+                values += [
+                    each.values for variable in self.earlier.variables.values() for each in variable.type.parts()
+                ]
+                values += [each.values for field in self.outline.cells.values() for each in field.type.parts()]
             self.known_enums[module] = [Type("enum", values=each) for each in dict.fromkeys(values) if each]
         return self.known_enums[module]
 

@@ -8,11 +8,12 @@ from flatlang.base import limits
 from flatlang.base.diagnostics import Span
 from flatlang.check.calls import returned
 from flatlang.check.expressions import formatted, indexed, item
+from flatlang.check.list_fields import edit_by
 from flatlang.check.mistakes import Mistake, Undeclared, declared_twice, described
 from flatlang.check.operators import arithmetic, compared, contains, right_operand
 from flatlang.check.owners import bounds_of, overridable, variable_type, within
 from flatlang.check.patterns import declare_names, unpack
-from flatlang.check.scopes import Scope, Statements
+from flatlang.check.scopes import Scope, Statements, to_write
 from flatlang.check.signatures import editable
 from flatlang.check.types import as_source, fit, fit_item, part_types
 from flatlang.language import ir
@@ -139,20 +140,22 @@ def _assign(
         if collection.type == TEXT or (position.type == RANGE and collection.type.name == "list"):
             hint = "build a new one with `+` and ranges, as in `t[0..i - 1] + c + t[i + 1..]`"
             raise Mistake(f"this part of {described(collection.type)} cannot be assigned", written.span, hint)
-        collection, position, items = once(editable(collection)), once(position), collection.type.items
+        if isinstance(collection, ir.ReadField):
+            collection.holder = once(to_write(collection.holder))
+        else:
+            collection = once(editable(collection))
+        position, items = once(position), collection.type.items
         if symbol:
             value = new_value(item(collection, position, written.span))
         else:
             value = fit_item(collection.type, len(items) - 1, given(items[-1]))
-        return [*before, do(span, "put" if len(items) == 2 else "set_item", collection, position, value)]
+        setting = ir.Primitive(span, NOTHING, "put" if len(items) == 2 else "set_item", [collection, position, value])
+        return [*before, ir.Evaluate(span, edit_by(scope, setting))]
     target = _target(scope, written, symbol)
     if isinstance(target, ir.Load):
         return [_store(target.variable, new_value(target), span)]
-    holder = target.holder
-    drafted = isinstance(holder, ir.Load) and holder.variable is scope.cell
-    if isinstance(holder, ir.Primitive) and holder.name == "cell_to_read":
-        holder.name = "cell_to_write"
-    target.holder = once(holder)
+    drafted = scope.is_drafting(target.holder)
+    target.holder = once(to_write(target.holder))
     return [*before, ir.WriteField(span, target.field, target.holder, new_value(target), drafted)]
 
 
@@ -176,8 +179,9 @@ def evaluate(scope: Scope, node: tree.EvaluateStmt) -> Statements:
     value = scope.expression(node.value)
     core = value.value if isinstance(value, ir.Still) else value
     match core:
-        case ir.Primitive(name="shuffled", arguments=[ir.Load() | ir.Primitive() as items]):
-            return [do(node.span, "shuffle", editable(items))]
+        case ir.Primitive(name="shuffled", arguments=[ir.Load() | ir.Primitive() | ir.ReadField() as items]):
+            shuffling = ir.Primitive(node.span, NOTHING, "shuffle", [editable(items)])
+            return [ir.Evaluate(node.span, edit_by(scope, shuffling))]
     if node is scope.checker.answered and value.type != NOTHING:
         scope.function.result = value.type
         return [ir.Return(node.span, value)]

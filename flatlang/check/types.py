@@ -1,6 +1,6 @@
 """Types as scripts write them, and making a value fit the type that its place needs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import Mistake, Undeclared, UnknownType, described
@@ -56,11 +56,11 @@ def read_type(node: tree.Annotation, kinds: Collection[str], own_kind: str = "")
     match node:
         case tree.RangeExpr():
             return INT
-        case tree.EnumType():
-            values = [value.name.value for value in node.values]
+        case _ if names := enum_names(node):
+            values = [name.value for name in names]
             for at, value in enumerate(values):
                 if value in values[:at]:
-                    raise Mistake(f"`{value}` stands twice in this enum", node.values[at].span, "drop one")
+                    raise Mistake(f"`{value}` stands twice in this enum", names[at].span, "drop one")
             return Type("enum", values=tuple(values))
         case tree.Name(value=word) if word in kinds or (word == "Self" and own_kind):
             return agent_of(word if word in kinds else own_kind)
@@ -73,10 +73,33 @@ def read_type(node: tree.Annotation, kinds: Collection[str], own_kind: str = "")
             if node.collection.text != "list":
                 check_key(items[0], node.indexes[0].span)
             return Type(node.collection.text, items)
-    names = [*NAMED_TYPES, *kinds]
-    hint = f"write `{FOREIGN_TYPES[node.text]}`" if node.text in FOREIGN_TYPES else did_you_mean(node.text, names)
-    examples = listing([*names, "0..9", "white | black", "list[int]", "dict[text, int]"])
+    known = [*NAMED_TYPES, *kinds]
+    hint = f"write `{FOREIGN_TYPES[node.text]}`" if node.text in FOREIGN_TYPES else did_you_mean(node.text, known)
+    if isinstance(node, tree.IndexExpr) and node.collection.text == "list":
+        hint = f"only a field's list has a room; write `list[{node.indexes[0].text}]`"
+    examples = listing([*known, "0..9", "white | black", "list[int]", "dict[text, int]"])
     raise Undeclared(f"`{node.text}` is not a type", node.span, hint or f"types are such as {examples}")
+
+
+def enum_names(node: tree.Node) -> list[tree.Name]:
+    """Inside another type, as in `list[red | blue]`, an enum has been parsed as an expression."""
+    if isinstance(node, tree.EnumType):
+        return [value.name for value in node.values]
+    if isinstance(node, tree.BinaryExpr) and node.operator == "|" and isinstance(node.right, tree.Name):
+        before = [node.left] if isinstance(node.left, tree.Name) else enum_names(node.left)
+        return [*before, node.right] if before else []
+    return []
+
+
+def enums_in(node: tree.Node) -> Iterator[tuple[str, ...]]:
+    """Those that the types in this code declare."""
+    for inner in node.walk():
+        waiting = [getattr(inner, "type", None), getattr(inner, "result", None)]
+        for written in filter(None, waiting):
+            if names := enum_names(written):
+                yield tuple(name.value for name in names)
+            waiting += written.indexes if isinstance(written, tree.IndexExpr) else []
+            waiting += written.items if isinstance(written, tree.TupleExpr) else []
 
 
 def check_key(key: Type, span: Span) -> None:

@@ -138,7 +138,12 @@ class Writer:
         match statement:
             case ir.Assign(variable=variable, value=value):
                 return [assign(self._stored(variable), self._value(value))]
-            case ir.WriteField(field=field, holder=holder, value=ir.Primitive(name="joined") as value, drafted=False):
+            case ir.EditField(field=field, operation=operation) if operation:
+                given = map(self._value, [statement.holder, statement.value, *statement.arguments])
+                return [ast.Expr(call(f"{operation}_{field.symbol}", *given))]
+            case ir.WriteField(
+                field=field, holder=holder, value=ir.Primitive(name="joined") as value, drafted=False
+            ) if not field.is_list:
                 return [ast.Expr(call(f"write_code_{field.symbol}", self._value(holder), self._text_code(value)))]
             case ir.WriteField(field=field, holder=holder, value=value, drafted=drafted):
                 accessor = f"{'draft' if drafted else 'write'}_{field.symbol}"
@@ -220,6 +225,12 @@ class Writer:
                 return name(variable.symbol)
             case ir.Bind(variable=variable, value=value):
                 return ast.NamedExpr(ast.Name(self._stored(variable), ast.Store()), self._value(value))
+            case ir.Primitive(name="len" | "item_at" as query, arguments=[ir.ReadField() as read, *others]) if (
+                read.field.is_list
+            ):
+                return call(f"{query}_{read.field.symbol}", *map(self._value, [read.holder, *others]))
+            case ir.Operation(operator="in", operands=[item, ir.ReadField() as read]) if read.field.is_list:
+                return call(f"in_{read.field.symbol}", self._value(item), self._value(read.holder))
             case ir.Operation():
                 return self._operation(expression)
             case ir.Primitive():

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from flatlang.kernel.shared import FIELDS, RANDOM_ORDER, READING_ORDER, SPAWN_ORDER
-from flatlang.language.outline import Outline
+from flatlang.language.outline import Field, Outline
 from flatlang.language.types import HEX_WAYS
 
 FORMATS = {1: "B", 4: "I", 8: "q"}
@@ -35,14 +37,73 @@ class Slot:
         return (stored ^ self.mask) + self.low
 
 
+class Items(NamedTuple):
+    """Where the items of a list in a field are: among a cell's slots, or the words of a record."""
+
+    places: range
+    room: int
+
+
+def lists_from(start: int, fields: Iterable[Field], room: Callable[[Field], int]) -> dict[str, Items]:
+    """By the fields' symbols."""
+    found = {}
+    for each in fields:
+        if each.is_list:
+            found[each.symbol] = Items(range(start, start := start + room(each) * each.item_words), room(each))
+    return found
+
+
+@dataclass(frozen=True)
+class RecordLayout:
+    size: int
+    lists: dict[str, Items] = field(default_factory=dict)
+
+    def constants(self) -> dict[str, object]:
+        found: dict[str, object] = {"RECORD": self.size}
+        for symbol, items in self.lists.items():
+            found |= {f"START_{symbol.upper()}": items.places.start, f"ROOM_{symbol.upper()}": items.room}
+        return found
+
+    def words_of(self, field: Field) -> list[int]:
+        items = self.lists[field.symbol].places if field.is_list else ()
+        return [*range(FIELDS + field.slot, FIELDS + field.slot + field.words), *items]
+
+
+def record_layout(outline: Outline, room: Callable[[Field], int]) -> RecordLayout:
+    ends = {kind.name: FIELDS + sum(each.words for each in kind.fields.values()) for kind in outline.owners}
+    lists: dict[str, Items] = {}
+    for kind in outline.owners:
+        lists |= lists_from(ends[kind.name], kind.fields.values(), room)
+    return RecordLayout(max([*ends.values(), *(items.places.stop for items in lists.values())]), lists)
+
+
 @dataclass(frozen=True)
 class CellLayout:
-    slots: tuple[Slot, ...]  # by the fields' `slot`
+    slots: tuple[Slot, ...]  # by the fields' `slot`, and then a whole word for each of the lists' items
     size: int
+    lists: dict[str, Items] = field(default_factory=dict)
+
+    @property
+    def field_slots(self) -> tuple[Slot, ...]:
+        return self.slots[: min((items.places.start for items in self.lists.values()), default=None)]
+
+    def slot_of(self, field: Field, word: int) -> int:
+        return field.slot + word if word < field.words else self.lists[field.symbol].places[word - 1]
+
+    def slots_of(self, field: Field) -> list[int]:
+        items = self.lists[field.symbol].places if field.is_list else ()
+        return [*range(field.slot, field.slot + field.words), *items]
 
     def constants(self) -> dict[str, object]:
         found: dict[str, object] = {"CELL_BYTES": self.size}
-        for number, slot in enumerate(self.slots):
+        for symbol, (places, room) in self.lists.items():
+            masks = [self.slots[at].mask for at in places]
+            while masks and not masks[-1]:
+                masks.pop()
+            start = self.slots[places.start].byte // 8 if places else 0
+            own = {"START": start, "ROOM": room, "MASKS": (*masks, 0), "MASKED": len(masks)}
+            found |= {f"{name}_{symbol.upper()}": value for name, value in own.items()}
+        for number, slot in enumerate(self.field_slots):
             named = {"STRIDE": self.size // slot.size, "OFFSET": slot.byte // slot.size, "BYTE": slot.byte}
             found |= {
                 f"{name}_{number}": value for name, value in (named | {"LOW": slot.low, "MASK": slot.mask}).items()
@@ -50,10 +111,10 @@ class CellLayout:
         return found
 
     def views(self, prefix: str) -> dict[str, str]:
-        return {f"{prefix}_{number}": slot.format for number, slot in enumerate(self.slots)}
+        return {f"{prefix}_{number}": slot.format for number, slot in enumerate(self.field_slots)}
 
 
-def cell_layout(numbers: list[tuple[int, int, int]]) -> CellLayout:
+def cell_layout(numbers: list[tuple[int, int, int]], lists: dict[str, Items]) -> CellLayout:
     """From the lowest code, the highest and the default of each slot."""
     sizes = [1 if high - low < 2**8 else 4 if high - low < 2**32 else 8 for low, high, _ in numbers]
     slots, end = {}, 0
@@ -63,7 +124,7 @@ def cell_layout(numbers: list[tuple[int, int, int]]) -> CellLayout:
         slots[at] = Slot(sizes[at], end, low, high, default - low)
         end += sizes[at]
     alignment = max(sizes, default=1)
-    return CellLayout(tuple(slots[at] for at in range(len(sizes))), max(-(-end // alignment) * alignment, 1))
+    return CellLayout(tuple(slots[at] for at in range(len(sizes))), max(-(-end // alignment) * alignment, 1), lists)
 
 
 def outline_constants(outline: Outline) -> dict[str, object]:
@@ -88,7 +149,7 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "FARTHEST_SIGHT": outline.cell_sight,
         "NUMBERED": outline.numbered,
         "SETTLES": any("settle" in kind.events for kind in active),
-        "RECORD": FIELDS + max(sum(field.words for field in kind.fields.values()) for kind in owners),
+        "RECORD": record_layout(outline, lambda _: 0).size,  # until the lists have their room
         "KINDS": len(owners),
         "ACTIVE": tuple(int(kind.is_active) for kind in owners),
         "ORDERS": tuple(ORDERS[kind.order] if kind.is_active else SPAWN_ORDER for kind in owners),

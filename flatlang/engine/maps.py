@@ -29,7 +29,7 @@ LONG_GAP = STATE_ZERO * 16 + "+"
 
 
 def first_field(outline: Outline) -> Field | None:
-    return next(iter(outline.cells.values()), None)
+    return next((field for field in outline.cells.values() if not field.is_list), None)
 
 
 def glyphs_of(field: Field) -> dict[int, str]:

@@ -5,18 +5,18 @@ If a stored value does not fit, it raises with the world half changed. The calle
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from flatlang.base.diagnostics import Diagnostic, RunError
-from flatlang.engine.layout import CellLayout, Slot
+from flatlang.engine.layout import CellLayout, Items, RecordLayout, Slot
 from flatlang.engine.world import World
 from flatlang.kernel.shared import ALIVE, FIELDS, KIND, RECORDS, ROSTER_ROW
 from flatlang.language.code import Code
 from flatlang.language.outline import Field, Outline
-from flatlang.language.types import INT, REAL
-from flatlang.language.values import usual_value
+from flatlang.language.types import INT, REAL, Type
+from flatlang.language.values import usual_value, word_types
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -39,11 +39,11 @@ def reshapes(old: Outline, new: Outline) -> bool:
 
 def migrate(world: World, code: Code, set_up: Callable[[], None] | None = None) -> list[Field]:
     """`set_up` works out the ranges and defaults that may have changed. It gives the fields that are new."""
-    old, layout, record, declared = world.outline, world.layout, world.kernel.RECORD, dict(world.declared)
+    old, layout, record, declared = world.outline, world.layout, world.records, dict(world.declared)
     world.load(code)
     new = code.outline
     had = {field.key: field for field in old.fields}
-    if _signature(old.fields[len(old.cells) :]) != _signature(new.fields[len(new.cells) :]):
+    if _signature(old.fields[len(old.cells) :]) != _signature(new.fields[len(new.cells) :]) or record != world.records:
         _move_records(world, had, record)
     if world.shape is None:
         return []
@@ -56,9 +56,12 @@ def migrate(world: World, code: Code, set_up: Callable[[], None] | None = None) 
             _move_cells(world, had, cells, layout, wanted)
         for kind in new.owners:
             for field in kind.fields.values():
+                if field.is_list:
+                    _check_lengths(world, field, kind.number)
                 was_ranged = field.key in had and had[field.key].ranged
                 if field.ranged and not (was_ranged and declared.get(field.key) == world.declared[field.key]):
                     _fit_range(world, field, kind.number, field.key in had)
+        world.make_room()
     if set_up and world.kernel.cells is not cells or new.indexed != old.indexed:
         world.buffers.define("occupants", "I", world.kernel.cell_total() + 1 if new.indexed else 1)
         if new.indexed:
@@ -76,25 +79,64 @@ def forget_agents(world: World) -> None:
 # ---- Values
 
 
-def _recoded(codes: Array, old: Field, new: Field) -> tuple[Array, Array]:
+def _word_types(old: Field, new: Field) -> list[tuple[Type, Type]]:
+    """For each word of the old value or item, what it is and what it must become."""
+    before, after = word_types(old.type), word_types(new.type)
+    if _outward(old.type) == _outward(new.type):
+        return [*zip(before, after, strict=True)]
+    return [(old.type, new.type)] * len(before)
+
+
+def _outward(type: Type) -> object:
+    """What cannot change while values are kept."""
+    return (
+        ("tuple", [None, None])
+        if type.name == "point"
+        else (type.name, [*map(_outward, type.items)])
+        if type.items
+        else None
+    )
+
+
+def _recoded(codes: Array, old: Type, new: Type) -> tuple[Array, Array]:
     """The codes of the same values in the new type, and which of them it has no value for."""
     import numpy
 
-    if old.type == new.type:
+    if old == new:
         return codes, numpy.zeros(len(codes), bool)
-    if (old.type, new.type) == (INT, REAL):
+    if (old, new) == (INT, REAL):
         return codes.astype("float64").view("int64"), numpy.zeros(len(codes), bool)
-    if old.type.values and new.type.values:
-        numbers = {value: number for number, value in enumerate(new.type.values)}
-        codes = numpy.array([numbers.get(value, -1) for value in old.type.values])[codes]
+    if old.values and new.values:
+        numbers = {value: number for number, value in enumerate(new.values)}
+        codes = numpy.array([numbers.get(value, -1) for value in old.values])[codes]
         return codes, codes < 0
     return codes, numpy.ones(len(codes), bool)
+
+
+def _slot_types(old: Field, new: Field) -> list[tuple[Type, Type]]:
+    """The same for the words that are in slots, so for a list its length."""
+    return [(INT, INT)] if old.is_list and new.is_list else _word_types(old, new)[: old.words]
+
+
+def _recoded_items(old: Field, new: Field, lengths: Array, columns: Iterable[Array]) -> Iterator[tuple[Array, Array]]:
+    """For each word of a list's items, as `_recoded` gives it. Words that are not in use stay 0."""
+    types = _word_types(old, new)
+    for word, codes in enumerate(columns):
+        is_used = lengths > word // len(types)
+        recoded, lost = _recoded(codes, *types[word % len(types)])
+        yield recoded * (is_used & ~lost), lost & is_used
+
+
+def _roomy(field: Field, room: int) -> str:
+    return f"list[{field.type.items[0]}, {room}]"
 
 
 def _misfit(old: Field, new: Field, code: int, wanted: object) -> RunError:
     holder = {"cell": "a cell", "world": "the world"}.get(new.owner, f"a living `{new.owner}`")
     if old.type.values and new.type.values:
         held = f"`{old.type.values[code]}`"
+    elif old.is_list and old.type == new.type:
+        held = f"a list of {code}"
     else:
         held = str(code) if old.type == new.type else f"a value of the type `{old.type}`"
     return RunError(Diagnostic(f"`{new.name}` cannot become `{wanted}`: {holder} holds {held}", new.span, help=ADVICE))
@@ -115,24 +157,45 @@ def _holders(world: World, table: Array, kind: int) -> tuple[Array, Array]:
     return rows, (table[rows, ALIVE] != 0) | (kind == 0 and world.shape is not None)
 
 
-def _move_records(world: World, had: dict[str, Field], record: int) -> None:
+def _move_records(world: World, had: dict[str, Field], records: RecordLayout) -> None:
     """A removed agent never stands in the way: what does not fit becomes blank."""
-    before = _table(world, record).copy()
+    before = _table(world, records.size).copy()
     world.buffers.define("agents", "q", len(before) * world.kernel.RECORD)
     after = _table(world, world.kernel.RECORD)
     after[:, :FIELDS] = before[:, :FIELDS]
     for kind in world.outline.owners:
         rows, present = _holders(world, before, kind.number)
         for field in kind.fields.values():
-            blank = world.codes(field.type, usual_value(field.type, world.outline.hex))
+            blank = (0,) if field.is_list else world.codes(field.type, usual_value(field.type, world.outline.hex))
             after[rows, FIELDS + field.slot : FIELDS + field.slot + field.words] = blank
-            for word in range(min(field.words, old.words) if (old := had.get(field.key)) else 0):
-                assert old
+            if not (old := had.get(field.key)):
+                continue
+            for word, types in enumerate(_slot_types(old, field)[: field.words]):
                 codes = before[rows, FIELDS + old.slot + word]
-                recoded, lost = _recoded(codes, old, field)
+                recoded, lost = _recoded(codes, *types)
                 if (lost & present).any():
                     raise _misfit(old, field, codes[lost & present][0], field.type)
                 after[rows[~lost], FIELDS + field.slot + word] = recoded[~lost]
+            if old.is_list and field.is_list:
+                lengths, places = before[rows, FIELDS + old.slot], world.records.lists[field.symbol].places
+                used = records.lists[old.symbol].places[: lengths.max(initial=0) * old.item_words]
+                misfits = lengths < 0
+                for word, (recoded, lost) in enumerate(
+                    _recoded_items(old, field, lengths, (before[rows, at] for at in used))
+                ):
+                    if (lost & present).any():
+                        raise _misfit(old, field, 0, field.type)
+                    misfits |= lost
+                    if word < len(places):
+                        after[rows, places[word]] = recoded
+                after[rows[misfits], FIELDS + field.slot] = after[rows[misfits], places.start : places.stop] = 0
+
+
+def _check_lengths(world: World, field: Field, kind: int) -> None:
+    table = _table(world, world.kernel.RECORD)
+    rows, present = _holders(world, table, kind)
+    if (longest := table[rows[present], FIELDS + field.slot].max(initial=0)) > world.room(field):
+        raise _misfit(field, field, longest, _roomy(field, world.room(field)))
 
 
 def _fit_range(world: World, field: Field, kind: int, has_values: bool) -> None:
@@ -157,7 +220,13 @@ def _lend_slots(world: World, had: dict[str, Field], layout: CellLayout) -> None
         slots += (
             layout.slots[old.slot : old.slot + old.words] if old and is_kept else [Slot(1, 0, 0, 0, 0)] * field.words
         )
-    lent = CellLayout(tuple(slots), layout.size)
+    lists = {}
+    for field in (field for field in world.outline.cells.values() if field.is_list):
+        is_kept = field.key in had and had[field.key].type == field.type
+        places, room = layout.lists[field.symbol] if is_kept else (range(0), 0)
+        lists[field.symbol] = Items(range(len(slots), len(slots) + len(places)), room)
+        slots += layout.slots[places.start : places.stop]
+    lent = CellLayout(tuple(slots), layout.size, lists)
     if lent != layout:
         block = world.buffers.blocks["cells"]
         world.buffers.drop("cells")
@@ -195,22 +264,64 @@ def _convert(
     """Each pair is the old and the new."""
     old, new = layouts
     for field in world.outline.cells.values():
-        earlier = had.get(field.key)
-        for word in range(earlier.words if earlier else 0):
-            assert earlier
+        if not (earlier := had.get(field.key)):
+            continue
+        for word, types in enumerate(_slot_types(earlier, field)):
             source, target = old.slots[earlier.slot + word], new.slots[field.slot + min(word, field.words - 1)]
             columns = _column(cells[0], old, source, count), _column(cells[1], new, target, count)
-            _move_column(world, (earlier, field), (source, target), columns)
+            _move_column(world, (earlier, field), types, (source, target), columns)
+        if earlier.is_list and field.is_list:
+            _move_items(world, (earlier, field), cells, layouts, count)
+        elif earlier.is_list and any(
+            _column(cells[0], old, old.slots[at], count).any() for at in old.slots_of(earlier)
+        ):
+            raise _misfit(earlier, field, 0, field.type)
+
+
+def _move_items(
+    world: World,
+    fields: tuple[Field, Field],
+    cells: tuple[memoryview, memoryview],
+    layouts: tuple[CellLayout, CellLayout],
+    count: int,
+) -> None:
+    import numpy
+
+    (old, new), (length, *sources) = fields, (layouts[0].slots[at] for at in layouts[0].slots_of(fields[0]))
+
+    def codes(slot: Slot) -> Array:
+        """With the default after those of the cells."""
+        stored = numpy.append(_column(cells[0], layouts[0], slot, count), 0).astype("int64")
+        return numpy.asarray((stored ^ slot.mask) + slot.low)
+
+    lengths = codes(length)
+    moved = _recoded_items(old, new, lengths, map(codes, sources[: lengths.max() * old.item_words]))
+    for at in layouts[1].slots_of(new)[1:]:
+        target, (recoded, lost) = layouts[1].slots[at], next(moved, (lengths * 0, lengths < 0))
+        if lost[:-1].any():
+            raise _misfit(old, new, 0, new.type)
+        if recoded[-1] != target.mask and not world.outline.bounded:
+            raise _endless_default(new)
+        _column(cells[1], layouts[1], target, count)[:] = recoded[:-1] ^ target.mask
+
+
+def _endless_default(field: Field) -> RunError:
+    title = f"the default of `{field.name}` cannot change: an unbounded world has no end of cells that hold it"
+    return RunError(Diagnostic(title, field.span, help="keep the default, or start a new `world`"))
 
 
 def _move_column(
-    world: World, fields: tuple[Field, Field], slots: tuple[Slot, Slot], columns: tuple[Array, Array]
+    world: World,
+    fields: tuple[Field, Field],
+    types: tuple[Type, Type],
+    slots: tuple[Slot, Slot],
+    columns: tuple[Array, Array],
 ) -> None:
     import numpy
 
     (old, new), (source, target), (before, after) = fields, slots, columns
     declared = world.declared[new.key]
-    (default,), (is_lost,) = _recoded(numpy.array([source.code(0)]), old, new)
+    (default,), (is_lost,) = _recoded(numpy.array([source.code(0)]), *types)
     # A field that no cell has used is as good as new, if only its type is in the way.
     if is_lost and not before.any():
         return
@@ -218,13 +329,14 @@ def _move_column(
         raise _misfit(old, new, source.code(0), new.type)
     keeps_default = default == target.code(0)
     if not keeps_default and not world.outline.bounded:
-        title = f"the default of `{new.name}` cannot change: an unbounded world has no end of cells that hold it"
-        raise RunError(Diagnostic(title, new.span, help="keep the default, or start a new `world`"))
+        raise _endless_default(new)
     for start in range(0, len(before), BATCH):
         stored = before[start : start + BATCH]
         chosen = stored.nonzero()[0] if keeps_default else numpy.arange(len(stored))
         codes = (stored[chosen].astype("int64") ^ source.mask) + source.low
-        recoded, lost = _recoded(codes, old, new)
+        recoded, lost = _recoded(codes, *types)
+        if new.is_list and (recoded > declared.room).any():
+            raise _misfit(new, new, recoded.max(), _roomy(new, declared.room))
         if new.ranged:
             lost |= (recoded < declared.low) | (recoded > declared.high)
         if lost.any():

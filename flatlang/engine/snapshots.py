@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from flatlang.base.subset import Unwind
-from flatlang.engine.layout import CellLayout
+from flatlang.engine.layout import CellLayout, RecordLayout
 from flatlang.engine.rays import Skip
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import GROUND_BUFFERS, VERDICT_REGISTERS, Declared, Shape, World
@@ -40,6 +40,7 @@ class Snapshot:
     fixed: dict[str, Any]
     shape: Shape | None
     layout: CellLayout
+    records: RecordLayout
     declared: dict[str, Declared]
     declared_by: dict[str, frozenset[str]]
     knowledge: object
@@ -61,7 +62,9 @@ def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None)
     copies = {name: (copy(name, used.get(name)), buffers.views[name]) for name in STATE_BUFFERS if name in world.names}
     fixed = {name: world.names[name] for name in _fixed_among(tuple(world.names))}
     declared, declared_by = dict(world.declared), dict(world.declared_by)
-    return Snapshot(copies, fixed, world.shape, world.layout, declared, declared_by, world.knowledge, world.skips)
+    return Snapshot(
+        copies, fixed, world.shape, world.layout, world.records, declared, declared_by, world.knowledge, world.skips
+    )
 
 
 def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, str]], None] | None = None) -> None:
@@ -78,6 +81,7 @@ def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, s
     world.shape, world.declared, world.declared_by = saved.shape, dict(saved.declared), dict(saved.declared_by)
     world.knowledge, world.skips = saved.knowledge, saved.skips
     world.set_layout(saved.layout)
+    world.set_records(saved.records)
 
 
 @contextmanager

@@ -157,18 +157,23 @@ def _farthest(xs: Array, ys: Array, a: int, b: int) -> int:
 def window(world: World, field: Field, box: Box | None = None, step: int = 1, staggered: bool = False) -> Array:
     """A field's values in a box, by default the bounding box. The caller sees to it that the array is not too large.
 
-    Bools, ints and reals are themselves, a point is a pair along a third axis, and the rest are their codes.
-    With a `step`, each block of `step` by `step` cells gives one value: a marked cell's, if it has one.
+    Bools, ints and reals are themselves, a point is a pair along a third axis, a list is its length, and the rest are
+    their codes. With a `step`, each block of `step` by `step` cells gives one value: a marked cell's, if it has one.
     """
     import numpy
 
     box = box or bounding_box(world, staggered)
-    planes = []
-    for word in range(field.words):
-        planes.append(plane := numpy.full(box.blocks(step), default_of(world, field, word)))
-        for patch in patches(world, field, box, step, staggered, word):
-            plane[patch.rows, patch.columns] = patch.values
+    planes = [plane(world, field, box, step, staggered, word) for word in range(field.words)]
     return planes[0] if field.words == 1 else numpy.stack(planes, axis=-1)
+
+
+def plane(world: World, field: Field, box: Box, step: int = 1, staggered: bool = False, word: int = 0) -> Array:
+    import numpy
+
+    values = numpy.full(box.blocks(step), default_of(world, field, word))
+    for patch in patches(world, field, box, step, staggered, word):
+        values[patch.rows, patch.columns] = patch.values
+    return values
 
 
 def default_of(world: World, field: Field, word: int = 0) -> Any:
@@ -182,7 +187,9 @@ def patches(
     world: World, field: Field, box: Box, step: int = 1, staggered: bool = False, word: int = 0
 ) -> Iterator[Patch]:
     """The cells of a box that differ from the default: all of them if `step` is 1, and otherwise a fair sample."""
-    for xs, ys, stored, weight in _marked_cells(world, field.slot + word, _searched(box, staggered), step):
+    for xs, ys, stored, weight in _marked_cells(
+        world, world.layout.slot_of(field, word), _searched(box, staggered), step
+    ):
         rows, columns, inside = blocks_of(xs, ys, box, step, staggered)
         yield Patch(rows, columns, _decoded(world, field, word, stored[inside]), weight)
 
@@ -227,7 +234,7 @@ def blocks_of(xs: Array, ys: Array, box: Box, step: int, staggered: bool) -> tup
 
 
 def _decoded(world: World, field: Field, word: int, stored: Array) -> Array:
-    slot = world.layout.slots[field.slot + word]
+    slot = world.layout.slots[world.layout.slot_of(field, word)]
     codes: Array = (stored.astype("int64") ^ slot.mask) + slot.low
     return codes.view("float64") if field.type.name == "real" else codes != 0 if field.type.name == "bool" else codes
 

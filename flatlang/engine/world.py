@@ -9,11 +9,11 @@ from types import CodeType, ModuleType
 from typing import Any, ParamSpec, TypeVar
 
 from flatlang.base import limits
-from flatlang.base.subset import SMALLEST, Fault, Texts
+from flatlang.base.subset import LARGEST, SMALLEST, Fault, Texts
 from flatlang.builtins.script import Declaring
 from flatlang.engine.buffers import Buffers
 from flatlang.engine.face import Kernel
-from flatlang.engine.layout import CellLayout, cell_layout, outline_constants
+from flatlang.engine.layout import CellLayout, RecordLayout, cell_layout, lists_from, outline_constants, record_layout
 from flatlang.engine.memory import Budget
 from flatlang.engine.namespace import CORE, install
 from flatlang.engine.rays import Skip
@@ -24,11 +24,13 @@ from flatlang.kernel.shared import CHUNK_CELLS, FIELDS, FLAGS, MOVING, RECORDS, 
 from flatlang.language.code import Code
 from flatlang.language.outline import Field, Kind, MapRow, Outline, code_range
 from flatlang.language.types import Type
-from flatlang.language.values import decoded, encoded
+from flatlang.language.values import decoded, encoded, word_types
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
 SCRATCH_BUFFERS = {"queue": "q", "letters": "I", "journal": "q", "history": "q", "seen": "q"}
+# The most items that a list may have room for. Every cell, or every agent, has all of it.
+MOST_ROOM, MOST_ROOM_IN_A_CELL = 10_000_000, 10_000
 CLASH = "the cell field `{}` is declared twice, with {}\ngive both the same, or rename one"
 
 
@@ -48,6 +50,7 @@ class Declared:
     low: int
     high: int
     default: tuple[int, ...] = ()
+    room: int = 0  # of a list, whose length has the range
 
 
 Parameters = ParamSpec("Parameters")
@@ -77,7 +80,7 @@ class World(Declaring):
         self.cell_holders: list[Callable[[], None]] = []  # see `show_cells`
         self.verdicts_sought = 0  # by how many runs
         self.skips: tuple[Skip, ...] = ()  # highways that are not written out
-        self.layout = CellLayout((), 1)
+        self.layout, self.records = CellLayout((), 1), RecordLayout(FIELDS)
         self.declared: dict[str, Declared] = {}  # by the field's key
         self.declared_by: dict[str, frozenset[str]] = {}  # the owners that declare each
         self.knowledge: Any = None  # the planner's, which is never changed in place
@@ -171,15 +174,32 @@ class World(Declaring):
     def write(self, field: Field, holder: int, value: object) -> None:
         self.names[f"write_{field.symbol}"](holder, value)
 
-    def codes(self, type: Type, value: object) -> tuple[int, ...]:
-        """The words that a field holds for this value."""
+    def codes(self, type: Type, value: Any) -> tuple[int, ...]:
+        """The words that a field holds for this value. A list's are its length, and those that it uses."""
+        if type.name == "list":
+            return (len(value), *(code for item in value for code in self.codes(type.items[0], item)))
         return tuple(eval(_compiled(f"[{', '.join(encoded(type, 'value'))}]"), self.names, {"value": value}))
 
     def value_of(self, type: Type, codes: Sequence[int]) -> Any:
         """The other way round. An agent that has not been given is 0."""
+        if type.name == "list":
+            width = len(word_types(type))
+            return [
+                self.value_of(type.items[0], codes[at : at + width]) for at in range(1, 1 + codes[0] * width, width)
+            ]
         return eval(
             _compiled(decoded(type, (f"codes[{at}]" for at in range(len(codes))))), self.names, {"codes": codes}
         )
+
+    def field_codes(self, field: Field, value: Any) -> tuple[int, ...]:
+        """All its words, used or not."""
+        room, codes = self.room(field), self.codes(field.type, value)
+        if field.is_list:
+            self.generated("check_room")(len(value), room, field.name)
+        return codes + (0,) * (field.words + room * field.item_words - len(codes))
+
+    def room(self, field: Field) -> int:
+        return self.declared[field.key].room if field.is_list and field.key in self.declared else 0
 
     def set_bounds(self, field: Field, low: int, high: int) -> None:
         self.names.update(zip(field.bound_names, (low, high), strict=True))
@@ -187,11 +207,17 @@ class World(Declaring):
     def slot_values(self, number: int) -> memoryview:
         """One stored number of each cell, as a view."""
         slot = self.layout.slots[number]
-        view: memoryview = self.names[f"values_{number}"][slot.byte // slot.size :: self.layout.size // slot.size]
+        values = self.kernel.cell_words if slot.size == 8 else self.names[f"values_{number}"]
+        view: memoryview = values[slot.byte // slot.size :: self.layout.size // slot.size]
         return view
 
     def store(self, number: int, cell: int, stored: int) -> None:
         """Writes one of those as a handler would, so that whatever watches the cells hears of it."""
+        for symbol, items in self.layout.lists.items():
+            if number in items.places:
+                code = self.layout.slots[number].code(stored)
+                self.names[f"write_word_{symbol}"](cell, number - items.places.start, code)
+                return
         self.names[f"store_{number}"](cell, stored)
 
     # ---- Code
@@ -202,6 +228,7 @@ class World(Declaring):
             self.names.pop(name, None)
         self.code = code
         self.names.update(outline_constants(code.outline), **code.constants)
+        self.set_records(record_layout(code.outline, self.room))
         self.names["__annotations__"].update(code.annotations)
         for module in code.modules:
             exec(module, self.names)
@@ -223,13 +250,16 @@ class World(Declaring):
 
     def set_range(self, key: str, low: int, high: int) -> None:
         field = self._field(key)
+        most = MOST_ROOM_IN_A_CELL if field.owner == "cell" else MOST_ROOM
+        if field.is_list and not 0 <= high <= most:
+            raise Fault("`{}` cannot have room for {} items\nits room is from 0 to {:,}", field.name, high, most)
         if high < low:
             raise Fault("`{}` holds {}..{}, which is no value at all\nput the lower end first", field.name, low, high)
         self._is_repeat = bool(self.declared_by.get(key))
         if not self._is_repeat:
-            self.declared[key] = Declared(low, high)
+            self.declared[key] = Declared(low, high, room=high * field.is_list)
         elif (self.declared[key].low, self.declared[key].high) != (low, high):
-            raise Fault(CLASH, field.name, "two ranges")
+            raise Fault(CLASH, field.name, "two sizes" if field.is_list else "two ranges")
         self.declared_by[key] = self.declared_by.get(key, frozenset()) | {self._declaring}
         self.set_bounds(field, low, high)
 
@@ -237,25 +267,52 @@ class World(Declaring):
         field, declared = self._field(key), self.declared[key]
         if field.ranged:
             self.kernel.within(value, declared.low, declared.high, field.name)
-        codes = self.codes(field.type, value)
+        codes = self.field_codes(field, value)
         if self._is_repeat and codes != declared.default:
             raise Fault(CLASH, field.name, "two defaults")
         self.declared[key] = replace(declared, default=codes)
 
     def wanted_layout(self) -> CellLayout:
-        numbers = []
+        numbers, items = [], []
         for field in self.outline.cells.values():
             declared = self.declared[field.key]
             low, high = code_range(field, (declared.low, declared.high))
-            numbers += [(low, high, code) for code in declared.default]
-        return cell_layout(numbers)
+            numbers += [(low, high, code) for code in declared.default[: field.words]]
+            items += [(SMALLEST, LARGEST, code) for code in declared.default[field.words :]]
+        return cell_layout(numbers + items, lists_from(len(numbers), self.outline.cells.values(), self.room))
 
     def set_layout(self, layout: CellLayout) -> None:
-        constants = layout.constants()
+        self._set_constants(layout.constants())
+        self.layout = layout
+
+    def set_records(self, records: RecordLayout) -> None:
+        self._set_constants(records.constants())
+        self.records = records
+
+    def _set_constants(self, constants: dict[str, object]) -> None:
         if any(self.names.get(name) != value for name, value in constants.items()):
             self.names.update(constants)
             self.tiers.forget()
-        self.layout = layout
+
+    def make_room(self) -> None:
+        """Gives the lists in records the room that they have been declared with. One that does not fit is emptied."""
+        old, new = self.records, record_layout(self.outline, self.room)
+        if new == old:
+            return
+        count = self.kernel.roster[RECORDS]
+        before = memoryview(self.kernel.agents[: count * old.size].tobytes()).cast("q")
+        self.buffers.define("agents", "q", count * new.size)
+        self.set_records(new)
+        for record in range(count):
+            source, target = before[record * old.size :], self.kernel.agents[record * new.size :]
+            fields = self.outline.owners[source[shared.KIND]].fields.values()
+            end = FIELDS + sum(field.words for field in fields)
+            target[:end] = source[:end]
+            for field in (field for field in fields if field.is_list):
+                was, now = old.lists[field.symbol].places, new.lists[field.symbol].places
+                if (used := source[FIELDS + field.slot] * field.item_words) > len(now):
+                    target[FIELDS + field.slot] = used = 0
+                target[now.start : now.start + used] = source[was.start : was.start + used]
 
     # ---- Making
 
@@ -283,6 +340,7 @@ class World(Declaring):
         if set_up:
             self.set_up(self.outline.owners)
             self.set_layout(self.wanted_layout())
+        self.make_room()
         self.allocate(shape)
         if first_values:
             self.kernel.start_world()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -139,7 +140,7 @@ class Reference(Expression):
 
 @dataclass(eq=False)
 class ReadField(Expression):
-    """`holder` is an agent, 0 for the world, or a cell's number."""
+    """`holder` is an agent, 0 for the world, or a cell's number. A list is given as a copy."""
 
     field: Field
     holder: Expression
@@ -175,6 +176,17 @@ class WriteField(Statement):
     holder: Expression
     value: Expression
     drafted: bool = False
+
+
+@dataclass(eq=False)
+class EditField(WriteField):
+    """Changes a list in a field as the primitive `operation` does, and then `value` is the list's length.
+
+    With no operation, `value` is a changed copy.
+    """
+
+    operation: str = ""
+    arguments: list[Expression] = dataclasses.field(default_factory=list)
 
 
 @dataclass(eq=False)

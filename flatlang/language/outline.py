@@ -48,6 +48,15 @@ class Field:
 
     @property
     def words(self) -> int:
+        """A list's one word is its length. Its items come after all the slots, since its room is not yet known."""
+        return 1 if self.is_list else len(word_types(self.type))
+
+    @property
+    def is_list(self) -> bool:
+        return self.type.name == "list"
+
+    @property
+    def item_words(self) -> int:
         return len(word_types(self.type))
 
 
@@ -56,7 +65,7 @@ def item_text(item: MapItem) -> str:
 
 
 def code_range(field: Field, declared: tuple[int, int]) -> tuple[int, int]:
-    if field.ranged:
+    if field.ranged or field.is_list:
         return declared
     count = len(field.type.values) or family_of(field.type).code_count
     return (0, count - 1) if count else (SMALLEST, LARGEST)

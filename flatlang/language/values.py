@@ -263,7 +263,8 @@ def is_single(type: Type) -> bool:
 
 
 def fits_a_field(type: Type) -> bool:
-    return all(family_of(each).fits_a_field for each in type.parts())
+    single = type.items[0] if type.name == "list" else type
+    return all(family_of(each).fits_a_field for each in single.parts())
 
 
 def has_order(type: Type) -> bool:
@@ -282,7 +283,7 @@ def python_type(type: Type, depth: int = 0) -> str:
 
 
 def word_types(type: Type) -> list[Type]:
-    """One for each word that a field of this type takes."""
+    """One for each word that a field of this type takes, or each item of a list in one."""
     if type.items:
         return [each for item in type.items for each in word_types(item)]
     words = len(family_of(type).encoding)

@@ -45,13 +45,17 @@ MAYBE = "maybe"
 POSE = "self"
 
 
-def named_slots(fields: dict[str, Field]) -> dict[str, tuple[int, Type]]:
-    """The planner may know one word of a point or a tuple."""
-    return {
-        f"{name}.{'xy'[at] if field.type == POINT else at}" if field.words > 1 else name: (field.slot + at, type)
-        for name, field in fields.items()
-        for at, type in enumerate(word_types(field.type))
-    }
+def named_slots(world: World, fields: dict[str, Field]) -> dict[str, tuple[int, Type]]:
+    """The planner may know one word of a point, a tuple or a list."""
+    found = {}
+    for name, field in fields.items():
+        is_cell, types = field.owner == "cell", word_types(field.type)
+        slots = world.layout.slots_of(field) if is_cell else [at - FIELDS for at in world.records.words_of(field)]
+        for at, each in enumerate(
+            zip(slots, [INT, *types * world.room(field)] if field.is_list else types, strict=True)
+        ):
+            found[f"{name}.{'xy'[at] if field.type == POINT else at}" if len(slots) > 1 else name] = each
+    return found
 
 
 def _pairs(words: list[str]) -> dict[str, str]:
@@ -107,17 +111,23 @@ class Restorer(Restoring):
         world = self._world
         world.discard()
         self._agent_defaults = {}
-        waiting = {field.key: field for field in world.outline.fields if field.ranged or field.owner == "cell"}
+        waiting = {
+            field.key: field for field in world.outline.fields if field.ranged or field.is_list or field.owner == "cell"
+        }
         for line in _lines(table):
             with _reading(line, "cell.color range=0..3 default=0 by=Ant"):
                 key, *rest = WORD.findall(line)
                 field, words = waiting.pop(key), _pairs(rest)
                 low, high = self._value(words["range"], RANGE) if field.ranged else (SMALLEST, LARGEST)
+                if field.is_list:
+                    low, high = 0, self._value(words["room"], INT)
+                    world.declared_by.pop(key, None)
+                    world.set_range(key, low, high)
                 if field.type.kind:
                     self._agent_defaults[field], words["default"] = words["default"], NO_AGENT
-                default = self._codes(words["default"], field.type) if field.owner == "cell" else []
+                default = self._field_codes(words["default"], field) if field.owner == "cell" else []
                 self._kernel.within([*default, low][0], low, high, field.name)
-                world.declared[key] = Declared(low, high, tuple(default))
+                world.declared[key] = Declared(low, high, tuple(default), world.room(field))
                 world.declared_by[key] = frozenset(filter(None, words.get("by", "").split(",")))
                 self._world.set_bounds(field, low, high)
         for key in waiting:
@@ -156,6 +166,9 @@ class Restorer(Restoring):
 
     def _codes(self, word: str, type: Type) -> list[int]:
         return [*self._world.codes(type, self._value(word, type))]
+
+    def _field_codes(self, word: str, field: Field) -> list[int]:
+        return [*self._world.field_codes(field, self._value(word, field.type))]
 
     def restored(self, type: str, data: str) -> Any:
         from json import loads
@@ -243,9 +256,9 @@ class Restorer(Restoring):
         for name, field in kind.fields.items():
             # A removed agent may be from an earlier world, with other ranges.
             is_checked = not record or self._kernel.is_alive(record)
-            start = record * self._kernel.RECORD + FIELDS + field.slot
-            for at, code in enumerate(self._in_range(field, self._codes(words[name], field.type), is_checked), start):
-                self._kernel.agents[at] = code
+            codes = self._in_range(field, self._field_codes(words[name], field), is_checked)
+            for at, code in zip(self._world.records.words_of(field), codes, strict=True):
+                self._kernel.agents[record * self._kernel.RECORD + at] = code
 
     def _in_range(self, field: Field, codes: list[int], is_checked: bool = True) -> list[int]:
         if field.ranged and is_checked:
@@ -272,7 +285,7 @@ class Restorer(Restoring):
     def _add_fact(self, setting: Setting, who: str, name: str, word: str) -> None:
         kernel, outline = self._kernel, self._world.outline
         if who.startswith("("):
-            slot, type = named_slots(outline.cells)[name]
+            slot, type = named_slots(self._world, outline.cells)[name]
             [code] = self._in_range(outline.cells[name.partition(".")[0]], self._codes(word, type))
             cell = kernel.cell_to_write(self._value(who, POINT))
             setting[-1 - slot, cell] = self._world.layout.slots[slot].stored(code)
@@ -282,7 +295,7 @@ class Restorer(Restoring):
             setting[holder, 0] = 0 if word in (NO_AGENT, "0") else self._pose(*word.strip("()").split())
         else:
             kind = outline.owners[pose_kind(setting.get((holder, 0), 0)) or kernel.kind_of(holder)]
-            slot, type = named_slots(kind.fields)[name]
+            slot, type = named_slots(self._world, kind.fields)[name]
             [setting[holder, 1 + slot]] = self._codes(word, type)
 
     def _pose(self, kind: str, x: str, y: str, heading: str, removed: str = "") -> int:
@@ -305,7 +318,7 @@ class Restorer(Restoring):
                 (x, y), is_drawn = self._value(found[1], POINT), found[2] is not None
                 words = list(found[2]) if is_drawn else WORD.findall(found[3])
                 add(x, max(len(words) - 1, 0))
-                if field.words > 1:
+                if field.words > 1 or field.is_list:
                     for at, word in enumerate(words):
                         cell = self._kernel.cell_to_write((x + at, y))
                         self._world.write(field, cell, self._value(word, field.type))
@@ -340,14 +353,15 @@ class Restorer(Restoring):
         cell = bytearray(layout.size)
         for name, word in words.items():
             field = self._world.outline.cells[name]
-            for slot, stored in zip(layout.slots[field.slot :], self._stored(field, word, False), strict=False):
+            for at, stored in zip(layout.slots_of(field), self._stored(field, word, False), strict=True):
+                slot = layout.slots[at]
                 struct.pack_into(slot.format, cell, slot.byte, stored)
         return bytes(cell)
 
     def _stored(self, field: Field, word: str, is_glyph: bool) -> list[int]:
         if not is_glyph:
-            codes = self._codes(word, field.type)
+            codes = self._field_codes(word, field)
         else:
             codes = [ord(word) if field.type == TEXT else {each: code for code, each in glyphs_of(field).items()}[word]]
-        slots = self._world.layout.slots[field.slot :]
+        slots = [self._world.layout.slots[at] for at in self._world.layout.slots_of(field)]
         return [slot.stored(code) for slot, code in zip(slots, self._in_range(field, codes), strict=False)]

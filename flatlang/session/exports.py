@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from flatlang.base.diagnostics import Diagnostic, RunError, did_you_mean, listing
 from flatlang.engine import views
 from flatlang.engine.world import World
-from flatlang.kernel.shared import FIELDS, SERIAL
+from flatlang.kernel.shared import SERIAL
 from flatlang.language.outline import Field
 from flatlang.language.types import DIRECTIONS, TEXT, kinds_in
 from flatlang.language.values import exported
@@ -35,10 +35,10 @@ class Agent:
 
 def stored_value(world: World, field: Field, record: int) -> Any:
     """As `World.read` gives it, but 0 for an agent that has not been given."""
-    if not kinds_in(field.type):
+    if field.is_list or not kinds_in(field.type):
         return world.read(field, record)
-    start = record * world.kernel.RECORD + FIELDS + field.slot
-    return world.value_of(field.type, world.kernel.agents[start : start + field.words])
+    start = record * world.kernel.RECORD
+    return world.value_of(field.type, [world.kernel.agents[start + at] for at in world.records.words_of(field)])
 
 
 def number_of(world: World, record: int) -> int:
@@ -81,12 +81,27 @@ def array_of(world: World, name: str | None) -> NDArray[Any]:
     import numpy
 
     field, box = cell_field(world, name), views.bounding_box(world)
-    world.budget.reserve(box.width * box.height * 8 * field.words)
+    world.budget.reserve(box.width * box.height * 8 * len(world.layout.slots_of(field)))
+    if field.type.items:
+        return _objects(world, field, box)
     values = views.window(world, field, box)
     if field.type == TEXT:
         codes, ranks = numpy.unique(values, return_inverse=True)
         values = numpy.array([*map(world.texts.text, codes.tolist())])[ranks].reshape(values.shape)
     return values
+
+
+def _objects(world: World, field: Field, box: views.Box) -> NDArray[Any]:
+    """Each cell's tuple or list."""
+    import numpy
+
+    def name_of(held: int) -> str | None:
+        return f"{world.outline.owners[world.kernel.kind_of(held)].name} {number_of(world, held)}" if held else None
+
+    planes = [views.plane(world, field, box, word=word) for word in range(len(world.layout.slots_of(field)))]
+    rows = numpy.stack(planes, axis=-1).reshape(-1, len(planes)).tolist()
+    values = (exported(world.value_of(field.type, codes), field.type, name_of) for codes in rows)
+    return numpy.fromiter(values, object, len(rows)).reshape(box.height, box.width)
 
 
 def check_known(what: str, name: str, known: Collection[str]) -> None:

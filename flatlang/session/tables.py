@@ -14,7 +14,7 @@ from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE
 from flatlang.language.outline import WORLD, Field, Kind
-from flatlang.language.types import DIRECTIONS, TEXT, Point, Type, kinds_in
+from flatlang.language.types import DIRECTIONS, INT, TEXT, Point, Type, kinds_in
 from flatlang.language.values import agents_in, exported, word_types, writer
 from flatlang.planning.kernel.trials import POSE_CELL, pose_kind
 from flatlang.planning.settings import Address, Setting
@@ -45,9 +45,13 @@ def _decoded(world: World, codes: Sequence[int], type: Type) -> str:
 
 def range_lines(world: World) -> Iterator[str]:
     for field in world.outline.fields:
-        if field.ranged or field.owner == "cell":
+        if field.ranged or field.is_list or field.owner == "cell":
             declared, owners = world.declared[field.key], sorted(world.declared_by.get(field.key, ()))
-            words = [field.key, *[f"range={declared.low}..{declared.high}"] * field.ranged]
+            words = [
+                field.key,
+                *[f"range={declared.low}..{declared.high}"] * field.ranged,
+                *[f"room={declared.room}"] * field.is_list,
+            ]
             words += [f"default={_decoded(world, declared.default, field.type)}"] if field.owner == "cell" else []
             yield " ".join(words + [f"by={','.join(owners)}"] * bool(owners))
 
@@ -72,7 +76,7 @@ def _fact(world: World, setting: Setting, address: Address, hold: Callable[[int]
             (x, y), heading = kernel.place_of_cell(word >> POSE_CELL), DIRECTIONS[word >> 1 & 7]
             pose = f"({kind.name} {x} {y} {heading}{'' if word & 1 else f' {REMOVED}'})" if word else NO_AGENT
             return f"{who} {POSE}={pose}"
-    if slot not in (numbers := {slot: (name, type) for name, (slot, type) in named_slots(fields).items()}):
+    if slot not in (numbers := {slot: (name, type) for name, (slot, type) in named_slots(world, fields).items()}):
         return ""
     name, type = numbers[slot]
     hold(word if type.kind else 0)
@@ -115,20 +119,21 @@ def _marked(world: World, field: Field, word: int) -> Iterator[tuple[int, int, A
 
 def agents_in_cells(world: World) -> Iterator[int]:
     for field in world.outline.cells.values():
-        for word in (at for at, type in enumerate(word_types(field.type)) if type.kind):
+        types = [INT, *word_types(field.type) * world.room(field)] if field.is_list else word_types(field.type)
+        for word in (at for at, type in enumerate(types) if type.kind):
             yield world.declared[field.key].default[word]
             yield from (record for _, _, record in _marked(world, field, word))
 
 
 def cell_lines(world: World, field: Field) -> Iterator[str]:
     """Only the stretches where the field differs from its default."""
-    planes: list[dict[Point, dict[int, Any]]] = [{} for _ in range(field.words)]
+    planes: list[dict[Point, dict[int, Any]]] = [{} for _ in world.layout.slots_of(field)]
     left = views.bounding_box(world, with_agents=False).left
     for word, plane in enumerate(planes):
         for x, y, value in _marked(world, field, word):
             along = (x - left) % LINE_CELLS
             plane.setdefault((x - along, y), {})[along] = value
-    defaults = [views.default_of(world, field, word).item() for word in range(field.words)]
+    defaults = [views.default_of(world, field, word).item() for word in range(len(planes))]
     starts = sorted({start for plane in planes for start in plane}, key=lambda start: (start[0], -start[1]))
     margin = max((len(str(start)) for start in starts), default=0)
     glyphs: dict[Any, str] = glyphs_of(field)
@@ -137,12 +142,14 @@ def cell_lines(world: World, field: Field) -> Iterator[str]:
         length = max(max(row, default=0) for row in rows) + 1
         words = [[row.get(at, default) for at in range(length)] for row, default in zip(rows, defaults, strict=True)]
         values: list[Any] = (
-            [world.value_of(field.type, each) for each in zip(*words, strict=True)] if field.words > 1 else words[0]
+            [world.value_of(field.type, each) for each in zip(*words, strict=True)]
+            if field.words > 1 or field.is_list
+            else words[0]
         )
         if field.type == TEXT:
             values = [*map(world.texts.text, values)]
             glyphs = {text: text for text in values if len(text) == 1}
-        drawn = "".join([glyphs.get(value, "\n") for value in values])
+        drawn = "\n" if field.is_list else "".join([glyphs.get(value, "\n") for value in values])
         is_drawn = drawn.isprintable() and '"""' not in drawn
         written = f"|{drawn}|" if is_drawn else " ".join(_word(world, value, field.type) for value in values)
         yield f"{str(start).ljust(margin)} {written}"
@@ -153,7 +160,7 @@ def highway_lines(world: World, skip: Skip) -> Iterator[str]:
     for place, number in skip.rays.items():
         cell, words = skip.palette[number], [str(place)]
         for name, field in world.outline.cells.items():
-            slots = world.layout.slots[field.slot : field.slot + field.words]
+            slots = [world.layout.slots[at] for at in world.layout.slots_of(field)]
             stored = [struct.unpack_from(slot.format, cell, slot.byte)[0] for slot in slots]
             codes = [slot.code(each) for slot, each in zip(slots, stored, strict=True)]
             words += [f"{name}={_decoded(world, codes, field.type)}"] if any(stored) else []

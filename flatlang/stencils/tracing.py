@@ -62,6 +62,8 @@ class Tracer:
         self._steps = 0
 
     def trace(self, handler: ir.Function, phase: int) -> dict[int, Term]:
+        if any(field.is_list for field in self.ground.outline.cells.values()):
+            raise Refusal("has cells that hold lists")
         self._call(handler, [self.ground.here, (self.terms.zero, self.terms.zero), self.terms.constant(phase)])
         new = {slot: as_term(self.state[slot]) for _, slot in self.ground.slots()}
         # A number that is out of its range has raised the flag, and must still fit the draft.
@@ -157,6 +159,8 @@ class Tracer:
         match statement:
             case ir.Assign(variable=variable, value=value):
                 self._assign(variable, self.value(value))
+            case ir.WriteField(field=field) if field.type.items:
+                raise Refusal("uses a list or a tuple in a field")
             case ir.WriteField(field=field, value=value, drafted=True):
                 codes = self.ground.codes(self.value(value))
                 if field.ranged:
@@ -232,6 +236,8 @@ class Tracer:
             case ir.Bind(variable=variable, value=value):
                 self._assign(variable, self.value(value))
                 return self.state[variable]
+            case ir.ReadField(field=field) if field.type.items:
+                raise Refusal("uses a list or a tuple in a field")
             case ir.ReadField(field=field) if field.owner == WORLD:
                 return self.ground.world_field(field)
             case ir.ReadField(field=field, holder=holder) if field.owner == "cell":

@@ -111,5 +111,7 @@ def _outside_influences(pieces: list[ir.Piece]) -> Iterator[Obstacle]:
                     yield Obstacle(piece.span, "finds places in a way that a table cannot follow")
             case ir.Load(variable=variable) if variable.shared and kinds_in(piece.type):
                 yield Obstacle(piece.span, OTHER_AGENT)
+            case ir.ReadField(field=field) | ir.WriteField(field=field) if field.is_list:
+                yield Obstacle(piece.span, "uses a list in a field")
             case ir.ReadField(field=field) | ir.WriteField(field=field) if kinds_in(field.type):
                 yield Obstacle(piece.span, OTHER_AGENT)
