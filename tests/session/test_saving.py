@@ -402,7 +402,7 @@ def test_a_skipped_highway_stays_small(afterwards, tmp_path):
         'print restored("dict[list[int], int]", "[]")',
         'print restored("in" + "t", "1")',
         'restore_constant("world k", 1)',
-        'restore_field("c", "list[int]")',
+        'restore_field("c", "set[int]")',
         'restore_world("")',
         "if true: allow_undeclared()",
         'use lib from """other.flat"""',
