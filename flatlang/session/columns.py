@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy
@@ -48,9 +50,12 @@ def _column(world: World, type: Type, words: Array) -> Array:
             return numpy.array(type.values or DIRECTIONS, object)[codes]
         case "agent":
             return numpy.where(codes, _records(world)[codes, shared.SERIAL] + 1, 0)
+        case "list":
+            lists = (world.value_of(type, row) for row in words.T.tolist())
+            return numpy.fromiter((exported(each, type, partial(number_of, world)) for each in lists), object)
     distinct, ranks = numpy.unique(words.T if len(words) > 1 else codes, axis=0, return_inverse=True)
     values = (world.value_of(type, row) for row in distinct.reshape(-1, len(words)).tolist())
-    plain = (exported(value, type, lambda record: number_of(world, record)) for value in values)
+    plain = (exported(value, type, partial(number_of, world)) for value in values)
     return numpy.fromiter(plain, object, len(distinct))[ranks.ravel()]
 
 
@@ -60,8 +65,8 @@ def _records(world: World) -> Array:
 
 
 def table_of(world: World, kind: Kind) -> dict[str, Array]:
-    field_words = sum(field.words for field in kind.fields.values())
-    places = [shared.SERIAL, shared.X, shared.Y, shared.HEADING, *range(shared.FIELDS, shared.FIELDS + field_words)]
+    field_words = {name: world.records.words_of(field) for name, field in kind.fields.items()}
+    places = [shared.SERIAL, shared.X, shared.Y, shared.HEADING, *chain(*field_words.values())]
     records, end = _records(world), 0
     words = numpy.empty((len(places), world.kernel.count_of(kind.number)), numpy.int64)
     for start in range(0, len(records), RECORDS_AT_ONCE):
@@ -75,8 +80,10 @@ def table_of(world: World, kind: Kind) -> dict[str, Array]:
         words = words.take(words[0].argsort(kind="stable"), axis=1)
     words[0] += 1
     table = {"number": words[0], "x": words[1], "y": words[2]} | columns_of(world, "heading", DIRECTION, words[3:4])
+    words = words[4:]
     for name, field in kind.fields.items():
-        table |= columns_of(world, name, field.type, words[4 + field.slot :][: field.words])
+        own, words = numpy.split(words, [len(field_words[name])])
+        table |= columns_of(world, name, field.type, own)
     return table
 
 

@@ -197,3 +197,4 @@ def test_redefinition_keeps_what_fits(live):
 def test_python_gets_lists_and_tuples(live):
     assert live.agents()[0].fields == {"xs": [1, 2], "pair": (4, "a b"), "friends": ["A 2"]}
     assert [live.cells(name)[0, 1] for name in ("xs", "pair", "friends")] == [[3, 0], (5, '"'), ["A 3"]]
+    assert [live.table("A")[name].tolist() for name in ("xs", "pair.0", "friends")] == [[[1, 2]], [4], [[2]]]
