@@ -21,8 +21,7 @@ NATIVE, CPYTHON = "machine code", "CPython"
 class Path(NamedTuple):
     handler: ir.Function
     taken: str
-    missed: str = ""
-    obstacle: tuple[Span, str] | None = None
+    missed: dict[str, tuple[Span, str]]  # what keeps it off each faster one
 
 
 def paths(script: Script) -> Iterator[Path]:
@@ -30,17 +29,15 @@ def paths(script: Script) -> Iterator[Path]:
     world = interpreter.world
     world.load(script.code)
     _stand_in_for_making(world)
-    fast = {
-        handler: (path.title, obstacle)
-        for path in interpreter.runner.paths
-        for handler, obstacle in path.explain().items()
-    }
+    explained = {path.title: path.explain() for path in reversed(interpreter.runner.paths)}
     for function in sorted((each for each in script.program.functions if each.event), key=lambda each: each.symbol):
-        fastest, obstacle = fast.get(function, (NATIVE, None))
-        if (fastest == NATIVE or obstacle) and (untranslated := _native_obstacle(script, world, function)):
-            yield Path(function, CPYTHON, NATIVE, untranslated)
+        fast = {title: obstacles[function] for title, obstacles in explained.items() if function in obstacles}
+        missed: dict[str, tuple[Span, str]] = {title: obstacle for title, obstacle in fast.items() if obstacle}
+        taken = [title for title in fast if title not in missed]
+        if not taken and (untranslated := _native_obstacle(script, world, function)):
+            yield Path(function, CPYTHON, {NATIVE: untranslated})
         else:
-            yield Path(function, NATIVE, fastest, obstacle) if obstacle else Path(function, fastest)
+            yield Path(function, ", or ".join(taken) or NATIVE, missed)
 
 
 def _stand_in_for_making(world: World) -> None:

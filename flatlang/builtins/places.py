@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from flatlang.base.polling import text_pieces
-from flatlang.base.subset import Fault, add, multiply, square_root, subtract
+from flatlang.base.subset import OVERFLOW, Fault, add, multiply, square_root, subtract
 from flatlang.builtins.numbers import absolute, sign
 from flatlang.kernel.geometry import beside, inside, is_read_before, turned, wrapped
 from flatlang.kernel.grid import cell_in_chunk, cell_to_read, cell_to_write, cell_total, is_marked, place_of_cell
@@ -302,6 +302,8 @@ def count_marked() -> int:
         for cell in range(start, end):
             count += int(is_marked(cell))
         charge(end - start)
+    if count < 0:
+        raise Fault(OVERFLOW)
     return count
 
 

@@ -117,6 +117,9 @@ class Restoring(Protocol):
     @hosted(RESTORING, "restore_highway({point}, {int}, {text})")
     def restore_highway(self, drift: Point, periods: int, table: str) -> None: ...
 
+    @hosted(RESTORING, "restore_tree({text})")
+    def restore_tree(self, table: str) -> None: ...
+
     @hosted(RESTORING, "restore_cells({text}, {text})")
     def restore_cells(self, name: str, table: str) -> None: ...
 

@@ -15,14 +15,13 @@ from flatlang.session.preparing import prepare_file
 def command(file: Path) -> None:
     """Say which path each handler takes, and what keeps it off a faster one."""
     found = list(paths(prepare_file(file)))
-    for handler, taken, missed, obstacle in found:
+    for handler, taken, missed in found:
         follower = (
             f" for `{handler.agent.type}`" if handler.agent and f"`{handler.agent.type}`" not in handler.title else ""
         )
         click.echo(f"{handler.span}: {handler.title}{follower}: {taken}")
-        if obstacle:
-            span, reason = obstacle
+        for title, (span, reason) in missed.items():
             line = span.source.text[span.start - span.column + 1 :].partition("\n")[0]
-            click.echo(f"    not {missed}, because {reason}\n    {span}: {printable(line.strip())}")
+            click.echo(f"    not {title}, because {reason}\n    {span}: {printable(line.strip())}")
     if not found:
         click.echo("the script has no handlers")

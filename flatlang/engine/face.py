@@ -22,6 +22,7 @@ class Kernel:
     cells: memoryview
     cell_words: memoryview
     chunk_places: memoryview
+    directory: memoryview
     agents: memoryview
     roster: memoryview
     queue: memoryview

@@ -6,7 +6,6 @@ If a stored value does not fit, it raises with the world half changed. The calle
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from flatlang.base.diagnostics import Diagnostic, RunError
@@ -245,13 +244,13 @@ def _move_cells(world: World, had: dict[str, Field], cells: memoryview, old: Cel
     world.set_layout(new)
     world.define_cells(count + 1)
     _convert(world, had, (cells, world.kernel.cells), (old, new), count)
-    skips = []
-    for skip in world.skips:
-        palette = memoryview(bytearray(len(skip.palette) * new.size))
-        _convert(world, had, (memoryview(b"".join(skip.palette)), palette), (old, new), len(skip.palette))
-        starts = range(0, len(palette), new.size)
-        skips.append(replace(skip, palette=tuple(bytes(palette[at : at + new.size]) for at in starts)))
-    world.skips = tuple(skips)
+
+    def convert(described: memoryview, count: int) -> memoryview:
+        converted = memoryview(bytearray(count * new.size))
+        _convert(world, had, (described, converted), (old, new), count)
+        return converted
+
+    world.skips = tuple(skip.converted(convert) for skip in world.skips)
 
 
 def _convert(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -31,6 +31,17 @@ class Skip:
     @cached_property
     def _starts(self) -> dict[Point, Point]:
         return {line_along(start, self.drift)[0]: start for start in self.rays}
+
+    @property
+    def chunk_count(self) -> int:
+        """Roughly."""
+        return self.periods * max(map(abs, self.drift)) // CHUNK_SIDE
+
+    def converted(self, convert: Callable[[memoryview, int], memoryview]) -> Skip:
+        """`convert` takes some cells and their count, and gives them in another layout."""
+        cells = convert(memoryview(b"".join(self.palette)), len(self.palette))
+        size = len(cells) // len(self.palette)
+        return replace(self, palette=tuple(bytes(cells[at : at + size]) for at in range(0, len(cells), size)))
 
     def periods_in(self, box: Bounds, own: Bounds | None = None) -> range:
         """Those that take `own`, or else the first cells, to somewhere that overlaps the box."""

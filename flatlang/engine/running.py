@@ -112,8 +112,6 @@ class Runner(Running):
             for_paths = replace(until, verdicts=until.verdicts - {"highway"})
         if world.registers[WATCHING]:
             world.call(world.kernel.start_comparing, world.population)
-        if world.skips and world.kernel.UPDATES_CELLS:
-            self.skips.write_out()
         for path in self.paths:
             path.start_run(count, for_paths, condition)
         world.registers[TICKING] = 1
@@ -165,6 +163,8 @@ class Runner(Running):
             if left < LARGEST:
                 part = part._replace(ticks=min(part.ticks, left), expected=min(part.expected, left))
         world.show_cells()
+        if world.skips and world.kernel.UPDATES_CELLS:
+            self.skips.write_out()
         is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
         weight = WARM_UP if is_heavy else part.expected * self._tick_weight(part.active_agents)
         is_over = world.call(world.kernel.run_ticks, weight, part.ticks, condition or world.kernel.never)

@@ -1,4 +1,4 @@
-"""Highways that were skipped: each is kept as a description, and a chunk gets its share when it is first used.
+"""Cells that a run has skipped to: a highway's rays or a tree, of which a chunk gets its share when it is first used.
 
 A chunk that exists is always right. One that does not holds what the skips say, and is otherwise blank.
 """
@@ -7,16 +7,22 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from flatlang.base.subset import Fault, add
+from flatlang.base.subset import LARGEST, SMALLEST, Fault, add, clear_items
 from flatlang.engine.rays import Bounds, Skip, line_along, steps_between
 from flatlang.engine.world import World
+from flatlang.kernel import shared
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_MASK, CHUNK_SHIFT, CHUNK_SIDE, CHUNKS, SKIPS, UNWRITTEN
 from flatlang.language.types import Point
+
+if TYPE_CHECKING:
+    from flatlang.engine.trees import Tree
 
 # Of a skipped highway that lies along the way of a new one, this many cells' length is written out to look at it.
 LONGEST_UNCOVERED = 1 << 16
 MOST_CHUNKS_WRITTEN_OUT = 1 << 20
+TOO_LARGE = "this needs every cell of a pattern of {:,} cells, which is too large to write out"
 
 
 def _chunk_bounds(column: int, row: int) -> Bounds:
@@ -55,18 +61,51 @@ class Skips:
         written = sum(length for box in boxes for _, length, _ in skip.stretches(box))
         self._keep((*self._world.skips, skip), len(skip.rays) * skip.periods - written)
 
+    def adopt_tree(self, tree: Tree) -> None:
+        """It gives the cells of every chunk that does not exist."""
+        self.write_out()
+        population = tree.without(self.chunk_places()).population
+        # The count stays below zero, where `count(marked)` finds it too large.
+        self._keep((tree,), population if population <= LARGEST else SMALLEST // 2)
+
+    def replace_cells(self, tree: Tree) -> None:
+        """Of a world with no agents."""
+        kernel, registers = self._kernel, self._world.registers
+        clear_items(kernel.cells, 0, kernel.cell_total() * self._world.layout.size)
+        clear_items(kernel.directory, 0, len(kernel.directory))
+        registers[CHUNKS], registers[shared.RECENT_CHUNK], registers[UNWRITTEN] = 1, 0, 0
+        self._keep((), 0)
+        self.adopt_tree(tree)
+
+    def as_tree(self) -> Tree | None:
+        """All the cells, unless they lie too far out."""
+        import numpy
+
+        from flatlang.engine.trees import Tree
+
+        world, size = self._world, self._world.layout.size
+        if any(isinstance(skip, Skip) for skip in world.skips):
+            self.write_out()
+        tree = next((skip for skip in world.skips if isinstance(skip, Tree)), None) or Tree.blank(size)
+        chunks = numpy.asarray(self._kernel.cells)[CHUNK_CELLS * size : self._kernel.cell_total() * size]
+        return tree.with_chunks(self.chunk_places(), chunks.reshape(-1, CHUNK_SIDE, CHUNK_SIDE, size))
+
     def chunk_places(self) -> list[Point]:
         places = self._kernel.chunk_places[2 : 2 * self._world.registers[CHUNKS]]
         return list(zip(places[::2], places[1::2], strict=True))
 
-    def _keep(self, skips: tuple[Skip, ...], more_unwritten: int) -> None:
+    def _keep(self, skips: tuple[Skip | Tree, ...], more_unwritten: int) -> None:
         registers = self._world.registers
         registers[UNWRITTEN] = add(registers[UNWRITTEN], more_unwritten)
         registers[SKIPS], self._world.skips = len(skips), skips
 
-    def _paint(self, skip: Skip, chunk: int) -> int:
+    def _paint(self, skip: Skip | Tree, chunk: int) -> int:
         """Gives the number of cells that it marks."""
         places, cells, size = self._kernel.chunk_places, self._kernel.cells, self._world.layout.size
+        if not isinstance(skip, Skip):
+            block = skip.chunk(places[2 * chunk], places[2 * chunk + 1])
+            cells[chunk * block.size : (chunk + 1) * block.size] = block.tobytes()
+            return int(block.any(axis=-1).sum())
         step, marked = skip.drift[0] + skip.drift[1] * CHUNK_SIDE, 0
         for p, length, number in skip.stretches(_chunk_bounds(places[2 * chunk], places[2 * chunk + 1])):
             first = self._kernel.cell_in_chunk(chunk, p) + min(step, 0) * (length - 1)
@@ -82,7 +121,8 @@ class Skips:
     def write_out_chunk(self, column: int, row: int) -> int:
         """Of a chunk that does not exist: makes it if a skip reaches it, and otherwise gives the blank one."""
         box = _chunk_bounds(column, row)
-        if not any(any(skip.stretches(box)) for skip in self._world.skips):
+        skips = self._world.skips
+        if not any(any(each.stretches(box)) if isinstance(each, Skip) else each.at(column, row) for each in skips):
             return 0
         chunk: int = self._kernel.add_chunk(column, row)
         self._world.registers[UNWRITTEN] -= self.paint(chunk)
@@ -90,13 +130,32 @@ class Skips:
 
     def write_out(self) -> None:
         """For what must see every cell."""
-        skips = self._world.skips
-        if sum(skip.periods * max(map(abs, skip.drift)) for skip in skips) > MOST_CHUNKS_WRITTEN_OUT * CHUNK_SIDE:
+        if not (skips := self._world.skips):
+            return
+        if sum(skip.chunk_count for skip in skips) > MOST_CHUNKS_WRITTEN_OUT:
             title = "this needs every cell of a highway of {:,} cells, which is too long to write out"
-            raise Fault(title + "\nrun for fewer ticks", self._world.registers[UNWRITTEN])
+            count = self._world.registers[UNWRITTEN]
+            if not isinstance(tree := skips[0], Skip):
+                title, count = TOO_LARGE, tree.population
+            raise Fault(title + "\nrun for fewer ticks", count)
         for skip in skips:
-            self._write_out(skip, range(skip.periods))
+            if isinstance(skip, Skip):
+                self._write_out(skip, range(skip.periods))
+            else:
+                self._write_out_tree(skip)
         self._keep((), 0)
+        if self._kernel.STENCILLED:
+            self._kernel.lose_track()
+
+    def _write_out_tree(self, tree: Tree) -> None:
+        kernel, size = self._kernel, CHUNK_CELLS * self._world.layout.size
+        self._world.budget.reserve(tree.chunk_count * size)
+        for places, blocks in tree.without(self.chunk_places()).chunks():
+            first = self._world.registers[CHUNKS]
+            for column, row in places:
+                kernel.add_chunk(column, row)
+            kernel.cells[first * size : (first + len(places)) * size] = blocks.tobytes()
+            self._world.registers[UNWRITTEN] -= int(blocks.any(axis=-1).sum())
 
     def _write_out(self, skip: Skip, periods: range) -> None:
         for column, row in skip.chunks(periods):
@@ -106,6 +165,11 @@ class Skips:
         """Writes out whatever a box may meet as it drifts on for ever. False if that is too much."""
         (dx, dy), endless = drift, 1 << 256
         for skip in self._world.skips:
+            if not isinstance(skip, Skip):
+                if skip.chunk_count > LONGEST_UNCOVERED:
+                    return False
+                self.write_out()
+                break
             periods = range(skip.periods)
             for a, b, is_two_sided in ((-dy, dx, True), (dx, dy, False)):
                 (low, high), (own_low, own_high) = _span(bounds, a, b), _span(skip.bounds, a, b)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flatlang.base.subset import Unwind
 from flatlang.engine.layout import CellLayout, RecordLayout
@@ -28,6 +28,9 @@ from flatlang.kernel.shared import (
     SERIALS,
 )
 
+if TYPE_CHECKING:
+    from flatlang.engine.trees import Tree
+
 STATE_BUFFERS = (*GROUND_BUFFERS, "agents", "roster", "registers")
 
 # What making a world fixes: its size, the rules' arguments and the fields' ranges.
@@ -44,7 +47,7 @@ class Snapshot:
     declared: dict[str, Declared]
     declared_by: dict[str, frozenset[str]]
     knowledge: object
-    skips: tuple[Skip, ...]
+    skips: tuple[Skip | Tree, ...]
 
 
 @lru_cache(maxsize=8)

@@ -262,7 +262,10 @@ def _marked_cells(world: World, number: int, box: Box, step: int) -> Iterator[tu
         cells, stored, weight = _sample(values.reshape(-1, CHUNK_CELLS)[chunks].ravel(), step)
         yield *_places_in(places[chunks], cells), stored, weight
     for skip in world.skips:
-        yield from _skipped_cells(world, skip, slot, box, step)
+        if isinstance(skip, Skip):
+            yield from _skipped_cells(world, skip, slot, box, step)
+        else:
+            yield from skip.without(_existing(world)).marked(slot, (box.left, box.bottom, box.right, box.top), step)
 
 
 def _skipped_cells(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from types import CodeType, ModuleType
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from flatlang.base import limits
 from flatlang.base.subset import LARGEST, SMALLEST, Fault, Texts
@@ -25,6 +25,9 @@ from flatlang.language.code import Code
 from flatlang.language.outline import Field, Kind, MapRow, Outline, code_range
 from flatlang.language.types import Type
 from flatlang.language.values import decoded, encoded, word_types
+
+if TYPE_CHECKING:
+    from flatlang.engine.trees import Tree
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
@@ -79,7 +82,7 @@ class World(Declaring):
         self.shape = None
         self.cell_holders: list[Callable[[], None]] = []  # see `show_cells`
         self.verdicts_sought = 0  # by how many runs
-        self.skips: tuple[Skip, ...] = ()  # highways that are not written out
+        self.skips: tuple[Skip | Tree, ...] = ()  # cells that are not written out
         self.layout, self.records = CellLayout((), 1), RecordLayout(FIELDS)
         self.declared: dict[str, Declared] = {}  # by the field's key
         self.declared_by: dict[str, frozenset[str]] = {}  # the owners that declare each

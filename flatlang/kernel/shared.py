@@ -18,7 +18,7 @@ CELLS_PRINT_A, CELLS_PRINT_B = 13, 14
 JOURNAL_LENGTH = 15
 HISTORY_LENGTH, HISTORY_BASE = 16, 17
 STABLE, REPEATS, HIGHWAY, PERIOD, ONSET, DRIFT_X, DRIFT_Y = 18, 19, 20, 21, 22, 23, 24
-SKIPS, UNWRITTEN = 25, 26  # how many highways were skipped, and their marked cells that no chunk holds yet
+SKIPS, UNWRITTEN = 25, 26  # how many highways and trees are kept, and their marked cells that no chunk holds yet
 CENSUS = 27  # if not 0, a run of ticks stops when `census` gives something else
 SLICE_OVER = 28  # a run of ticks is to stop once this tick is done
 LAST_TOUCHED = 60  # one more than the agent that heads the chain of those changed on trial
@@ -138,7 +138,7 @@ shapes: memoryview
 # ---- From the host
 grow: Callable[[str, int], None]  # makes a buffer at least this many items long; new items are zero
 poll_host: Callable[[], None]
-write_out_chunk: Callable[[int, int], int]  # gives 0 unless a skipped highway reaches it
+write_out_chunk: Callable[[int, int], int]  # gives 0 unless a skipped highway or a tree reaches it
 write_out_skips: Callable[[], None]
 edited: Callable[[object], None]
 reserve: Callable[[int], None]  # raises if this many more bytes would pass the limit

@@ -94,6 +94,8 @@ class Search:
         self._reach = self._reach_of(request.obey, request.goal, request.avoid, request.estimate)
         if request.is_ticking:
             self._reach = self._reach.joined(self._reach_of(kernel.run_tick))
+            if kernel.UPDATES_CELLS:
+                kernel.write_out_skips()
             # A stencil fits only the run that it was last checked for. The next run puts it back.
             if kernel.STENCILLED:
                 kernel.STENCILLED = False

@@ -62,6 +62,12 @@ def _pairs(words: list[str]) -> dict[str, str]:
     return dict(zip(words[::2], words[1::2], strict=True))
 
 
+def _below(word: str, end: int) -> int:
+    if not 0 <= int(word) < end:
+        raise ValueError
+    return int(word)
+
+
 def _lines(table: str) -> list[str]:
     return [line.strip(" \t\r") for line in table.split("\n") if line.strip()]
 
@@ -347,6 +353,37 @@ class Restorer(Restoring):
         if rays:
             palette = tuple(set(rays.values()))
             self._skips.adopt(Skip(drift, periods, {place: palette.index(rays[place]) for place in rays}, palette))
+
+    def restore_tree(self, table: str) -> None:
+        """A line is a `cell` with its values, a `leaf` with runs of those, or a height with four nodes from below."""
+        import numpy
+
+        from flatlang.engine.trees import CHUNK_HEIGHT, TREE_LEAF, WIDEST_TREE, Tree
+
+        self._world.made_shape()
+        palette, leaves = [self._contents({})], [bytes(TREE_LEAF**2 * self._world.layout.size)]
+        levels: list[list[tuple[int, ...]]] = []
+        for line in _lines(table):
+            with _reading(line, "cell live=true`, `leaf 100*0 3*1 153*0` or `1 0 1 0 0"):
+                first, *words = WORD.findall(line)
+                if first == "cell":
+                    palette.append(self._contents(_pairs(words)))
+                elif first == "leaf":
+                    runs = [(_below(count, TREE_LEAF**2 + 1), cell) for count, cell in (w.split("*") for w in words)]
+                    if sum(count for count, _ in runs) != TREE_LEAF**2:
+                        raise ValueError
+                    leaves.append(b"".join(palette[_below(cell, len(palette))] * count for count, cell in runs))
+                else:
+                    levels += [[(0, 0, 0, 0)]] if int(first) == len(levels) + 1 else []
+                    known = len(levels[-2] if len(levels) > 1 else leaves)
+                    if int(first) != len(levels) or len(words) != 4:
+                        raise ValueError
+                    levels[-1].append(tuple(_below(word, known) for word in words))
+            self._kernel.poll()
+        if self._world.outline.bounded or len(levels) <= CHUNK_HEIGHT or TREE_LEAF << len(levels) > WIDEST_TREE:
+            raise Fault("no tree of this world is {} high", len(levels))
+        cells = numpy.frombuffer(b"".join(leaves), numpy.uint8).reshape(len(leaves), TREE_LEAF, TREE_LEAF, -1)
+        self._skips.adopt_tree(Tree(cells, tuple(map(numpy.array, levels))))
 
     def _contents(self, words: dict[str, str]) -> bytes:
         layout = self._world.layout

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from flatlang.check.bundles import bundled
 from flatlang.check.modules import Module
+from flatlang.engine.rays import Skip
 from flatlang.engine.world import VERDICT_REGISTERS
 from flatlang.kernel.shared import RANDOM, SERIALS
 from flatlang.language import ir
@@ -148,12 +149,15 @@ class SaveWriter:
         finally:
             world.skips = skips
         spawned, blank = world.kernel.roster[SERIALS], tables.blank_chunks(world, self._session.runner.skips)
+        stored = self._session.runner.skips.chunk_places()
         return [
             self._table("restore_map", map(tables.spelled, world.shape.rows)),
             self.call("restore_agents", _raw_text(agents), spawned) if agents or spawned else "",
             *cells,
             *(
                 self._table("restore_highway", [*blank, *tables.highway_lines(world, skip)], skip.drift, skip.periods)
+                if isinstance(skip, Skip)
+                else self._table("restore_tree", tables.tree_lines(world, skip.without(stored)))
                 for skip in skips
             ),
             self._table("restore_knowledge", settings),

@@ -113,11 +113,13 @@ class Session(GivenParams):
         self.set_input(input)
 
     def _fast_paths(self) -> list[FastPath]:
+        from flatlang.hashing.driver import Hashing
         from flatlang.stencils.driver import Stencils
         from flatlang.walkers.driver import Walkers
 
         is_on = self.world.tiers.jit or self.is_fast_without_jit
-        return [Walkers(self.world, self.runner.skips, is_on), *([Stencils(self.world)] if is_on else [])]
+        world, skips = self.world, self.runner.skips
+        return [Walkers(world, skips, is_on), *([Hashing(world, skips), Stencils(world)] if is_on else [])]
 
     def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):

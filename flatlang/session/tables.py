@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 from flatlang.engine import views
 from flatlang.engine.maps import glyphs_of
@@ -20,6 +21,9 @@ from flatlang.planning.kernel.trials import POSE_CELL, pose_kind
 from flatlang.planning.settings import Address, Setting
 from flatlang.runtime.restoring import MAYBE, NO_AGENT, POSE, REMOVED, named_slots
 from flatlang.session.exports import number_of, stored_value
+
+if TYPE_CHECKING:
+    from flatlang.engine.trees import Tree
 
 # Cells on one line. The lines of a strip this wide stand together, so they read as a picture.
 LINE_CELLS = 64
@@ -156,21 +160,41 @@ def cell_lines(world: World, field: Field) -> Iterator[str]:
         world.kernel.poll()
 
 
+def _cell_words(world: World, cell: bytes) -> Iterator[str]:
+    for name, field in world.outline.cells.items():
+        slots = [world.layout.slots[at] for at in world.layout.slots_of(field)]
+        stored = [struct.unpack_from(slot.format, cell, slot.byte)[0] for slot in slots]
+        if any(stored):
+            codes = [slot.code(each) for slot, each in zip(slots, stored, strict=True)]
+            yield f"{name}={_decoded(world, codes, field.type)}"
+
+
 def highway_lines(world: World, skip: Skip) -> Iterator[str]:
     for place, number in skip.rays.items():
-        cell, words = skip.palette[number], [str(place)]
-        for name, field in world.outline.cells.items():
-            slots = [world.layout.slots[at] for at in world.layout.slots_of(field)]
-            stored = [struct.unpack_from(slot.format, cell, slot.byte)[0] for slot in slots]
-            codes = [slot.code(each) for slot, each in zip(slots, stored, strict=True)]
-            words += [f"{name}={_decoded(world, codes, field.type)}"] if any(stored) else []
-        yield " ".join(words)
+        yield " ".join([str(place), *_cell_words(world, skip.palette[number])])
+
+
+def tree_lines(world: World, tree: Tree) -> Iterator[str]:
+    """Cells, leaves and the nodes of each height are numbered from 1 as they come, and 0 is blank."""
+    numbers = {bytes(world.layout.size): 0}
+    for leaf in tree.leaves[1:]:
+        runs = []
+        for cell, same in groupby(leaf.reshape(-1).view(f"V{world.layout.size}").tolist()):
+            if cell not in numbers:
+                numbers[cell] = len(numbers)
+                yield " ".join(["cell", *_cell_words(world, cell)])
+            runs.append(f"{len([*same])}*{numbers[cell]}")
+        yield " ".join(["leaf", *runs])
+        world.kernel.poll()
+    for height, level in enumerate(tree.levels, 1):
+        yield from (" ".join(map(str, [height, *quarters])) for quarters in level[1:].tolist())
 
 
 def blank_chunks(world: World, skips: Skips) -> Iterator[str]:
     """A point in each. They must exist again, or a highway would show through where it has been wiped."""
+    highways = [skip for skip in world.skips if isinstance(skip, Skip)]
     for chunk, (column, row) in sorted(enumerate(skips.chunk_places(), 1), key=lambda each: each[1]):
         size, (x, y) = CHUNK_CELLS * world.layout.size, (column * CHUNK_SIDE, row * CHUNK_SIDE)
-        is_reached = any(skip.periods_in((x, y, x + CHUNK_SIDE, y + CHUNK_SIDE)) for skip in world.skips)
+        is_reached = any(skip.periods_in((x, y, x + CHUNK_SIDE, y + CHUNK_SIDE)) for skip in highways)
         if is_reached and not any(world.kernel.cells[chunk * size : (chunk + 1) * size]):
             yield str((x, y))

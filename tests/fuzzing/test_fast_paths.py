@@ -19,6 +19,10 @@ def test_in_machine_code():
     assert sum(bool(compare(seed, jit=True)) for seed in range(2_000_000, 2_000_000 + 12 * FACTOR))
 
 
+def test_without_agents():
+    assert sum(bool(compare(seed, modes=["deserted"])) for seed in range(3_000_000, 3_000_000 + 12 * FACTOR))
+
+
 def test_every_spelling_is_drawn_on():
     drawn = {name for name, *_ in forms()}
     left_out = [name for name in handler_primitives() if spellings_of(name) and name not in drawn]

@@ -20,10 +20,11 @@ def outcome(script, seed, is_fast, jit=False):
     interpreter = Interpreter(output=output, seed=seed, jit=jit, max_memory=2**31)
     interpreter.is_fast_without_jit, world = is_fast, interpreter.world
     world.tiers.warm_up = 0
-    walkers, *stencils = interpreter.runner.paths
+    walkers, *for_cells = interpreter.runner.paths
     walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = 1, 0, 1
-    for each in stencils:
-        each.worth = dict.fromkeys(each.worth, 0)
+    if for_cells:
+        hashing, stencils = for_cells
+        hashing.is_eager, hashing.few_chunks, stencils.worth = True, 0, dict.fromkeys(stencils.worth, 0)
     slicer = Slicer(world, Random(seed), Random(seed).choice([3, 40, 9000]))
     interpreter.runner.observers.append(slicer)
     try:
@@ -31,7 +32,9 @@ def outcome(script, seed, is_fast, jit=False):
         ending = state_of(world)
     except RunError as error:
         ending = str(error)
-    return repr((output.getvalue(), slicer.seen, ending)), world.kernel.STENCILLED or "moves" in world.names
+    return repr((output.getvalue(), slicer.seen, ending)), world.kernel.STENCILLED or bool(
+        {"moves", "squares"} & world.names.keys()
+    )
 
 
 def compare(seed, focus=None, jit=False, modes=MODES):

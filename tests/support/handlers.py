@@ -136,6 +136,10 @@ class Handlers:
     def __init__(self, random, focus=None, modes=MODES):
         self.random, self.serial = random, 0
         self.shape, self.mode = random.choice([*SHAPES]), random.choice(modes)
+        # Only a world without agents is hashed.
+        self.is_deserted = self.mode == "deserted"
+        if self.is_deserted:
+            self.shape, self.mode = random.choice([each for each in SHAPES if "unbounded" in each]), "cells"
         names = [focus or random.choice(sorted({form[0] for form in forms()}))] + [""] * random.randint(1, 5)
         names += random.sample(sorted({form[0] for form in forms()}), random.randint(0, 3))
         self.forms = [random.choice([form for form in forms() if form[0] == name]) for name in names]
@@ -223,6 +227,9 @@ class Handlers:
         start = ["ask spawn Ant at (0, 0): remove"] * random.randint(0, 1) + [f"{at.format(1)}.color = 2"]
         start += [f"spawn Ant at {at.format(rank % 2)}" for rank in range(3 if self.mode == "crowd" else 1)]
         start += [f"spawn Rock at {at.format(1)}"] * (random.random() < 0.15)
+        start = (
+            [f"({x}, {y}).color = {1 + x % 2}" for x, y in [(31, 30), (0, 0), (-1, 0)]] if self.is_deserted else start
+        )
         lines += start
         for turn in range(3):
             lines += [self.run(), "print tick, level, sum_all, random(99)"]

@@ -1,0 +1,105 @@
+"""Takes a world, tries its `on cell` in empty space, and leaves the kind of leaves that suit it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType
+
+from flatlang.base.subset import Fault, clear_items, parse_python
+from flatlang.engine.trees import TREE_LEAF
+from flatlang.engine.watchdog import Stopped
+from flatlang.engine.world import World
+from flatlang.hashing.face import HashingKernel
+from flatlang.hashing.kernel.buffers import BIT_SIDE, BIT_STRIDE, FAR_COLUMN, HASHING_REGISTERS
+from flatlang.hashing.logic import CASES, source_of
+from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE, DEPTH, SIGHT, SKIPS, UPDATING
+from flatlang.kernel.updating import FAR_AWAY
+
+
+@dataclass(frozen=True)
+class Leaves:
+    sight: int
+    side: int
+    cell_bytes: int
+    table: tuple[bool, ...] = ()  # of a rule with two states that sees one cell away, whose leaves are bits
+
+    @property
+    def words(self) -> int:
+        return self.side**2 // 64 if self.table else -(-(self.side**2) * self.cell_bytes // 8)
+
+    @property
+    def stride(self) -> int:
+        return BIT_STRIDE if self.table else 0
+
+    @cached_property
+    def _logic(self) -> tuple[CodeType, dict[str, ast.FunctionDef]]:
+        tree = parse_python(source_of(self.table) if self.table else "")
+        definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        return compile(tree, "<logic>", "exec", dont_inherit=True), definitions
+
+    def install(self, world: World) -> None:
+        (module, definitions), tiers = self._logic, world.tiers
+        constants = {"BIT_LEAVES": bool(self.table), "LEAF_SIDE": self.side}
+        constants |= {"LEAF_WORDS": self.words, "LEAF_STRIDE": self.stride}
+        if not (constants.items() <= world.names.items() and definitions.items() <= tiers.definitions.items()):
+            world.names.update(constants)
+            exec(module, world.names)
+            tiers.definitions = tiers.definitions | definitions
+            tiers.forget()
+
+
+@contextmanager
+def empty_space(world: World, sight: int) -> Iterator[None]:
+    """Lends the blank chunk to `try_cell`. SIGHT is left with how far the handler has looked, if that is further."""
+    kernel, registers, size = HashingKernel(world), world.registers, CHUNK_CELLS * world.layout.size
+    if "hashing" not in world.names:
+        world.buffers.define("hashing", "q", HASHING_REGISTERS)
+    world.buffers.grow("draft_words", size // 8)
+    before = {place: registers[place] for place in (SKIPS, UPDATING, DEPTH)}
+    registers[SKIPS], registers[UPDATING], registers[SIGHT] = 0, 1, sight
+    try:
+        kernel.hashing[FAR_COLUMN] = FAR_AWAY
+        while kernel.has_chunk_near(kernel.hashing[FAR_COLUMN]):
+            kernel.hashing[FAR_COLUMN] += 1
+        yield
+    finally:
+        clear_items(kernel.cells, 0, size)
+        for place, value in before.items():
+            registers[place] = value
+
+
+def leaves_for(world: World, sight: int = 1) -> Leaves | None:
+    """There are none if it fails in empty space, fills it, or sees too far."""
+    kernel, layout, phases = HashingKernel(world), world.layout, world.outline.phases
+    middle = CHUNK_SIDE // 2
+    cell = slice((middle * CHUNK_SIDE + middle) * layout.size, (middle * CHUNK_SIDE + middle + 1) * layout.size)
+
+    def marks(case: int, phase: int) -> bool | None:
+        with empty_space(world, sight):
+            for at in range(case.bit_length()):
+                kernel.cells[cell.start + (at // 3 - 1) * CHUNK_SIDE + at % 3 - 1] = case >> at & 1
+            kernel.draft_bytes[cell] = kernel.cells[cell]
+            try:
+                world.call(kernel.try_cell, 1, middle, middle, phase)
+            except Stopped:
+                raise
+            except Fault:
+                return None
+        return any(kernel.draft_bytes[cell])
+
+    for phase in range(phases):
+        if marks(0, phase) is not False:
+            return None
+        sight = world.registers[SIGHT]
+    if (sight, phases) == (1, 1) and [slot.high - slot.low for slot in layout.slots] == [1]:
+        table: list[bool] = []
+        while len(table) < CASES and (outcome := marks(len(table), 0)) is not None and world.registers[SIGHT] == 1:
+            table.append(outcome)
+        if len(table) == CASES:
+            return Leaves(1, BIT_SIDE, 1, tuple(table))
+    side = 2 << (sight * phases - 1).bit_length()
+    return Leaves(sight, side, layout.size) if side <= TREE_LEAF else None
