@@ -5,7 +5,7 @@ import struct
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import count, starmap
+from itertools import count, repeat, starmap
 from typing import Any
 
 from flatlang.base.polling import BATCH, batches, poll
@@ -20,6 +20,7 @@ from flatlang.native.types import (
     TEXT,
     NativeType,
     dict_parts,
+    holds_lists,
     is_row_of_numbers,
     registers,
 )
@@ -129,6 +130,9 @@ class Encoder:
         pack = packing(item).pack
         if is_row_of_numbers(item):
             return b"".join(starmap(pack, values))
+        if not holds_lists(item):
+            flatten, code = flattener(item), self._code
+            return b"".join([pack(*flatten(value, code)) for value in values])
         return b"".join([pack(*self.parts(item, value)) for value in values])
 
 
@@ -176,4 +180,6 @@ class Decoder:
         rows: list[Any] = list(packing(item).iter_unpack(words)) if registers(item) else [()] * length
         if is_row_of_numbers(item):
             return rows
+        if assemble := assembler(item):
+            return [*map(assemble, rows, repeat(self._text))]
         return [self.value(item, iter(row)) for row in rows]
