@@ -30,6 +30,13 @@ PICTURES = {
     "termites.png": ["termites"],
     "forest_fire.png": ["forest_fire", "size=(240, 135)", "steps=300"],
     "schelling.png": ["schelling"],
+    "wolves_and_sheep.png": ["wolves_and_sheep"],
+    "foraging_ants.png": ["foraging_ants", "steps=170"],
+    "sugarscape.png": ["sugarscape"],
+    "flocking.png": ["flocking"],
+    "epidemic.png": ["epidemic", "steps=45"],
+    "gray_scott.png": ["gray_scott", "size=(160, 90)", "steps=12000"],
+    "evacuation.png": ["evacuation"],
     "life.gif": ["life", "generations=90"],
 }
 
