@@ -30,7 +30,6 @@ PICTURES = {
     "termites.png": ["termites"],
     "forest_fire.png": ["forest_fire", "size=(240, 135)", "steps=300"],
     "schelling.png": ["schelling"],
-    "wolves_and_sheep.png": ["wolves_and_sheep"],
     "foraging_ants.png": ["foraging_ants", "steps=170"],
     "sugarscape.png": ["sugarscape"],
     "flocking.png": ["flocking"],

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from functools import cache
 
-from flatlang.base.diagnostics import Span
+from flatlang.base.diagnostics import Source, Span
 from flatlang.check.mistakes import Mistake, UnknownType
 from flatlang.check.modules import Module
 from flatlang.check.owners import bounds_of, within
@@ -15,7 +16,7 @@ from flatlang.language import ir
 from flatlang.language.outline import WORLD
 from flatlang.language.types import INT, NOTHING, UNKNOWN, Type
 from flatlang.syntax import tree
-from flatlang.syntax.parser import parse
+from flatlang.syntax.parser import parse_part
 from flatlang.syntax.sources import library_source
 
 Argument = ir.Expression | Closure
@@ -132,12 +133,25 @@ def call_with(
     return scope.surviving(ir.Call(span, function.result, function, arguments))
 
 
+class _ParsedOnUse(dict[str, tree.Declaration]):
+    """To parse the whole library would add a sixth to start-up."""
+
+    def __init__(self, source: Source) -> None:
+        found = re.finditer(r"^def (\w+).*\n(?: .*\n)*", source.text, re.MULTILINE)
+        self._spans = {each[1]: Span(source, *each.span()) for each in found}
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._spans
+
+    def __missing__(self, name: str) -> tree.Declaration:
+        (node,) = parse_part(self._spans[name])
+        assert isinstance(node, tree.FunctionDecl)
+        return self.setdefault(name, node)
+
+
 @cache
 def library() -> Module:
-    source = library_source()
-    return Module(
-        "_", {node.name.value: node for node in parse(source) if isinstance(node, tree.FunctionDecl)}, source=source
-    )
+    return Module("_", _ParsedOnUse(library_source()), source=library_source())
 
 
 def library_call(scope: Scope, span: Span, name: str, *given: Argument) -> ir.Expression:

@@ -10,7 +10,7 @@ from flatlang.base.diagnostics import CheckError, Diagnostic, Span
 from flatlang.base.subset import parse_python
 from flatlang.check.checker import Program
 from flatlang.compile.glue import glue, python_object
-from flatlang.compile.outlining import HOST_ONLY, script_functions
+from flatlang.compile.outlining import HOST_ONLY, called_in_loops, script_functions
 from flatlang.compile.python import Tables, Writer
 from flatlang.compile.scripts import ScriptWriter
 from flatlang.language import ir
@@ -79,6 +79,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     code = Code(outline, {function.symbol: function for function in program.functions}, [], {}, {}, {}, set(), {})
     glue_source, definitions, titles = glue(outline, code.constants), [], {}
     own, for_machine = script_functions(program.functions), {}
+    inner = called_in_loops([*own])
     for function in program.functions:
         symbol = f"inner_{function.symbol}" if function.recursive else function.symbol
         tables: Tables = {}
@@ -86,7 +87,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
         if function in own:
             if function is not program.functions[0] and HOST_ONLY.isdisjoint(function.effects):
                 for_machine[symbol] = writer.definition(symbol)
-            writer = ScriptWriter(function, sites.number, code, tables, own)
+            writer = ScriptWriter(function, sites.number, code, tables, own, function in inner)
         definitions.append(writer.definition(symbol))
         titles[symbol] = None if function.is_dispatcher else function.title
         if function.recursive:

@@ -61,6 +61,16 @@ def script_functions(functions: list[ir.Function]) -> set[ir.Function]:
     return set(functions) - set(ir.reachable(*(each for each in roots if not effects.is_script_code(each.effects))))
 
 
+def called_in_loops(functions: list[ir.Function]) -> set[ir.Function]:
+    loops = [piece for piece in ir.walk_bodies(functions) if isinstance(piece, ir.For | ir.While)]
+    turns = [piece for loop in loops for piece in ir.walk(_turn(loop))]
+    return {*_callees(turns), *ir.reachable(*(each for each in functions if each.recursive))}
+
+
+def _turn(loop: ir.For | ir.While) -> list[ir.Piece]:
+    return [*loop.body, loop.condition] if isinstance(loop, ir.While) else [*loop.body]
+
+
 def _variables(pieces: Iterable[ir.Piece]) -> list[ir.Variable]:
     return [piece.variable for piece in pieces if isinstance(piece, ir.Load | ir.Assign | ir.Bind | ir.For | ir.Ask)]
 
@@ -71,7 +81,7 @@ def mentions(function: ir.Function) -> Counter[ir.Variable]:
 
 def outlined(loop: ir.For | ir.While, symbol: str, mentioned: Counter[ir.Variable]) -> OutlinedLoop | None:
     """For the turns of a loop whose source has been worked out. `mentioned` counts for the function around it."""
-    turn: list[ir.Piece] = [*loop.body, loop.condition] if isinstance(loop, ir.While) else [*loop.body]
+    turn = _turn(loop)
     found, pieces = effects.effects_of(turn), list(ir.walk(turn))
     if not HOST_ONLY.isdisjoint(found):
         return None

@@ -83,13 +83,19 @@ def _tuple(symbols: list[str], context: type[ast.expr_context] = ast.Load) -> as
 
 class ScriptWriter(Writer):
     def __init__(
-        self, function: ir.Function, site: Callable[[Span], int], code: Code, tables: Tables, own: set[ir.Function]
+        self,
+        function: ir.Function,
+        site: Callable[[Span], int],
+        code: Code,
+        tables: Tables,
+        own: set[ir.Function],
+        is_inner: bool,
     ) -> None:
         super().__init__(function, site, code, tables)
         self._own, self._mentions = own, mentions(function)
         # Copying a list to machine code pays only if the next visit finds it unchanged.
         self._lists_settled = function.is_top
-        self._is_inner = not function.is_top  # a loop around this place may be handed over
+        self._is_inner = is_inner  # a loop around this place may be handed over
 
     def _statement(self, statement: ir.Statement) -> list[ast.stmt]:
         match statement:

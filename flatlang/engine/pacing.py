@@ -12,6 +12,7 @@ from time import thread_time
 from typing import TYPE_CHECKING, Any
 
 from flatlang.engine.world import World
+from flatlang.kernel.shared import DEPTH
 from flatlang.language.code import FINISHED, Loop
 from flatlang.native.frames import GENERATED
 
@@ -30,6 +31,7 @@ COPYING_ITEM, COPYING_TEXT, COPYING_LIST = 5e-8, 7e-7, 4e-6
 FIRST_STRETCH, STRETCH = 3e-5, 5e-4
 LONGEST_STRIDE = 2000
 FEW_TURNS = 3
+DEEP_PATIENCE = 16
 # How long machine code runs before its speed is judged.
 TRIAL = 0.02
 # Machine code does not free every list that a loop drops. Past this, or the share for each item copied, it starts anew.
@@ -58,6 +60,8 @@ def _copying_seconds(value: object) -> float:
 class Pacer:
     def __init__(self, world: World) -> None:
         self._world, self._kernel, self._names, self._tiers = world, world.kernel, world.names, world.tiers
+        self._compiling = COMPILING  # less once machine code has come from the cache
+        self._saved = 0.0  # seconds, by all handovers so far
         world.names.update(held=world.tiers.held, pausing=False, position_in=position_in)
 
     def keep_turning(self) -> int:
@@ -97,10 +101,14 @@ class Pacer:
             with suppress(OverflowError):
                 ahead = length_hint(walk) * loop.turn_seconds
         # The loop around this one is the better one to hand over.
-        if loop.spent + ahead < COMPILING * (1 + loop.is_inner) or loop.turn_seconds < loop.requests * REQUEST:
+        if loop.spent + ahead < self._compiling * (1 + loop.is_inner) or loop.turn_seconds < loop.requests * REQUEST:
             return False
         cost = CALLING + TYING * (symbol not in self._tiers.definitions)
-        return loop.credit + ahead > cost + self._copying(loop, bulky)
+        cost += self._copying(loop, bulky)
+        # In a recursion the deepest calls ask most often and have least left to do, so their callers go first.
+        if (depth := self._kernel.registers[DEPTH]) < loop.depth:
+            return loop.credit + ahead + self._saved > cost
+        return loop.credit + ahead > cost * (DEEP_PATIENCE if depth >= loop.depth > 0 else 1)
 
     def _copying(self, loop: Loop, bulky: tuple[object, ...]) -> float:
         values = [*bulky, *map(self._names.get, loop.others)]
@@ -127,6 +135,7 @@ class Pacer:
         """What the loop's function gives, or None if CPython must go on."""
         kernel, tiers, watchdog = self._kernel, self._tiers, self._world.watchdog
         loop = self._world.code.loops[symbol]
+        is_new, started = symbol not in tiers.definitions, thread_time()
         self._define(symbol)
         self._names.update(zip(loop.copies, bulky, strict=True))
         kernel.pausing = False
@@ -135,6 +144,8 @@ class Pacer:
             loop.stays = True
             return None
         copying = self._copying(loop, bulky)
+        if is_new:
+            self._compiling = min(thread_time() - started, COMPILING)
         trial = Trial(self._world, loop, running, copying)
         try:
             watchdog.listen(trial.judge)
@@ -144,9 +155,11 @@ class Pacer:
             watchdog.listener = None
             watchdog.end_slice()
         trial.judge()
-        kernel.turns += max(watchdog.burnt - burnt, 0)
+        kernel.turns += (turns := max(watchdog.burnt - burnt, 0))
+        loop.depth = kernel.registers[DEPTH]
+        self._saved = max(self._saved + turns * loop.turn_seconds - (thread_time() - started), 0)
         if outcome[0] > FINISHED:
-            loop.credit = copying + TYING
+            loop.credit, loop.depth = copying + TYING, 0
             if walk:
                 next(islice(walk, outcome[0] - 1, outcome[0] - 1), None)
         return outcome

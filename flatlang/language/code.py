@@ -65,6 +65,7 @@ class Loop:
     asked_at: float = 0
     asked_on: int = 0
     due: int = -1
+    depth: int = 0  # of calls, when it was last handed over
 
     @cached_property
     def definition(self) -> ast.FunctionDef:

@@ -173,7 +173,7 @@ class Compound(Family):
 
     def writer(self, type: Type, agent: Writer, is_item: bool) -> Writer:
         opening, closing, item = self.brackets[0], self.brackets[1], writer(type.items[0], agent, True)
-        return lambda items: opening + limited_join(", ", map(item, items)) + closing
+        return lambda items: opening + joined_items(", ", items, type.items[0], item) + closing
 
     def exported(self, value: Any, type: Type, agent: Callable[[int], Any]) -> Any:
         rows = (row for batch in batches([*self.rows(value)]) for row in batch)
@@ -344,6 +344,11 @@ def agents_in(value: Any, type: Type) -> Iterator[int]:
 def quoted(text: str) -> str:
     """As a script would write it."""
     return f'"{text.translate(ESCAPES)}"'
+
+
+def joined_items(separator: str, items: Collection[Any], type: Type, write: Writer) -> str:
+    is_short = type.name in ("int", "real", "bool", "point", "direction") and len(items) <= BATCH
+    return separator.join(map(write, items)) if is_short else limited_join(separator, map(write, items))
 
 
 def limited_join(separator: str, parts: Iterable[str]) -> str:

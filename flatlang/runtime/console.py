@@ -14,7 +14,7 @@ from flatlang.builtins.script import Printing
 from flatlang.engine.world import World
 from flatlang.kernel.shared import SERIAL, TICK, TICKING
 from flatlang.language.types import TEXT, Type
-from flatlang.language.values import exported, limited_join, writer
+from flatlang.language.values import exported, joined_items, writer
 
 PRINTED_AS_IS = ("int", "real", "text", "point")
 # `show` leaves room for the prompt that follows it.
@@ -98,7 +98,7 @@ class Console(Printing):
         self._world.kernel.check_length(len(separator) * len(items), 1)
         if type.items[0] == TEXT and sum(map(len, items)) <= COLLECTION_LENGTH:
             return separator.join(items)
-        return limited_join(separator, map(writer(type.items[0], self.name_of), items))
+        return joined_items(separator, items, type.items[0], writer(type.items[0], self.name_of))
 
     def show(self) -> None:
         self._world.made_shape()

@@ -57,6 +57,11 @@ def parse(source: Source) -> list[tree.Stmt]:
         raise ParseError(*all_mistakes(source, first, _parse)) from None
 
 
+def parse_part(span: Span) -> list[tree.Stmt]:
+    """Some statements of a source that is known to be sound."""
+    return _parse(span)
+
+
 def parse_expression(span: Span, depth: int = 0) -> tree.Expr:
     try:
         expression: tree.Expr = _parse(span, "fragment", depth)[0]

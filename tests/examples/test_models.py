@@ -21,7 +21,7 @@ def reports(name, also="", **params):
 def test_wolves_and_sheep_cycle_with_the_wolves_behind():
     """As in Lotka and Volterra's equations. In NetLogo's model, grass lets both last."""
     census = "let counts = []\nrepeat 300: run 4; counts.append([count(Sheep), count(Wolf)])\nreport counts\n"
-    sheep, wolves = zip(*reports("wolves_and_sheep", census)["counts"], strict=True)
+    sheep, wolves = zip(*reports("grazing", census)["counts"], strict=True)
     assert 0 < min(wolves) < mean(wolves) < mean(sheep)
     lag = 8
     assert correlation(sheep[:-lag], wolves[lag:]) > 0.3 > -0.3 > correlation(wolves[:-lag], sheep[lag:])

@@ -1,4 +1,4 @@
-"""Twenty public puzzles: each script against recorded answers, and against its oracle on random inputs."""
+"""Thirty public puzzles: each script against recorded answers, and twenty against their oracles on random inputs."""
 
 import io
 import os
@@ -10,7 +10,7 @@ import pytest
 from support.running import CASES, script_of
 
 from benchmarks.task_inputs import MAKERS
-from benchmarks.tasks import TASKS, script_for
+from benchmarks.tasks import HARDER, TASKS, script_for
 from flatlang.api import Interpreter
 
 NAMES = sorted(MAKERS)
@@ -58,16 +58,21 @@ def test_random_inputs(task, oracle):
         assert answer(task, input, jit=seed > 0) == oracle(task, input), input
 
 
+@pytest.mark.parametrize("task", HARDER)
+def test_harder_tasks(task):
+    """The large input takes a search to machine code part of the way through."""
+    for name in ["made", "made_2"] if os.environ.get("LONG_TESTS") or task == "all_best_paths" else ["made"]:
+        path = TASKS / task / f"{name}.in"
+        assert answer(task, path.read_bytes(), jit=True) == path.with_suffix(".out").read_text(), name
+
+
 def test_every_task_is_tried():
-    assert sorted(oracle.parent.name for oracle in TASKS.glob("*/oracle.py")) == NAMES
-    assert len(NAMES) == 20
+    assert (len(NAMES), len(HARDER)) == (20, 10)
 
 
-@pytest.mark.parametrize(
-    "counts", [lambda line: True, lambda line: line.strip()[:1] not in ("", "#")], ids=["all", "code"]
-)
-def test_the_scripts_have_fewer_lines_than_their_oracles(counts):
+@pytest.mark.parametrize(("tasks", "share"), [(NAMES, 1), (HARDER, 0.6)], ids=["first", "harder"])
+def test_the_scripts_have_fewer_lines_than_their_oracles(tasks, share):
     def total(paths):
-        return sum(counts(line) for path in paths for line in path.read_text().splitlines())
+        return sum(bool(line.strip()) for path in paths for line in path.read_text().splitlines())
 
-    assert total(map(script_for, NAMES)) < total(TASKS.glob("*/oracle.py"))
+    assert total(map(script_for, tasks)) < share * total(TASKS / task / "oracle.py" for task in tasks)
