@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from benchmarks.measure import FLATLANG, Result, Side, Unavailable, process, row, scratch
 from flatlang.api import Interpreter
-from flatlang.base.golly import rle_text
+from flatlang.golly.rle import rle_text
 from flatlang.session.preparing import prepare
 from flatlang.syntax.sources import source_of
 

@@ -27,10 +27,10 @@ from flatlang.language.types import Type
 from flatlang.language.values import exported
 from flatlang.runtime.console import Output
 from flatlang.session.calls import Call
-from flatlang.session.preparing import given_params, of_type, prepare
+from flatlang.session.preparing import given_params, of_type, prepare, read_script
 from flatlang.session.state import Session
 from flatlang.syntax.parser import parse
-from flatlang.syntax.sources import read_source, source_of
+from flatlang.syntax.sources import source_of
 from flatlang.syntax.tree import EvaluateStmt
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ class Interpreter(Session):
         """Runs a file as one entry. If it makes a world, the earlier kinds of agent are forgotten."""
         file = Path(of_type("path", path, str, PathLike))
         self.input_files.add(file, SCRIPT)
-        self.enter(read_source(file), file.parent, timeout)
+        self.enter(read_script(file, self.params, self.rules), file.parent, timeout)
 
     def enter(self, source: Source, folder: Folder | None = None, timeout: float | None = None) -> tuple[Any, Type]:
         """Gives the value of a last bare expression, and its type. Only a file has a `folder`."""
@@ -321,11 +321,12 @@ def run(
     seed: int = 0,
     output: Output | None = None,
     timeout: float | None = None,
+    rules: str | PathLike[str] | None = None,
 ) -> Interpreter:
     """Runs a script, and gives its interpreter to go on with."""
-    interpreter = Interpreter(input=input, output=output, params=params, seed=seed)
+    interpreter = Interpreter(input=input, output=output, params=params, seed=seed, rules=rules)
     file = Path(of_type("path", path, str, PathLike))
-    source = read_source(file)
+    source = read_script(file, interpreter.params, interpreter.rules)
     # A file is held to more than an entry is: every name must be declared, and every param known.
     given_params(prepare(source, file.parent), interpreter.params)
     interpreter.input_files.add(file, SCRIPT)

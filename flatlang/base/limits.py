@@ -42,11 +42,15 @@ COLLECTION_LENGTH = 200_000_000
 # Cells of a picture that spells each one out: a piped `show`, .txt and .cells.
 SPELLED_CELLS = 50_000_000
 
-# Marked cells of a world that is written as .rle. They are sorted in memory.
+# Live cells of a pattern that is read or written. They are sorted in memory.
 PATTERN_CELLS = 50_000_000
 
 # Cells along a side of its box. Golly edits no pattern that is wider.
 PATTERN_SIDE = 10**9
+
+# Numbers in the tree that a rule table comes to, and transitions of a table with its symmetries written out.
+RULE_TREE = 2_000_000
+RULE_TRANSITIONS = 200_000
 
 # Pixels along a side of a .png, and of a .gif. A larger world is zoomed out.
 PICTURE_SIDE = 2048

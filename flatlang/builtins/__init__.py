@@ -12,6 +12,7 @@ from flatlang.builtins import (
     input,
     mathematics,
     numbers,
+    patterns,
     places,
     plans,
     script,
@@ -19,4 +20,19 @@ from flatlang.builtins import (
     time,
 )
 
-TOPICS = (agents, areas, chance, collections, drawing, input, mathematics, numbers, places, plans, script, texts, time)
+TOPICS = (
+    agents,
+    areas,
+    chance,
+    collections,
+    drawing,
+    input,
+    mathematics,
+    numbers,
+    patterns,
+    places,
+    plans,
+    script,
+    texts,
+    time,
+)

@@ -220,14 +220,13 @@ class Input:
         self._last = max(start, len(self._text.rstrip()) - 1) if start < self._at else self._last
         return self._text[start:]
 
-    @hosted(READING, "read_pattern() -> list[text]")
-    def read_pattern(self) -> list[str]:
-        """The rest of the input, a Golly RLE or plaintext pattern, as a map."""
-        from flatlang.base.golly import read_pattern
-
+    def pattern_file(self) -> str | bytes:
+        """The rest of the input. If that is all of it, it may be compressed."""
+        is_whole = not self._at and self._bytes is not None
+        self._more(None, keeps_bytes=is_whole)
         text = self._rest()  # a comment may be in any encoding
         self._last = -1  # its own errors name their line
-        return read_pattern(text)
+        return b"".join(self._bytes or ()) if is_whole else text
 
     def last_line(self) -> str:
         """Words for an error's note, or none if nothing has been read."""

@@ -73,14 +73,6 @@ def replaced(text: str, old: str, new: str) -> str:
     return text.replace(old, new)
 
 
-@hosted(FALLIBLE, "pattern({text}) -> list[text]")
-def pattern_rows(text: str) -> list[str]:
-    """A Golly RLE or plaintext pattern, as a map."""
-    from flatlang.base.golly import read_pattern
-
-    return read_pattern(text)
-
-
 @hosted(Facts(reads=(), changes=(), fails=True, places=Places.SHOWS), "fail({text})")
 def fail(message: str) -> None:
     """Stops with this error."""

@@ -12,9 +12,10 @@ from flatlang.session.preparing import prepare_file
 
 @click.command("explain")
 @click.argument("file", type=options.SCRIPT)
-def command(file: Path) -> None:
+@options.rules
+def command(file: Path, rules: Path | None) -> None:
     """Say which path each handler takes, and what keeps it off a faster one."""
-    found = list(paths(prepare_file(file)))
+    found = list(paths(prepare_file(file, rules)))
     for handler, taken, missed in found:
         follower = (
             f" for `{handler.agent.type}`" if handler.agent and f"`{handler.agent.type}`" not in handler.title else ""

@@ -87,6 +87,12 @@ settings = click.option(
 )
 seed = click.option("--seed", type=int, default=0, metavar="N", help="Start the random stream here (default 0).")
 input_file = click.option("--input", type=click.File("rb"), metavar="FILE", help="What the script reads.")
+rules = click.option(
+    "--rules",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Look here for a pattern's rule table, if it is not beside the pattern.",
+)
 timeout = click.option(
     "--timeout", type=float, metavar="SECONDS", callback=_seconds, help="Stop a run after this long."
 )

@@ -19,8 +19,7 @@ from flatlang.base.subset import Fault
 from flatlang.cli import options
 from flatlang.cli.main import TIMED_OUT, print_error
 from flatlang.compile.compiler import Script
-from flatlang.session.preparing import prepare
-from flatlang.syntax.sources import read_source
+from flatlang.session.preparing import prepare, read_script
 
 POLL_SECONDS = 0.1
 
@@ -57,6 +56,7 @@ def _frame_rate(context: click.Context, option: click.Parameter, rate: float | N
 @options.settings
 @options.seed
 @options.input_file
+@options.rules
 @options.timeout
 @click.option("--json", "as_json", is_flag=True, help="Print the reports as one JSON object, on the last line.")
 @click.option(
@@ -80,6 +80,7 @@ def command(
     params: dict[str, str],
     seed: int,
     input: BinaryIO | None,
+    rules: Path | None,
     timeout: float | None,
     as_json: bool,
     outputs: tuple[Path, ...],
@@ -94,7 +95,7 @@ def command(
     """Run a script. It reads standard input, unless --input is given."""
     if watch and not sys.stderr.isatty() and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("`--watch` needs a terminal; `-o run.gif` writes an animation instead")
-    source = read_source(file)
+    source = read_script(file, params, rules)
     script = prepare(source, file.parent)
     reads_input = check_input(script.program.functions, input is not None)
     input = input or sys.stdin.buffer

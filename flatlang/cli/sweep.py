@@ -49,6 +49,7 @@ class RowPrinter:
 @options.seed
 @options.settings
 @options.input_file
+@options.rules
 @options.timeout
 @click.option("-j", "--jobs", type=AT_LEAST_ONE, metavar="N", help="Make N runs at once (default: one for each core).")
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a .csv or .jsonl file.")
@@ -65,6 +66,7 @@ def command(
     seed: int,
     params: dict[str, str],
     input: BinaryIO | None,
+    rules: Path | None,
     timeout: float | None,
     jobs: int | None,
     output: Path | None,
@@ -84,7 +86,17 @@ def command(
     logging.disable(logging.ERROR)
     given = input.read() if input else None
     design = SweepDesign(
-        file, vary, params, range(seed, seed + seeds), given, timeout, max_memory, jit, pictures is not None, series
+        file,
+        vary,
+        params,
+        range(seed, seed + seeds),
+        given,
+        timeout,
+        max_memory,
+        jit,
+        pictures is not None,
+        series,
+        rules,
     )
     design.input_files.add_open(input)
     if design.reads_input and not input:

@@ -61,9 +61,32 @@ def agent_glyphs(kind: Kind, hexagonal: bool) -> dict[str, int]:
     return dict(reversed(list(zip(kind.glyphs, ways, strict=False))))
 
 
+def stored_values(world: World, characters: set[str]) -> dict[str, int]:
+    """What a cell holds for each of the characters that the first field knows."""
+    field = first_field(world.outline)
+    if field is None:
+        return dict.fromkeys([".", " ", chr(FIRST_STATE)], 0)
+    slot, declared = world.layout.slots[field.slot], world.declared[field.key]
+    if field.type.name == "text":
+        spelled = {chr(FIRST_STATE + state): state ^ SPACE for state in range(LAST_STATE + 1)}
+        return {character: slot.stored(spelled.get(character, ord(character))) for character in characters}
+    lowest = declared.low if field.ranged else 0
+    codes = codes_by_glyph(field, world.outline.hex)
+    if codes:
+        states = (character for character in characters if 0 <= ord(character) - FIRST_STATE <= LAST_STATE)
+        codes |= {state: lowest + ord(state) - FIRST_STATE for state in states}
+    return {glyph: slot.stored(code) for glyph, code in codes.items() if lowest <= code <= slot.high}
+
+
 class Maps(Making):
-    def __init__(self, world: World, is_input: Callable[[object], bool] = lambda map: False) -> None:
-        self._world, self._is_input = world, is_input
+    def __init__(
+        self,
+        world: World,
+        is_input: Callable[[object], bool] = lambda map: False,
+        check: Callable[[GivenMap], None] = lambda map: None,
+    ) -> None:
+        """`check` may refuse a map for the world that is now made."""
+        self._world, self._is_input, self._check = world, is_input, check
 
     def make_sized(self, width: int, height: int) -> None:
         self._world.make(Shape(width, height))
@@ -74,6 +97,7 @@ class Maps(Making):
         if self._world.outline.bounded and not width:
             raise Fault("the map is empty\ngive it rows of glyphs; if it comes from input, see that the input has them")
         self._world.make(Shape(width, len(rows), rows))
+        self._check(map)
         self._lay(rows, (0, 0), is_blank=True)
 
     def reset(self) -> None:
@@ -83,6 +107,7 @@ class Maps(Making):
 
     def stamp(self, map: GivenMap, corner: Point) -> None:
         self._world.made_shape()
+        self._check(map)
         self._lay(self._rows(map), corner)
 
     def _rows(self, map: GivenMap) -> tuple[MapRow, ...]:
@@ -124,22 +149,6 @@ class Maps(Making):
             found.setdefault(glyph, []).append((outline.world, 0))
         return found
 
-    def _stored_values(self, characters: set[str]) -> dict[str, int]:
-        """What a cell holds for each of the characters that the first field knows."""
-        field = first_field(self._world.outline)
-        if field is None:
-            return dict.fromkeys([".", " ", chr(FIRST_STATE)], 0)
-        slot, declared = self._world.layout.slots[field.slot], self._world.declared[field.key]
-        if field.type.name == "text":
-            spelled = {chr(FIRST_STATE + state): state ^ SPACE for state in range(LAST_STATE + 1)}
-            return {character: slot.stored(spelled.get(character, ord(character))) for character in characters}
-        lowest = declared.low if field.ranged else 0
-        codes = codes_by_glyph(field, self._world.outline.hex)
-        if codes:
-            states = (character for character in characters if 0 <= ord(character) - FIRST_STATE <= LAST_STATE)
-            codes |= {state: lowest + ord(state) - FIRST_STATE for state in states}
-        return {glyph: slot.stored(code) for glyph, code in codes.items() if lowest <= code <= slot.high}
-
     def _lay(self, rows: Sequence[MapRow], corner: Point, is_blank: bool = False) -> None:
         world, actors = self._world, self._actors()
         top = add(corner[1], len(rows) - 1)
@@ -163,7 +172,7 @@ class Maps(Making):
     def _lay_lines(self, rows: Sequence[str], top_left: Point, is_blank: bool) -> None:
         world, actors, (left, top) = self._world, self._actors(), top_left
         characters = _characters_of(rows)
-        stored = self._stored_values(characters)
+        stored = stored_values(world, characters)
         if unknown := characters - stored.keys() - actors.keys():
             raise _unknown_glyph(rows, unknown, [*stored, *actors])
         if field := first_field(world.outline):

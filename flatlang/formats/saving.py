@@ -68,6 +68,6 @@ def _contents(world: World, extension: str, scale: int | None) -> str | bytes:
         from flatlang.pictures.plain import plain_text
 
         return plain_text(world)
-    from flatlang.formats.patterns import plaintext_of, rle_of
+    from flatlang.formats.golly_files import plaintext_of, rle_of
 
     return rle_of(world) if extension == ".rle" else plaintext_of(world)

@@ -11,10 +11,12 @@ from typing import Any, TypeVar
 from flatlang.base.diagnostics import (
     Diagnostic,
     ParamError,
+    ParseError,
     Source,
     did_you_mean,
     listing,
 )
+from flatlang.base.subset import Fault
 from flatlang.check.checker import check
 from flatlang.check.modules import Declarations, Folder
 from flatlang.compile.compiler import Script, compile_program
@@ -22,9 +24,11 @@ from flatlang.language.types import Type
 from flatlang.language.values import imported
 from flatlang.runtime.recursion import deep_recursion
 from flatlang.syntax.parser import parse
-from flatlang.syntax.sources import read_source
+from flatlang.syntax.sources import read_source, source_of
 
 Value = TypeVar("Value")
+
+PATTERN_EXTENSIONS = (".rle", ".cells", ".mc", ".lif", ".life", ".mcl")
 
 
 def of_type(argument: str, value: Value, *types: type) -> Value:
@@ -41,8 +45,32 @@ def prepare(source: Source, folder: Folder) -> Script:
         return compile_program(check(source, parse(source), Declarations(), folder))
 
 
-def prepare_file(path: Path) -> Script:
-    return prepare(read_source(path), path.parent)
+def is_pattern_file(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(PATTERN_EXTENSIONS)
+
+
+def read_script(
+    path: Path, params: Mapping[str, object] | None = None, rules: Path | None = None, is_rule_varied: bool = False
+) -> Source:
+    """A pattern stands for a script. Its table is looked for beside it, and then in `rules`."""
+    if not is_pattern_file(path):
+        return read_source(path)
+    from flatlang.golly.reading import read_pattern
+    from flatlang.golly.scripts import file_text, script_of
+
+    rule, folders = (params or {}).get("rule"), [path.parent, *filter(None, [rules])]
+    try:
+        text = script_of(read_pattern(file_text(path)), None if rule is None else str(rule), folders, is_rule_varied)
+    except OSError as error:
+        raise ParseError(Diagnostic(f"cannot read {error.filename}: {error.strerror}")) from None
+    except Fault as fault:
+        title, _, hint = fault.template.partition("\n")
+        raise ParseError(Diagnostic(f"cannot open {path}: {title.format(*fault.values)}", help=hint)) from None
+    return source_of(text, f"<{path} as a script>")
+
+
+def prepare_file(path: Path, rules: Path | None = None) -> Script:
+    return prepare(read_script(path, rules=rules), path.parent)
 
 
 def param_type(script: Script, name: str) -> Type:

@@ -10,6 +10,7 @@ from copy import deepcopy
 from functools import partial
 from itertools import count
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from threading import RLock
 from types import NoneType
@@ -28,6 +29,7 @@ from flatlang.engine.running import Runner
 from flatlang.engine.snapshots import supposing
 from flatlang.engine.watchdog import Watchdog
 from flatlang.engine.world import World
+from flatlang.formats.golly_maps import Patterns
 from flatlang.formats.inputs import InputFiles
 from flatlang.language.primitives import provided_by
 from flatlang.planning.knowledge import KnowledgeTracker
@@ -78,6 +80,7 @@ class Session(GivenParams):
         seed: int = 0,
         jit: bool = True,
         max_memory: int | None = None,
+        rules: str | PathLike[str] | None = None,
     ) -> None:
         of_type("params", params, Mapping, NoneType)
         of_type("max_memory", max_memory, int, NoneType)
@@ -87,6 +90,7 @@ class Session(GivenParams):
         self.runner = Runner(world, self._fast_paths)
         self.console = Console(world, output or sys.stdout)
         self.params = dict(params or {})
+        self.rules = None if rules is None else Path(of_type("rules", rules, str, PathLike))  # a folder of rule tables
         self.unused_params = set(self.params)  # no `param` has asked for these yet
         self.input_files = InputFiles()
         self._lock, self._serials = RLock(), count(1)
@@ -94,9 +98,11 @@ class Session(GivenParams):
         self.tracker = tracker = KnowledgeTracker(world, self.console)
         self.planner = Planner(tracker)
         bulk, pacer = Bulk(world), Pacer(world)
-        maps = Maps(world, lambda map: map is self.input.latest_lines)
+        patterns = Patterns(world, lambda: self.input.pattern_file())
+        maps = Maps(world, lambda map: map is self.input.latest_lines, patterns.check_map)
         for host in (
             maps,
+            patterns,
             self.runner,
             self.console,
             tracker,

@@ -40,6 +40,8 @@ from flatlang.stencils.values import (
 
 # The most values of one number that a primitive is tried on, to make a table of it.
 LARGEST_TABLE = 4096
+# A list that is at hand already may be this long.
+LARGEST_LIST = 65_536
 DRAWN = 2**DRAW_BITS
 
 PYTHON: dict[str, Callable[..., Any]] = OPERATORS | {
@@ -111,7 +113,8 @@ def _foreseen(
     parts = [part for value in values for part in (value if isinstance(value, tuple) else [value])]
     keys = [part for part in parts if isinstance(part, Term) and not part.is_constant]
     key = keys[0] if keys else tracer.terms.zero
-    if keys and not (may_table and key.kind is not float and key.high - key.low < LARGEST_TABLE):
+    most = LARGEST_LIST if function.__name__ == "item_at" else LARGEST_TABLE
+    if keys and not (may_table and key.kind is not float and key.high - key.low < most):
         raise Varying
     results = []
     for number in range(key.low, key.high + 1):

@@ -9,11 +9,11 @@ from flatlang.analysis.streams import check_input, makes_reports
 from flatlang.base.diagnostics import Diagnostic, ParamError
 from flatlang.formats.inputs import SCRIPT, InputFiles
 from flatlang.plots.curves import reported_as
-from flatlang.session.preparing import prepare
+from flatlang.session.preparing import is_pattern_file, prepare, read_script
 from flatlang.sweeps.jobs import Job, RunSettings
 from flatlang.sweeps.ledger import SERIES
 from flatlang.sweeps.values import axis_of, value_of
-from flatlang.syntax.sources import read_source
+from flatlang.syntax.sources import source_of
 
 
 def _digest(thing: object) -> str:
@@ -33,12 +33,18 @@ class SweepDesign:
         jit: bool,
         has_pictures: bool,
         has_series: bool = False,
+        rules: Path | None = None,
     ) -> None:
         if not seeds or (timeout is not None and not timeout > 0):
             raise ParamError(Diagnostic(f"the {'timeout' if seeds else 'number of seeds'} must be more than 0"))
         for name in vary.keys() & params.keys():
             raise ParamError(Diagnostic(f"`{name}` is both set and varied", help="keep one of the two"))
-        source = read_source(file)
+        if "rule" in vary and is_pattern_file(file):
+            # The first rule says which family the script follows.
+            rule_axis = axis_of(prepare(source_of('param rule = ""'), file.parent), "rule", vary["rule"])
+            source = read_script(file, {"rule": next(iter(rule_axis.values()))}, rules, is_rule_varied=True)
+        else:
+            source = read_script(file, params, rules)
         script = prepare(source, file.parent)
         self.reads_input = check_input(script.program.functions, input is not None)
         if (has_series or not has_pictures) and not makes_reports(script.program.functions):

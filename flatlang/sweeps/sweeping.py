@@ -96,6 +96,7 @@ def sweep(
     pictures: str | os.PathLike[str] | None = None,
     series: bool = False,
     plot: str | os.PathLike[str] | None = None,
+    rules: str | os.PathLike[str] | None = None,
     cluster: str | None = None,
     max_memory: int | None = None,
     jit: bool = True,
@@ -130,6 +131,7 @@ def sweep(
         jit,
         pictures is not None,
         bool(series),
+        None if rules is None else Path(rules),
     )
     layout = RowLayout(design)
     rows: list[dict[str, Any]] = []

@@ -7,7 +7,7 @@ import pytest
 from support.lattices import SQUARE, Lattice
 from support.running import command, finished, printed, script_of
 
-from flatlang.formats.patterns import golly_rule
+from flatlang.formats.golly_files import golly_rule
 from flatlang.stencils.driver import Stencils
 
 SIZES = [(1, 1), (9, 2), (4, 6)]

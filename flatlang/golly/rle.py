@@ -1,4 +1,4 @@
-"""Golly's RLE and plaintext patterns: takes their text and leaves rows of states, or the other way round."""
+"""RLE, MCell's dialect of it, and plaintext: takes their text and leaves a pattern, or states and leaves text."""
 
 from __future__ import annotations
 
@@ -10,91 +10,81 @@ from flatlang.base import limits
 from flatlang.base.diagnostics import printable
 from flatlang.base.polling import poll
 from flatlang.base.subset import FIRST_STATE, LAST_STATE, Fault
+from flatlang.golly.pattern import DEAD, LIVE, TOO_MANY, TOO_WIDE, Pattern, Stretch, fault_at, number
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-DEAD, LIVE = chr(FIRST_STATE), chr(FIRST_STATE + 1)
 LINE_LENGTH = 70
+# A longer run of state 0 is not spelled out.
+LONGEST_GAP = 64
 
 LETTERS = [".", *(prefix + letter for prefix in ["", *"pqrstuvwxy"] for letter in "ABCDEFGHIJKLMNOPQRSTUVWX")]
 STATES = {letters: chr(FIRST_STATE + state) for state, letters in enumerate(LETTERS[: LAST_STATE + 1])}
 STATES |= {"b": DEAD, "o": LIVE}
 PLAIN_STATES = str.maketrans({".": DEAD, "O": LIVE, "o": LIVE, "*": LIVE})
+MCELL_PREFIXES = str.maketrans("abcdefghij", "pqrstuvwxy")
 
-OTHER_FORMAT = r"#Life 1\.0|#MCell|\[M2\]"
-COMMENTS = r"(?:\s*+#.*+)*+\s*+"
-HEADER = r"(?i)x[ \t]*+=[ \t]*+([0-9]++)[ \t]*+,?[ \t]*+y[ \t]*+=[ \t]*+([0-9]++)[ \t]*+(?:,.*|rule.*)?(?=\n|\Z)"
+HEADER = (
+    r"(?i)x[ \t]*+=[ \t]*+([0-9]++)[ \t]*+,?[ \t]*+y[ \t]*+=[ \t]*+([0-9]++)[ \t]*+"
+    r"(?:[, \t]*+rule[ \t]*+=?(.*)|,(?!.*rule).*)?(?=\n|\Z)"
+)
 # A line may break anywhere in a count, and a comment may follow the header.
 RUN = r"(?:\s++|#.*+)*+([0-9][0-9\s]*+)?+([p-y][A-X]|\S|\Z)"
 
 
-def read_pattern(text: str) -> list[str]:
-    """The rows of a pattern in either format, top first. A short row ends in cells of state 0."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    if re.match(OTHER_FORMAT, text):
-        raise _fault(text, 0, "this format is neither RLE nor plaintext; save the pattern as RLE")
-    start = _skip(COMMENTS, text, 0)
-    if start == len(text):
-        raise Fault("expected an RLE or plaintext pattern, but the input has ended")
+def read_rle(text: str, start: int) -> Pattern:
+    """Its comments end at `start`."""
+    pattern, comments = Pattern(), text[:start]
+    if found := re.search(r"(?m)^#CXRLE.*?\bPos *+= *+([+-]?[0-9]++) *+, *+([+-]?[0-9]++)", comments):
+        pattern.corner = number(found[1]), number(found[2])
+        if max(map(abs, pattern.corner)) > limits.PATTERN_SIDE:
+            raise fault_at(text, found.start(1), TOO_WIDE)
+    if found := re.search(r"(?m)^#CXRLE.*?\bGen *+= *+([0-9]++)", comments):
+        pattern.generation = number(found[1][-18:])
+    if found := re.search(r"(?m)^#r (.*)", comments):
+        pattern.rule = found[1].strip()
     if re.compile(r"(?i)x[ \t]*=").match(text, start):
-        return _read_headed_rle(text, start)
-    # Only RLE has counts, `b`, `$` or a `!` after its cells. Only plaintext opens with a `!`.
-    if text[start] != "!" and re.compile(r"(?m)^[^!\n0-9b$]*+(?:[0-9b$]|(?<=\S)!)").search(text[start:]):
-        return _read_rle(text, start)
-    return _read_plaintext(text, start)
+        if not (header := re.compile(HEADER).match(text, start)):
+            raise fault_at(text, start, "expected a header such as `x = 3, y = 3, rule = B3/S23`")
+        pattern.size = number(header[1]), number(header[2])
+        if max(pattern.size) > 2 * limits.PATTERN_SIDE:
+            raise fault_at(text, start, TOO_WIDE)
+        pattern.rule, start = (header[3] or "").strip().rstrip(",") or pattern.rule, header.end()
+    pattern.stretches = _read_usual_runs(text, start) or _read_runs(text, start)
+    return pattern
 
 
-def _skip(pattern: str, text: str, start: int) -> int:
-    found = re.compile(pattern).match(text, start)
-    return found.end() if found else start
+def read_mcell(text: str) -> Pattern:
+    def setting(name: str) -> str:
+        found = re.search(rf"(?m)^#{name} (.*)", text)
+        return found[1].strip() if found else ""
+
+    rule, game = setting("GOLLY") or setting("RULE") or "B3/S23", setting("GAME")
+    if not setting("GOLLY") and game.lower() not in ("", "life", "generations", "larger than life"):
+        raise Fault("the pattern is for MCell's game `{}`, which flatlang does not have", printable(game))
+    # Every line keeps its place, for the errors.
+    lines = ("  " + line[2:].translate(MCELL_PREFIXES) if line[:2] == "#L" else "" for line in text.split("\n"))
+    pattern = Pattern(_read_runs("\n".join(lines), 0), rule=rule)
+    if (board := re.fullmatch(r"([0-9]+)x([0-9]+)", setting("BOARD"))) and ":" not in rule:
+        width, height = map(number, board.groups())
+        pattern.rule += f":{'T' if setting('WRAP') == '1' else 'P'}{width},{height}"
+        # As Golly centres it: by the size of its live cells' box, wherever that starts.
+        wide, tall = (int(each.max() - each.min()) + 1 if len(each) else 0 for each in pattern.cells()[:2])
+        pattern.corner = (width + 1 - wide) // 2 - width // 2, (height + 1 - tall) // 2 - height // 2
+    return pattern
 
 
-def _fault(text: str, at: int, problem: str, *values: object) -> Fault:
-    line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
-    return Fault("line {}, column {} of the pattern: " + problem, line, column, *values)
-
-
-def _number(digits: str) -> int:
-    # Twenty digits are past every limit, and Python refuses to read thousands.
-    return int("".join(digits.split()).lstrip("0")[:20] or 0)
-
-
-def _check_size(text: str, at: int, width: int, height: int, spelled_out: int = 0) -> None:
-    if width * height > limits.WORLD_CELLS:
-        raise _fault(text, at, "its box is larger than the limit of {} cells", f"{limits.WORLD_CELLS:,}")
-    if max(width, height, spelled_out) > limits.COLLECTION_LENGTH:
-        raise _fault(text, at, "its rows are longer than the limit of {} cells", f"{limits.COLLECTION_LENGTH:,}")
-
-
-def _read_headed_rle(text: str, start: int) -> list[str]:
-    header = re.compile(HEADER).match(text, start)
-    if not header:
-        raise _fault(text, start, "expected a header such as `x = 3, y = 3, rule = B3/S23`")
-    width, height = map(_number, header.groups())
-    _check_size(text, start, width, height)
-    rows = _read_rle(text, header.end())
-    # A header that is too small for the cells is wrong, and says nothing.
-    if width and height and len(rows) <= height and all(len(row) <= width for row in rows):
-        rows += [""] * (height - len(rows))
-        rows[0] = rows[0].ljust(width, DEAD)
-    return rows
-
-
-def _read_usual_rle(text: str, start: int) -> list[str] | None:
+def _read_usual_runs(text: str, start: int) -> list[Stretch]:
     """The quick way, for a pattern of modest size that has no mistake, no comment and no state of two letters."""
     cells = "".join(text[start:].partition("!")[0].split())
     if not re.fullmatch(r"[0-9bo.A-X$]*+(?<![0-9])", cells):
-        return None
+        return []
     # Rare counts are spelled out one by one, and the common ones all at once.
     pieces = re.split(r"([0-9](?:[0-9]{1,9}+|(?<![2-4])|(?=\$)))(.)", cells)
     counts = list(map(int, pieces[1::3]))
-    if (
-        0 in counts
-        or re.search("[0-9]", "".join(pieces[2::3]))
-        or sum(counts) + 4 * len(cells) > limits.COLLECTION_LENGTH
-    ):
-        return None
+    if 0 in counts or re.search("[0-9]", "".join(pieces[2::3])) or sum(counts) + 4 * len(cells) > limits.PATTERN_CELLS:
+        return []
     pieces[1::3] = [""] * len(counts)
     pieces[2::3] = map(str.__mul__, pieces[2::3], counts)
     cells = "".join(pieces)
@@ -103,30 +93,26 @@ def _read_usual_rle(text: str, start: int) -> list[str] | None:
             cells = cells.replace(f"{count}{letter}", letter * count)
     states = "".join(STATES.get(chr(code), chr(code)) for code in range(256))
     rows = codecs.charmap_decode(cells.rstrip("$").encode(), "strict", states)[0].split("$")
-    return rows if rows != [""] and len(rows) * max(map(len, rows)) <= limits.WORLD_CELLS else None
+    return [(0, y, row) for y, row in enumerate(rows) if row]
 
 
-def _read_rle(text: str, start: int) -> list[str]:
-    if usual := _read_usual_rle(text, start):
-        return usual
-    rows: list[list[str]] = []
-    row_numbers: list[int] = []
-    x = y = width = spelled_out = 0
+def _read_runs(text: str, start: int) -> list[Stretch]:
+    found: list[tuple[int, int, list[str]]] = []
+    x = y = spelled_out = 0
     for run in re.compile(RUN).finditer(text, start):
         digits, letters = run.groups()
-        count = _number(digits) if digits else 1
+        count = number(digits) if digits else 1
         if not count:
-            raise _fault(text, run.start(1), "a count starts from 1")
+            raise fault_at(text, run.start(1), "a count starts from 1")
         if letters in STATES:
-            if not x:
-                rows.append([])
-                row_numbers.append(y)
+            is_gap = count > LONGEST_GAP and STATES[letters] == DEAD
+            if is_gap or not x:
+                found.append((x + count * is_gap, y, []))
             x += count
-            spelled_out += count
-            if x == count or x > width or spelled_out > limits.COLLECTION_LENGTH:
-                width = max(width, x)
-                _check_size(text, run.start(1 if digits else 2), width, y + 1, spelled_out)
-            rows[-1].append(STATES[letters] * count)
+            spelled_out += count * (not is_gap)
+            if (is_far := max(x, y) > limits.PATTERN_SIDE) or spelled_out > limits.COLLECTION_LENGTH:
+                raise fault_at(text, run.start(1 if digits else 2), TOO_WIDE if is_far else TOO_MANY)
+            found[-1][2].append("" if is_gap else STATES[letters] * count)
         elif letters == "$":
             x, y = 0, y + count
             poll()
@@ -134,30 +120,24 @@ def _read_rle(text: str, start: int) -> list[str]:
             break
         elif letters:
             problem = "`{}` is not a state; RLE has `b`, `o`, `.`, `A` to `X` and `pA` to `yO`"
-            raise _fault(text, run.start(2), problem, printable(letters))
+            raise fault_at(text, run.start(2), problem, printable(letters))
         else:
-            raise _fault(text, run.start(1), "the pattern ends after a count")
-    joined = [""] * (row_numbers[-1] + 1 if rows else 0)
-    for number, runs in zip(row_numbers, rows, strict=True):
-        joined[number] = "".join(runs)
-    return joined
+            raise fault_at(text, run.start(1), "the pattern ends after a count")
+    return [(x, y, "".join(runs)) for x, y, runs in found]
 
 
-def _read_plaintext(text: str, start: int) -> list[str]:
-    rows = []
-    at = text.rfind("\n", 0, start) + 1
-    width, stray_cell = 0, re.compile(r"[^.Oo*]")
+def read_plaintext(text: str, start: int) -> Pattern:
+    rows: list[Stretch] = []
+    at, stray_cell = text.rfind("\n", 0, start) + 1, re.compile(r"[^.Oo*]")
     for line in text[at:].rstrip().split("\n"):
         if not line.lstrip().startswith("!"):
             row = line.rstrip()
             if stray := stray_cell.search(row):
                 problem = "`{}` is not a cell; plaintext has `.` and `O`"
-                raise _fault(text, at + stray.start(), problem, printable(stray.group()))
-            rows.append(row.translate(PLAIN_STATES))
-            width = max(width, len(row))
-            _check_size(text, at, width, len(rows))
+                raise fault_at(text, at + stray.start(), problem, printable(stray.group()))
+            rows.append((0, len(rows), row.translate(PLAIN_STATES)))
         at += len(line) + 1
-    return rows
+    return Pattern(rows, (max((len(row) for _, _, row in rows), default=0), len(rows)))
 
 
 def rle_text(states: NDArray[Any], rule: str = "") -> str:

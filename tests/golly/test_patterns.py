@@ -10,8 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.damage import damaged
 
-from flatlang.base.golly import plaintext, read_pattern, rle_text
 from flatlang.base.subset import FIRST_STATE, Fault
+from flatlang.golly.reading import read_pattern
+from flatlang.golly.rle import plaintext, rle_text
 
 PATTERNS = Path(__file__).parents[3] / "shared/cases/patterns"
 # The box of the live cells, and the population that `bgolly` gives.
@@ -36,7 +37,7 @@ GLIDER = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
 
 
 def states_of(text):
-    rows = read_pattern(text)
+    rows = read_pattern(text).rows()
     width = max(map(len, rows), default=0)
     return [[ord(cell) - FIRST_STATE for cell in row] + [0] * (width - len(row)) for row in rows]
 
@@ -84,17 +85,16 @@ def test_letters_of_many_states():
         pytest.param("x = 1" + " " * 1_000_000 + "z", "expected a header", id="long header"),
         ("o$0o!", "line 1, column 3 of the pattern: a count starts from 1"),
         ("o$12", "line 1, column 3 of the pattern: the pattern ends after a count"),
-        ("#Life 1.06\n0 1\n", "neither RLE nor plaintext"),
-        pytest.param("9" * 10_000 + "o!", "line 1, column 1 of the pattern: its box is larger", id="long count"),
-        ("300000000o!", "limit of 200,000,000"),
-        ("o999999999999$o!", "limit of 2,147,483,647"),
+        pytest.param("9" * 10_000 + "o!", "line 1, column 1 of the pattern: it reaches further", id="long count"),
+        ("300000000o!", "limit of 50,000,000"),
+        ("o999999999999$o!", "limit of 1,000,000,000"),
         ("99999o99999$o!", "limit of 2,147,483,647"),
         ("x = 99999, y = 99999\no!", "limit of 2,147,483,647"),
     ],
 )
 def test_bad_pattern(text, message):
     with pytest.raises(Fault) as caught:
-        read_pattern(text)
+        read_pattern(text).rows()
     assert message in caught.value.template.format(*caught.value.values)
 
 
@@ -145,6 +145,6 @@ DEBRIS = "019bo$!#.OAXpy=,x{} \t\r\n\0²\ufffd"
 @given(st.sampled_from(SAMPLES).flatmap(lambda sample: damaged(sample, DEBRIS)))
 def test_damaged_patterns_give_rows_or_a_fault(text):
     try:
-        assert all(0 <= ord(cell) - FIRST_STATE <= 255 for cell in set("".join(read_pattern(text))))
+        assert all(0 <= ord(cell) - FIRST_STATE <= 255 for cell in set("".join(read_pattern(text).rows())))
     except Fault as fault:
         assert "pattern" in fault.template.format(*fault.values)

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 import numpy
 
 from flatlang.base import limits
-from flatlang.base.golly import plaintext, sparse_rle_text
 from flatlang.base.subset import Fault
 from flatlang.engine import views
 from flatlang.engine.maps import SPACE, first_field
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
+from flatlang.formats.golly_maps import edges_suffix, followed_rule
+from flatlang.golly.rle import plaintext, sparse_rle_text
 from flatlang.language.outline import Field
 from flatlang.pictures.plain import check_spelled_size
 
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
 
-# Where the namespace keeps the two constants that the rule `life` derives from its argument.
-LIFE_COUNTS = r"r0_\d+_(born|survives)"
 # Memory that sorting and spelling take at their peak.
 BYTES_FOR_A_CELL = 120
 
@@ -43,27 +41,15 @@ def plaintext_of(world: World) -> str:
 
 
 def golly_rule(world: World) -> str:
-    """That of a world that follows `life`, and otherwise none."""
-    outline = world.outline
-    counts = {found[1]: value for name, value in world.names.items() if (found := re.fullmatch(LIFE_COUNTS, name))}
-    if "life" not in outline.world.rules or len(counts) < 2:
-        return ""
-    assert world.shape
-    born, survives = ("".join(map(str, sorted(set(counts[name])))) for name in ("born", "survives"))
-    # Golly has no cylinder with ends. The nearest is a tube, whose length is written as 0.
-    is_joined = any(outline.wraps)
-    width, height = (
-        world.shape.width * (outline.wrap_x == is_joined),
-        world.shape.height * (outline.wrap_y == is_joined),
-    )
-    grid = f":{'T' if is_joined else 'P'}{width},{height}" if outline.bounded else ""
-    return f"B{born}/S{survives}{'H' * outline.hex}{grid}"
+    """That of a world that follows a standard rule, and otherwise none."""
+    shape, rule = world.made_shape(), followed_rule(world)
+    return rule and rule + edges_suffix(world, shape.width, shape.height)
 
 
 def _cells(world: World, box: Box) -> tuple[Array, Array, Array]:
     """The row, column and state of each cell that must be written, in reading order."""
     nothing = numpy.zeros(0, numpy.int64)
-    field = world.outline.cells.get("live") if golly_rule(world) else first_field(world.outline)
+    field = _state_field(world)
     if field is None:
         return nothing, nothing, nothing
     if _states(world, field, numpy.array([views.default_of(world, field)]))[0]:
@@ -78,6 +64,11 @@ def _cells(world: World, box: Box) -> tuple[Array, Array, Array]:
     rows, columns, states = map(numpy.concatenate, zip(*found, strict=True))
     order = numpy.lexsort((columns, rows))
     return rows[order], columns[order], states[order]
+
+
+def _state_field(world: World) -> Field | None:
+    fields = world.outline.cells
+    return fields.get("live", fields.get("state")) if followed_rule(world) else first_field(world.outline)
 
 
 def _check_count(world: World, count: int) -> None:

@@ -1,0 +1,124 @@
+"""Takes the patterns that a script reads, and lays them on its world, unless that has another rule or other edges."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from flatlang.base.diagnostics import printable
+from flatlang.base.subset import FIRST_STATE, Fault
+from flatlang.builtins.patterns import PatternReading
+from flatlang.engine.maps import first_field, stored_values
+from flatlang.engine.world import World
+from flatlang.kernel.shared import CHUNK_MASK, CHUNK_SHIFT, CHUNK_SIDE
+from flatlang.language.outline import GivenMap
+
+# The standard rules whose `spec` is a rule as Golly names it.
+FAMILIES = ("life", "life_like", "life_generations", "larger_than_life", "wolfram", "rule_table")
+WHICH_IS_MEANT = (
+    "\nto run it as it says, write `flatlang run FILE`, or see `flatlang convert FILE`; "
+    'to keep the world\'s, write `read_pattern("")` or `pattern(text, "")`'
+)
+
+
+def family_member(world: World, name: str) -> object:
+    """An argument or a constant of the world's standard rule, if it has that."""
+    is_followed = not set(FAMILIES).isdisjoint(world.outline.world.rules)
+    found = (value for symbol, value in world.names.items() if re.fullmatch(rf"r0_\d+_{name}", symbol))
+    return next(found, None) if is_followed else None
+
+
+def followed_rule(world: World) -> str:
+    """As Golly names it, if the world follows a standard one."""
+    rules = world.outline.world.rules
+    if "life" not in rules:
+        return spec if isinstance(spec := family_member(world, "spec"), str) else ""
+    born, survives = (family_member(world, name) for name in ("born", "survives"))
+    if not (isinstance(born, list) and isinstance(survives, list)):
+        return ""
+    born, survives = ("".join(map(str, sorted(set(counts)))) for counts in (born, survives))
+    return f"B{born}/S{survives}{'H' * world.outline.hex}"
+
+
+def edges_suffix(world: World, width: int, height: int) -> str:
+    outline = world.outline
+    # Golly has no cylinder with ends. The nearest is a tube, whose length is written as 0.
+    is_joined = any(outline.wraps)
+    width, height = width * (outline.wrap_x == is_joined), height * (outline.wrap_y == is_joined)
+    return f":{'T' if is_joined else 'P'}{width},{height}" if outline.bounded else ""
+
+
+class Patterns(PatternReading):
+    def __init__(self, world: World, rest_of_input: Callable[[], str | bytes]) -> None:
+        self._world, self._rest_of_input = world, rest_of_input
+        # A map is a plain list, which may be copied on its way to the world, so it is known by its contents.
+        self._headers: dict[int, str] = {}
+
+    def pattern_rows(self, text: str, rule: str | None = None) -> list[str]:
+        from flatlang.golly.reading import read_pattern
+
+        pattern = read_pattern(text)
+        rows = pattern.rows()
+        self._headers[hash(tuple(rows))] = pattern.rule if rule is None else rule
+        return rows
+
+    def read_pattern(self, rule: str | None = None) -> list[str]:
+        from flatlang.golly.reading import text_of
+
+        rest = self._rest_of_input()
+        return self.pattern_rows(text_of(rest) if isinstance(rest, bytes) else rest, rule)
+
+    def check_map(self, map: GivenMap) -> None:
+        if self._headers and isinstance(map, list) and all(isinstance(row, str) for row in map):
+            self._check(self._headers.get(hash(tuple(map)), ""))
+
+    def _check(self, header: str) -> None:
+        from flatlang.golly.rules import split_rule, usual_spelling
+
+        world, shape = self._world, self._world.made_shape()
+        rule, edges = split_rule(header)
+        followed, own_edges = followed_rule(world), edges_suffix(world, shape.width, shape.height)
+        if rule and followed and usual_spelling(rule) != usual_spelling(followed):
+            title = "the pattern is for the rule `{}`, and the world follows `{}`"
+            raise Fault(title + WHICH_IS_MEANT, printable(header), followed + own_edges)
+        if edges and re.sub(r"^(.)([0-9]+)$", r"\1\2,\2", edges.upper()) not in (own_edges[1:], "P0,0", "T0,0"):
+            title = "the pattern is for the edges `:{}`, and the world {}"
+            has = f"has `{own_edges}`" if own_edges else "is unbounded"
+            raise Fault(title + WHICH_IS_MEANT, printable(edges), has)
+
+    def place_pattern(self, text: str, rule: str | None = None) -> None:
+        import numpy
+
+        from flatlang.golly.reading import read_pattern
+
+        world, shape, pattern = self._world, self._world.made_shape(), read_pattern(text)
+        self._check(pattern.rule if rule is None else rule)
+        (xs, ys, states), (left, top) = pattern.cells(), pattern.origin(world.outline.bounded)
+        xs, ys = xs + left, -top - ys
+        if not len(states):
+            return
+        field, used = first_field(world.outline), numpy.flatnonzero(numpy.bincount(states)).tolist()
+        stored = stored_values(world, {chr(FIRST_STATE + state) for state in used})
+        if (missing := [state for state in used if chr(FIRST_STATE + state) not in stored]) or not field:
+            hint = "see that its header names its rule, or give the first cell field more values"
+            raise Fault("the pattern has state {}, and the world's cells have no such value\n" + hint, missing[0])
+        if world.outline.bounded:
+            xs, ys = xs + shape.width // 2, ys + (shape.height - 1) // 2
+            if min(xs.min(), ys.min()) < 0 or xs.max() >= shape.width or ys.max() >= shape.height:
+                raise Fault("the pattern has cells outside its world of {} by {}", shape.width, shape.height)
+            cells = ys * shape.width + xs
+        else:
+            across, up = xs >> CHUNK_SHIFT, ys >> CHUNK_SHIFT
+            keys = (across << 32) + up
+            # Most cells are in the chunk of the one before.
+            firsts = numpy.flatnonzero(numpy.diff(keys, prepend=keys[0] - 1))
+            _, some, which = numpy.unique(keys[firsts], return_index=True, return_inverse=True)
+            starts = []
+            for x, y in zip(across[firsts[some]].tolist(), up[firsts[some]].tolist(), strict=True):
+                starts.append(world.kernel.cell_to_write((x << CHUNK_SHIFT, y << CHUNK_SHIFT)))
+                world.watchdog.poll()
+            cells = numpy.array(starts)[which].repeat(numpy.diff(firsts, append=len(keys)))
+            cells += (ys & CHUNK_MASK) * CHUNK_SIDE + (xs & CHUNK_MASK)
+        values = numpy.asarray(world.slot_values(field.slot))
+        table = [stored.get(chr(FIRST_STATE + state), 0) for state in range(used[-1] + 1)]
+        values[cells] = numpy.array(table, values.dtype)[states]

@@ -1,0 +1,127 @@
+"""Golly's macrocell format, a quadtree: takes its text and leaves a pattern, or cells and leaves its text."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+import numpy
+
+from flatlang.base import limits
+from flatlang.base.polling import poll
+from flatlang.base.subset import FIRST_STATE, LAST_STATE, Fault
+from flatlang.golly import pattern as patterns
+from flatlang.golly.pattern import TOO_MANY, TOO_WIDE, Pattern, fault_at, number, pattern_of
+
+# A leaf of two states is 8 cells a side, and one of more states is 2.
+RASTER_LEVEL = 3
+DEEPEST = limits.PATTERN_SIDE.bit_length() + 1
+RASTER = re.compile(r"(?:[.*]{0,8}\$){0,8}|(?:[.*]{0,8}\$){0,7}[.*]{1,8}")
+BRANCH = re.compile(r"([0-9]{1,9})" + r" +([0-9]{1,9})" * 4)
+
+
+@dataclass
+class Macrocell(Pattern):
+    """A node is its level and its four quarters. Those of level 1 are states, and node 0 is empty."""
+
+    nodes: list[tuple[int, ...]] = field(default_factory=list)
+    text: str = ""  # of the nodes
+
+    def rows(self) -> list[str]:
+        cells = zip(*(each.tolist() for each in self.cells()), strict=True)
+        return pattern_of([(x, y, chr(FIRST_STATE + state)) for x, y, state in cells], "").rows()
+
+    def cells(self) -> patterns.Cells:
+        """In no order."""
+        quarters = numpy.array(self.nodes, numpy.int32)[:, 1:]
+        held = numpy.array([len(self.nodes) - 1], numpy.int32)[: len(self.nodes) - 1]
+        xs = ys = numpy.zeros(len(held), numpy.int32)
+        for _ in range(self.nodes[-1][0]):
+            parents, places = quarters[held].nonzero()
+            held, places = quarters[held[parents], places], places.astype(numpy.int32)
+            xs, ys = 2 * xs[parents] + (places & 1), 2 * ys[parents] + (places >> 1)
+            poll()
+        return xs.astype(numpy.int64), ys.astype(numpy.int64), held
+
+
+def read_macrocell(text: str) -> Macrocell:
+    nodes: list[tuple[int, ...]] = [(0,) * 5]
+    populations, numbered, lines = [0], [0], []
+
+    def node(level: int, *quarters: int) -> int:
+        nodes.append((level, *quarters))
+        populations.append(sum(populations[each] if level > 1 else each > 0 for each in quarters))
+        return len(nodes) - 1
+
+    small: dict[tuple[int, ...], int] = {}
+
+    def square(rows: list[str], level: int, x: int, y: int) -> int:
+        if not level:
+            return int(rows[y][x] == "*")
+        half = 1 << level - 1
+        key = (level, *(square(rows, level - 1, x + right, y + down) for down in (0, half) for right in (0, half)))
+        if level == RASTER_LEVEL or key not in small:
+            small[key] = node(*key) if level == RASTER_LEVEL or any(key[1:]) else 0
+        return small[key]
+
+    for found in re.finditer(r"(?m)^(?!#|\[M2\]).+", text):
+        if not (line := found[0].strip()):
+            continue
+        if RASTER.fullmatch(line):
+            square([row.ljust(8) for row in (line + "$" * 8).split("$")], RASTER_LEVEL, 0, 0)
+        elif branch := BRANCH.fullmatch(line):
+            level, *quarters = map(int, branch.groups())
+            if level > DEEPEST:
+                raise fault_at(text, found.start(), TOO_WIDE)
+            if level == 1 and max(quarters) > LAST_STATE:
+                raise fault_at(text, found.start(), "a state goes up to {}", LAST_STATE)
+            if level != 1:
+                quarters = [numbered[each] if each < len(numbered) else -1 for each in quarters]
+                if not level or any(each < 0 or (each and nodes[each][0] != level - 1) for each in quarters):
+                    raise fault_at(text, found.start(), "a node's quarters must be earlier nodes of half its size")
+            node(level, *quarters)
+        else:
+            raise fault_at(
+                text, found.start(), "expected a node of a macrocell file: five numbers, or `.`, `*` and `$`"
+            )
+        if populations[-1] > limits.PATTERN_CELLS:
+            raise fault_at(text, found.start(), TOO_MANY)
+        numbered.append(len(nodes) - 1)
+        lines.append(line + "\n")
+        poll()
+    half = 1 << nodes[-1][0] >> 1
+    pattern = Macrocell(corner=(-half, 1 - half), nodes=nodes, text="".join(lines))
+    if rule := re.search(r"(?m)^#R(.*)", text):
+        pattern.rule = rule[1].strip()
+    if generation := re.search(r"(?m)^#G *+([0-9]++)", text):
+        pattern.generation = number(generation[1][-18:])
+    return pattern
+
+
+def macrocell_text(cells: patterns.Cells, rule: str, generation: int, has_two_states: bool) -> str:
+    """Golly reads only the kind of leaf that suits the rule."""
+    xs, ys, held = cells[0], cells[1] - 1, cells[2].astype(numpy.int64)
+    if not 0 <= held.min(initial=0) <= held.max(initial=0) <= LAST_STATE:
+        raise Fault("a macrocell file holds states from 0 to {}", LAST_STATE)
+    depth = max(int(max(abs(each).max(initial=0) for each in (xs, ys))).bit_length() + 1, RASTER_LEVEL + 1)
+    if depth > DEEPEST:
+        raise Fault(TOO_WIDE)
+    xs, ys = xs + (1 << depth - 1), ys + (1 << depth - 1)
+    lines: list[str] = []
+    for level in range(RASTER_LEVEL if has_two_states else 1, depth + 1 if len(held) else 0):
+        shift = RASTER_LEVEL if has_two_states and level == RASTER_LEVEL else 1
+        side = 1 << shift
+        places, which = numpy.unique(xs >> shift << DEEPEST | ys >> shift, return_inverse=True)
+        parts = numpy.zeros((len(places), side * side), numpy.uint8 if shift > 1 else numpy.int64)
+        parts[which, ys % side * side + xs % side] = held
+        distinct, held = numpy.unique(parts, axis=0, return_inverse=True)
+        xs, ys, held = places >> DEEPEST, places & (1 << DEEPEST) - 1, held.ravel() + len(lines) + 1
+        for each in distinct.tolist():
+            lines.append(_raster(each) if shift > 1 else " ".join(map(str, [level, *each])))
+        poll()
+    header = ["[M2] (flatlang)", *[f"#R {rule}"] * bool(rule), *[f"#G {generation}"] * bool(generation)]
+    return "\n".join([*header, *lines, ""])
+
+
+def _raster(states: list[int]) -> str:
+    return re.sub(r"(.{8})", lambda row: row[0].rstrip(".") + "$", "".join(".*"[state] for state in states))

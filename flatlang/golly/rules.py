@@ -1,0 +1,86 @@
+"""Takes a rule as Golly names it, and leaves its edges, and the standard rule that can run it."""
+
+import re
+from typing import NamedTuple
+
+from flatlang.base.diagnostics import printable
+from flatlang.base.subset import Fault
+from flatlang.golly.pattern import number
+
+LIFE = "B3/S23"
+MAP = r"MAP(?:[\w+/]{86}|[\w+/]{22}|[\w+/]{6})(?:==)?"
+# The first that fits. Any other name is that of a table.
+FAMILIES = {
+    "life": r"(?i)b[0-9]*[/_]?s[0-9]*|s[0-9]*/?b[0-9]*|[0-9]*/[0-9]*",
+    "life_generations": rf"{MAP}/[0-9]+|(?i:[-0-9a-z]*[/_][-0-9a-z]*[/_][cg]?[0-9]+[hv]?)",
+    "life_like": rf"{MAP}|(?i:(?:[bs]?(?:[0-9][-aceijknqrtwyz]*+)*+[/_]?){{2}}[hv]?)",
+    "wolfram": r"(?i)w[0-9]+",
+    "larger_than_life": r"(?i)r[0-9]+,.*|[0-9]+(?:,[0-9]+){4}",
+}
+TABLE = "rule_table"
+VON_NEUMANNS = ("jvn29", "nobili32", "hutton32")
+OTHER_EDGES = {"K": "a Klein bottle", "C": "a cross-surface", "S": "a sphere"}
+KNOWN_EDGES = "\nit has the open plane, and a plane or a torus of a fixed size, as in `:P30,20` and `:T30,20`"
+
+
+class Edges(NamedTuple):
+    shape: str  # P or T
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return f":{self.shape}{self.width},{self.height}"
+
+
+def split_rule(written: str) -> tuple[str, str]:
+    """The rule, and its edges without their colon."""
+    rule, _, edges = "".join(written.split()).partition(":")
+    return LIFE if rule.lower() == "life" else rule, edges
+
+
+def edges_of(written: str) -> Edges | None:
+    """None stands for the open plane."""
+    found = re.fullmatch(r"([PT])([0-9]+)(?:,([0-9]+))?", written.upper())
+    sides = [number(each or found[2]) for each in found.groups()[1:]] if found else []
+    if not written or sides == [0, 0]:
+        return None
+    if found and all(sides):
+        return Edges(found[1], *sides)
+    if found:
+        name = "an endless tube" if found[1] == "T" else "an endless strip"
+    elif re.match(r"(?i)T.*[+-]", written):
+        name = "a torus with a shift"
+    else:
+        name = OTHER_EDGES.get(written[0].upper(), "a kind of grid")
+    raise Fault("the edges `:{}` are {}, which flatlang does not have" + KNOWN_EDGES, printable(written[:40]), name)
+
+
+def family_of(rule: str) -> str:
+    if rule.lower() in VON_NEUMANNS:
+        raise Fault("the rule `{}` is one of Golly's JvN rules, which flatlang does not have", rule)
+    family = next((name for name, form in FAMILIES.items() if re.fullmatch(form, rule)), TABLE)
+    return "life_like" if family == "life" and ("_" in rule or re.search(r"(?i)(b|^[0-9]*/)[0-9]*0", rule)) else family
+
+
+def is_hexagonal(rule: str) -> bool:
+    if rule.startswith("MAP"):
+        return bool(re.fullmatch(r"MAP[\w+/]{22}(==)?(/[0-9]+)?", rule))
+    return family_of(rule) in ("life_like", "life_generations") and rule[-1] in "hH"
+
+
+def range_of(rule: str) -> int:
+    """How far a cell looks."""
+    found = re.match(r"(?i)r?([0-9]+),", rule)
+    return number(found[1]) if found else 1
+
+
+def usual_spelling(rule: str) -> str:
+    """Two rules that have the same are one rule."""
+    found = re.fullmatch(r"([bs]?)([^bs/_]*)[/_]?([bs]?)([^bs/_]*?)(?:[/_][cg]?([0-9]+))?([hv]?)", rule.lower())
+    if not found or rule.startswith("MAP") or rule.lower() in VON_NEUMANNS or family_of(rule) == TABLE:
+        return rule
+    parts = [found[2], found[4]] if found[1] == "b" or found[3] == "s" else [found[4], found[2]]
+    if family_of(rule) in ("wolfram", "larger_than_life"):
+        return re.sub(",C[01],", ",C2,", rule.upper())
+    counts = (sorted({"".join(sorted(each)) for each in re.findall(r"[0-9][-a-z]*", part)}) for part in parts)
+    return f"{[*counts]} {found[5] or 2} {found[6]}"
