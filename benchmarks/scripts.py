@@ -69,6 +69,8 @@ for line in sys.stdin:
 print(len(tally), max(tally.values()))
 """
 
+LINES = TALLY.replace("[int, ", "[text, ").replace("read_int()", "strip(read_line())")
+
 WRITING = """
 let out = ""
 for n in 1..200_000:
@@ -88,7 +90,9 @@ PAIRS = {
     "breadth-first search of 1000 by 1000, with a dict and a queue": (SEARCH, SEARCH_IN_PYTHON),
     "longest common subsequence of two lists of 2,500": (TABLE, TABLE_IN_PYTHON),
     "reading and tallying 1e6 numbers": (TALLY, TALLY_IN_PYTHON),
+    "reading 1e6 lines and tallying them as texts": (LINES, TALLY_IN_PYTHON.replace("int(line)", "line.strip()")),
     "printing 2e5 lines and growing a text": (WRITING, WRITING_IN_PYTHON),
+    "the same, with 2e6 lines": (WRITING.replace("200_", "2_000_"), WRITING_IN_PYTHON.replace("200_", "2_000_")),
 }
 
 

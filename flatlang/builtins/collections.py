@@ -50,8 +50,9 @@ def item_at(items: Sequence[Item], index: int) -> Item:
 
 @primitive(EDITING, "{list[T]}[{int}] = {T}")
 def set_item(items: list[Item], index: int, item: Item) -> None:
-    edited(items)
-    items[position(index, len(items))] = item
+    at = position(index, len(items))
+    items[at] = item
+    edited_at(items, at)
 
 
 @primitive(CARRYING, "{list[T]}[{range}] -> list[T]", "{text}[{range}] -> text")
@@ -75,15 +76,16 @@ def tail(items: Joinable, first: int) -> Joinable:
 @primitive(EDITING, "{list[T]}.append({item: T})")
 def append(items: list[Item], item: Item) -> None:
     """Adds an item at the end."""
-    edited(items)
     collect(items, item)
+    edited_at(items, len(items) - 1)
 
 
 @primitive(EDITING, "{list[T]}.insert({index: int}, {item: T})")
 def insert(items: list[Item], index: int, item: Item) -> None:
     """Puts an item in at an index, and moves the later ones along."""
     at = len(items) if index == len(items) else position(index, len(items))
-    append(items, item)
+    edited(items)
+    collect(items, item)
     for later in range(len(items) - 1, at, -1):
         items[later] = items[later - 1]
     items[at] = item
@@ -127,8 +129,9 @@ def pop(items: list[Item]) -> Item:
     """Takes the last item away, or that at an index or a key, and gives it."""
     if len(items) == 0:
         raise Fault("cannot `pop` from an empty list")
-    edited(items)
-    return items.pop()
+    item = items.pop()
+    edited_at(items, len(items))
+    return item
 
 
 @primitive(EDITING, "{list[T]}.pop({index: int}) -> T")
@@ -216,8 +219,8 @@ def values_of(table: dict[Key, Item], items: list[Item]) -> list[Item]:
 
 @primitive(EDITING, "{dict[K, V]}[{K}] = {V}")
 def put(table: dict[Key, Item], key: Key, item: Item) -> None:
-    edited(table)
     table[key] = item
+    edited_at(table, key)
 
 
 @primitive(FALLIBLE)

@@ -5,25 +5,26 @@ from __future__ import annotations
 import codecs
 import io
 import re
+from array import array
 from collections.abc import Callable
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import QUOTED_WIDTH, printable
 from flatlang.base.subset import Fault
 from flatlang.builtins.numbers import whole_number
-from flatlang.language.primitives import Facts, Places, Reads, hosted
+from flatlang.builtins.reading import AFTER_TOKEN, READ_AT, READ_FROM, READING, SOLID_END
+from flatlang.language.primitives import hosted
 
 CHUNK_BYTES = 1 << 16
 SPACE = re.compile(r"\s*")
 PLAIN_NUMBER = re.compile(r"\s*+(-?[0-9]{1,18}+)(?=[^0-9])")
 WHOLE_NUMBER = re.compile(r"\s*([+-]?[0-9]*)")
 WORD = re.compile(r"\s*(\S*)")
+PLAIN_WORD = re.compile(r"\s*+(\S++)\s")
 LETTERS = re.compile(r"\s*([A-Za-z]*[^\W\d_]*)")  # the first class is only quicker
 REST_IF_BLANK = re.compile(r"[^\S\n]*")
 UNDECODED = re.compile("[\udc80-\udcff]")  # what `surrogateescape` makes of a byte that is not UTF-8
 ENDED = "the input ended where {} was expected\nsee that it is complete, or test `has_input()` first"
-
-READING = Facts(reads=[Reads.INPUT], changes=(), fails=True, places=Places.SEES)
 
 
 class Input:
@@ -39,31 +40,38 @@ class Input:
         self._decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), True)
         self.latest_lines: object = None  # by which a map is known to come straight from here
         self._text, self._ended, self._lines_dropped = "", False, 0
-        self._at = self._solid = 0  # only white space lies beyond the second
-        self._last = -1  # where the latest read began
-        self._after_token = False
+        # Machine code reads by these two, and moves the first. `on_fetch` hears when the second is replaced.
+        self.cursor, self.codes = memoryview(array("q", [0, -1, 0, 0])), memoryview(b"")
+        self.on_fetch: Callable[[], None] = lambda: None
 
     @property
     def position(self) -> tuple[int, int, bool]:
-        return self._at, self._last, self._after_token
+        return self.cursor[READ_AT], self.cursor[READ_FROM], bool(self.cursor[AFTER_TOKEN])
 
     @position.setter
     def position(self, position: tuple[int, int, bool]) -> None:
-        self._at, self._last, self._after_token = position
+        self.cursor[READ_AT], self.cursor[READ_FROM], self.cursor[AFTER_TOKEN] = position
 
     def _more(self, until: str | None = "", keeps_bytes: bool = False) -> bool:
         """Reads on, until this text has come or, for None, to the end. False if nothing was left."""
         if self._ended:
             return False
-        if not (keeps_bytes or self.rewindable or (until == "" and self._at == 0)):
+        if not (keeps_bytes or self.rewindable or (until == "" and self.cursor[READ_AT] == 0)):
             self._bytes = None
-        cut = 0 if self.rewindable else max(min(self._at, self._last if self._last >= 0 else 0) - QUOTED_WIDTH, 0)
+        cut = (
+            0
+            if self.rewindable
+            else max(
+                min(self.cursor[READ_AT], self.cursor[READ_FROM] if self.cursor[READ_FROM] >= 0 else 0) - QUOTED_WIDTH,
+                0,
+            )
+        )
         self._lines_dropped += self._text.count("\n", 0, cut)
-        pieces, size = [self._text[cut:]], len(self._text) - self._at
-        self._at, self._last = self._at - cut, self._last - cut
+        pieces, size = [self._text[cut:]], len(self._text) - self.cursor[READ_AT]
+        self.cursor[READ_AT], self.cursor[READ_FROM] = self.cursor[READ_AT] - cut, self.cursor[READ_FROM] - cut
         try:
             while not self._ended and (len(pieces) == 1 or until is None or until not in pieces[-1]):
-                data = self._fetch(max(CHUNK_BYTES, size))
+                data = self._fetch(max(CHUNK_BYTES, size, len(pieces[0])))
                 self._ended = not data
                 if self._bytes is not None:
                     self._bytes.append(data)
@@ -72,41 +80,45 @@ class Input:
                     raise Fault("this reads more than the limit of {:,} characters at once", limits.COLLECTION_LENGTH)
         finally:
             self._text = "".join(pieces)
-            self._solid = len(self._text.rstrip())
+            self.cursor[SOLID_END] = len(self._text.rstrip())
+            self.codes = memoryview(b"" if until is None else self._text.encode("ascii", "replace"))
+            self.on_fetch()
         return True
 
     def _match(self, pattern: re.Pattern[str]) -> re.Match[str]:
         """Every pattern here matches anywhere. One that reaches the end of the buffer may go on in the next bytes."""
         while True:
-            found = pattern.match(self._text, self._at)
+            found = pattern.match(self._text, self.cursor[READ_AT])
             assert found
             if found.end() < len(self._text) or not self._more():
                 return found
 
     def _token(self, pattern: re.Pattern[str]) -> str:
-        found = pattern.match(self._text, self._at)
+        found = pattern.match(self._text, self.cursor[READ_AT])
         if not found or found.end() == len(self._text):
             found = self._match(pattern)
         if token := found[1]:
-            self._last, self._at = found.span(1)
-            self._after_token = True
+            self.cursor[READ_FROM], self.cursor[READ_AT] = found.span(1)
+            self.cursor[AFTER_TOKEN] = 1
         return token
 
-    @hosted(READING, "has_input() -> bool")
-    def has_input(self) -> bool:
-        """Whether anything but white space is left of the input, which `:input FILE` sets."""
-        return self._at < self._solid or self._match(SPACE).end() < len(self._text)
+    @hosted(READING)
+    def has_more_input(self) -> bool:
+        return self.cursor[READ_AT] < self.cursor[SOLID_END] or self._match(SPACE).end() < len(self._text)
 
-    @hosted(READING, "read_int() -> int")
-    def read_int(self) -> int:
-        """The next whole number of the input, which `:input FILE` sets."""
-        if found := PLAIN_NUMBER.match(self._text, self._at):
-            self._last, self._at = found.span(1)
-            self._after_token = True
+    @hosted(READING)
+    def read_any_int(self) -> int:
+        if found := PLAIN_NUMBER.match(self._text, self.cursor[READ_AT]):
+            self.cursor[READ_FROM], self.cursor[READ_AT] = found.span(1)
+            self.cursor[AFTER_TOKEN] = 1
             return int(found[1])
         token = self._token(WHOLE_NUMBER)
         if token in ("", "+", "-"):
-            word = token + (self._token(WORD) if not token or self._text[self._at : self._at + 1].strip() else "")
+            word = token + (
+                self._token(WORD)
+                if not token or self._text[self.cursor[READ_AT] : self.cursor[READ_AT] + 1].strip()
+                else ""
+            )
             if not word:
                 raise Fault(ENDED, "a whole number")
             raise Fault("expected a whole number, but the input has {!r}\nmend the input, or read it as a word", word)
@@ -115,6 +127,11 @@ class Input:
     @hosted(READING, "read_word() -> text")
     def read_word(self) -> str:
         """The input up to the next white space."""
+        cursor, text = self.cursor, self._text
+        if text.isascii() and (found := PLAIN_WORD.match(text, cursor[READ_AT])):
+            cursor[READ_FROM], cursor[READ_AT] = found.span(1)
+            cursor[AFTER_TOKEN] = 1
+            return found[1]
         if word := self._token(WORD):
             return _decoded(word)
         raise Fault(ENDED, "a word")
@@ -125,25 +142,29 @@ class Input:
         return self._token(LETTERS)
 
     def _start_lines(self) -> None:
-        if self._after_token:
+        if self.cursor[AFTER_TOKEN]:
             end = self._match(REST_IF_BLANK).end()
             if self._text[end : end + 1] in ("\n", ""):
-                self._at = min(end + 1, len(self._text))
-        self._after_token = False
+                self.cursor[READ_AT] = min(end + 1, len(self._text))
+        self.cursor[AFTER_TOKEN] = 0
 
     def _line(self) -> str | None:
         self._start_lines()
-        if (end := self._text.find("\n", self._at)) < 0:
+        if (end := self._text.find("\n", self.cursor[READ_AT])) < 0:
             self._more("\n")
-            end = self._text.find("\n", self._at) % (len(self._text) + 1)
-        if self._at == len(self._text):
+            end = self._text.find("\n", self.cursor[READ_AT]) % (len(self._text) + 1)
+        if self.cursor[READ_AT] == len(self._text):
             return None
-        self._last, self._at = self._at, min(end + 1, len(self._text))
-        return _decoded(self._text[self._last : end])
+        self.cursor[READ_FROM], self.cursor[READ_AT] = self.cursor[READ_AT], min(end + 1, len(self._text))
+        return _decoded(self._text[self.cursor[READ_FROM] : end])
 
     @hosted(READING, "read_line() -> text")
     def read_line(self) -> str:
         """The next line of the input."""
+        cursor, text = self.cursor, self._text
+        if (end := text.find("\n", at := cursor[READ_AT])) >= 0 and not cursor[AFTER_TOKEN] and text.isascii():
+            cursor[READ_FROM], cursor[READ_AT] = at, end + 1
+            return text[at:end]
         if (line := self._line()) is None:
             raise Fault(ENDED, "a line")
         return line
@@ -160,13 +181,13 @@ class Input:
     def read_block(self) -> str:
         """The input up to an empty line."""
         lines: list[str] = []
-        last = self._last
+        last = self.cursor[READ_FROM]
         while (line := self._line()) is not None and (line.strip() or not lines):
             if line.strip():
                 lines.append(line)
-                last = self._last - self._at
+                last = self.cursor[READ_FROM] - self.cursor[READ_AT]
         if lines and line is not None:
-            self._last = max(self._last + last, 0)
+            self.cursor[READ_FROM] = max(self.cursor[READ_FROM] + last, 0)
         block = self.latest_lines = "\n".join(lines)
         return block
 
@@ -187,7 +208,7 @@ class Input:
     def read_sole_table(self) -> list[list[str]]:
         """For the map of a script that reads nothing else."""
         table = self.read_table()
-        if self.has_input():
+        if self.has_more_input():
             self._token(WORD)
             hint = "delete the blank lines inside the table, and any title or notes around it"
             raise Fault("a blank line ends the table, and nothing reads the rest\n" + hint)
@@ -198,10 +219,10 @@ class Input:
         """The whole input, a PNG or the like, as a map: rows of colours, each written #rrggbb."""
         from flatlang.base.pixels import colors_of_image
 
-        if self._at or self._bytes is None:
+        if self.cursor[READ_AT] or self._bytes is None:
             raise Fault("an image is the whole input, and some has been read\nread it once, and nothing else")
         self._more(None, keeps_bytes=True)
-        self._at, self._last = len(self._text), -1
+        self.cursor[READ_AT], self.cursor[READ_FROM] = len(self._text), -1
         return colors_of_image(b"".join(self._bytes), self._reserve, self._poll)
 
     @hosted(READING, "read_all() -> text")
@@ -209,30 +230,32 @@ class Input:
         """The rest of the input."""
         text, end = self._rest(), len(self._text)
         if not text.isascii() and (stray := UNDECODED.search(text)):
-            self._last = end - len(text) + stray.start()
+            self.cursor[READ_FROM] = end - len(text) + stray.start()
         self.latest_lines = text
         return _decoded(text)
 
     def _rest(self) -> str:
         self._start_lines()
         self._more(None)
-        start, self._at = self._at, len(self._text)
-        self._last = max(start, len(self._text.rstrip()) - 1) if start < self._at else self._last
+        start, self.cursor[READ_AT] = self.cursor[READ_AT], len(self._text)
+        self.cursor[READ_FROM] = (
+            max(start, len(self._text.rstrip()) - 1) if start < self.cursor[READ_AT] else self.cursor[READ_FROM]
+        )
         return self._text[start:]
 
     def pattern_file(self) -> str | bytes:
         """The rest of the input. If that is all of it, it may be compressed."""
-        is_whole = not self._at and self._bytes is not None
+        is_whole = not self.cursor[READ_AT] and self._bytes is not None
         self._more(None, keeps_bytes=is_whole)
         text = self._rest()  # a comment may be in any encoding
-        self._last = -1  # its own errors name their line
+        self.cursor[READ_FROM] = -1  # its own errors name their line
         return b"".join(self._bytes or ()) if is_whole else text
 
     def last_line(self) -> str:
         """Words for an error's note, or none if nothing has been read."""
-        if self._last < 0:
+        if self.cursor[READ_FROM] < 0:
             return ""
-        text, at = self._text, self._last
+        text, at = self._text, self.cursor[READ_FROM]
         start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at) % (len(text) + 1)
         first, last = max(start, at - QUOTED_WIDTH // 2), min(end, at + QUOTED_WIDTH // 2)
         quoted = "..." * (first > start) + printable(text[first:last]) + "..." * (last < end)

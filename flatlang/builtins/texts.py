@@ -8,6 +8,8 @@ from flatlang.builtins.numbers import whole_number
 from flatlang.kernel.polling import check_length
 from flatlang.language.primitives import FALLIBLE, PURE, Facts, Places, hosted, primitive
 
+SIGNED_DIGITS, MANY_DIGITS = re.compile(r"-?[0-9]+"), re.compile(r"[0-9]{19}")
+
 
 @hosted(PURE, "upper({text}) -> text")
 def upper(text: str) -> str:
@@ -49,8 +51,8 @@ def ints(text: str) -> list[int]:
 
 
 def ints_at_once(text: str) -> list[int]:
-    found = re.findall(r"-?[0-9]+", text)
-    return [*map(int if max(map(len, found), default=0) < 19 else whole_number, found)]
+    found = SIGNED_DIGITS.findall(text)
+    return [*map(int if len(text) < 19 or not MANY_DIGITS.search(text) else whole_number, found)]
 
 
 @hosted(FALLIBLE, "index({text}, {text}) -> int")

@@ -214,7 +214,9 @@ def _check_effects(checker: Checker, functions: list[ir.Function]) -> None:
 def _complete_outline(checker: Checker, functions: list[ir.Function]) -> None:
     everything = {effect for function in functions for effect in function.effects}
     checker.outline.indexed = Reads.OCCUPANTS in everything
-    checker.outline.watched = not everything.isdisjoint([Reads.STABLE, Reads.REPEATS, Changes.PLAN, Changes.SEEN])
+    checker.outline.watched = not everything.isdisjoint(
+        [Reads.STABLE, Reads.REPEATS, Changes.PLAN, Changes.SEEN, Changes.SUPPOSE]
+    )
     may_plan = checker.live or not everything.isdisjoint([Changes.PLAN, Changes.SEEN])
     checker.outline.hiding = may_plan and any(field.hidden for field in checker.outline.fields)
     checker.outline.watched |= checker.outline.hiding or (Reads.HIGHWAY in everything and checker.outline.bounded)

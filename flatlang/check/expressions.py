@@ -1,6 +1,7 @@
 """Literals and indexing."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import LARGEST
@@ -83,6 +84,29 @@ def formatted(scope: Scope, primitive: str, span: Span, values: list[ir.Expressi
             arguments.append(without_plan(value))
             form.append(arguments[-1].type)
     return ir.Primitive(span, type, primitive, [ir.Constant(span, INT, scope.checker.form_number(form)), *arguments])
+
+
+def grown_from(scope: Scope, old: ir.Expression, new: ir.Expression) -> ir.Expression:
+    """`"{log}!"` as `log + "!"`, if that is given to `log`, since a join does not copy the old text."""
+
+    def is_old(part: ir.Expression) -> bool:
+        if isinstance(old, ir.ReadField):
+            return isinstance(part, ir.ReadField) and part.field is old.field
+        return isinstance(old, ir.Load) and isinstance(part, ir.Load) and part.variable is old.variable
+
+    if not (isinstance(new, ir.Primitive) and new.name == "formatted" and any(map(is_old, new.arguments))):
+        return new
+    number, values = new.arguments[0], iter(new.arguments[1:])
+    assert isinstance(number, ir.Constant)
+    form = scope.checker.forms[number.value]
+    parts = [
+        ir.Constant(new.span, TEXT, each) if isinstance(each, str) else next(values) for each in form if each != ""
+    ]
+    at = [*map(is_old, parts)].index(True)
+    before, after = (
+        [formatted(scope, "formatted", new.span, side)] if side else [] for side in (parts[:at], parts[at + 1 :])
+    )
+    return reduce(lambda a, b: ir.Primitive(new.span, TEXT, "joined", [a, b]), [*before, parts[at], *after])
 
 
 def of_one_type(scope: Scope, nodes: list[tree.Expr], expected: Type | None) -> list[ir.Expression]:

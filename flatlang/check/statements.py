@@ -7,7 +7,7 @@ from functools import partial
 from flatlang.base import limits
 from flatlang.base.diagnostics import Span
 from flatlang.check.calls import returned
-from flatlang.check.expressions import formatted, indexed, item
+from flatlang.check.expressions import formatted, grown_from, indexed, item
 from flatlang.check.list_fields import edit_by
 from flatlang.check.mistakes import Mistake, Undeclared, declared_twice, described
 from flatlang.check.operators import arithmetic, compared, contains, right_operand
@@ -126,7 +126,7 @@ def _assign(
 
     def new_value(old: ir.Expression) -> ir.Expression:
         if not symbol:
-            return fit(given(old.type), old.type)
+            return grown_from(scope, old, fit(given(old.type), old.type))
         result = arithmetic(scope, symbol, old, right_operand(scope, old, node.value), span)
         hint = "start it as a real, as in `0.0`, or divide with `//`" if result.type == REAL else ""
         return fit(result, old.type, hint)

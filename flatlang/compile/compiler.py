@@ -77,6 +77,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     sites = Sites(earlier.numbers, last=earlier.last) if earlier else Sites()
     outline = program.outline
     code = Code(outline, {function.symbol: function for function in program.functions}, [], {}, {}, {}, set(), {})
+    code.forms = program.forms
     glue_source, definitions, titles = glue(outline, code.constants), [], {}
     own, for_machine = script_functions(program.functions), {}
     inner = called_in_loops([*own])

@@ -15,7 +15,7 @@ from flatlang.compile import loops
 from flatlang.compile.glue import python_object
 from flatlang.language import ir
 from flatlang.language.code import Code
-from flatlang.language.primitives import Changes
+from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import NOTHING, RANGE, Type
 from flatlang.language.values import family_of, python_type
 
@@ -26,6 +26,9 @@ BINARY = {
 COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE, "in": ast.In}
 
 SHORTEST_TABLE = 9
+
+# These change cells in ways that the journal of a `suppose` would miss.
+IN_BULK = set(effects.SCRIPT_ONLY) - {Changes.VARIABLE, Reads.INPUT, Changes.RUN, Changes.SUPPOSE}
 
 # The name of each constant list and dict of a function. They are made once.
 Tables = dict[ir.Expression, str]
@@ -165,7 +168,8 @@ class Writer:
             case ir.Survive(agent=agent, body=body):
                 return self._block(body) + self._survival(agent, body)
             case ir.Suppose(body=body):
-                return [ast.With([ast.withitem(call("supposing"))], self._block(body))]
+                is_noted = constant(IN_BULK.isdisjoint(effects.effects_of(body)))
+                return [ast.With([ast.withitem(call("supposing", is_noted))], self._block(body))]
         raise AssertionError(statement)
 
     def _stored(self, variable: ir.Variable) -> str:

@@ -13,6 +13,7 @@ from functools import partial
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import Span
 from flatlang.base.limits import COLLECTION_LENGTH
+from flatlang.compile.detours import with_detours
 from flatlang.compile.glue import python_object
 from flatlang.compile.inlining import USUAL_CASES, filled, inlined
 from flatlang.compile.outlining import (
@@ -30,11 +31,12 @@ from flatlang.language import ir
 from flatlang.language.code import FINISHED, RETURNED, Code, Loop
 from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import BOOL, INT, NOTHING, RANGE, TEXT
-from flatlang.language.values import python_type
+from flatlang.language.values import PRINTED_AS_IS, python_type
 
 # What script code calls in place of these: the host picks the path by the size of the job.
 FROM_SCRIPT = {
     "send_text": "send_from_script",
+    "read_int": "read_any_int",
     "marked": "marked_from_script",
     "count_marked": "count_marked_from_script",
     "agents_of": "agents_from_script",
@@ -67,6 +69,7 @@ kept_x += kept_y
 TARGET = kept_x
 kept_x = None
 """
+MEASURED = "kept_x if len(kept_x := TEXT) < SHORT_COLLECTION else check_length(len(kept_x), 0) or kept_x"
 RESUMING = """
 taken = 0
 paused = False
@@ -91,7 +94,7 @@ class ScriptWriter(Writer):
         own: set[ir.Function],
         is_inner: bool,
     ) -> None:
-        super().__init__(function, site, code, tables)
+        super().__init__(function := with_detours(function), site, code, tables)
         self._own, self._mentions = own, mentions(function)
         # Copying a list to machine code pays only if the next visit finds it unchanged.
         self._lists_settled = function.is_top
@@ -116,7 +119,26 @@ class ScriptWriter(Writer):
             written = self._inlined(primitive)
             assert isinstance(written, ast.Expr)
             return written.value
+        if primitive.name in ("write", "formatted") and (text := self._interpolated(primitive)):
+            return call("printing", text) if primitive.name == "write" else self._measured(text, primitive)
         return call(FROM_SCRIPT.get(primitive.name, primitive.name), *self._arguments(primitive))
+
+    def _interpolated(self, primitive: ir.Primitive) -> ast.expr | None:
+        """As an f-string, if Python writes its values as a script does."""
+        number, *values = primitive.arguments
+        assert isinstance(number, ir.Constant)
+        if not all(value.type.name in PRINTED_AS_IS for value in values):
+            return None
+        holes = (ast.FormattedValue(self._value(value), -1, None) for value in values)
+        form = self._code.forms[number.value]
+        return ast.JoinedStr([constant(part) if isinstance(part, str) else next(holes) for part in form])
+
+    def _measured(self, text: ast.expr, primitive: ir.Primitive) -> ast.expr:
+        if all(value.type != TEXT for value in primitive.arguments):
+            return text
+        (written,) = filled(MEASURED, TEXT=text)
+        assert isinstance(written, ast.Expr)
+        return written.value
 
     def _inlined(self, primitive: ir.Primitive) -> ast.stmt:
         later = ir.walk(primitive.arguments[1:])

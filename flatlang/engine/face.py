@@ -21,6 +21,9 @@ class Kernel:
     registers: memoryview
     cells: memoryview
     cell_words: memoryview
+    occupants: memoryview
+    cursor: memoryview
+    input_codes: memoryview
     chunk_places: memoryview
     directory: memoryview
     agents: memoryview
@@ -45,9 +48,10 @@ class Kernel:
     COMMANDS_HEARD: bool
     STENCILLED: bool
     write_out_skips: Callable[[], None]
+    printing: Callable[[str], object]
     lose_track: Callable[[], None]
     tell_commands: Callable[[int], None]
-    supposing: Callable[[], Any]
+    supposing: Callable[[bool], Any]
 
     # From the script
     main: Callable[[], Any]

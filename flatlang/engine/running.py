@@ -21,6 +21,8 @@ from flatlang.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.language.code import TICK_HOOKS, Until
 
 SLICE_SECONDS = 0.02
+# In a `suppose`, a longer run is worth a copy of the cells, without which it cannot take a fast path.
+NOTED_TURNS = 50_000
 NO_CONDITION = Until()
 NO_VERDICTS = memoryview(bytes(8 * len(VERDICT_REGISTERS))).cast("q")
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
@@ -106,12 +108,15 @@ class Runner(Running):
         world.registers[WATCHING] = (
             sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts) if until.verdicts else 0
         )
+        if world.noting and (until.verdicts or world.kernel.UPDATES_CELLS or count * self.tick_weight() > NOTED_TURNS):
+            world.stop_noting()
         for_paths = until
         if by_repeats:
             world.registers[WATCHING] |= shared.FOR_REPEATS | shared.FOR_CYCLE
             for_paths = replace(until, verdicts=until.verdicts - {"highway"})
         if world.registers[WATCHING]:
             world.call(world.kernel.start_comparing, world.population)
+        world.registers[WATCHING] |= shared.FOR_SUPPOSE * bool(world.noting)
         for path in self.paths:
             path.start_run(count, for_paths, condition)
         world.registers[TICKING] = 1
@@ -121,7 +126,8 @@ class Runner(Running):
             world.watchdog.end_slice()
             for path in self.paths:
                 path.end_run()
-        world.registers[TICKING] = world.registers[WATCHING] = 0
+        world.registers[TICKING] = 0
+        world.registers[WATCHING] &= shared.FOR_SUPPOSE
 
     def _run_slices(self, count: int, condition: Condition | None, until: Until) -> None:
         world, remaining, size = self._world, count, 16

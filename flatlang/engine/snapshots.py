@@ -1,32 +1,17 @@
-"""Copies of a world's state, and `suppose`, which puts one back."""
+"""Copies of a world's state, and putting one back."""
 
 from __future__ import annotations
 
 import re
-from array import array
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from flatlang.base.subset import Unwind
 from flatlang.engine.layout import CellLayout, RecordLayout
 from flatlang.engine.rays import Skip
-from flatlang.engine.watchdog import Stopped
-from flatlang.engine.world import GROUND_BUFFERS, VERDICT_REGISTERS, Declared, Shape, World
-from flatlang.kernel.shared import (
-    ALIVE,
-    CHUNK_CELLS,
-    CHUNKS,
-    DYING,
-    FLAGS,
-    FREE,
-    LASTING_REGISTERS,
-    PINNED,
-    RECORDS,
-    SERIALS,
-)
+from flatlang.engine.world import GROUND_BUFFERS, Declared, Shape, World
+from flatlang.kernel.shared import CHUNK_CELLS, CHUNKS, RECORDS
 
 if TYPE_CHECKING:
     from flatlang.engine.trees import Tree
@@ -85,37 +70,3 @@ def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, s
     world.knowledge, world.skips = saved.knowledge, saved.skips
     world.set_layout(saved.layout)
     world.set_records(saved.records)
-
-
-@contextmanager
-def supposing(world: World) -> Iterator[None]:
-    kernel = world.kernel
-    record, count = kernel.RECORD, kernel.roster[RECORDS]
-    # A variable may come to hold any agent of the block, so no record that exists now may be used for another.
-    kernel.agents[FLAGS : count * record : record] = array("q", [PINNED]) * count
-    saved, sought = snapshot(world), world.verdicts_sought
-    kernel.roster[FREE] = kernel.roster[DYING] = 0
-    try:
-        yield
-    except (Unwind, Stopped):
-        _put_back(world, saved, count, sought)
-        raise
-    _put_back(world, saved, count, sought)
-
-
-def _put_back(world: World, saved: Snapshot, count: int, sought: int) -> None:
-    """Agents spawned since, if a variable may hold them, stay behind as removed ones. So do verdicts sought since."""
-    kernel, record = world.kernel, world.kernel.RECORD
-    places = [*LASTING_REGISTERS, *(VERDICT_REGISTERS if world.verdicts_sought > sought else ())]
-    lasting, serials = {place: world.registers[place] for place in places}, kernel.roster[SERIALS]
-    flags = kernel.agents[count * record + FLAGS : kernel.roster[RECORDS] * record : record].tolist()
-    kept = max((number + 1 for number, bits in enumerate(flags) if bits & PINNED), default=0)
-    records = array("q", kernel.agents[count * record : (count + kept) * record].tobytes())
-    records[ALIVE::record] = array("q", [0]) * kept
-    restore(world, saved)
-    world.buffers.grow("agents", (count + kept) * record)
-    kernel.agents[count * record : (count + kept) * record] = records
-    kernel.roster[RECORDS] = count + kept
-    kernel.roster[SERIALS] = serials if kept else kernel.roster[SERIALS]
-    for place, value in lasting.items():
-        world.registers[place] = value

@@ -66,3 +66,7 @@ class Tiers:
     def edited(self, container: object) -> None:
         if self._machine and id(container) in self.held:
             self._machine.edited(container)
+
+    def edited_at(self, container: object, key: object) -> None:
+        if self._machine and id(container) in self.held:
+            self._machine.edited_at(container, key)

@@ -81,6 +81,7 @@ class World(Declaring):
         self.buffers = Buffers(names, self.budget, self.tiers.rebind)
         self.shape = None
         self.cell_holders: list[Callable[[], None]] = []  # see `show_cells`
+        self.noting: list[Callable[[], None]] = []  # see `stop_noting`
         self.verdicts_sought = 0  # by how many runs
         self.skips: tuple[Skip | Tree, ...] = ()  # cells that are not written out
         self.layout, self.records = CellLayout((), 1), RecordLayout(FIELDS)
@@ -93,13 +94,14 @@ class World(Declaring):
             grow=self.buffers.grow,
             poll_host=self.watchdog.poll,
             edited=self.tiers.edited,
+            edited_at=self.tiers.edited_at,
             tier=self.tiers.choose,
             reserve=self.budget.reserve,
             text_code=self.texts.code,
             text_of=self.texts.text,
             joined_codes=self._joined_codes,
         )
-        self.offer(self.set_range, self.set_default)
+        self.offer(self.set_range, self.set_default, self.stop_noting)
         self.buffers.define("registers", "q", REGISTERS)
         self.buffers.define("roster", "q", ROSTER_ROW)
         self.buffers.define("agents", "q", FIELDS)
@@ -164,6 +166,14 @@ class World(Declaring):
         """During a run, a fast path may hold cells in a form of its own. This comes before anything looks at them."""
         for put_back in self.cell_holders:
             put_back()
+
+    def stop_noting(self) -> None:
+        """Each `suppose` that goes by the journal takes a copy instead. This comes before cells change in bulk."""
+        while self.noting:
+            self.noting[-1]()
+            self.noting.pop()
+        self.registers[shared.WATCHING] &= ~shared.FOR_SUPPOSE
+        self.registers[shared.JOURNAL_LENGTH] = 0
 
     # ---- What the compiler has written
 

@@ -29,7 +29,7 @@ def note_change(word: int, old: int, new: int) -> None:
     before, after = word_print(word, old), word_print(word, new)
     registers[CELLS_PRINT_A] = wrapping_add(registers[CELLS_PRINT_A], wrapping_subtract(after[0], before[0]))
     registers[CELLS_PRINT_B] = wrapping_add(registers[CELLS_PRINT_B], wrapping_subtract(after[1], before[1]))
-    if registers[WATCHING] & FOR_JOURNAL != 0:
+    if registers[WATCHING] & (FOR_JOURNAL | FOR_SUPPOSE) != 0:
         end = registers[JOURNAL_LENGTH]
         journal[end] = word
         journal[end + 1] = old ^ new
@@ -37,6 +37,9 @@ def note_change(word: int, old: int, new: int) -> None:
         # Afterwards, so that the write can be undone even if there is no more memory.
         if len(journal) < end + 4:
             grow("journal", end + 4)
+        # By now a copy of the cells is cheaper.
+        if registers[WATCHING] & FOR_SUPPOSE != 0 and end > len(cell_words) >> 6:
+            stop_noting()
 
 
 def plus_record(total: Fingerprint, agent: int, rank: int) -> Fingerprint:

@@ -36,6 +36,7 @@ LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BAS
 
 # ---- Bits of the WATCHING register
 FOR_STABLE, FOR_REPEATS, FOR_JOURNAL = 1, 2, 4
+FOR_SUPPOSE = 16  # it keeps a journal of the cells alone
 FOR_CYCLE = 8  # a repeat is a highway in place, if one agent steps
 
 # ---- An agent's record in `agents`. Record 0 is no agent: it holds the world's own fields.
@@ -141,6 +142,8 @@ poll_host: Callable[[], None]
 write_out_chunk: Callable[[int, int], int]  # gives 0 unless a skipped highway or a tree reaches it
 write_out_skips: Callable[[], None]
 edited: Callable[[object], None]
+edited_at: Callable[[object, object], None]  # afterwards, if all other items are as they were
+stop_noting: Callable[[], None]
 reserve: Callable[[int], None]  # raises if this many more bytes would pass the limit
 unknown_command: Callable[[int, str], None]
 tell_commands: Callable[[int], None]
@@ -149,6 +152,12 @@ text_of: Callable[[int], str]
 read_unseen: Callable[[int, int], None]
 obey_observed: Callable[[int, str, Callable[[int, str], None]], None]
 tick_observed: Callable[[], None]
+
+# ---- From the input
+cursor: memoryview
+input_codes: memoryview  # the text that has been fetched, with `?` for all that is not ASCII
+has_more_input: Callable[[], bool]
+read_any_int: Callable[[], int]
 
 # ---- From the script
 on_tick: Callable[[], None]

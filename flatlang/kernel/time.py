@@ -90,7 +90,7 @@ def run_ticks(count: int, condition: Callable[[], bool]) -> bool:
             tick_observed()
         else:
             run_tick()
-        if WATCHED and registers[WATCHING] != 0:
+        if WATCHED and registers[WATCHING] & ~FOR_SUPPOSE != 0:
             compare_state()
         if registers[SLICE_OVER] != 0 or (registers[CENSUS] != 0 and registers[CENSUS] != census(False)):
             break

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from flatlang.base.diagnostics import Span
 from flatlang.language import ir
 from flatlang.language.outline import Outline
+from flatlang.language.types import Type
 
 # The functions of a script that a tick calls.
 TICK_HOOKS = ("on_tick", "step_agent", "settle_agent", "on_cell")
@@ -88,6 +89,7 @@ class Code:
     annotations: dict[str, object]  # the Python type of each script variable
     heavy: set[str]  # the functions that have long loops
     conditions: dict[str, Until]
+    forms: dict[int, list[str | Type]] = field(default_factory=dict, kw_only=True)  # of what it prints
     loops: dict[str, Loop] = field(default_factory=dict, kw_only=True)
     spent: dict[str, int] = field(default_factory=dict, kw_only=True)  # turns of each function's loops, in all runs
     # What fast paths have made of the handlers. Later code shares it while those stay the same.

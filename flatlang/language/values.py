@@ -19,6 +19,8 @@ from flatlang.language.types import DIRECTIONS, HEX_WAYS, INT, Type, kinds_in, l
 Writer = Callable[[Any], str]
 Row = Sequence[Any]  # a value for each of a compound type's items
 
+# Python writes these as a script does.
+PRINTED_AS_IS = ("int", "real", "text", "point")
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "{": "{{", "}": "}}"})
 # Python's parser takes no more than 200 brackets. A deeper list stays on CPython.
 DEEPEST_TYPE = 20

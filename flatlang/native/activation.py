@@ -41,6 +41,11 @@ class Holdings:
             for name in [name for name, copy in self._copies.items() if id(container) in copy.identities]:
                 self._drop(name)
 
+    def edited_at(self, container: object, key: object) -> None:
+        for name, copy in [*self._copies.items()]:
+            if id(container) in copy.identities and not copy.patch(container, key):
+                self._drop(name)
+
     def _drop(self, name: str) -> None:
         self.copies_version += 1
         for identity in self._copies.pop(name).identities:

@@ -61,6 +61,10 @@ class Machine:
         """Call this when CPython changes a list or a dict that a global may hold, at any depth."""
         self._holdings.edited(container)
 
+    def edited_at(self, container: object, key: object) -> None:
+        """Or this, once it has set or added one item, or taken away a list's last."""
+        self._holdings.edited_at(container, key)
+
     def obstacles(self, name: str, *arguments: object) -> list[NativeObstacle]:
         """The first thing that keeps each function reachable from this entry off the native path."""
         try:

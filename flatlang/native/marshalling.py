@@ -124,6 +124,16 @@ class Encoder:
         ctypes.memmove(address + HEAD.size, items, len(items))
         return address
 
+    def set_item(self, address: int, item: NativeType, at: int, values: Sequence[Any]) -> None:
+        """In the list at this address. At its end one value is added, and with none it is cut off here."""
+        length, capacity, start, born = HEAD.unpack(_bytes_at(address, HEAD.size))
+        words, size = self._words(item, values), packing(item).size
+        if at + len(values) > capacity:
+            capacity, old = 2 * capacity + 1, start
+            ctypes.memmove(start := self._allocate(capacity * size), old, length * size)
+        ctypes.memmove(start + at * size, words, len(words))
+        ctypes.memmove(address, HEAD.pack(max(length, at + 1) if values else at, capacity, start, born), HEAD.size)
+
     def _words(self, item: NativeType, values: Sequence[Any]) -> bytes:
         if item in NUMBERS or item == TEXT:
             return array("d" if item == FLOAT else "q", map(self._code, values) if item == TEXT else values).tobytes()

@@ -1,19 +1,24 @@
 """Memory that native code reads and the host owns: the arena's chunks, and copies of the script's lists."""
 
+import ctypes
 import struct
 from array import array
 from collections.abc import Callable
+from itertools import count, islice
 from typing import Any
 
 from flatlang.base.subset import Texts
 from flatlang.native.marshalling import Encoder, address_of
-from flatlang.native.prelude import LIMIT, TOP
-from flatlang.native.types import NativeType
+from flatlang.native.prelude import LENGTH, LIMIT, TOP
+from flatlang.native.types import NativeType, holds_lists
 
 FIRST_CHUNK_BYTES = 1 << 14
 # Chunks double up to this size. From here on the host is asked first, and they are not kept between calls.
 LARGE_CHUNK_BYTES = 1 << 20
 LARGEST_CHUNK_BYTES = 1 << 25
+
+# Copying this many items costs about as much as changing one in a copy.
+ITEMS_FOR_A_PATCH = 50
 
 LINK = struct.Struct("2q")
 
@@ -75,7 +80,33 @@ class Copy:
     def __init__(self, texts: Texts, of: NativeType, value: Any) -> None:
         self.value, self.type = value, of
         self._arena = Arena(memoryview(array("q", [0] * (LIMIT + 1))), lambda size: None)
-        encoder = Encoder(texts, self._arena.allocate)
+        self._encoder = encoder = Encoder(texts, self._arena.allocate)
         self.parts = encoder.parts(of, value)
         self.identities = set(encoder.copied)
         self.originals = encoder.originals()
+        self._patches = 0
+        self._positions: dict[int, dict[Any, int]] = {}  # of the keys of each dict that has been patched
+
+    def patch(self, container: Any, key: Any) -> bool:
+        """Follows an edit of one item. False if it cannot, or if by now a new copy would have been cheaper."""
+        _, of, parts = self._encoder.copied[id(container)]
+        self._patches += 1
+        if self._patches * ITEMS_FOR_A_PATCH > max(len(container), len(self.identities)) or holds_lists(of.items[-1]):
+            return False
+        if of.kind == "list":
+            self._encoder.set_item(parts[0], of.items[0], key, container[key : key + 1])
+            return True
+        if id(container) not in self._positions:
+            self._positions[id(container)] = dict(zip(islice(container, _length(parts[0])), count()))
+        positions = self._positions[id(container)]
+        if key not in positions:
+            # Machine code enters it in the index, which must stay half empty.
+            if 2 * len(container) >= _length(parts[2]):
+                return False
+            self._encoder.set_item(parts[0], of.items[0], positions.setdefault(key, len(positions)), [key])
+        self._encoder.set_item(parts[1], of.items[1], positions[key], [container[key]])
+        return True
+
+
+def _length(address: int) -> int:
+    return ctypes.c_int64.from_address(address + 8 * LENGTH).value

@@ -158,6 +158,7 @@ PRIMITIVES: dict[object, Primitive] = {
     "charge": charge,
     "chr": retyped(INT, TEXT),
     "edited": lambda code, container: NOTHING,
+    "edited_at": lambda code, container, key: NOTHING,
     "first_index": supported("first_index"),
     "float": lambda code, value: Value(FLOAT, (code.real(value),)),
     "hash": Operators.hash_of,

@@ -17,7 +17,7 @@ SUPPORT = "support."
 TEXT_BUFFERS = {SUPPORT + "text_characters": "I", SUPPORT + "text_starts": "q", SUPPORT + "text_lengths": "q"}
 BUILT_INS = {"abs", "bool", "chr", "float", "int", "len", "max", "min", "ord", "range"}
 # Functions of the host that machine code does in its own way.
-REPLACED = {"edited", "nested_equal", "nested_order", "nested_in", "first_index", "stable_sort"}
+REPLACED = {"edited", "edited_at", "nested_equal", "nested_order", "nested_in", "first_index", "stable_sort"}
 
 
 class Meaning(NamedTuple):
@@ -41,7 +41,11 @@ def _support_meaning(name: str) -> Meaning:
         return Meaning("function", _support_definitions()[name])
     if SUPPORT + name in TEXT_BUFFERS:
         return Meaning("buffer", TEXT_BUFFERS[SUPPORT + name])
-    return Meaning("constant", getattr(support, name)) if name.isupper() else Meaning("primitive", name)
+    return (
+        Meaning("constant", getattr(support, name))
+        if name.isupper()
+        else Meaning("primitive", getattr(support, name, name))
+    )
 
 
 class GlobalScope:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from flatlang.base.subset import FIRST_LONG_TEXT, LARGEST
+from flatlang.base.subset import FIRST_LONG_TEXT, LARGEST, wrapping_add, wrapping_multiply, wrapping_subtract
 
 if TYPE_CHECKING:
 
@@ -19,6 +19,7 @@ Table = tuple[list[Any], list[Any], list[int], list[int]]
 VACATED = -1
 
 LONG_WALK = 64
+HASH_BASE = 0x100000001B3
 # Stretches of this length are sorted by insertion, before they are merged.
 SHORT_RUN = 8
 
@@ -56,18 +57,36 @@ def long_text_order(first: int, second: int) -> int:
 
 
 def text_contains(whole: int, part: int) -> bool:
-    length = text_length(part)
-    for start in range(text_length(whole) - length + 1):
-        matched = 0
-        while matched < length and character_at(whole, start + matched) == character_at(part, matched):
-            matched += 1
-        if matched > 8:
-            charge(matched)
-        if matched == length:
+    """By Rabin and Karp: characters are compared only where a rolling hash agrees."""
+    length, size = text_length(part), text_length(whole)
+    if length > size:
+        return False
+    wanted = window = 0
+    weight = 1
+    for at in range(length):
+        wanted, window = rolled(wanted, character_at(part, at)), rolled(window, character_at(whole, at))
+        weight = rolled(weight, 0)
+    for start in range(size - length + 1):
+        if window == wanted and text_is_at(whole, start, part):
             walked(start)
             return True
-    walked(text_length(whole))
+        if start + length < size:
+            leaving = wrapping_multiply(weight, character_at(whole, start))
+            window = rolled(window, wrapping_subtract(character_at(whole, start + length), leaving))
+    walked(size)
     return False
+
+
+def rolled(hashed: int, code: int) -> int:
+    return wrapping_add(wrapping_multiply(hashed, HASH_BASE), code)
+
+
+def text_is_at(whole: int, start: int, part: int) -> bool:
+    matched = 0
+    while matched < text_length(part) and character_at(whole, start + matched) == character_at(part, matched):
+        matched += 1
+    walked(matched)
+    return matched == text_length(part)
 
 
 def excess(whole: int, real: float) -> float:

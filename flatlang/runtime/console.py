@@ -14,9 +14,8 @@ from flatlang.builtins.script import Printing
 from flatlang.engine.world import World
 from flatlang.kernel.shared import SERIAL, TICK, TICKING
 from flatlang.language.types import TEXT, Type
-from flatlang.language.values import exported, joined_items, writer
+from flatlang.language.values import PRINTED_AS_IS, exported, joined_items, writer
 
-PRINTED_AS_IS = ("int", "real", "text", "point")
 # `show` leaves room for the prompt that follows it.
 PROMPT_ROWS = 2
 
@@ -44,23 +43,48 @@ class Curve:
 
 class Console(Printing):
     def __init__(self, world: World, output: Output) -> None:
-        self._world, self.output = world, output
+        self._world, self._output = world, output
         self.reports: dict[str, Report] = {}
         self.prints_reports = self.prints_ticking_reports = True
         self.is_terminal: bool = getattr(output, "isatty", bool)()
         self.on_report: list[Callable[[dict[str, Report]], None]] = []
-        self.muted = False  # while the planner tries commands out
-        self._is_replaying = False
+        self._muted = self._is_replaying = False
+        self._connect()
         self.use({})
+
+    def _connect(self) -> None:
+        """Generated code writes straight to the output, or to nowhere."""
+        self._world.kernel.printing = len if self._muted or self._is_replaying else self._output.write
+
+    @property
+    def output(self) -> Output:
+        return self._output
+
+    @output.setter
+    def output(self, output: Output) -> None:
+        self._output = output
+        self._connect()
+
+    @property
+    def muted(self) -> bool:
+        """While the planner tries commands out."""
+        return self._muted
+
+    @muted.setter
+    def muted(self, muted: bool) -> None:
+        self._muted = muted
+        self._connect()
 
     @contextmanager
     def replaying(self) -> Iterator[None]:
         """What has been printed is not printed again, but its reports are kept as they were the first time."""
         self._is_replaying = True
+        self._connect()
         try:
             yield
         finally:
             self._is_replaying = False
+            self._connect()
 
     def use(self, forms: dict[int, list[str | Type]]) -> None:
         self._forms = forms
@@ -89,8 +113,8 @@ class Console(Printing):
         return text
 
     def write(self, number: int, *values: Any) -> None:
-        if not (self.muted or self._is_replaying):
-            self.output.write(self._fillers(number)(*values))
+        if not (self._muted or self._is_replaying):
+            self._output.write(self._fillers(number)(*values))
 
     def join(self, number: int, items: list[Any], separator: str = "") -> str:
         (type,) = self._forms[number]

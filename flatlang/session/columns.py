@@ -16,7 +16,7 @@ from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.language.outline import Field, Kind
 from flatlang.language.types import DIRECTION, DIRECTIONS, INT, POINT, Type, kinds_in
-from flatlang.language.values import exported, word_types
+from flatlang.language.values import exported, imported, word_types
 from flatlang.session.exports import number_of
 
 Array = NDArray[Any]
@@ -93,11 +93,13 @@ def table_of(world: World, kind: Kind) -> dict[str, Array]:
 def codes_of(world: World, field: Field, array: ArrayLike) -> Array:
     """The codes of an array like that of `cells`, as `[row, column, word]`."""
     box, type = views.bounding_box(world), field.type
-    if kinds_in(type) or type.items:
+    if kinds_in(type):
         raise RunError(Diagnostic(f"`{field.name}` holds `{type}`, which cannot be set from an array"))
     values, shape = numpy.asarray(array), (box.height, box.width, *[2] * (type == POINT))
     if values.shape != shape:
         raise ValueError(f"the array for `{field.name}` must have the shape {shape}, not {values.shape}")
+    if type.items:
+        return numpy.array([_codes_of_object(world, field, value) for value in values.flat]).reshape(*shape, -1)
     if values.dtype.kind in "OU" and all(isinstance(value, str) for value in values.flat):
         distinct, ranks = numpy.unique(values, return_inverse=True)
         numbers = {name: code for code, name in enumerate(type.values or DIRECTIONS * (type == DIRECTION))}
@@ -127,13 +129,24 @@ def codes_of(world: World, field: Field, array: ArrayLike) -> Array:
     return codes.reshape(box.height, box.width, -1)
 
 
+def _codes_of_object(world: World, field: Field, value: object) -> tuple[int, ...]:
+    try:
+        given = imported(value, field.type, world.outline.hex)
+        if field.is_list and len(given) > world.room(field):
+            raise ValueError(f"at most {world.room(field)} items")
+    except ValueError as error:
+        raise ValueError(f"`{field.name}` holds {error}, and the array has {value!r}") from None
+    return world.field_codes(field, given)
+
+
 def write_cells(world: World, field: Field, codes: Array) -> None:
     box = views.bounding_box(world)
-    slots = world.layout.slots[field.slot : field.slot + field.words]
+    numbers = world.layout.slots_of(field)
+    slots = [world.layout.slots[number] for number in numbers]
     stored = (codes[::-1] - [slot.low for slot in slots]) ^ [slot.mask for slot in slots]
     if world.outline.bounded:
-        for word in range(field.words):
-            numpy.asarray(world.slot_values(field.slot + word))[: box.width * box.height] = stored[..., word].ravel()
+        for word, number in enumerate(numbers):
+            numpy.asarray(world.slot_values(number))[: box.width * box.height] = stored[..., word].ravel()
         return
     if world.skips:
         world.kernel.write_out_skips()
@@ -143,7 +156,7 @@ def write_cells(world: World, field: Field, codes: Array) -> None:
             x, y = max(left, box.left), max(bottom, box.bottom)
             part = stored[y - box.bottom : bottom + side - box.bottom, x - box.left : left + side - box.left]
             locate = world.kernel.claim_chunk if part.any() else world.kernel.find_chunk
-            for word in range(field.words if (chunk := locate(left // side, bottom // side)) else 0):
-                cells = numpy.asarray(world.slot_values(field.slot + word))[chunk * side * side :][: side * side]
+            for word, number in enumerate(numbers if (chunk := locate(left // side, bottom // side)) else ()):
+                cells = numpy.asarray(world.slot_values(number))[chunk * side * side :][: side * side]
                 cells.reshape(side, side)[y - bottom :, x - left :][: len(part), : part.shape[1]] = part[..., word]
             world.kernel.poll()

@@ -7,7 +7,7 @@ import ast
 import numpy
 
 from flatlang.base.diagnostics import CheckError, Diagnostic, Span
-from flatlang.base.subset import LARGEST, parse_python
+from flatlang.base.subset import parse_python
 from flatlang.engine.tiers import WARM_UP
 from flatlang.kernel.shared import TICK
 from flatlang.language.code import Until
@@ -20,15 +20,15 @@ from flatlang.session.state import Session
 # With this many turns of a loop between two samples, to stop the run for each costs little, and keeps its fast paths.
 WORTH_A_STOP = 20_000
 
-# Places in `samples`. The rows follow them.
-DUE, EVERY, END, HEADER = 0, 1, 2, 3
+# Places in `samples`. A column for each word follows them.
+DUE, EVERY, END, COUNT, HEADER = range(5)
 SAMPLING = f"""
 def SYMBOL() -> bool:
     if registers[TICK] == samples[{DUE}]:
         at = samples[{END}]
         LINES
         samples[{DUE}] += samples[{EVERY}]
-        samples[{END}] = at + WORDS
+        samples[{END}] = at + 1
     return False
 """
 
@@ -62,21 +62,22 @@ class Series:
             return self._runner.run(self._ticks)
         self._has_run = True
         world.buffers.define("samples", "q", HEADER + count * self._words)
+        world.buffers.prefer_large_pages("samples")
         try:
-            self._sample()
-            rows = numpy.asarray(world.names["samples"])[HEADER:].reshape(count, self._words)
+            self._sample(count)
+            words = numpy.asarray(world.names["samples"])[HEADER:].reshape(self._words, count)
         finally:
             world.buffers.drop("samples")
-        self.columns["tick"], start = self._first + self._every * numpy.arange(count), 0
+        self.columns["tick"], start = numpy.arange(self._first, self._first + self._ticks + 1, self._every), 0
         for name, function in self._functions.items():
             end = start + len(word_types(function.result))
-            self.columns |= columns_of(world, name, function.result, rows[:, start:end].T.copy())
+            self.columns |= columns_of(world, name, function.result, words[start:end])
             start = end
 
-    def _sample(self) -> None:
+    def _sample(self, count: int) -> None:
         world, runner = self._world, self._runner
         samples = world.names["samples"]
-        samples[DUE], samples[EVERY], samples[END] = self._first, self._every, HEADER
+        samples[DUE], samples[EVERY], samples[END], samples[COUNT] = self._first, self._every, HEADER, count
         self._define()
         if self._every * runner.tick_weight() < WORTH_A_STOP:
             runner.run(self._ticks, world.generated(self._symbol))
@@ -97,7 +98,7 @@ class Series:
             world.call(world.generated(self._symbol), self._weight)
             world.kernel.poll()
         world.registers[TICK] = tick
-        return min(int(samples[DUE]) - tick, LARGEST)
+        return int(samples[DUE]) - tick
 
     @property
     def _weight(self) -> int:
@@ -111,9 +112,9 @@ class Series:
         for function in self._functions.values():
             lines.append(f"of_{function.symbol} = {function.symbol}()")
             for word in encoded(function.result, f"of_{function.symbol}"):
-                lines.append(f"samples[at + {at}] = {word}")
+                lines.append(f"samples[at + {at} * samples[{COUNT}]] = {word}")
                 at += 1
-        source = SAMPLING.replace("SYMBOL", self._symbol).replace("WORDS", str(at))
+        source = SAMPLING.replace("SYMBOL", self._symbol)
         module = parse_python(source.replace("LINES", "; ".join(lines) or "pass"))
         (definition,) = module.body
         assert isinstance(definition, ast.FunctionDef)

@@ -26,7 +26,7 @@ from flatlang.engine.fast_paths import FastPath
 from flatlang.engine.maps import Maps
 from flatlang.engine.pacing import Pacer
 from flatlang.engine.running import Runner
-from flatlang.engine.snapshots import supposing
+from flatlang.engine.supposing import supposing
 from flatlang.engine.watchdog import Watchdog
 from flatlang.engine.world import World
 from flatlang.formats.golly_maps import Patterns
@@ -139,6 +139,12 @@ class Session(GivenParams):
     def read_from(self, input: Input) -> None:
         self.input = input
         self.world.offer(*provided_by(input))
+        input.on_fetch = self._show_input
+        self._show_input()
+
+    def _show_input(self) -> None:
+        self.world.kernel.cursor, self.world.kernel.input_codes = self.input.cursor, self.input.codes
+        self.world.tiers.rebind()
 
     def _fetch(self, read: Callable[[int], bytes], size: int) -> bytes:
         watchdog = self.world.watchdog

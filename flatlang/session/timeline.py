@@ -10,7 +10,7 @@ from time import monotonic
 
 from flatlang.base.subset import LARGEST
 from flatlang.engine.fast_paths import Condition
-from flatlang.engine.snapshots import supposing
+from flatlang.engine.supposing import supposing
 from flatlang.engine.watchdog import PATIENCE_SECONDS
 from flatlang.engine.world import World
 from flatlang.session.checkpoints import Checkpoint
@@ -56,10 +56,10 @@ class Timeline:
         self._suppositions = 0
 
     @contextmanager
-    def supposing(self) -> Iterator[None]:
+    def supposing(self, is_noted: bool) -> Iterator[None]:
         self._suppositions += 1
         try:
-            with supposing(self._world):
+            with supposing(self._world, is_noted):
                 yield
         finally:
             self._suppositions -= 1

@@ -9,7 +9,7 @@ from collections import Counter
 
 from flatlang.base.subset import LARGEST
 from flatlang.engine.skips import Skips
-from flatlang.engine.snapshots import supposing
+from flatlang.engine.supposing import supposing
 from flatlang.engine.world import World
 from flatlang.kernel import shared
 from flatlang.language.types import Point

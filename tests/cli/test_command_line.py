@@ -195,3 +195,13 @@ def test_closed_streams_do_no_harm(script, tmp_path):
 
 def test_version():
     assert flatlang.__version__ in command("--version").stdout
+
+
+def test_ctrl_c_while_the_json_line_waits_for_its_reader(tmp_path):
+    (script := tmp_path / "long.flat").write_text('report long = "a" * 1_000_000')
+    with subprocess.Popen(
+        [*FLATLANG, "run", script, "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        assert process.stdout.read(1) == b"{"
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, b"error: stopped by Ctrl-C\n")
