@@ -1,0 +1,41 @@
+"""Which loops go to machine code."""
+
+import math
+from itertools import count
+
+from support.running import printed, script_of
+
+from flatlang.engine import pacing
+from flatlang.kernel.shared import DEPTH
+
+ORDERINGS = """
+let known = {}
+def orderings(taken: int) -> int:
+    if taken not in known:
+        let total = int(taken == 2 ** 16 - 1)
+        for item in 0..15: if taken >> item & 1 == 0: total += orderings(taken | 1 << item)
+        known[taken] = total
+    return known[taken]
+print orderings(0)
+"""
+
+
+def test_a_recursion_that_fills_a_dict_is_handed_over_ever_further_out(monkeypatch):
+    depths, hand_over = [], pacing.Pacer.hand_over
+
+    def noted(pacer, *arguments):
+        depths.append(pacer._kernel.registers[DEPTH])
+        return hand_over(pacer, *arguments)
+
+    noted.__name__ = "hand_over"
+    monkeypatch.setattr(pacing.Pacer, "hand_over", noted)
+    monkeypatch.setattr(pacing, "thread_time", count(step=float(__import__("os").environ["S"])).__next__)
+    assert printed(ORDERINGS) == f"{math.factorial(16)}\n"
+    print("DEPTHS", len(depths), depths[-12:])
+    assert depths[-1] == 1 and len(depths) <= 16
+
+
+def test_a_loop_waits_for_an_outer_one_only_if_there_is_one():
+    source = "def once(n): return sum(i for i in 1..n)\ndef often(n): return sum(i for i in 1..n)\n"
+    loops = script_of(source + "print once(3)\nrepeat 2: print often(3)\n").code.loops
+    assert [symbol.rpartition("_")[2] for symbol, loop in loops.items() if loop.is_inner] == ["often"]
