@@ -31,6 +31,7 @@ COPYING_ITEM, COPYING_TEXT, COPYING_LIST = 5e-8, 7e-7, 4e-6
 FIRST_STRETCH, STRETCH = 3e-5, 5e-4
 LONGEST_STRIDE = 2000
 FEW_TURNS = 3
+# How many times its cost a loop must have spent, to be handed over no further out than the last time.
 DEEP_PATIENCE = 16
 # How long machine code runs before its speed is judged.
 TRIAL = 0.02

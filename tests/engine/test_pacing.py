@@ -29,9 +29,8 @@ def test_a_recursion_that_fills_a_dict_is_handed_over_ever_further_out(monkeypat
 
     noted.__name__ = "hand_over"
     monkeypatch.setattr(pacing.Pacer, "hand_over", noted)
-    monkeypatch.setattr(pacing, "thread_time", count(step=float(__import__("os").environ["S"])).__next__)
+    monkeypatch.setattr(pacing, "thread_time", count(step=5e-5).__next__)
     assert printed(ORDERINGS) == f"{math.factorial(16)}\n"
-    print("DEPTHS", len(depths), depths[-12:])
     assert depths[-1] == 1 and len(depths) <= 16
 
 
