@@ -121,11 +121,13 @@ class Session(GivenParams):
     def _fast_paths(self) -> list[FastPath]:
         from flatlang.hashing.driver import Hashing
         from flatlang.stencils.driver import Stencils
+        from flatlang.stencils.holding import BitSlices
         from flatlang.walkers.driver import Walkers
 
         is_on = self.world.tiers.jit or self.is_fast_without_jit
         world, skips = self.world, self.runner.skips
-        return [Walkers(world, skips, is_on), *([Hashing(world, skips), Stencils(world)] if is_on else [])]
+        for_cells = [Hashing(world, skips), BitSlices(world), Stencils(world)] if is_on else []
+        return [Walkers(world, skips, is_on), *for_cells]
 
     def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):

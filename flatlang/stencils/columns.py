@@ -10,7 +10,8 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from flatlang.stencils.ground import Offset, place_in_plane
-from flatlang.stencils.terms import ON_CELLS, Term, Terms, in_order
+from flatlang.stencils.sharing import sums_in
+from flatlang.stencils.terms import ON_CELLS, Term, Terms
 
 # A shorter column is as quick to add up afresh.
 LEAST_HEIGHT = 3
@@ -34,20 +35,9 @@ class Columns:
         self.made: dict[str, tuple[str, Term]] = {}  # by the Python of what it holds: a column's name, and one use
 
     def shared_in(self, roots: list[Term]) -> list[Term]:
-        sums = {term: self._regrouped(term, added) for term, added in self._sums(roots).items()}
+        sums = {term: self._regrouped(term, added) for term, added in sums_in(roots, self._loads).items()}
         changed = {old: new for old, new in sums.items() if new is not old}
         return [self._terms.replaced(root, changed) for root in roots]
-
-    def _sums(self, roots: list[Term]) -> dict[Term, list[Term]]:
-        """What each one adds up. A part of one that has another use is a sum of its own."""
-        terms = [term for term in in_order(roots, leaves=self._loads) if term not in self._loads]
-        uses = Counter([*roots, *(operand for term in terms for operand in term.operands)])
-        sums: dict[Term, list[Term]] = {}
-        for term in terms:
-            if term.operator == "+" and term.kind is int:
-                first, second = (sums.pop(each, [each]) if uses[each] == 1 else [each] for each in term.operands)
-                sums[term] = first + second
-        return sums
 
     def _regrouped(self, whole: Term, added: list[Term]) -> Term:
         if not all(term.low >= 0 and term.high <= LARGEST_COUNT for term in added):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from flatlang.engine.face import Kernel
 from flatlang.engine.world import World
-from flatlang.stencils.kernel import MODULES
+from flatlang.stencils.kernel import MODULES, SLAB_MODULES, slabs
 
 
 class StencilKernel(Kernel):
@@ -17,3 +19,23 @@ class StencilKernel(Kernel):
     REACH: int
     STENCIL_SHIFT: int
     PLANE_PITCH: int
+
+
+class SlabKernel(Kernel):
+    def __init__(self, world: World) -> None:
+        super().__init__(world.names)
+        world.install(SLAB_MODULES)
+
+    SLAB_PLANES: int
+    SLAB_COLUMNS: int
+    SLAB_ROWS: int
+    SLAB_MARGIN: int
+    SLAB_REACH: int
+    SLAB_STRIDE: int
+    SHEET_WORDS: int
+    slab_state: memoryview
+
+    if TYPE_CHECKING:
+        run_slabs = staticmethod(slabs.run_slabs)
+        slice_cells = staticmethod(slabs.slice_cells)
+        unslice_cells = staticmethod(slabs.unslice_cells)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections import ChainMap, Counter, deque
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import CodeType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from flatlang.base.subset import parse_python
 from flatlang.language import ir
@@ -19,6 +19,9 @@ from flatlang.stencils.rows import kernel_source, row_source
 from flatlang.stencils.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.stencils.tracing import Tracer
 from flatlang.stencils.values import SURE_ERROR, Refusal, any_holds, as_term
+from flatlang.stencils.words import SlicedRule, sliced_rule
+
+Made = TypeVar("Made")
 
 # LLVM takes about a second over a row of this many terms.
 MOST_TERMS = 2500
@@ -54,11 +57,28 @@ class CellRule:
         pieces = ir.walk_bodies(ir.reachable(self._handler))
         self._variables = {piece.variable for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
         self._made: deque[tuple[dict[str, bytes], Stencil | Obstacle]] = deque(maxlen=KEPT_STENCILS)
+        self._sliced: deque[tuple[dict[str, bytes], SlicedRule | Obstacle]] = deque(maxlen=KEPT_STENCILS)
 
     def known(self, names: Mapping[str, Any]) -> Stencil | Obstacle | None:
         """What an earlier call of `stencil` gave, if it still holds."""
-        now = cache(lambda name: exact_form(names.get(name)))
-        return next((made for assumed, made in self._made if all(now(k) == v for k, v in assumed.items())), None)
+        return _still_true(self._made, names)
+
+    def known_sliced(self, names: Mapping[str, Any]) -> SlicedRule | Obstacle | None:
+        return _still_true(self._sliced, names)
+
+    def sliced(self, names: Mapping[str, Any]) -> SlicedRule | Obstacle:
+        """Every variable is built in."""
+        ground = Ground(self._outline, names, ())
+        try:
+            new = (tracer := Tracer(ground)).trace(self._handler, 0)
+            stuck = ground.terms.binary("|", tracer.checks.faults(), tracer.checks.doubts())
+            self._sliced.appendleft((ground.assumed, sliced_rule(ground, new, stuck)))
+        except Refusal as refusal:
+            self._sliced.appendleft((ground.assumed | self._missing(names), Obstacle(self._handler.span, str(refusal))))
+        return self._sliced[0][1]
+
+    def _missing(self, names: Mapping[str, Any]) -> dict[str, bytes]:
+        return {each.symbol: exact_form(None) for each in self._variables if each.symbol not in names}
 
     def stencil(self, names: Mapping[str, Any]) -> Stencil | None:
         if (made := self.known(names)) is None:
@@ -86,8 +106,7 @@ class CellRule:
         except Refusal as refusal:
             if loose:
                 return self._best(names, ())
-            missing = {each.symbol: exact_form(None) for each in self._variables if each.symbol not in names}
-            return ground.assumed | missing, Obstacle(tracer.span or self._handler.span, str(refusal))
+            return ground.assumed | self._missing(names), Obstacle(tracer.span or self._handler.span, str(refusal))
 
     def _traced(self, tracer: Tracer, phase: int) -> PhaseRows:
         ground, terms = tracer.ground, tracer.terms
@@ -106,6 +125,11 @@ class CellRule:
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
         return PhaseRows(*row_source(ground, new, stuck, phase), reach, may_stick)
+
+
+def _still_true(kept: Iterable[tuple[dict[str, bytes], Made]], names: Mapping[str, Any]) -> Made | None:
+    now = cache(lambda name: exact_form(names.get(name)))
+    return next((made for assumed, made in kept if all(now(name) == form for name, form in assumed.items())), None)
 
 
 def _stencil(ground: Ground, phases: list[PhaseRows]) -> Stencil:

@@ -2,12 +2,32 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Container
+
 from flatlang.stencils.ground import Ground, Offset
 from flatlang.stencils.terms import Term, in_order
 
 # With fewer uses, a plane of its own costs more than it saves.
 LEAST_USES = 4
 MOST_PLANES = 8
+
+
+def sums_in(roots: list[Term], leaves: Container[Term]) -> dict[Term, list[Term]]:
+    """What each one adds up. A part of one that has another use is a sum of its own."""
+    terms = [term for term in in_order(roots, leaves=leaves) if term not in leaves]
+    uses = Counter([*roots, *(operand for term in terms for operand in term.operands)])
+    sums: dict[Term, list[Term]] = {}
+    for term in terms:
+        if term.operator == "+" and term.kind is int:
+            first, second = (sums.pop(each, [each]) if uses[each] == 1 else [each] for each in term.operands)
+            sums[term] = first + second
+    return sums
+
+
+def moved(ground: Ground, term: Term, start: Offset, end: Offset) -> Term:
+    """A term about one cell, about another."""
+    return ground.terms.replaced(term, dict(zip(ground.blanks([start]), ground.blanks([end]), strict=True)))
 
 
 def shared_parts(ground: Ground, roots: list[Term]) -> dict[Term, dict[Term, Offset]]:
@@ -22,7 +42,6 @@ def shared_parts(ground: Ground, roots: list[Term]) -> dict[Term, dict[Term, Off
             largest |= {each: at for each in term.operands if (at := places.get(each)) and each not in ground.reads}
     parts: dict[Term, dict[Term, Offset]] = {}
     for term, offset in largest.items():
-        moved = dict(zip(ground.blanks([offset]), ground.blanks([(0, 0)]), strict=True))
-        parts.setdefault(ground.terms.replaced(term, moved), {})[term] = offset
+        parts.setdefault(moved(ground, term, offset, (0, 0)), {})[term] = offset
     wanted = [part for part, uses in parts.items() if len(uses) >= LEAST_USES and part.kind is int and part.varies]
     return {part: parts[part] for part in wanted[:MOST_PLANES]}

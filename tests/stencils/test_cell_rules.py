@@ -14,6 +14,7 @@ from flatlang.base.diagnostics import RunError
 from flatlang.engine.tiers import Tiers
 from flatlang.kernel.shared import CHUNKS
 from flatlang.stencils.driver import Stencils, rule_of
+from flatlang.stencils.holding import BitSlices
 
 SQUARE = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
 HEX = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)]
@@ -27,6 +28,7 @@ def stencils(monkeypatch, fast_on_cpython):
     def switch(is_on):
         monkeypatch.setattr(Stencils, "worth", dict.fromkeys([True, False], 0 if is_on else math.inf))
 
+    monkeypatch.setattr(BitSlices, "least_ticks", math.inf)
     switch(True)
     return switch
 

@@ -23,8 +23,11 @@ def outcome(script, seed, is_fast, jit=False):
     walkers, *for_cells = interpreter.runner.paths
     walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = 1, 0, 1
     if for_cells:
-        hashing, stencils = for_cells
-        hashing.is_eager, hashing.few_chunks, stencils.worth = True, 0, dict.fromkeys(stencils.worth, 0)
+        hashing, slices, stencils = for_cells
+        # Each in turn is the first that may take a rule.
+        hashing.is_eager, hashing.few_chunks = seed % 3 == 0, 0
+        slices.least_ticks = 1 if seed % 3 < 2 else 10**9
+        slices.worth = stencils.worth = dict.fromkeys(stencils.worth, 0)
     slicer = Slicer(world, Random(seed), Random(seed).choice([3, 40, 9000]))
     interpreter.runner.observers.append(slicer)
     try:
@@ -33,7 +36,7 @@ def outcome(script, seed, is_fast, jit=False):
     except RunError as error:
         ending = str(error)
     return repr((output.getvalue(), slicer.seen, ending)), world.kernel.STENCILLED or bool(
-        {"moves", "squares"} & world.names.keys()
+        {"moves", "squares", "slabs"} & world.names.keys()
     )
 
 

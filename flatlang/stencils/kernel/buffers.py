@@ -17,6 +17,23 @@ spread_cell: Callable[[int, int], None]
 spread_row: Callable[[int, int, int], None]
 take_inputs: Callable[[], bool]
 
+# ---- With a circuit
+SLAB_PLANES: int
+SLAB_COLUMNS: int
+SLAB_ROWS: int
+SLAB_MARGIN: int
+SLAB_REACH: int
+SLAB_STRIDE: int  # in ticks
+SHEET_WORDS: int
+slabs: memoryview
+slab_words: memoryview
+slab_buckets: memoryview  # a hash table of chains of slabs
+slab_queue: memoryview  # those with stale rows, and after them those that the next stride will have
+slab_state: memoryview
+sheets: memoryview
+slice_sheet: Callable[[int, int], None]
+stored_bit: Callable[[int, int], int]
+store_bits: Callable[[int, int, int, int], None]
 
 # How far from `here` a stencil reads, and how far from (0, 0) it tells places apart.
 STENCIL_REACH = 8

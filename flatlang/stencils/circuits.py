@@ -1,0 +1,191 @@
+"""Circuits of gates on single bits of cells, and whole numbers as lists of their bits."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from flatlang.stencils.values import Refusal
+
+# Counting those that turn out to be of no use.
+MOST_GATES_MADE = 10_000
+# For a table of this many inputs, every order of them is tried.
+FEW_INPUTS = 6
+TOO_MANY_GATES = "takes too many steps for each bit of a cell"
+
+
+class Wire(NamedTuple):
+    """A gate's output, some rows further up. So what is the same about two rows is one gate."""
+
+    gate: int
+    up: int = 0
+    is_inverted: bool = False
+
+    def __invert__(self) -> Wire:
+        return Wire(self.gate, self.up, not self.is_inverted)
+
+
+class Gate(NamedTuple):
+    operator: str  # `&`, `^`, `select` or `read`
+    inputs: tuple[Wire, ...] = ()
+    plane: int = 0
+    across: int = 0
+    is_level: bool = True  # all that it reads is in one row
+
+
+OFF = Wire(0)
+ON = ~OFF
+# From the lowest bit. The last is the sign, and stands for all above it.
+Bits = list[Wire]
+
+
+def widened(bits: Bits, width: int) -> Bits:
+    return (bits + bits[-1:] * width)[:width]
+
+
+def bits_of(number: int, width: int) -> Bits:
+    return [ON if number >> place & 1 else OFF for place in range(width)]
+
+
+class Circuit:
+    def __init__(self) -> None:
+        self.gates = [Gate("off")]  # inputs come first
+        self._numbers: dict[Gate, int] = {}
+
+    def _wire(self, gate: Gate, up: int) -> Wire:
+        if gate not in self._numbers:
+            if len(self.gates) > MOST_GATES_MADE:
+                raise Refusal(TOO_MANY_GATES)
+            self._numbers[gate] = len(self.gates)
+            self.gates.append(gate)
+        return Wire(self._numbers[gate], up)
+
+    def _gate(self, operator: str, *inputs: Wire) -> Wire:
+        up = min(wire.up for wire in inputs)
+        is_level = all(wire.up == up and self.gates[wire.gate].is_level for wire in inputs)
+        lowered = tuple(wire._replace(up=wire.up - up) for wire in inputs)
+        return self._wire(Gate(operator, lowered, is_level=is_level), up)
+
+    def read(self, plane: int, across: int, up: int) -> Wire:
+        return self._wire(Gate("read", (), plane, across), up)
+
+    def both(self, a: Wire, b: Wire) -> Wire:
+        a, b = sorted((a, b))
+        if a in (OFF, ~b):
+            return OFF
+        return b if a in (ON, b) else self._gate("&", a, b)
+
+    def either(self, a: Wire, b: Wire) -> Wire:
+        return ~self.both(~a, ~b)
+
+    def differ(self, a: Wire, b: Wire) -> Wire:
+        first, second = sorted(wire._replace(is_inverted=False) for wire in (a, b))
+        wire = OFF if first == second else second if first == OFF else self._gate("^", first, second)
+        return wire if a.is_inverted == b.is_inverted else ~wire
+
+    def select(self, test: Wire, yes: Wire, no: Wire) -> Wire:
+        if test.is_inverted:
+            return self.select(~test, no, yes)
+        if test == OFF or yes == no:
+            return no
+        if yes == ~no:
+            return self.differ(test, no)
+        if yes in (ON, OFF):
+            return self.either(test, no) if yes == ON else self.both(~test, no)
+        if no in (ON, OFF):
+            return self.either(~test, yes) if no == ON else self.both(test, yes)
+        return ~self._gate("select", test, ~yes, ~no) if no.is_inverted else self._gate("select", test, yes, no)
+
+    def behind(self, wires: Iterable[Wire], leaves: Iterable[int] = ()) -> list[Wire]:
+        """All that these are made of, inputs first and none inverted. It does not look into the gates of `leaves`."""
+        found, waiting, ends = set[Wire](), list(wires), set(leaves)
+        while waiting:
+            if (wire := Wire(*waiting.pop()[:2])) not in found:
+                found.add(wire)
+                waiting += () if wire.gate in ends else self.inputs(wire)
+        return sorted(found)
+
+    def inputs(self, wire: Wire) -> list[Wire]:
+        return [each._replace(up=each.up + wire.up) for each in self.gates[wire.gate].inputs]
+
+    # ---- Numbers
+
+    def total(self, numbers: Iterable[Bits], width: int) -> Bits:
+        """Each row is added up alone first, since the rows above and below will want the same sum."""
+        rows: dict[int | None, list[tuple[int, Wire]]] = defaultdict(list)
+        for number in numbers:
+            for place, wire in enumerate(widened(number, width)):
+                rows[wire.up if wire.gate and self.gates[wire.gate].is_level else None].append((place, wire))
+        mixed = rows.pop(None, [])
+        return self._added(mixed + [bit for row in rows.values() for bit in enumerate(self._added(row, width))], width)
+
+    def _added(self, placed: list[tuple[int, Wire]], width: int) -> Bits:
+        bits, carries = [], list[Wire]()
+        for place in range(width):
+            column = sorted(wire for at, wire in placed if at == place) + carries
+            column, carries = [wire for wire in column if wire != OFF], []
+            while len(column) > 1:
+                a, b, c, *column = column + [OFF] * (len(column) == 2)
+                odd = self.differ(a, b)
+                column.append(self.differ(odd, c))
+                carries.append(self.both(a, b) if c == OFF else self.select(odd, c, a))
+            bits.append(column[0] if column else OFF)
+        return bits
+
+    def is_less(self, a: Bits, b: Bits) -> Wire:
+        width, less = max(len(a), len(b)), OFF
+        for place, (first, second) in enumerate(zip(widened(a, width), widened(b, width), strict=True)):
+            less = self.select(self.differ(first, second), first if place == width - 1 else second, less)
+        return less
+
+
+class Cases(NamedTuple):
+    """Bit n of `ones` or `zeros` says what is wanted when the inputs spell n. Other cases never come up."""
+
+    ones: int
+    zeros: int
+    places: tuple[int, ...]  # the inputs that it may depend on
+
+
+class Table:
+    """Makes gates for any function of these inputs, by splitting it on one input after another."""
+
+    def __init__(self, circuit: Circuit, inputs: Sequence[Wire]) -> None:
+        self._circuit, self._inputs = circuit, inputs
+        every = (1 << (1 << len(inputs))) - 1
+        self._where_off = [every // ((1 << (1 << place)) + 1) for place in range(len(inputs))]
+        self._best, self.wire = cache(self._cheapest), cache(self._made)
+
+    def _given(self, cases: Cases, place: int, bit: int) -> Cases:
+        ones, zeros = (each >> (bit << place) & self._where_off[place] for each in cases[:2])
+        others = tuple(each for each in cases.places if each != place)
+        return Cases(ones | ones << (1 << place), zeros | zeros << (1 << place), others)
+
+    def _split(self, cases: Cases, place: int) -> tuple[str, list[Cases]]:
+        on, off = self._given(cases, place, 1), self._given(cases, place, 0)
+        if not (on.ones & off.zeros or on.zeros & off.ones):
+            return "same", [Cases(on.ones | off.ones, on.zeros | off.zeros, on.places)]
+        if all(on[:2] + off[:2]) and not (on.ones & off.ones or on.zeros & off.zeros):
+            return "opposite", [Cases(on.zeros | off.ones, on.ones | off.zeros, on.places)]
+        return "select", [on, off]
+
+    def _cheapest(self, cases: Cases) -> tuple[int, int]:
+        """About how many gates it takes, and the input to split on."""
+        if not (cases.ones and cases.zeros):
+            return (0, 0)
+        costs = []
+        for place in cases.places:
+            form, parts = self._split(cases, place)
+            wired = sum(bool(part.ones and part.zeros) for part in parts)
+            costs.append((sum(self._best(part)[0] for part in parts) + wired * (form != "same"), place))
+        return min(costs)
+
+    def _made(self, cases: Cases) -> Wire:
+        if not (cases.ones and cases.zeros):
+            return ON if cases.ones else OFF
+        place = self._best(cases)[1] if len(self._inputs) <= FEW_INPUTS else cases.places[-1]
+        form, parts = self._split(cases, place)
+        wires = list(map(self.wire, parts))
+        return self._circuit.select(self._inputs[place], ~wires[0] if form == "opposite" else wires[0], wires[-1])

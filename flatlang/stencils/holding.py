@@ -1,0 +1,106 @@
+"""Holds a world's cells as bits for a long run in which nothing but `on cell` happens, and gives them back."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flatlang.base.subset import LARGEST
+from flatlang.engine.fast_paths import Condition, FastPath, Slice
+from flatlang.engine.world import World
+from flatlang.kernel.shared import CHUNKS, TRYING
+from flatlang.language import ir
+from flatlang.language.code import Obstacle, Until
+from flatlang.stencils.driver import WORTH_COMPILING, WORTH_TRACING, rule_of
+from flatlang.stencils.face import SlabKernel
+from flatlang.stencils.kernel.slabs import MOST_SLABS, SHEET_PITCH, SLAB_COUNT, SLAB_STATE, SPARE_SLABS
+
+if TYPE_CHECKING:
+    from flatlang.stencils.words import SlicedRule
+
+# Vector rows take about this many ticks in the time that it takes to slice the cells and put them back.
+LEAST_TICKS = 24
+# Ticks in a stride, by the rule's reach. A longer one has wider margins to work out, and an even one skips blinkers.
+STRIDES = (4, 4, 2, 2, 2, 1, 1, 1, 1)
+WORD_BITS = 64
+# How much faster vector rows are than the plain engine. They, unlike a circuit, suit a variable that keeps changing.
+ROWS_GAIN = 100
+# Rows in a slab, by whether the world is bounded. Higher ones step faster, and lower ones skip more.
+HEIGHTS = {True: 128, False: 32}
+GROWING_BUFFERS = ("slabs", "slab_words", "slab_queue")
+
+
+class BitSlices(FastPath):
+    title = "bit slices"
+    worth = {True: WORTH_COMPILING, False: WORTH_TRACING}  # by whether there is machine code
+    least_ticks = LEAST_TICKS
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._is_wanted = self._is_holding = False
+        world.cell_holders.append(self._put_back)
+
+    def explain(self) -> dict[ir.Function, Obstacle | None]:
+        """To a script, it is vector rows made faster."""
+        return {}
+
+    def start_run(self, count: int, until: Until, condition: Condition | None) -> None:
+        world, outline = self._world, self._world.outline
+        is_alone = set(outline.world.events) & {"cell", "tick"} == {"cell"} and outline.phases == 1
+        is_followed = condition is not None or outline.hiding or world.registers[TRYING] != 0
+        self._is_wanted = is_alone and not is_followed and not outline.updates_at_random
+
+    def advance(self, part: Slice) -> int:
+        world = self._world
+        if not self._is_wanted or part.active_agents or part.most > LARGEST - world.tick:
+            return LARGEST
+        if not self._is_holding and (part.most < self.least_ticks or not self._take_cells(part)):
+            return LARGEST
+        kernel = SlabKernel(world)
+        world.call(kernel.run_slabs, part.expected * kernel.cell_total(), part.ticks, part.most)
+        if kernel.slab_state[SLAB_COUNT] > kernel.slab_state[MOST_SLABS]:
+            self._put_back()
+        return 0
+
+    def end_run(self) -> None:
+        self._put_back()
+
+    def _rule(self, part: Slice) -> SlicedRule | Obstacle | None:
+        world, rule, spent = self._world, rule_of(self._world.code), self._world.code.spent
+        assert rule is not None
+        if made := rule.known_sliced(world.names):
+            return made
+        spent["slices"] = spent.get("slices", 0) + part.expected * world.kernel.cell_total()
+        if spent["slices"] < self.worth[world.tiers.jit] * (ROWS_GAIN if spent.get("slicings", 0) > 1 else 1):
+            return None
+        spent["slices"], spent["slicings"] = 0, spent.get("slicings", 0) + 1
+        return rule.sliced(world.names)
+
+    def _take_cells(self, part: Slice) -> bool:
+        world, rule = self._world, self._rule(part)
+        self._is_wanted = False
+        if rule is None or isinstance(rule, Obstacle):
+            return False
+        kernel, margin = SlabKernel(world), max(STRIDES[rule.reach] * rule.reach, 1)
+        if world.outline.bounded and min(kernel.width, kernel.height) < margin:
+            return False
+        world.show_cells()
+        if not rule.definitions.items() <= world.tiers.definitions.items():
+            exec(rule.module, world.names)
+            kernel.SLAB_PLANES, kernel.SHEET_WORDS = rule.planes, rule.sheet_planes * SHEET_PITCH
+            kernel.SLAB_REACH, kernel.SLAB_STRIDE, kernel.SLAB_MARGIN = rule.reach, STRIDES[rule.reach], margin
+            kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = WORD_BITS - 2 * margin, HEIGHTS[world.outline.bounded]
+            world.tiers.definitions = world.tiers.definitions | rule.definitions
+            world.tiers.forget()
+        slabs = SPARE_SLABS + max(4 * world.registers[CHUNKS], kernel.cell_total() // WORD_BITS**2)
+        sizes = {"slab_buckets": 1 << slabs.bit_length(), "slab_state": SLAB_STATE, "sheets": kernel.SHEET_WORDS}
+        for name, size in (dict.fromkeys(GROWING_BUFFERS, 1) | sizes).items():
+            world.buffers.define(name, "q", size)
+        self._is_wanted = self._is_holding = world.call(kernel.slice_cells, part.expected * kernel.cell_total())
+        return self._is_holding
+
+    def _put_back(self) -> None:
+        if self._is_holding:
+            world, self._is_holding = self._world, False
+            world.call(SlabKernel(world).unslice_cells, world.tiers.warm_up)
+            for name in GROWING_BUFFERS:
+                world.buffers.define(name, "q", 1)
