@@ -37,6 +37,7 @@ class FastPath(Protocol):
         """Takes some ticks and gives 0, or else gives the most that the plain engine may take before it asks again."""
 
     def after_plain_ticks(self, ticks: int, part: Slice) -> None:
+        """Or after ticks that a later path has taken."""
         return
 
     def end_run(self) -> None:

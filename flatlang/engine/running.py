@@ -163,8 +163,10 @@ class Runner(Running):
         if condition and until.steady and condition():
             return True
         part = Slice(ticks, most, remaining, ticks if condition else remaining, self._active_agents())
-        for path in self.paths:
+        for rank, path in enumerate(self.paths):
             if not (left := path.advance(part)):
+                for earlier in self.paths[:rank]:
+                    earlier.after_plain_ticks(world.tick - first_tick, part)
                 return False
             if left < LARGEST:
                 part = part._replace(ticks=min(part.ticks, left), expected=min(part.expected, left))

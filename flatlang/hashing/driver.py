@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # The share of what stepping would take that may be lost in trying to hash.
 STAKE = 0.2
 # Seconds: to step a chunk, until that has been timed; to turn one into squares or back; and to start hashing at all.
-STEPPING_A_CHUNK, CONVERTING_A_CHUNK, STARTING = 1e-6, 2e-5, 0.01
+STEPPING_A_CHUNK, CONVERTING_A_CHUNK, STARTING = 3e-8, 2e-5, 0.01
 # Leaps double from this many ticks, so that a run shows progress, and a stop keeps most of it.
 FIRST_LEAP = 1024
 # A tree of no more chunks is laid out as soon as it is looked at.
@@ -98,7 +98,7 @@ class Hashing(FastPath):
         world = self._world
         if self.is_eager or (self._is_planted and self._stake(part) > 0):
             return True
-        world.show_cells()
+        self._show_cells()
         unwritten = sum(skip.chunk_count for skip in world.skips)
         self._chunks = world.registers[CHUNKS] + unwritten
         if unwritten and not world.budget.allows(4 * unwritten * CHUNK_CELLS * world.layout.size):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST
 from flatlang.engine.fast_paths import Condition, FastPath, Slice
+from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNKS, TRYING
 from flatlang.language import ir
@@ -34,8 +35,8 @@ class BitSlices(FastPath):
     worth = {True: WORTH_COMPILING, False: WORTH_TRACING}  # by whether there is machine code
     least_ticks = LEAST_TICKS
 
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, skips: Skips) -> None:
+        self._world, self._skips = world, skips
         self._is_wanted = self._is_holding = False
         world.cell_holders.append(self._put_back)
 
@@ -84,6 +85,7 @@ class BitSlices(FastPath):
         if world.outline.bounded and min(kernel.width, kernel.height) < margin:
             return False
         world.show_cells()
+        self._skips.write_out()
         if not rule.definitions.items() <= world.tiers.definitions.items():
             exec(rule.module, world.names)
             kernel.SLAB_PLANES, kernel.SHEET_WORDS = rule.planes, rule.sheet_planes * SHEET_PITCH

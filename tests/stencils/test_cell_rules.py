@@ -12,8 +12,9 @@ from support.running import finished, printed, script_of
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import RunError
 from flatlang.engine.tiers import Tiers
+from flatlang.explaining import paths
 from flatlang.kernel.shared import CHUNKS
-from flatlang.stencils.driver import Stencils, rule_of
+from flatlang.stencils.driver import Stencils
 from flatlang.stencils.holding import BitSlices
 
 SQUARE = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
@@ -181,8 +182,7 @@ def test_draws_are_independent(stencils, monkeypatch, draw):
 )
 def test_what_keeps_a_rule_off_the_fast_path(body, place, reason):
     source = f"let states = 3\nlet table = [1, 0]\nworld 5 by 5:\n    cell v: 0..9\n    on cell:\n        {body}\n"
-    world = Interpreter().world
-    world.load(code := script_of(source).code)
-    obstacle = rule_of(code).obstacle(world.names)
-    assert (obstacle.reason if obstacle else "") == reason
-    assert not obstacle or place in obstacle.span.text
+    (path,) = paths(script_of(source))
+    span, found = path.missed.get(Stencils.title, (None, ""))
+    assert found == (reason and f"it {reason}")
+    assert not span or place in span.text
