@@ -22,6 +22,8 @@ SQUARES_IN_A_GO = 8192
 SPARE_SQUARES = 1024
 MOST_WORDS = 2**31
 FULLEST_TABLE = 0.7
+# Up to so many slots, the table grows in longer steps.
+SMALL_TABLE = 2**17
 # So much stays free for each word in use, to collect the cache with.
 BYTES_TO_COLLECT = 2
 
@@ -49,6 +51,7 @@ class SquareCache:
         buffers.define("arrivals", "q", 1)
         buffers.define("bit_rows", "I", 36)
         self._kernel.hashing[WORDS_USED], self._kernel.hashing[SQUARES_KEPT] = blank, 0
+        self._words_allowed = 0  # before the budget is asked again
 
     @property
     def size(self) -> int:
@@ -58,16 +61,13 @@ class SquareCache:
         kernel, buffers, count = self._kernel, self._world.buffers, count + SPARE_SQUARES
         words = kernel.hashing[WORDS_USED] + count * max(self.leaves.words, SQUARE_WORDS)
         slots = 1 << int((kernel.hashing[SQUARES_KEPT] + count) / FULLEST_TABLE).bit_length()
-        slots *= slots > len(kernel.square_slots)
-        more = 8 * (slots + max(words, len(kernel.squares)) // 8) + BYTES_TO_COLLECT * words
+        slots = 0 if slots <= len(kernel.square_slots) else 4 * slots if slots <= SMALL_TABLE else slots
         if words > (self.most_words if is_optional else MOST_WORDS):
             raise CacheFull if is_optional else MemoryError
-        if (
-            is_optional
-            and (slots or words > len(kernel.squares) or words >> 20)
-            and not self._world.budget.allows(more)
-        ):
-            raise CacheFull
+        if is_optional and (slots or words > self._words_allowed):
+            self._words_allowed = words + words // 16
+            if not self._world.budget.allows(8 * (slots + words // 8) + BYTES_TO_COLLECT * words):
+                raise CacheFull
         if words > len(kernel.squares):
             buffers.grow("squares", words)
             buffers.prefer_large_pages("squares")
@@ -106,7 +106,7 @@ class SquareCache:
             self._make_room(count)
             world.buffers.grow("arrivals", batch.nbytes // 8)
             world.buffers.blocks["arrivals"][: batch.nbytes] = batch.tobytes()
-            world.call(kernel.take_arrivals, 8 * count, count, are_leaves)
+            world.call(kernel.take_arrivals, 32 * count, count, are_leaves)
             numbers.append(numpy.array(kernel.arrivals[:count], numpy.uint32))
         return numpy.concatenate(numbers)
 

@@ -1,4 +1,4 @@
-"""Takes the truth table of a rule with two states and leaves the source of `tick_bit_rows`, which works on whole rows.
+"""Takes the truth table of a rule with two states and leaves the source of `next_bit_row`, which works on whole rows.
 
 Case n of a table has a marked cell at (x, y) of the 3 by 3 if bit `3 * y + x` of n is set.
 """
@@ -10,17 +10,6 @@ from collections.abc import Sequence
 CENTRE, CASES = 4, 512
 ALL, NONE = "-1", "0"
 Table = tuple[bool | None, ...]  # the first input is the lowest bit of the index, and None is a case that cannot be
-
-# Each tick leaves two rows fewer. The counts are rounded up to whole vectors.
-SOURCE = """
-def tick_bit_rows(ticks: int) -> None:
-    {ticks}
-
-def tick_bit_row(row: int) -> None:
-    {gates}
-"""
-TICK = "if ticks > {0}:\n        for row in range({1}): tick_bit_row(row)"
-ROW_COUNTS = (32, 28, 28, 24, 24, 20, 20, 16)
 
 
 class Circuit:
@@ -65,7 +54,4 @@ def source_of(table: Sequence[bool]) -> str:
     else:
         outcome = circuit.decide([*map(circuit.cell, range(9))], tuple(table))
     gates = [f"{name} = {python}" for python, name in circuit.gates.items()]
-    return SOURCE.format(
-        ticks="\n    ".join(TICK.format(*each) for each in enumerate(ROW_COUNTS)),
-        gates="\n    ".join([*gates, f"bit_rows[row] = {outcome} & 0xFFFFFFFF"]),
-    )
+    return "\n    ".join(["def next_bit_row(row: int) -> int:", *gates, f"return {outcome} & 0xFFFFFFFF"])

@@ -78,28 +78,28 @@ def leaves_for(world: World, sight: int = 1) -> Leaves | None:
     middle = CHUNK_SIDE // 2
     cell = slice((middle * CHUNK_SIDE + middle) * layout.size, (middle * CHUNK_SIDE + middle + 1) * layout.size)
 
-    def marks(case: int, phase: int) -> bool | None:
-        with empty_space(world, sight):
-            for at in range(case.bit_length()):
-                kernel.cells[cell.start + (at // 3 - 1) * CHUNK_SIDE + at % 3 - 1] = case >> at & 1
-            kernel.draft_bytes[cell] = kernel.cells[cell]
-            try:
-                world.call(kernel.try_cell, 1, middle, middle, phase)
-            except Stopped:
-                raise
-            except Fault:
-                return None
+    def marks(phase: int) -> bool | None:
+        kernel.draft_bytes[cell] = kernel.cells[cell]
+        try:
+            world.call(kernel.try_cell, 1, middle, middle, phase)
+        except Stopped:
+            raise
+        except Fault:
+            return None
         return any(kernel.draft_bytes[cell])
 
-    for phase in range(phases):
-        if marks(0, phase) is not False:
+    with empty_space(world, sight):
+        if any(marks(phase) is not False for phase in range(phases)):
             return None
-        sight = world.registers[SIGHT]
-    if (sight, phases) == (1, 1) and [slot.high - slot.low for slot in layout.slots] == [1]:
-        table: list[bool] = []
-        while len(table) < CASES and (outcome := marks(len(table), 0)) is not None and world.registers[SIGHT] == 1:
+        sight, table = world.registers[SIGHT], list[bool]()
+        has_two_states = [slot.high - slot.low for slot in layout.slots] == [1]
+        for case in range(CASES if has_two_states and phases == 1 else 0):
+            for at in range(9):
+                kernel.cells[cell.start + (at // 3 - 1) * CHUNK_SIDE + at % 3 - 1] = case >> at & 1
+            if (outcome := marks(0)) is None or world.registers[SIGHT] > 1:
+                break
             table.append(outcome)
-        if len(table) == CASES:
-            return Leaves(1, BIT_SIDE, 1, tuple(table))
+    if len(table) == CASES:
+        return Leaves(1, BIT_SIDE, 1, tuple(table))
     side = 2 << (sight * phases - 1).bit_length()
     return Leaves(sight, side, layout.size) if side <= TREE_LEAF else None

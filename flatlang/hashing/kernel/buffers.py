@@ -36,5 +36,5 @@ old_square_slots: memoryview
 arrivals: memoryview  # the words of squares that the host brings, and then their numbers
 bit_rows: memoryview  # four leaves, 32 bits to a row
 
-# From the rule: takes `bit_rows` on by so many ticks. Each moves the cells one to the west and one to the south.
-tick_bit_rows: Callable[[int], None]
+# From the rule: what the middle one of three `bit_rows` becomes, from this one up, moved one cell to the west.
+next_bit_row: Callable[[int], int]
