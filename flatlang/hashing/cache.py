@@ -21,6 +21,8 @@ SQUARES_IN_A_GO = 8192
 # A leap may make so many more after its last look at the room that is left.
 SPARE_SQUARES = 1024
 MOST_WORDS = 2**31
+# The system gives large pages only to a buffer that is a whole number of them.
+LARGE_PAGE_WORDS = 2**18
 FULLEST_TABLE = 0.7
 # Up to so many slots, the table grows in longer steps.
 SMALL_TABLE = 2**17
@@ -69,7 +71,7 @@ class SquareCache:
             if not self._world.budget.allows(8 * (slots + words // 8) + BYTES_TO_COLLECT * words):
                 raise CacheFull
         if words > len(kernel.squares):
-            buffers.grow("squares", words)
+            buffers.grow("squares", words + -words % LARGE_PAGE_WORDS)
             buffers.prefer_large_pages("squares")
         if slots:
             buffers.install("old_square_slots", buffers.blocks["square_slots"], {"old_square_slots": "q"})
