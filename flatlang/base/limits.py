@@ -52,6 +52,9 @@ PATTERN_SIDE = 10**9
 RULE_TREE = 2_000_000
 RULE_TRANSITIONS = 200_000
 
+# A world that is kept as a tree is at most 2 to this power cells wide, so that sums of a few coordinates still fit.
+QUADTREE_LEVELS = 61
+
 # Pixels along a side of a .png, and of a .gif. A larger world is zoomed out.
 PICTURE_SIDE = 2048
 ANIMATION_SIDE = 560

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy
 
+from flatlang.base.limits import QUADTREE_LEVELS
 from flatlang.engine.layout import Slot
 from flatlang.engine.rays import Bounds
 from flatlang.kernel.shared import CHUNK_SIDE
@@ -20,8 +21,7 @@ if TYPE_CHECKING:
     Array = NDArray[Any]
 
 TREE_LEAF, CHUNK_HEIGHT = 16, 2
-# Sums of a few coordinates still fit a whole number.
-WIDEST_TREE = 2**61
+WIDEST_TREE = 2**QUADTREE_LEVELS
 CORNERS = numpy.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 # Nodes that are opened in one go.
 NODES_IN_A_BATCH = 4096

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from flatlang.base.diagnostics import printable
 from flatlang.base.subset import FIRST_STATE, Fault
 from flatlang.builtins.patterns import PatternReading
 from flatlang.engine.maps import first_field, stored_values
+from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
-from flatlang.kernel.shared import CHUNK_MASK, CHUNK_SHIFT, CHUNK_SIDE
+from flatlang.kernel.shared import CHUNK_MASK, CHUNK_SHIFT, CHUNK_SIDE, CHUNKS
 from flatlang.language.outline import GivenMap
 
+if TYPE_CHECKING:
+    from flatlang.engine.views import Array
+    from flatlang.golly.macrocell import Macrocell
+
+# A macrocell pattern of fewer levels is laid out.
+SHALLOWEST_TREE = 10
 # The standard rules whose `spec` is a rule as Golly names it.
 FAMILIES = ("life", "life_like", "life_generations", "larger_than_life", "wolfram", "rule_table")
 WHICH_IS_MEANT = (
@@ -49,8 +57,8 @@ def edges_suffix(world: World, width: int, height: int) -> str:
 
 
 class Patterns(PatternReading):
-    def __init__(self, world: World, rest_of_input: Callable[[], str | bytes]) -> None:
-        self._world, self._rest_of_input = world, rest_of_input
+    def __init__(self, world: World, skips: Skips, rest_of_input: Callable[[], str | bytes]) -> None:
+        self._world, self._skips, self._rest_of_input = world, skips, rest_of_input
         # A map is a plain list, which may be copied on its way to the world, so it is known by its contents.
         self._headers: dict[int, str] = {}
 
@@ -89,19 +97,20 @@ class Patterns(PatternReading):
     def place_pattern(self, text: str, rule: str | None = None) -> None:
         import numpy
 
+        from flatlang.golly.macrocell import Macrocell
         from flatlang.golly.reading import read_pattern
 
         world, shape, pattern = self._world, self._world.made_shape(), read_pattern(text)
         self._check(pattern.rule if rule is None else rule)
+        is_blank = not (world.outline.bounded or world.skips) and world.registers[CHUNKS] == 1
+        if isinstance(pattern, Macrocell) and is_blank and pattern.depth >= SHALLOWEST_TREE:
+            self._place_tree(pattern)
+            return
         (xs, ys, states), (left, top) = pattern.cells(), pattern.origin(world.outline.bounded)
         xs, ys = xs + left, -top - ys
         if not len(states):
             return
-        field, used = first_field(world.outline), numpy.flatnonzero(numpy.bincount(states)).tolist()
-        stored = stored_values(world, {chr(FIRST_STATE + state) for state in used})
-        if (missing := [state for state in used if chr(FIRST_STATE + state) not in stored]) or not field:
-            hint = "see that its header names its rule, or give the first cell field more values"
-            raise Fault("the pattern has state {}, and the world's cells have no such value\n" + hint, missing[0])
+        slot, table = self._stored_states(numpy.flatnonzero(numpy.bincount(states)).tolist())
         if world.outline.bounded:
             xs, ys = xs + shape.width // 2, ys + (shape.height - 1) // 2
             if min(xs.min(), ys.min()) < 0 or xs.max() >= shape.width or ys.max() >= shape.height:
@@ -119,6 +128,27 @@ class Patterns(PatternReading):
                 world.watchdog.poll()
             cells = numpy.array(starts)[which].repeat(numpy.diff(firsts, append=len(keys)))
             cells += (ys & CHUNK_MASK) * CHUNK_SIDE + (xs & CHUNK_MASK)
-        values = numpy.asarray(world.slot_values(field.slot))
+        numpy.asarray(world.slot_values(slot))[cells] = table[states]
+
+    def _place_tree(self, pattern: Macrocell) -> None:
+        import numpy
+
+        from flatlang.formats.golly_trees import tree_of
+
+        if pattern.population:
+            (number, table), layout = self._stored_states(pattern.states()), self._world.layout
+            slot, cells = layout.slots[number], numpy.zeros((len(table), layout.size), numpy.uint8)
+            cells[:, slot.byte : slot.byte + slot.size] = table[:, None].view(numpy.uint8)
+            self._skips.adopt_tree(tree_of(pattern, cells))
+
+    def _stored_states(self, used: list[int]) -> tuple[int, Array]:
+        """The slot that holds states, and what it holds for each up to the last of these."""
+        import numpy
+
+        world, field = self._world, first_field(self._world.outline)
+        stored = stored_values(world, {chr(FIRST_STATE + state) for state in used})
+        if (missing := [state for state in used if chr(FIRST_STATE + state) not in stored]) or not field:
+            hint = "see that its header names its rule, or give the first cell field more values"
+            raise Fault("the pattern has state {}, and the world's cells have no such value\n" + hint, missing[0])
         table = [stored.get(chr(FIRST_STATE + state), 0) for state in range(used[-1] + 1)]
-        values[cells] = numpy.array(table, values.dtype)[states]
+        return field.slot, numpy.array(table, world.layout.slots[field.slot].format)

@@ -26,6 +26,21 @@ class Macrocell(Pattern):
 
     nodes: list[tuple[int, ...]] = field(default_factory=list)
     text: str = ""  # of the nodes
+    population: int = 0
+
+    @property
+    def depth(self) -> int:
+        return self.nodes[-1][0]
+
+    def by_level(self) -> list[list[int]]:
+        """From level 1 up, the nodes that the root is made of."""
+        levels = [[len(self.nodes) - 1]]
+        while len(levels) < self.depth:
+            levels.append(sorted({each for node in levels[-1] for each in self.nodes[node][1:] if each}))
+        return levels[::-1]
+
+    def states(self) -> list[int]:
+        return sorted({state for node in self.by_level()[0] for state in self.nodes[node][1:] if state})
 
     def rows(self) -> list[str]:
         cells = zip(*(each.tolist() for each in self.cells()), strict=True)
@@ -33,6 +48,9 @@ class Macrocell(Pattern):
 
     def cells(self) -> patterns.Cells:
         """In no order."""
+        if self.depth > DEEPEST or self.population > limits.PATTERN_CELLS:
+            title = "the pattern is too large to lay out: " + (TOO_WIDE if self.depth > DEEPEST else TOO_MANY)
+            raise Fault(title + "\n`place_pattern` keeps it as a tree, in an unbounded world that is still blank")
         quarters = numpy.array(self.nodes, numpy.int32)[:, 1:]
         held = numpy.array([len(self.nodes) - 1], numpy.int32)[: len(self.nodes) - 1]
         xs = ys = numpy.zeros(len(held), numpy.int32)
@@ -71,8 +89,8 @@ def read_macrocell(text: str) -> Macrocell:
             square([row.ljust(8) for row in (line + "$" * 8).split("$")], RASTER_LEVEL, 0, 0)
         elif branch := BRANCH.fullmatch(line):
             level, *quarters = map(int, branch.groups())
-            if level > DEEPEST:
-                raise fault_at(text, found.start(), TOO_WIDE)
+            if level > limits.QUADTREE_LEVELS:
+                raise fault_at(text, found.start(), "a level goes up to {}", limits.QUADTREE_LEVELS)
             if level == 1 and max(quarters) > LAST_STATE:
                 raise fault_at(text, found.start(), "a state goes up to {}", LAST_STATE)
             if level != 1:
@@ -84,13 +102,11 @@ def read_macrocell(text: str) -> Macrocell:
             raise fault_at(
                 text, found.start(), "expected a node of a macrocell file: five numbers, or `.`, `*` and `$`"
             )
-        if populations[-1] > limits.PATTERN_CELLS:
-            raise fault_at(text, found.start(), TOO_MANY)
         numbered.append(len(nodes) - 1)
         lines.append(line + "\n")
         poll()
     half = 1 << nodes[-1][0] >> 1
-    pattern = Macrocell(corner=(-half, 1 - half), nodes=nodes, text="".join(lines))
+    pattern = Macrocell(corner=(-half, 1 - half), nodes=nodes, text="".join(lines), population=populations[-1])
     if rule := re.search(r"(?m)^#R(.*)", text):
         pattern.rule = rule[1].strip()
     if generation := re.search(r"(?m)^#G *+([0-9]++)", text):

@@ -98,7 +98,7 @@ class Session(GivenParams):
         self.tracker = tracker = KnowledgeTracker(world, self.console)
         self.planner = Planner(tracker)
         bulk, pacer = Bulk(world), Pacer(world)
-        patterns = Patterns(world, lambda: self.input.pattern_file())
+        patterns = Patterns(world, self.runner.skips, lambda: self.input.pattern_file())
         maps = Maps(world, lambda map: map is self.input.latest_lines, patterns.check_map)
         for host in (
             maps,
