@@ -133,7 +133,7 @@ class Patterns(PatternReading):
     def _place_tree(self, pattern: Macrocell) -> None:
         import numpy
 
-        from flatlang.formats.golly_trees import tree_of
+        from flatlang.formats.quadtrees import tree_of
 
         if pattern.population:
             (number, table), layout = self._stored_states(pattern.states()), self._world.layout

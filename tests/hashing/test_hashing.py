@@ -194,3 +194,17 @@ def test_a_count_that_is_too_large_is_an_error():
 def test_explain_names_the_obstacle(handler, reason):
     found = paths(script_of(f"world unbounded:\n    cell n: bool\n    {handler}\n"))
     assert [path.missed[Hashing.title][1] for path in found if path.handler.event == "cell"] == [reason]
+
+
+def doubled(leaves, first_level):
+    """A macrocell pattern in which the last of these lines is tiled, out to level 30."""
+    lines = [f"{level} " + f"{len(leaves) + level - first_level} " * 4 for level in range(first_level, 31)]
+    return "\n".join(["[M2]", *leaves, *lines])
+
+
+def test_a_macrocell_pattern_is_never_laid_out():
+    blinkers = doubled(["$$.***$"], 4)
+    flat = live(f'use life\nworld unbounded follows life("B3/S23")\nplace_pattern("""\n{blinkers}\n""")\nrun 1')
+    assert flat.evaluate("count(marked)") == 3 * 4**27
+    # Golly's row 3 is the third of a leaf, and its y is ours negated.
+    assert flat.evaluate("[p for p in (3, -4).around(3) if p.live]") == [(2, -2), (2, -3), (2, -4)]
