@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from flatlang.base.limits import COLLECTION_LENGTH
-from flatlang.base.subset import Fault
-from flatlang.builtins.chance import choose
+from flatlang.base.subset import Fault, prefetch
+from flatlang.builtins.chance import choose, chosen_rank
+from flatlang.builtins.collections import position
 from flatlang.kernel import motion, population
 from flatlang.kernel.geometry import inside
 from flatlang.kernel.grid import cell_to_read, place_of_cell
 from flatlang.kernel.polling import POINT_BYTES, SHARED_BYTES, charge, check_length, poll
-from flatlang.kernel.population import count_living, count_on, handed_out, is_older, kind_of
+from flatlang.kernel.population import count_living, count_of, count_on, handed_out, is_older, kind_of
+from flatlang.kernel.ranks import ranked_agent
 from flatlang.kernel.shared import *
 from flatlang.kernel.sorting import sort_stretch
 from flatlang.kernel.stream import draw_below
 from flatlang.language.primitives import PURE, Changes, Facts, Places, Reads, primitive
 from flatlang.language.types import Point
+
+# So many are sorted quickest by insertion.
+SMALL_CROWD = 12
+# Before this rank, to walk along a kind is quicker than its ranking.
+NEAR_RANK = 8
 
 POSING = Facts(reads=[Reads.POSE], changes=(), fails=False, places=Places.SEES)
 PLACING = Facts(reads=[Reads.POSE, Reads.SHAPE], changes=(), fails=True, places=Places.GIVES)
@@ -58,41 +65,73 @@ def agents_of(kind: int) -> list[int]:
     return found
 
 
+def agent_at_rank(kind: int, rank: int) -> int:
+    """As `agents_of(kind)[rank]`."""
+    rank = position(rank, count_of(kind))
+    if rank >= NEAR_RANK and registers[TRYING] == 0:
+        return handed_out(ranked_agent(kind, rank))
+    agent = roster[kind * ROSTER_ROW + FIRST]
+    for _ in range(rank):
+        agent = agents[agent * RECORD + NEXT]
+    return handed_out(agent)
+
+
+def choose_agent(kind: int) -> int:
+    return agent_at_rank(kind, chosen_rank(count_of(kind)))
+
+
 @primitive(MEETING, "count({kind} at {point}) -> int")
 def count_at(kind: int, p: Point) -> int:
     return count_on(kind, cell_to_read(p))
 
 
+def is_any_at(kind: int, p: Point) -> bool:
+    word: int = occupants[cell_to_read(p)]
+    if word >> TAG_SHIFT != MIXED:
+        return word >> TAG_SHIFT == kind
+    agent = word & AGENT_MASK
+    while agent != 0 and kind_of(agent) != kind:
+        agent = agents[agent * RECORD + BELOW]
+    return agent != 0
+
+
 @primitive(MEETING, "{kind} at {point} -> list[agent]")
 def agents_at(kind: int, p: Point) -> list[int]:
     found = list[int]()
-    cell = cell_to_read(p)
-    agent = occupants[cell]
+    agent = occupants[cell_to_read(p)] & AGENT_MASK
     while agent != 0:
         if kind_of(agent) == kind:
             found.append(handed_out(agent))
         agent = agents[agent * RECORD + BELOW]
     if len(found) > 1:
         note_order_seen(kind)
-        sort_stretch(found, 0, len(found), is_older)
+        sort_by_age(found)
     return found
+
+
+def sort_by_age(crowd: list[int]) -> None:
+    if len(crowd) > SMALL_CROWD:
+        sort_stretch(crowd, 0, len(crowd), is_older)
+        return
+    for end in range(1, len(crowd)):
+        agent, at = crowd[end], end
+        while at > 0 and is_older(agent, crowd[at - 1]):
+            crowd[at] = crowd[at - 1]
+            at -= 1
+        crowd[at] = agent
 
 
 def note_order_seen(kind: int) -> None:
     registers[ORDER_SEEN] |= 1 << (kind % 63)
 
 
-def next_at(kind: int, p: Point, previous: int) -> int:
-    """The one that `agents_at` gives after this, or after 0 its first."""
-    found, agent = 0, occupants[cell_to_read(p)]
-    while agent != 0:
-        if kind_of(agent) == kind and (previous == 0 or is_older(previous, agent)):
-            if found != 0:
-                note_order_seen(kind)
-            if found == 0 or is_older(agent, found):
-                found = agent
-        agent = agents[agent * RECORD + BELOW]
-    return handed_out(found)
+def lone_at(kind: int, p: Point) -> int:
+    """The only agent of the kind there, 0 if there is none, or -1 if there may be several."""
+    word = occupants[cell_to_read(p)]
+    if word >> TAG_SHIFT == kind and kind < MIXED:
+        prefetch(agents, (word & AGENT_MASK) * RECORD + FIELDS)
+        return handed_out(word & AGENT_MASK)
+    return -int(word >> TAG_SHIFT == MIXED)
 
 
 @primitive(MEETING, "{kind} at {list[point]} -> list[agent]")

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from flatlang.base.subset import Fault, floor_real, square_root, unsigned_shift
+from flatlang.base.subset import Fault, add, floor_real, square_root, subtract, unsigned_shift
 from flatlang.builtins.collections import copied
 from flatlang.builtins.numbers import finite, range_length, truncated
+from flatlang.builtins.places import around, place_in_reading_order, sides
 from flatlang.kernel.elementary import QUARTER_HIGH, exp_of, log_of, near_angle, sine_of
+from flatlang.kernel.geometry import beside, inside
 from flatlang.kernel.shared import *
 from flatlang.kernel.stream import (
     REAL_STEP,
@@ -19,6 +21,7 @@ from flatlang.kernel.stream import (
     shuffle_stretch,
 )
 from flatlang.language.primitives import Changes, Facts, Places, Reads, primitive
+from flatlang.language.types import Point
 
 Item = TypeVar("Item")
 
@@ -137,9 +140,36 @@ def large_poisson(mean: float) -> int:
 @primitive(DRAWING_ITEMS, "choose({list[T]}) -> T")
 def choose(items: list[Item]) -> Item:
     """One item, at random."""
-    if len(items) == 0:
+    return items[chosen_rank(len(items))]
+
+
+def chosen_rank(count: int) -> int:
+    if count == 0:
         raise Fault("there is nothing to choose from")
-    return items[random_below(len(items))]
+    return draw_below(count)
+
+
+# ---- These draw as `choose` would from a list, and make none.
+
+
+def choose_number(bounds: tuple[int, int]) -> int:
+    return bounds[0] + chosen_rank(range_length(bounds))
+
+
+def choose_cell() -> Point:
+    return place_in_reading_order(chosen_rank(width * height))
+
+
+def choose_around(p: Point) -> Point:
+    return beside(p, AROUND[draw_below(6 if HEX else 8)]) if is_clear_of_edges(p) else choose(around(p))
+
+
+def choose_side(p: Point) -> Point:
+    return beside(p, SIDES[draw_below(6 if HEX else 4)]) if is_clear_of_edges(p) else choose(sides(p))
+
+
+def is_clear_of_edges(p: Point) -> bool:
+    return inside((subtract(p[0], 1), subtract(p[1], 1))) and inside((add(p[0], 1), add(p[1], 1)))
 
 
 @primitive(Facts(reads=[Reads.RANDOM], changes=[Changes.ARGUMENT], fails=True, places=Places.SEES))

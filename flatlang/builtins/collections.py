@@ -148,6 +148,13 @@ def collect(items: list[Item], item: Item) -> None:
     items.append(item)
 
 
+def collect_if(items: list[Item], is_wanted: bool, item: Item) -> None:
+    """Machine code does this without a branch."""
+    collect(items, item)
+    if not is_wanted:
+        items.pop()
+
+
 @primitive(CARRYING, "list({list[T]}) -> list[T]")
 def copied(items: list[Item]) -> list[Item]:
     """A copy, of any collection."""

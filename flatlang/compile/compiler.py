@@ -13,6 +13,7 @@ from flatlang.compile.glue import glue, python_object
 from flatlang.compile.outlining import HOST_ONLY, called_in_loops, script_functions
 from flatlang.compile.python import Tables, Writer
 from flatlang.compile.scripts import ScriptWriter
+from flatlang.compile.shortcuts import fused
 from flatlang.language import ir
 from flatlang.language.code import Code, Until
 from flatlang.language.primitives import Reads
@@ -84,7 +85,7 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     for function in program.functions:
         symbol = f"inner_{function.symbol}" if function.recursive else function.symbol
         tables: Tables = {}
-        writer = Writer(function, sites.number, code, tables)
+        writer = Writer(fused(function), sites.number, code, tables)
         if function in own:
             if function is not program.functions[0] and HOST_ONLY.isdisjoint(function.effects):
                 for_machine[symbol] = writer.definition(symbol)

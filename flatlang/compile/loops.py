@@ -52,20 +52,19 @@ for rank in range(cell_total()):
     if {test}:
         BODY
 """
+# The loops of one turn are for `break` and `continue`, and so that the list is given back there and then.
 OCCUPANTS = """
 place = B
-last = count_at(A, place)
-if last > {few}:
-    for ITEM in agents_at(A, place):
+x = lone_at(A, place)
+if x > 0:
+    for rank in range(1):
+        ITEM = x
         BODY
-else:
-    x = 0
-    for rank in range(last):
-        ITEM = x = next_at(A, place, x)
-        BODY
+elif x < 0:
+    for rank in range(1):
+        for ITEM in agents_at(A, place):
+            BODY
 """
-# Up to so many agents on a cell, to look for each is quicker than to sort them.
-FEW_AGENTS = 8
 # Pieces of a body that is worth writing twice for that.
 SHORT_BODY = 60
 LOCALS = ("centre", "rank", "area", "x", "y", "last", "way", "place")
@@ -95,7 +94,7 @@ def without_list(
     elif source.name == "vacant" and _moves_nobody(loop):
         template = CELLS.format(test="is_vacant(ITEM)")
     elif source.name == "agents_at" and len(list(ir.walk(loop.body))) <= SHORT_BODY:
-        template = OCCUPANTS.format(few=FEW_AGENTS if _moves_nobody(loop) else 1)
+        template = OCCUPANTS
     else:
         return None
     parts: dict[str, ast.expr | str] = {local: f"{prefix}_{local}" for local in LOCALS}

@@ -11,7 +11,7 @@ from flatlang.analysis import effects
 from flatlang.analysis.aliases import is_edit
 from flatlang.base.diagnostics import Span
 from flatlang.base.subset import parse_annotation
-from flatlang.compile import loops
+from flatlang.compile import loops, shortcuts
 from flatlang.compile.glue import python_object
 from flatlang.language import ir
 from flatlang.language.code import Code
@@ -138,6 +138,8 @@ class Writer:
         return written or [ast.Pass()]
 
     def _statement(self, statement: ir.Statement) -> list[ast.stmt]:
+        if direct := self._direct(statement):
+            return [ast.Expr(direct)]
         match statement:
             case ir.Assign(variable=variable, value=value):
                 return [assign(self._stored(variable), self._value(value))]
@@ -217,9 +219,13 @@ class Writer:
     # ---- Expressions
 
     def _value(self, value: ir.Expression) -> ast.expr:
-        node = self._expression(value)
+        node = self._direct(value) or self._expression(value)
         self._place(node, value.span)
         return node
+
+    def _direct(self, piece: ir.Piece) -> ast.expr | None:
+        found = shortcuts.direct_call(piece)
+        return found and call(found[0], *map(self._value, found[1]))
 
     def _expression(self, expression: ir.Expression) -> ast.expr:
         match expression:

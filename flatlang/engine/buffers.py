@@ -48,6 +48,8 @@ class Buffers:
         self.blocks[name], self.views[name] = block, views
         for view, format in views.items():
             self._names[view] = memoryview(block).cast(format)  # type: ignore[call-overload]
+        if name == "agents":
+            self.prefer_large_pages(name)
         self._replaced()
 
     def drop(self, name: str) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from flatlang.builtins import agents as agent_queries
     from flatlang.builtins import drawing, numbers, places
-    from flatlang.kernel import changes, geometry, grid, motion, ordering, polling, population, stream, time
+    from flatlang.kernel import changes, geometry, grid, motion, ordering, polling, population, ranks, stream, time
     from flatlang.language.outline import MapRow
 
 
@@ -80,6 +80,7 @@ class Kernel:
         send_letters = staticmethod(motion.send_letters)
         send_text = staticmethod(motion.send_text)
         within = staticmethod(numbers.within)
+        forget_ranks = staticmethod(ranks.forget_ranks)
         line_up = staticmethod(ordering.line_up)
         count_marked = staticmethod(places.count_marked)
         marked = staticmethod(places.marked)

@@ -156,6 +156,7 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "STAGES": tuple(stages.index(kind.stage) if kind.is_active else 0 for kind in owners),
         "STAGE_COUNT": len(stages),
         "CROWDS": tuple(map(turns.index, turns)),
+        "SOLE_KIND": active[0].number if len(active) == 1 else 0,
         "LONE_KIND": active[0].number if len(active) == 1 and active[0].order == "spawn" else 0,
         "STEP_X": tuple(x for x, _ in steps),
         "STEP_Y": tuple(y for _, y in steps),

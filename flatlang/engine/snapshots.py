@@ -70,3 +70,4 @@ def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, s
     world.knowledge, world.skips = saved.knowledge, saved.skips
     world.set_layout(saved.layout)
     world.set_records(saved.records)
+    world.kernel.forget_ranks()

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
-SCRATCH_BUFFERS = {"queue": "q", "letters": "I", "journal": "q", "history": "q", "seen": "q"}
+SCRATCH_BUFFERS = {"ranking": "q", "queue": "q", "letters": "I", "journal": "q", "history": "q", "seen": "q"}
 # The most items that a list may have room for. Every cell, or every agent, has all of it.
 MOST_ROOM, MOST_ROOM_IN_A_CELL = 10_000_000, 10_000
 CLASH = "the cell field `{}` is declared twice, with {}\ngive both the same, or rename one"
@@ -247,6 +247,7 @@ class World(Declaring):
             exec(module, self.names)
         self.tiers.definitions, self.tiers.spent_by_all_runs = code.definitions, code.spent
         self.tiers.forget()
+        self.kernel.forget_ranks()
         self.buffers.grow("roster", len(code.outline.owners) * ROSTER_ROW)
         self.buffers.grow("agents", self.kernel.roster[RECORDS] * self.kernel.RECORD)
 

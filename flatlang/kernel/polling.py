@@ -20,6 +20,13 @@ def poll() -> None:
         poll_host()
 
 
+def poll_turns(turns: int) -> None:
+    """Machine code calls this in place of a `for`'s polls, once for several turns."""
+    registers[FUEL] -= turns
+    if registers[FUEL] < 0:
+        poll_host()
+
+
 def charge(items: int) -> None:
     """Work on this many items counts as a stretch of loop, so that many large jobs do not pass unseen."""
     registers[FUEL] -= (items >> 3) + 1

@@ -9,9 +9,10 @@ from __future__ import annotations
 from typing import TypeVar
 
 from flatlang.base.limits import AGENTS
-from flatlang.base.subset import Fault, Unwind, clear_items
+from flatlang.base.subset import Fault, Unwind, clear_items, picked
 from flatlang.kernel.geometry import wrapped
 from flatlang.kernel.grid import cell_to_write
+from flatlang.kernel.ranks import unrank
 from flatlang.kernel.shared import *
 from flatlang.language.types import Point
 
@@ -74,23 +75,26 @@ def held_agent(agent: int, name: str) -> int:
 def occupy(agent: int, cell: int) -> None:
     agents[agent * RECORD + CELL] = cell
     if INDEXED:
-        below = occupants[cell]
+        below = occupants[cell] & AGENT_MASK
         agents[agent * RECORD + ABOVE] = 0
         agents[agent * RECORD + BELOW] = below
-        if below != 0:
-            agents[below * RECORD + ABOVE] = agent
-        occupants[cell] = agent
+        # To store record 0's own 0 costs less than a branch that cannot be foreseen.
+        agents[below * RECORD + ABOVE] = picked(below != 0, agent, 0)
+        occupants[cell] = on_top(agent)
+
+
+def on_top(agent: int) -> int:
+    """The word of `occupants` for it. Record 0 has no kind, so it gives 0."""
+    return picked(agents[agent * RECORD + BELOW] != 0, MIXED, min(kind_of(agent), MIXED)) << TAG_SHIFT | agent
 
 
 def vacate(agent: int) -> None:
     if INDEXED:
         above, below = agents[agent * RECORD + ABOVE], agents[agent * RECORD + BELOW]
-        if above != 0:
-            agents[above * RECORD + BELOW] = below
-        else:
-            occupants[agents[agent * RECORD + CELL]] = below
-        if below != 0:
-            agents[below * RECORD + ABOVE] = above
+        agents[above * RECORD + BELOW] = picked(above != 0, below, 0)
+        agents[below * RECORD + ABOVE] = picked(below != 0, above, 0)
+        cell = cell_of(agent)
+        occupants[cell] = on_top(picked(above != 0, occupants[cell] & AGENT_MASK, below))
 
 
 def index_everyone() -> None:
@@ -151,6 +155,7 @@ def remove(agent: int) -> None:
     row = agents[record + KIND] * ROSTER_ROW
     if WATCHED:
         touch(agent)
+    unrank(agent)
     vacate(agent)
     agents[record + ALIVE] = 0
     agents[record + MOVES] += 1
@@ -195,8 +200,10 @@ def is_deserted() -> bool:
 
 
 def count_on(kind: int, cell: int) -> int:
+    if (tag := occupants[cell] >> TAG_SHIFT) != MIXED:
+        return int(tag == kind)
     count = 0
-    agent = occupants[cell]
+    agent = occupants[cell] & AGENT_MASK
     while agent != 0:
         count += int(kind_of(agent) == kind)
         agent = agents[agent * RECORD + BELOW]

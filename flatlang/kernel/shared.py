@@ -59,6 +59,11 @@ MOVING = 2  # its `on move` is running
 TOUCHED = 4  # it may have changed on trial, and the bits from TOUCHED_LINK up go on with that chain
 TOUCHED_LINK = 8
 
+# A word of `occupants` is tagged with its agent's kind, so that a look at a cell need not wait for a record.
+TAG_SHIFT = 26
+AGENT_MASK = (1 << TAG_SHIFT) - 1
+MIXED = 63  # the tag of a cell with several agents, or with one whose kind's number is this high
+
 # ---- Places in `roster`: four for all agents, then ROSTER_ROW for each kind
 RECORDS, FREE, SERIALS, DYING = 0, 1, 2, 3
 FIRST, LAST, COUNT = 0, 1, 2
@@ -100,7 +105,8 @@ ORDERS: tuple[int, ...]
 STAGES: tuple[int, ...]  # for each kind: the agents of one stage all go before those of the next
 STAGE_COUNT: int
 CROWDS: tuple[int, ...]  # for each kind, the first with its stage and its order
-LONE_KIND: int  # the only active kind, if it goes in spawn order; otherwise 0
+SOLE_KIND: int  # the only active kind, or 0
+LONE_KIND: int  # the same, if it goes in spawn order
 STEP_X: tuple[int, ...]
 STEP_Y: tuple[int, ...]
 SIDES: tuple[int, ...]  # directions, clockwise
@@ -116,12 +122,13 @@ cells: memoryview  # bytes; each cell has CELL_BYTES of them, all zero while it 
 cell_words: memoryview  # the same, eight at a time
 draft_words: memoryview  # what `on cell` writes, laid out as the cells are
 draft_bytes: memoryview
-occupants: memoryview  # for each cell, the agent that came last
+occupants: memoryview  # for each cell, 0 or the agent that came last, under a tag
 chunk_places: memoryview  # for each chunk, its column and row
 directory: memoryview  # a hash table of chunk numbers
 agents: memoryview
 roster: memoryview
 queue: memoryview  # the agents of this tick, in order
+ranking: memoryview  # see ranks.py
 letters: memoryview  # the text of a `send`
 journal: memoryview  # for each write, the number of its word and the bits that changed
 history: memoryview  # the fingerprint of each state of this run

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from flatlang.base.subset import add
+from flatlang.base.subset import add, prefetch
 from flatlang.kernel.changes import compare_state
 from flatlang.kernel.ordering import is_in_stage, line_up, reorder
 from flatlang.kernel.polling import charge, poll
@@ -12,10 +12,17 @@ from flatlang.kernel.population import count_of, is_alive, recycle
 from flatlang.kernel.shared import *
 from flatlang.kernel.updating import update_cells
 
+# So many turns ahead, a record is sent for.
+LOOK_AHEAD = 4
+
 
 def visit_queue(end: int, handler: Callable[[int], None]) -> None:
     for stage in range(STAGE_COUNT):
         for rank in range(end):
+            coming = queue[min(rank + LOOK_AHEAD, end - 1)] * RECORD
+            prefetch(agents, coming)
+            prefetch(agents, coming + 8)
+            prefetch(agents, coming + RECORD - 1)
             if is_alive(queue[rank]) and is_in_stage(queue[rank], stage):
                 handler(queue[rank])
             if rank & POLL_MASK == POLL_MASK:

@@ -14,6 +14,7 @@ from flatlang.native.unit import Instance, NativeObstacle, Place, Unit
 
 # A loop of at most this many turns is better unrolled than vectorised.
 SHORT_LOOP = 16
+POLLED_BATCH = 32
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Statements(Expressions):
         self.loops: list[tuple[str, str]] = []  # where `continue` and `break` go
         self.regions: list[Region] = []
         self.early_exits = 0
+        self.released = 0  # how many of `list_makings` are given back by a loop that has ended
 
     # ---- The function as a whole
 
@@ -263,11 +265,13 @@ class Statements(Expressions):
         head, inside, again, done = self.label(), self.label(), self.label(), self.label()
         region = Region(self.assigned)
         self.regions.append(region)
-        makings, assignments = self.list_makings, len(self.list_assignments)
+        makings, assignments = self.list_makings - self.released, len(self.list_assignments)
+        exits = self.early_exits
         self.jump(head)
         self.start(head)
         self._mark(region, "open_region")
         self.branch(test(), inside, done)
+        may_release = self.list_makings - self.released == makings and self.on_failure == "failed"
         self.loops.append((again, done))
         if self.start(inside):
             body()
@@ -278,36 +282,56 @@ class Statements(Expressions):
             self.jump(head)
         if self.start(done):
             self._mark(region, "keep_region")
-        region.makes_lists = self.list_makings > makings
+        region.makes_lists = self.list_makings - self.released > makings
         region.list_assignments = set(self.list_assignments[assignments:])
+        # Each turn ends by giving its lists back, so the loops around it need not.
+        if not region.list_assignments and may_release and self.early_exits == exits:
+            self.released = self.list_makings - makings
 
     def _count(
-        self, node: ast.For, start: Value, step: Value, test: Callable[[Value], Value], item: Callable[[Value], Value]
+        self, node: ast.For, start: Value, step: Value, stop: Callable[[], Value], item: Callable[[Value], Value]
     ) -> None:
-        counter = self.new_local(INT)
+        counter, rising = self.new_local(INT), self.compare(ast.Gt, step, whole(0))
         self.keep(counter, start)
+
+        def test() -> Value:
+            index = self.fetch(counter)
+            return self.either(
+                rising, lambda: self.compare(ast.Lt, index, stop()), lambda: self.compare(ast.Gt, index, stop())
+            )
 
         def body() -> None:
             index = self.fetch(counter)
             self.keep(counter, self.arithmetic(ast.Add, index, step))
             self._assign(node.target, item(index))
-            self.statements(node.body)
+            is_paid = step == whole(1) and self._poll_ahead(node.body[0], start, index, stop)
+            self.statements(node.body[is_paid:])
 
-        self._loop(lambda: test(self.fetch(counter)), body)
+        self._loop(test, body)
+
+    def _poll_ahead(self, first: ast.stmt, start: Value, index: Value, stop: Callable[[], Value]) -> bool:
+        """If a turn begins with `poll()`, and the namespace has `poll_turns`, that is called for a batch of turns."""
+        match first:
+            case ast.Expr(value=ast.Call(func=ast.Name(id="poll"))) if (
+                self.unit.meaning("poll_turns").kind == "function"
+            ):
+                self.line, due, paid = first.lineno, self.label(), self.label()
+                turn = self.emit(f"and i64 {self.emit(f'sub i64 {index.only}, {start.only}')}, {POLLED_BATCH - 1}")
+                self.branch(self.compute(BOOL, f"icmp eq i64 {turn}, 0"), due, paid)
+                self.start(due)
+                left = self.emit(f"sub i64 {stop().only}, {index.only}")
+                turns = self.compute(INT, f"call i64 @llvm.umin.i64(i64 {left}, i64 {POLLED_BATCH})")
+                self.call_instance(self.unit.instance("poll_turns", (INT,)), [turns])
+                self.jump(paid)
+                return self.start(paid)
+        return False
 
     def _for_range(self, node: ast.For, bounds: list[Value]) -> None:
         start, stop, step = [whole(0), bounds[0], whole(1)] if len(bounds) == 1 else [*bounds, whole(1)][:3]
         known = start.is_known and stop.is_known and step.is_known and step.constant != 0
         turns = len(range(start.constant, stop.constant, step.constant)[: SHORT_LOOP + 1]) if known else LARGEST
-        rising = self.compare(ast.Gt, step, whole(0))
-
-        def test(index: Value) -> Value:
-            return self.either(
-                rising, lambda: self.compare(ast.Lt, index, stop), lambda: self.compare(ast.Gt, index, stop)
-            )
-
         hindrances, buffer_uses = self.complications + self.early_exits, self.buffer_uses
-        self._count(node, start, step, test, lambda index: index)
+        self._count(node, start, step, lambda: stop, lambda index: index)
         if turns > SHORT_LOOP:
             is_simple = self.complications + self.early_exits == hindrances and self.buffer_uses > buffer_uses
             self.instance.wants_vectors |= is_simple and step.is_known
@@ -322,6 +346,6 @@ class Statements(Expressions):
             node,
             whole(0),
             whole(1),
-            lambda index: self.compare(ast.Lt, index, self.length(items)),
+            lambda: self.length(items),
             lambda index: self.item_in_order(items, index),
         )

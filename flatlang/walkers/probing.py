@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from flatlang.base.limits import WALKER_COUNT, WALKER_REACH, WALKER_TURNS, WALKER_VISITS
 from flatlang.base.subset import Fault
+from flatlang.builtins.collections import item_at
 from flatlang.builtins.places import add_points, subtract_points
 from flatlang.engine.face import Kernel
 from flatlang.engine.namespace import copied_into
@@ -199,7 +200,9 @@ class Probe:
         found |= {"advance": self._advance, "jump": self._jump, "poll": self._poll}
         found |= {"count_of": lambda kind: len(self._agents_of(kind)), "agents_of": self._agents_of}
         found |= {"count_at": lambda kind, p: len(self._agents_at(kind, p)), "agents_at": self._agents_at}
-        found["next_at"] = lambda kind, p, previous: STAND_IN
+        found["lone_at"] = lambda kind, p: -1
+        found["is_any_at"] = lambda kind, p: bool(self._agents_at(kind, p))
+        found["agent_at_rank"] = lambda kind, rank: item_at(self._agents_of(kind), rank)
         for view, format in self._world.layout.views("values").items():
             found[view] = memoryview(self._cell).cast(format)  # type: ignore[call-overload]
         return found

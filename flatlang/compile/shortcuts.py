@@ -1,0 +1,129 @@
+"""Takes checked code and leaves code that does the same with fewer lists. Analyses see only the original."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count
+from typing import Any, TypeVar
+
+from flatlang.analysis import effects
+from flatlang.language import ir
+from flatlang.language.primitives import Changes, Reads
+
+Part = TypeVar("Part", bound=ir.Piece)
+
+# By the primitive that gives the list, the kernel's function that chooses without it.
+CHOOSERS = {
+    "agents_of": "choose_agent",
+    "all_cells": "choose_cell",
+    "around": "choose_around",
+    "sides": "choose_side",
+    "range_items": "choose_number",
+}
+BLIND_TO_THE_WORLD = {Reads.SHAPE, Changes.ARGUMENT, effects.LOOP}
+ACTING = {Changes.FIELD, Changes.DRAFT, Changes.AGENTS}
+# CPython allows 20 blocks in one another, and the loops of one `for` may take two.
+MOST_LOOPS = 8
+
+
+def direct_call(piece: ir.Piece) -> tuple[str, list[ir.Expression]] | None:
+    """A function of the kernel that does the same, and its arguments."""
+    match piece:
+        case ir.Primitive(name="choose", arguments=[ir.Primitive(name=name, arguments=arguments)]) if name in CHOOSERS:
+            return CHOOSERS[name], arguments
+        case ir.Primitive(name="item_at", arguments=[ir.Primitive(name="agents_of", arguments=[kind]), rank]):
+            return ("agent_at_rank", [kind, rank]) if effects.leave_the_world([rank]) else None
+        case ir.Operation(
+            operator=">", operands=[ir.Primitive(name="count_at", arguments=arguments), ir.Constant(value=0)]
+        ):
+            return "is_any_at", arguments
+        case ir.If(
+            then=[ir.Evaluate(value=ir.Primitive(name="collect", arguments=[items, ir.Load() as item]))], otherwise=[]
+        ):
+            return "collect_if", [items, piece.condition, item]
+    return None
+
+
+def fused(function: ir.Function) -> ir.Function:
+    """Each loop over a comprehension takes the items as they are made, even from a function that only returns one."""
+    serials, loops = count(), _loops_in(function.body)
+
+    def fusing(piece: ir.Piece) -> list[ir.Piece] | None:
+        nonlocal loops
+        if (
+            isinstance(piece, ir.For)
+            and isinstance(piece.source, ir.Call)
+            and _may_interleave(piece.source, piece.body)
+        ):
+            written = _fed(piece, piece.source, serials)
+            if written and (loops := loops + _loops_in(written) - _loops_in([piece])) <= MOST_LOOPS:
+                return [each for statement in written for each in _rewritten(statement, fusing)]
+        return None
+
+    if not any(isinstance(piece, ir.For) and isinstance(piece.source, ir.Call) for piece in ir.walk(function.body)):
+        return function
+    return replace(function, body=[each for statement in function.body for each in _rewritten(statement, fusing)])
+
+
+def _loops_in(body: list[ir.Statement]) -> int:
+    return sum(isinstance(piece, ir.For | ir.While | ir.Ask | ir.Suppose) for piece in ir.walk(body))
+
+
+def _may_interleave(making: ir.Call, body: list[ir.Statement]) -> bool:
+    """Neither can tell that the other runs in between, and the body sees every item."""
+    made, done = making.function.effects.keys(), effects.effects_of(body).keys()
+    harmless = effects.LOOKING | {Reads.RANDOM} | (ACTING if made <= BLIND_TO_THE_WORLD else set())
+    if not (made <= effects.LOOKING and done <= harmless) or making.function.recursive:
+        return False
+    callees = [piece.function for piece in ir.walk(body) if isinstance(piece, ir.Call | ir.Reference)]
+    pieces = [*ir.walk(body), *ir.walk_bodies(ir.reachable(making.function, *callees))]
+    edits = {each.name for each in pieces if isinstance(each, ir.Primitive) and Changes.ARGUMENT in each.entry.effects}
+    return edits <= {"collect"} and not any(isinstance(piece, ir.Break | ir.Return) for piece in ir.walk(body))
+
+
+def _fed(loop: ir.For, making: ir.Call, serials: Iterator[int]) -> list[ir.Statement] | None:
+    """The body of the function that is called, with the loop's in the place where it collects an item."""
+    renamed: dict[ir.Variable, ir.Variable] = {}
+
+    def fresh(variable: ir.Variable) -> ir.Variable:
+        if not variable.shared and variable not in renamed:
+            renamed[variable] = replace(variable, symbol=f"fused{next(serials)}")
+        return renamed.get(variable, variable)
+
+    def feeding(piece: ir.Piece) -> list[ir.Piece] | None:
+        match piece:
+            case ir.Evaluate(value=ir.Primitive(name="collect", arguments=[_, item])):
+                return [ir.Assign(loop.span, loop.variable, item), *loop.body]
+        return None
+
+    function = making.function
+    given = zip(function.parameters, making.arguments, strict=True)
+    passing: list[ir.Statement] = [ir.Assign(making.span, fresh(parameter), value) for parameter, value in given]
+    match [each for statement in function.body for each in _rewritten(statement, lambda _: None, fresh)]:
+        case [*lets, ir.Return(value=ir.Call() as inner), ir.Fail()] if all(
+            isinstance(each, ir.Assign) for each in lets
+        ):
+            return [*passing, *lets, replace(loop, source=inner)]
+        case [ir.Assign(variable=items), ir.For() as nest, ir.Return(value=ir.Load(variable=result))]:
+            is_comprehension = items is result and not items.name and items.type.name == "list"
+            if is_comprehension and any(map(feeding, ir.walk([nest]))):
+                return [*passing, *_rewritten(nest, feeding)]
+    return None
+
+
+def _rewritten(
+    piece: Part,
+    change: Callable[[ir.Piece], list[Any] | None],
+    rename: Callable[[ir.Variable], ir.Variable] = lambda variable: variable,
+) -> list[Part]:
+    """A copy, with what `change` gives in the place of any statement."""
+
+    def copy(value: Any) -> Any:
+        if isinstance(value, list):
+            return [each for item in value for each in _rewritten(item, change, rename)]
+        if isinstance(value, ir.Piece):
+            return _rewritten(value, change, rename)[0]
+        return rename(value) if isinstance(value, ir.Variable) else value
+
+    return change(piece) or [replace(piece, **{name: copy(value) for name, value in vars(piece).items()})]
