@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from flatlang.base.version import VERSION
-
 if TYPE_CHECKING:
     from flatlang.api import Interpreter, run
     from flatlang.base.diagnostics import (
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
     from flatlang.session.exports import Agent
     from flatlang.sweeps.sweeping import sweep
 
-__version__ = VERSION
+__version__: str
 __all__ = [
     "Agent",
     "CheckError",
@@ -39,6 +37,8 @@ _HOMES = {"Interpreter": "api", "run": "api", "Agent": "session.exports", "sweep
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("flatlang.base.version").VERSION
         if name not in __all__:
             raise AttributeError(f"module 'flatlang' has no attribute {name!r}")
         return getattr(import_module(f"flatlang.{_HOMES.get(name, 'base.diagnostics')}"), name)

@@ -8,6 +8,7 @@ import math
 import struct
 import threading
 from array import array
+from typing import Any
 
 from flatlang.base.polling import BATCH, batches
 
@@ -280,6 +281,12 @@ def pinned(a: int) -> int:
 def picked(is_first: bool, first: int, second: int) -> int:
     """For a choice that cannot be foreseen, so that machine code makes it without a branch."""
     return first if is_first else second
+
+
+def pop_if(items: list[Any], is_unwanted: bool) -> None:
+    """Machine code does this without a branch."""
+    if is_unwanted:
+        items.pop()
 
 
 def same_items(first: memoryview, at: int, second: memoryview, start: int, count: int) -> bool:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from flatlang.base.limits import COLLECTION_LENGTH
-from flatlang.base.subset import Fault, prefetch
+from flatlang.base.subset import Fault, picked, prefetch
 from flatlang.builtins.chance import choose, chosen_rank
-from flatlang.builtins.collections import position
+from flatlang.builtins.collections import collect, collect_if, position
 from flatlang.kernel import motion, population
 from flatlang.kernel.geometry import inside
 from flatlang.kernel.grid import cell_to_read, place_of_cell
-from flatlang.kernel.polling import POINT_BYTES, SHARED_BYTES, charge, check_length, poll
+from flatlang.kernel.polling import POINT_BYTES, charge, check_length, poll
 from flatlang.kernel.population import count_living, count_of, count_on, handed_out, is_older, kind_of
 from flatlang.kernel.ranks import ranked_agent
 from flatlang.kernel.shared import *
@@ -128,10 +127,22 @@ def note_order_seen(kind: int) -> None:
 def lone_at(kind: int, p: Point) -> int:
     """The only agent of the kind there, 0 if there is none, or -1 if there may be several."""
     word = occupants[cell_to_read(p)]
-    if word >> TAG_SHIFT == kind and kind < MIXED:
-        prefetch(agents, (word & AGENT_MASK) * RECORD + FIELDS)
-        return handed_out(word & AGENT_MASK)
-    return -int(word >> TAG_SHIFT == MIXED)
+    prefetch(agents, (word & AGENT_MASK) * RECORD + FIELDS)
+    if word >> TAG_SHIFT == MIXED:
+        return -1
+    return handed_out(picked(word >> TAG_SHIFT == kind, word & AGENT_MASK, 0))
+
+
+def collect_at(found: list[int], kind: int, p: Point) -> None:
+    if (agent := lone_at(kind, p)) < 0:
+        collect_crowd(found, kind, p)
+    else:
+        collect_if(found, agent != 0, agent)
+
+
+def collect_crowd(found: list[int], kind: int, p: Point) -> None:
+    for agent in agents_at(kind, p):
+        collect(found, agent)
 
 
 @primitive(MEETING, "{kind} at {list[point]} -> list[agent]")
@@ -139,9 +150,7 @@ def agents_among(kind: int, places: list[Point]) -> list[int]:
     found = list[int]()
     for p in places:
         poll()
-        for agent in agents_at(kind, p):
-            found.append(agent)
-        check_length(len(found) if len(found) > COLLECTION_LENGTH else 0, SHARED_BYTES)
+        collect_at(found, kind, p)
     return found
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from flatlang.base.comparing import first_index, stable_sort
 from flatlang.base.limits import COLLECTION_LENGTH
-from flatlang.base.subset import Fault
+from flatlang.base.subset import Fault, pop_if
 from flatlang.builtins.numbers import range_length
 from flatlang.kernel.polling import NUMBER_BYTES, SHARED_BYTES, charge, check_length
 from flatlang.kernel.shared import *
@@ -149,10 +149,8 @@ def collect(items: list[Item], item: Item) -> None:
 
 
 def collect_if(items: list[Item], is_wanted: bool, item: Item) -> None:
-    """Machine code does this without a branch."""
     collect(items, item)
-    if not is_wanted:
-        items.pop()
+    pop_if(items, not is_wanted)
 
 
 @primitive(CARRYING, "list({list[T]}) -> list[T]")

@@ -128,12 +128,20 @@ def steps_across(x: int, y: int) -> int:
     return add(absolute(x), absolute(y))
 
 
+def steps_round(along: int, side: int) -> int:
+    one_way = abs(along) if -side < along < side else along % side
+    return min(one_way, side - one_way)
+
+
 @primitive(RELATING, "distance({point}, {point}) -> int")
 def distance(p: Point, q: Point) -> int:
     """In steps between cells that share a side."""
-    x, y = wrapped(subtract_points(q, p))
+    x, y = subtract_points(q, p)
     if not (WRAP_X or WRAP_Y):
         return steps_across(x, y)
+    if not HEX:
+        return add(steps_round(x, width) if WRAP_X else absolute(x), steps_round(y, height) if WRAP_Y else absolute(y))
+    x, y = wrapped((x, y))
     west, south = x - width if WRAP_X else x, y - height if WRAP_Y else y
     return min(steps_across(x, y), steps_across(west, y), steps_across(x, south), steps_across(west, south))
 

@@ -42,6 +42,11 @@ def direct_call(piece: ir.Piece) -> tuple[str, list[ir.Expression]] | None:
             then=[ir.Evaluate(value=ir.Primitive(name="collect", arguments=[items, ir.Load() as item]))], otherwise=[]
         ):
             return "collect_if", [items, piece.condition, item]
+        case ir.For(
+            source=ir.Primitive(name="agents_at", arguments=arguments),
+            body=[ir.Evaluate(value=ir.Primitive(name="collect", arguments=[items, ir.Load(variable=variable)]))],
+        ) if variable is piece.variable:
+            return "collect_at", [items, *arguments]
     return None
 
 
@@ -51,19 +56,20 @@ def fused(function: ir.Function) -> ir.Function:
 
     def fusing(piece: ir.Piece) -> list[ir.Piece] | None:
         nonlocal loops
-        if (
-            isinstance(piece, ir.For)
-            and isinstance(piece.source, ir.Call)
-            and _may_interleave(piece.source, piece.body)
-        ):
-            written = _fed(piece, piece.source, serials)
+        if isinstance(piece, ir.For) and (making := _maker(piece)) and _may_interleave(making, piece.body):
+            written = _fed(piece, making, serials)
             if written and (loops := loops + _loops_in(written) - _loops_in([piece])) <= MOST_LOOPS:
                 return [each for statement in written for each in _rewritten(statement, fusing)]
         return None
 
-    if not any(isinstance(piece, ir.For) and isinstance(piece.source, ir.Call) for piece in ir.walk(function.body)):
+    if not any(isinstance(piece, ir.For) and _maker(piece) for piece in ir.walk(function.body)):
         return function
     return replace(function, body=[each for statement in function.body for each in _rewritten(statement, fusing)])
+
+
+def _maker(loop: ir.For) -> ir.Call | None:
+    source = loop.source.value if isinstance(loop.source, ir.Still) else loop.source
+    return source if isinstance(source, ir.Call) else None
 
 
 def _loops_in(body: list[ir.Statement]) -> int:
@@ -101,7 +107,7 @@ def _fed(loop: ir.For, making: ir.Call, serials: Iterator[int]) -> list[ir.State
     given = zip(function.parameters, making.arguments, strict=True)
     passing: list[ir.Statement] = [ir.Assign(making.span, fresh(parameter), value) for parameter, value in given]
     match [each for statement in function.body for each in _rewritten(statement, lambda _: None, fresh)]:
-        case [*lets, ir.Return(value=ir.Call() as inner), ir.Fail()] if all(
+        case [*lets, ir.Return(value=ir.Call() | ir.Still() as inner), ir.Fail()] if all(
             isinstance(each, ir.Assign) for each in lets
         ):
             return [*passing, *lets, replace(loop, source=inner)]

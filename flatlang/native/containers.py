@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from flatlang.native.emitter import Emitter, Value, packed, typed_parts, unpacked, whole
-from flatlang.native.prelude import CAPACITY, CONTEXT_TAG, HEAD_TAG, ITEM_TAG, ITEMS, LENGTH
+from flatlang.native.emitter import NOTHING, Emitter, Value, packed, typed_parts, unpacked, whole
+from flatlang.native.prelude import CAPACITY, CONTEXT_TAG, FIRST_CAPACITY, HEAD_TAG, ITEM_TAG, ITEMS, LENGTH
 from flatlang.native.types import (
     BOOL,
     FLOAT,
@@ -19,9 +19,6 @@ from flatlang.native.types import (
 from flatlang.native.unit import Place
 
 BUFFER_ITEMS = {"B": "i8", "b": "i8", "H": "i16", "h": "i16", "I": "i32", "i": "i32", "q": "i64", "d": "double"}
-
-# Enough for a cell's neighbours.
-FIRST_CAPACITY = 8
 
 
 def code_of(text: Value) -> Value:
@@ -181,6 +178,11 @@ class Containers(Emitter):
         last = self.compute(INT, f"sub nsw i64 {self.length(target).only}, 1")
         self._set_length(target, last)
         return self.item_in_order(target, last)
+
+    def pop_if(self, target: Value, is_unwanted: Value) -> Value:
+        shorter = self.compute(INT, f"sub nsw i64 {self.length(target).only}, {self.integer(is_unwanted)}")
+        self._set_length(target, shorter)
+        return NOTHING
 
     def pop_at(self, target: Value, index: Value) -> Value:
         """The index is not negative. Taking the first item moves no other, so that a list serves as a queue."""

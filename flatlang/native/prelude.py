@@ -22,6 +22,8 @@ MORE_MEMORY = -1
 # ---- Words of a list's head
 LENGTH, CAPACITY, ITEMS, BORN = 0, 1, 2, 3
 HEAD_WORDS = 4
+# Enough for a cell's neighbours. Once grown, it is enough for those two cells away.
+FIRST_CAPACITY = 8
 
 # ---- Metadata. Memory under one alias tag is never reached under another. Buffers' tags follow these.
 RARELY, ALIAS_ROOT = "!0", "!1"
@@ -161,7 +163,9 @@ define internal i64 @grow_list(ptr %context, i64 %list, i64 %item_bytes) noinlin
   {_load("capacity", "head", CAPACITY, HEAD_TAG)}
   {_load("items", "head", ITEMS, HEAD_TAG)}
   %doubled = shl i64 %capacity, 1
-  %room = add i64 %doubled, 4
+  %is_young = icmp eq i64 %capacity, {FIRST_CAPACITY}
+  %extra = select i1 %is_young, i64 16, i64 4
+  %room = add i64 %doubled, %extra
   %bytes = mul i64 %room, %item_bytes
   %moved = call i64 @allocate(ptr %context, i64 %bytes)
   %failed = icmp eq i64 %moved, 0

@@ -148,6 +148,7 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.copy_items: copy_items,
     subset.same_items: same_items,
     subset.clear_items: clear_items,
+    subset.pop_if: Operators.pop_if,
     subset.prefetch: prefetch,
     subset.pinned: instruction(INT, 'call i64 asm sideeffect "", "=r,0"(i64 {}) nounwind memory(none)', INT),
     subset.picked: instruction(INT, "select i1 {}, i64 {}, i64 {}, !unpredictable !{{}}", BOOL, INT, INT),
