@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from flatlang import FlatlangError
+from flatlang import FlatError
 from tests.support.running import finished, printed
 
 WORLDS = ["5 by 4", "5 by 4, wrap", "1 by 3", "5 by 4, hex", "2 by 2, wrap"]
@@ -119,5 +119,5 @@ print total
 
 
 def test_a_search_that_ends_early_does_not_hide_an_error():
-    with pytest.raises(FlatlangError, match="index 2 is out of range"):
+    with pytest.raises(FlatError, match="index 2 is out of range"):
         printed("world 1 by 1:\n    on tick: print any(n == 5 for n in [[5, 6][at] for at in 0..2])\nrun 1")
