@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from flatlang.language.outline import Field, Kind, Outline
-from flatlang.language.types import INT, TEXT, Type
+from flatlang.language.types import INT, TEXT, Type, kinds_in
 from flatlang.language.values import decoded, encoded, python_type
 
 ACCESSORS = """
@@ -150,7 +150,21 @@ def python_object(type: Type) -> object:
 
 def glue(outline: Outline, constants: dict[str, object]) -> str:
     accessors = [source for field in outline.fields for source in _accessors(field, constants)]
+    accessors.append("\n    ".join(["\ndef reach_from_cell(holder: int) -> None:", *_reaches(outline), "pass\n"]))
     return "".join(accessors + [_command_reader(kind, constants) for kind in outline.kinds.values()])
+
+
+def _reaches(outline: Outline) -> Iterator[str]:
+    for field in outline.cells.values():
+        if kinds_in(field.type) and field.is_list:
+            words = f"len_{field.symbol}(holder) * {field.item_words}"
+            yield f"for at in range({words}): reach(word_{field.symbol}(holder, at))"
+        elif kinds_in(field.type):
+            yield from (f"reach({_cell_code(slot)})" for slot in range(field.slot, field.slot + field.words))
+
+
+def _cell_code(slot: int) -> str:
+    return f"({CELL_WORD.format(buffer='values', slot=slot)} ^ MASK_{slot}) + LOW_{slot}"
 
 
 def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
@@ -164,7 +178,7 @@ def _accessors(field: Field, constants: dict[str, object]) -> Iterator[str]:
     common["touch"] = "" if field.owner == "cell" else "if WATCHED: touch(holder)"
     if field.owner == "cell":
         stored = {slot: f"({code} - LOW_{slot}) ^ MASK_{slot}" for slot, code in zip(slots, codes, strict=True)}
-        words = [f"({CELL_WORD.format(buffer='values', slot=slot)} ^ MASK_{slot}) + LOW_{slot}" for slot in slots]
+        words = [*map(_cell_code, slots)]
         stores = [f"store_{slot}(holder, {stored[slot]})" for slot in slots]
         drafts = [f"{CELL_WORD.format(buffer='drafts', slot=slot)} = {stored[slot]}" for slot in slots]
         yield from (CELL_STORE.format(slot=slot, place=CELL_WORD.format(buffer="values", slot=slot)) for slot in slots)
@@ -192,7 +206,7 @@ def _list_accessors(field: Field, constants: dict[str, object]) -> Iterator[str]
 
     yield from _accessors(length, constants)
     words = (f"word_{symbol}(holder, at + {at})" for at in range(field.item_words))
-    yield LIST_ACCESSORS.format(**common, decoded=decoded(item, words), stores=stores("write"))
+    yield LIST_ACCESSORS.format(**common, decoded=decoded(item, words, held="handed_out({})"), stores=stores("write"))
     yield LIST_WRITER.format(**common, verb="write", used=f"len_{symbol}(holder)", stores=stores("write"))
     if field.owner == "cell":
         word, mask = f"holder * (CELL_BYTES >> 3) + START_{upper} + at", f"MASKS_{upper}[min(at, MASKED_{upper})]"

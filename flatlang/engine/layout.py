@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from flatlang.kernel.shared import FIELDS, RANDOM_ORDER, READING_ORDER, SPAWN_ORDER
 from flatlang.language.outline import Field, Outline
-from flatlang.language.types import HEX_WAYS
+from flatlang.language.types import HEX_WAYS, kinds_in
 
 FORMATS = {1: "B", 4: "I", 8: "q"}
 ORDERS = {"spawn": SPAWN_ORDER, "reading": READING_ORDER, "random": RANDOM_ORDER}
@@ -142,6 +142,7 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "WATCHED": outline.watched,
         "HIDING": outline.hiding,
         "UPDATES_CELLS": "cell" in outline.world.events,
+        "CELLS_HOLD_AGENTS": any(kinds_in(field.type) for field in outline.cells.values()),
         "PHASES": outline.phases,
         "STENCILLED": False,
         "UPDATES_AT_RANDOM": outline.updates_at_random,

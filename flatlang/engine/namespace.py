@@ -11,6 +11,7 @@ from flatlang.base import subset
 from flatlang.base.comparing import nested_equal, nested_in, nested_order
 from flatlang.kernel import (
     changes,
+    collecting,
     elementary,
     geometry,
     grid,
@@ -30,6 +31,7 @@ from flatlang.language.primitives import PRIMITIVES
 
 KERNEL = (
     changes,
+    collecting,
     elementary,
     geometry,
     grid,

@@ -21,6 +21,7 @@ from flatlang.kernel.shared import (
     LASTING_REGISTERS,
     PINNED,
     RECORDS,
+    REFERRED_TO,
     SERIALS,
     WATCHING,
 )
@@ -114,7 +115,7 @@ def _put_back(world: World, saved: Snapshot, count: int, sought: int, ground: No
     places = [*LASTING_REGISTERS, *(VERDICT_REGISTERS if world.verdicts_sought > sought else ())]
     lasting, serials = {place: world.registers[place] for place in places}, kernel.roster[SERIALS]
     flags = kernel.agents[count * record + FLAGS : kernel.roster[RECORDS] * record : record].tolist()
-    kept = max((number + 1 for number, bits in enumerate(flags) if bits & PINNED), default=0)
+    kept = max((number + 1 for number, bits in enumerate(flags) if bits & REFERRED_TO), default=0)
     records = array("q", kernel.agents[count * record : (count + kept) * record].tobytes())
     records[ALIVE::record] = array("q", [0]) * kept
     restore(world, saved, ground.load if ground else None)

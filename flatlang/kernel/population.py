@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from flatlang.base.limits import AGENTS
 from flatlang.base.subset import Fault, Unwind, clear_items, picked
+from flatlang.kernel.collecting import FEW_RETAINED, collect_if_due, free_record, is_collectable
 from flatlang.kernel.geometry import wrapped
 from flatlang.kernel.grid import cell_to_write
 from flatlang.kernel.ranks import unrank
@@ -58,6 +59,11 @@ def pin(agent: int) -> int:
     return agent
 
 
+def put_in_field(agent: int) -> int:
+    agents[agent * RECORD + FLAGS] |= IN_A_FIELD
+    return agent
+
+
 def handed_out(agent: int) -> int:
     """Outside a tick an agent may end up in a script variable."""
     return agent if registers[TICKING] != 0 else pin(agent)
@@ -69,7 +75,7 @@ def held_agent(agent: int, name: str) -> int:
             "`{}` has not been given an agent yet\ngive it one in `spawn`, or keep a bool that says whether it has one",
             name,
         )
-    return agent
+    return handed_out(agent)
 
 
 def occupy(agent: int, cell: int) -> None:
@@ -179,9 +185,12 @@ def recycle() -> None:
         return
     while (agent := roster[DYING]) != 0:
         roster[DYING] = agents[agent * RECORD + PREVIOUS]
-        if agents[agent * RECORD + FLAGS] & PINNED == 0:
-            agents[agent * RECORD + PREVIOUS] = roster[FREE]
-            roster[FREE] = agent
+        if agents[agent * RECORD + FLAGS] & REFERRED_TO == 0:
+            free_record(agent)
+        else:
+            registers[RETAINED] += int(is_collectable(agent))
+    if registers[RETAINED] > FEW_RETAINED:
+        collect_if_due()
 
 
 def count_of(kind: int) -> int:

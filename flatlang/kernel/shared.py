@@ -31,7 +31,8 @@ SIGHT = 41  # how far from its cell `on cell` has looked
 CLAIMED_MARGIN = 42  # how far from a cell in use every cell was last given a chunk
 BULK_FUEL = 56  # what has been burnt since the last poll on large collections, rather than on turns
 PHASE = 64  # of `on cell`, from 0
-REGISTERS = 65
+RETAINED = 65  # how many removed agents have been kept for a field's sake since the last collection
+REGISTERS = 66
 LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 
 # ---- Bits of the WATCHING register
@@ -54,10 +55,13 @@ FIELDS = 13
 UNSEEN = -(2**63)
 
 # ---- Bits of FLAGS
-PINNED = 1  # a variable or a field may hold it, so its record is never used again
+PINNED = 1  # a variable may hold it, so its record is never used again
 MOVING = 2  # its `on move` is running
 TOUCHED = 4  # it may have changed on trial, and the bits from TOUCHED_LINK up go on with that chain
+IN_A_FIELD = 8  # a field may hold it, so only a collection frees its record
+REACHED = 16  # during a collection
 TOUCHED_LINK = 8
+REFERRED_TO = PINNED | IN_A_FIELD
 
 # A word of `occupants` is tagged with its agent's kind, so that a look at a cell need not wait for a record.
 TAG_SHIFT = 26
@@ -87,6 +91,7 @@ HEX: bool
 INDEXED: bool  # whether `occupants` is kept
 WATCHED: bool  # whether any code needs to know which cells change
 HIDING: bool  # whether what is seen of hidden fields must be kept
+CELLS_HOLD_AGENTS: bool
 UPDATES_CELLS: bool
 PHASES: int
 UPDATES_AT_RANDOM: bool
@@ -172,6 +177,7 @@ on_cell: Callable[[tuple[int, int], int, int], None]
 step_agent: Callable[[int], None]
 settle_agent: Callable[[int], None]
 draw_cell: Callable[[tuple[int, int]], None]
+reach_from_cell: Callable[[int], None]
 draw_agent: Callable[[int], None]
 
 # ---- From a fast path for `on cell`, while STENCILLED

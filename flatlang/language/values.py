@@ -109,7 +109,7 @@ class Names(Family):
 
 
 class Agents(Family):
-    encoding, decoding = ("pin({})",), "HELD({})"
+    encoding, decoding = ("put_in_field({})",), "HELD({})"
 
     def writer(self, type: Type, agent: Writer, is_item: bool) -> Writer:
         return agent

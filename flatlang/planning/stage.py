@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from flatlang.base.subset import clear_items
 from flatlang.engine.world import World
 from flatlang.kernel import shared
-from flatlang.kernel.shared import DYING, FIELDS, FLAGS, FREE, MOVES, PINNED, RECORDS, SERIAL, SERIALS, UNSEEN
+from flatlang.kernel.shared import DYING, FIELDS, FLAGS, FREE, MOVES, RECORDS, REFERRED_TO, SERIAL, SERIALS, UNSEEN
 from flatlang.language.outline import Kind
 from flatlang.language.values import agents_in
 from flatlang.planning.face import PlannerKernel
@@ -99,7 +99,7 @@ class Stage:
             yield agent
             agent = agents[agent * record + shared.NEXT]
         for agent in range(1, kernel.roster[RECORDS]) if with_removed else ():
-            if kernel.kind_of(agent) == kind.number and agents[agent * record + FLAGS] & PINNED:
+            if kernel.kind_of(agent) == kind.number and agents[agent * record + FLAGS] & REFERRED_TO:
                 yield agent
 
     @contextmanager

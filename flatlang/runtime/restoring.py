@@ -20,9 +20,9 @@ from flatlang.kernel.shared import (
     CHUNK_CELLS,
     FIELDS,
     FLAGS,
-    PINNED,
     RANDOM,
     RECORDS,
+    REFERRED_TO,
     SERIAL,
     SERIALS,
     TICK,
@@ -210,7 +210,7 @@ class Restorer(Restoring):
         if record >= count or agents[record * width + SERIAL] != number - 1:
             self._records = {agents[record * width + SERIAL]: record for record in range(1, count)}
             record = self._records.get(number - 1, 0)
-        return record if kernel.is_alive(record) or agents[record * width + FLAGS] & PINNED else 0
+        return record if kernel.is_alive(record) or agents[record * width + FLAGS] & REFERRED_TO else 0
 
     def agent_numbered(self, kind: int, number: int) -> int:
         if self._kernel.kind_of(record := self._record(number)) != kind:

@@ -58,7 +58,7 @@ run len(jobs)
 
 
 def test_the_nth_of_a_kind_follows_what_is_taken_back():
-    world = finished("world 3 by 3\nagent A:\n    on 'x': ask A[12]: remove\nrepeat 30: spawn A at (0, 0)")
+    world = finished('world 3 by 3\nagent A:\n    on "x": ask A[12]: remove\nrepeat 30: spawn A at (0, 0)')
     assert world.evaluate("A[20].number") == 21
     world.execute("suppose:\n    ask A[10]: remove\n    print A[20].number\nprint A[20].number")
     world.execute("print len(plan A[0] until len(A) == 28), A[20].number")
