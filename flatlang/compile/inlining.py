@@ -61,6 +61,11 @@ USUAL_CASES = {
     "inside": (ON_THE_WORLD, "True"),
     "cell_to_read": (ON_THE_WORLD, "a[1] * width + a[0]"),
     "cell_to_write": (ON_THE_WORLD, "a[1] * width + a[0]"),
+    "stripped": ("True", "a.strip()"),
+    "upper": ("True", "a.upper()"),
+    "lower": ("True", "a.lower()"),
+    "split_words": ("len(a) < SHORT_COLLECTION", "a.split()"),
+    "split_at": ("b", "a.split(b)"),
     "has_input": ("cursor[READ_AT] < cursor[SOLID_END]", "True"),
     "code_of": ("len(a) == 1", "ord(a)"),
 }
