@@ -105,18 +105,17 @@ class Runner(Running):
         world = self._world
         world.registers[VERDICT_REGISTERS.start : VERDICT_REGISTERS.stop] = NO_VERDICTS
         world.verdicts_sought += bool(until.verdicts)
-        world.registers[WATCHING] = (
-            sum(WATCHING_FOR.get(verdict, 0) for verdict in until.verdicts) if until.verdicts else 0
-        )
         if world.noting and (until.verdicts or world.kernel.UPDATES_CELLS or count * self.tick_weight() > NOTED_TURNS):
             world.stop_noting()
-        for_paths = until
+        for_paths, watching = until, 0
+        for verdict in until.verdicts:
+            watching |= WATCHING_FOR.get(verdict, 0)
         if by_repeats:
-            world.registers[WATCHING] |= shared.FOR_REPEATS | shared.FOR_CYCLE
+            watching |= shared.FOR_REPEATS | shared.FOR_CYCLE
             for_paths = replace(until, verdicts=until.verdicts - {"highway"})
-        if world.registers[WATCHING]:
+        world.registers[WATCHING] = watching | shared.FOR_SUPPOSE * bool(world.noting)
+        if watching:
             world.call(world.kernel.start_comparing, world.population)
-        world.registers[WATCHING] |= shared.FOR_SUPPOSE * bool(world.noting)
         for path in self.paths:
             path.start_run(count, for_paths, condition)
         world.registers[TICKING] = 1
@@ -147,11 +146,10 @@ class Runner(Running):
             is_over = self._run_slice(min(size, most), most, remaining, condition, until)
             world.watchdog.end_slice()
             self.is_mid_slice = False
-            if is_over:
-                remaining = 0
+            ticks = world.tick - first_tick
+            if not (remaining := 0 if is_over else remaining - ticks):
                 continue
-            ticks, seconds = world.tick - first_tick, perf_counter() - started
-            remaining -= ticks
+            seconds = perf_counter() - started
             if seconds > SLICE_SECONDS / 2:
                 size = max(min(size, ticks) // 2, 1)
             else:
@@ -176,8 +174,9 @@ class Runner(Running):
         is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
         weight = WARM_UP if is_heavy else part.expected * self._tick_weight(part.active_agents)
         is_over = world.call(world.kernel.run_ticks, weight, part.ticks, condition or world.kernel.never)
+        taken = world.tick - first_tick
         for path in self.paths:
-            path.after_plain_ticks(world.tick - first_tick, part)
+            path.after_plain_ticks(taken, part)
         return is_over
 
     def _active_agents(self) -> int:
