@@ -7,7 +7,7 @@ from flatlang.check.closures import applied, closure_of
 from flatlang.check.functions import FUNCTIONS, METHODS
 from flatlang.check.mistakes import HABITS, Mistake, Undeclared, UnknownType, count_arguments, described
 from flatlang.check.modules import Module
-from flatlang.check.names import sees, unknown
+from flatlang.check.names import function_named, unknown
 from flatlang.check.operators import order_key
 from flatlang.check.owners import bounds_of, within
 from flatlang.check.scopes import Scope
@@ -30,13 +30,9 @@ def call(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     word = callee.value
     if closure := scope.closures.get(word):
         return applied(scope, closure, [scope.value(argument) for argument in node.arguments], node.span)
-    for owner in (scope.owner, scope.checker.world):
-        if owner and sees(scope, owner, word) and (method := owner.methods.get(word)):
-            agent = ir.load(scope.agent, callee.span) if scope.agent and owner is scope.owner else None
-            return _call(scope, node, method, owner.members[word][0], agent)
-    for module, definition in scope.module.find(word):
-        if isinstance(definition, tree.FunctionDecl):
-            return _call(scope, node, definition, module)
+    if found := function_named(scope, word):
+        is_own = isinstance(found[1], Part) and found[1].owner is scope.owner
+        return _call(scope, node, *found, ir.load(scope.agent, callee.span) if scope.agent and is_own else None)
     if scope.module is library() and word in ("order_key", "mistake"):
         value = scope.value(node.arguments[0])
         return order_key(scope, value) if word == "order_key" else ir.Primitive(node.span, NOTHING, "mistake", [value])

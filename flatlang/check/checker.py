@@ -76,8 +76,8 @@ def check(
     raise min(errors, key=lambda error: len(error.diagnostics))
 
 
-def _program(checker: Checker, folder: Folder, routines: Routines) -> Program:
-    loader = Loader(checker.mistakes.append)
+def check_code(checker: Checker, loader: Loader, folder: Folder, routines: Routines = ()) -> list[ir.Function]:
+    """Names and types, in one round. Gives what runs unbidden: `main`, the routines, the hooks and the setups."""
     loader.declare(checker.script, checker.nodes, folder)
     _gather(checker, loader.kinds)
     checker.stop_at_mistakes()
@@ -93,6 +93,12 @@ def _program(checker: Checker, folder: Folder, routines: Routines) -> Program:
             checker.finish(next(iter(checker.waiting)))
     checker.stop_at_mistakes()
     checker.main.body += body
+    return roots
+
+
+def _program(checker: Checker, folder: Folder, routines: Routines) -> Program:
+    roots = check_code(checker, Loader(checker.mistakes.append), folder, routines)
+    further = roots[1 : 1 + len(routines)]
     functions = ir.reachable(*roots)
     effects.trace(functions)
     _check_effects(checker, functions)

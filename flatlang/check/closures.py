@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from flatlang.base.diagnostics import Span
 from flatlang.check.mistakes import Mistake, counted, described
-from flatlang.check.names import is_value, sees
+from flatlang.check.names import function_named, is_value
 from flatlang.check.patterns import declare_names
 from flatlang.check.scopes import Closure, Scope
 from flatlang.check.types import part_types
@@ -42,12 +42,8 @@ def function_in(scope: Scope, node: tree.Expr, example: str) -> Closure:
 
 def _arity(scope: Scope, word: str) -> int | None:
     """The fewest arguments that the function of this name takes, if there is one."""
-    methods = [
-        owner.methods.get(word) for owner in (scope.owner, scope.checker.world) if owner and sees(scope, owner, word)
-    ]
-    for node in [*methods, *(node for _, node in scope.module.find(word))]:
-        if isinstance(node, tree.FunctionDecl):
-            return len(node.parameters)
+    if found := function_named(scope, word):
+        return len(found[0].parameters)
     if (word := word.rstrip("_")) not in scope.checker.dispatch.built_in_functions:
         return None
     return 2 if word in ("min", "max") else min((len(row.parameters) or 1 for row in spelled(f"{word}()")), default=1)

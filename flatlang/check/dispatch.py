@@ -32,7 +32,7 @@ def expression(scope: Scope, node: tree.Expr, expected: Type | None) -> ir.Expre
         case tree.SelfExpr():
             return scope.own_agent(node, "self")
         case tree.GroupExpr():
-            return expression(scope, node.inner, expected)
+            return scope.expression(node.inner, expected)
         case tree.TupleExpr():
             return expressions.tuple_literal(scope, node, expected)
         case tree.SetExpr():

@@ -37,7 +37,7 @@ def _made(
     return checker.made[symbol]
 
 
-def _handler(checker: Checker, part: Part, node: tree.Handler, event: str, phase: int) -> ir.Function:
+def handler(checker: Checker, part: Part, node: tree.Handler, event: str, phase: int) -> ir.Function:
     symbol = f"on_{part.symbol}_{part.node.members.index(node)}" + f"_{phase}" * (phase > 0)
     if symbol in checker.made:
         return checker.made[symbol]
@@ -90,7 +90,7 @@ def _handlers(
                 if isinstance(node, tree.OnEvent)
                 else key in handled(node)
             ):
-                function = _handler(checker, part, node, event, phase)
+                function = handler(checker, part, node, event, phase)
                 yield function, part.followed.span if part.followed else function.span
 
 

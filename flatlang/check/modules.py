@@ -79,8 +79,8 @@ class Declarations:
 
 
 class Loader:
-    def __init__(self, report: Callable[[Mistake], None]) -> None:
-        self._report = report
+    def __init__(self, report: Callable[[Mistake], None], parse: Callable[[Source], list[tree.Stmt]] = parse) -> None:
+        self._report, self._parse = report, parse
         self._loaded: dict[tuple[str, Source | None], Module] = {}
         self.kinds: list[str] = []  # in the order that a saved script gives them
 
@@ -113,11 +113,11 @@ class Loader:
             source = folder.get(name.value)
         if (key := (name.value, source)) in self._loaded:
             return self._loaded[key]
-        statements = parse(source) if source else None
+        statements = self._parse(source) if source else None
         # A changed copy of a standard rule wins. A script that is merely named after one does not.
         rules = [node.name.value for node in statements or [] if isinstance(node, tree.RuleDecl)]
         if name.value in standard_rules() and name.value not in rules:
-            statements = parse(source := standard_source(name.value))
+            statements = self._parse(source := standard_source(name.value))
         if statements is None:
             hint = did_you_mean(name.value, standard_rules()) or f"the standard rules are {listing(standard_rules())}"
             raise Mistake(f"there is no standard rule `{name.value}`, and no file {path}", name.span, hint)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import HABITS, Mistake, Undeclared, described
+from flatlang.check.modules import Module
 from flatlang.check.owners import AGENT_WORDS, POINT_WORDS, constant, no_kind, typed_field, used_constant
 from flatlang.check.scopes import Scope, as_place, checked
-from flatlang.check.state import Owner
+from flatlang.check.state import Owner, Part
 from flatlang.check.types import as_list, fit
 from flatlang.language import ir
 from flatlang.language.outline import WORLD
@@ -113,6 +114,14 @@ def world(span: Span) -> ir.Expression:
 
 def sees(scope: Scope, owner: Owner, word: str) -> bool:
     return word in owner.members and (scope.module.is_script or not owner.members[word][0].module.is_script)
+
+
+def function_named(scope: Scope, word: str) -> tuple[tree.FunctionDecl, Part | Module] | None:
+    """One that the script declares, with its home."""
+    for owner in (scope.owner, scope.checker.world):
+        if owner and sees(scope, owner, word) and (method := owner.methods.get(word)):
+            return method, owner.members[word][0]
+    return next(((node, home) for home, node in scope.module.find(word) if isinstance(node, tree.FunctionDecl)), None)
 
 
 def kind_named(scope: Scope, word: str) -> Owner | None:

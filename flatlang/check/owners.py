@@ -153,8 +153,8 @@ def _field(checker: Checker, part: Part, node: tree.FieldDecl, owner: str) -> Fi
         hint = f"write `{node.rule} {name.value}: int`, or give it a value"
         raise Mistake(f"`{name.value}` has neither a type nor a value", node.span, hint)
     own_kind = "" if part.owner.kind.name == WORLD else part.owner.kind.name
-    if item_and_room := _item_and_room(written):
-        type = list_of(read_type(item_and_room[0], checker.owners.keys(), own_kind))
+    if sized := item_and_room(written):
+        type = list_of(read_type(sized[0], checker.owners.keys(), own_kind))
     else:
         type = read_type(written, checker.owners.keys(), own_kind) if written else UNKNOWN
     field = Field(name.value, owner, type, name.span, hidden=isinstance(node, tree.HiddenDecl))
@@ -169,7 +169,7 @@ def _field(checker: Checker, part: Part, node: tree.FieldDecl, owner: str) -> Fi
     return field
 
 
-def _item_and_room(written: tree.Annotation | None) -> list[tree.Expr]:
+def item_and_room(written: tree.Annotation | None) -> list[tree.Expr]:
     """Of such as `list[point, 20]`."""
     if isinstance(written, tree.IndexExpr) and written.collection.text == "list" and len(written.indexes) == 2:
         return [*written.indexes]
@@ -212,7 +212,7 @@ def typed_field(checker: Checker, field: Field) -> Field:
     if not fits_a_field(field.type):
         hint = "keep it in a script variable, or make it a constant with `let`"
         raise Mistake(f"a field holds a single value or a list of them, not {described(field.type)}", field.span, hint)
-    if field.is_list and not _item_and_room(node.type):
+    if field.is_list and not item_and_room(node.type):
         item = "int" if field.type.items[0] == UNKNOWN else field.type.items[0]
         hint = f"say how many items it may hold: `{node.rule} {field.name}: list[{item}, 20]`"
         raise Mistake("a list in a field needs its room", field.span, hint)
@@ -360,7 +360,7 @@ def _set_up_member(scope: Scope, part: Part, node: tree.Member) -> None:
     widest = ir.Constant(span, INT, SMALLEST), ir.Constant(span, INT, LARGEST)
     bounds = bounds_of(scope, node.type) if isinstance(node.type, tree.RangeExpr) else widest
     if field.is_list:
-        bounds = ir.Constant(span, INT, 0), scope.typed(_item_and_room(node.type)[1], INT)
+        bounds = ir.Constant(span, INT, 0), scope.typed(item_and_room(node.type)[1], INT)
     if field.ranged or field.is_list or is_cell:
         part.setup.append(ir.Evaluate(span, ir.Primitive(span, NOTHING, "set_range", [key, *bounds])))
     if is_cell:

@@ -6,7 +6,7 @@ from typing import Any
 from pygments import token as styles
 from pygments.lexer import Lexer
 
-from flatlang.syntax.tokens import RESERVED, Token, declares, keywords, scan
+from flatlang.syntax.tokens import RESERVED, TEXT_PART, Token, declares, keywords, scan
 
 KEYWORDS = keywords()
 NOTHING = Token("_NL", "", 0, 0)
@@ -26,8 +26,11 @@ class FlatLexer(Lexer):
     filenames = ["*.flat"]
 
     def get_tokens_unprocessed(self, text: str) -> Iterator[tuple[int, Any, str]]:
-        tokens = [NOTHING, *scan(text, 0, len(text)), NOTHING]
-        style, end = styles.Whitespace, 0
+        return self._code(text, 0, len(text))
+
+    def _code(self, text: str, end: int, stop: int) -> Iterator[tuple[int, Any, str]]:
+        tokens = [NOTHING, *scan(text, end, stop), NOTHING]
+        style = styles.Whitespace
         for previous, token, following in zip(tokens, tokens[1:], tokens[2:], strict=False):
             if token.start > end:
                 yield end, styles.Whitespace, text[end : token.start]
@@ -41,9 +44,14 @@ class FlatLexer(Lexer):
                     start += len(row)
                 continue
             style = _word_style(previous, style, token, following) if token.kind == "NAME" else STYLES[token.kind]
-            yield token.start, style, token.text
-        if end < len(text):
-            yield end, styles.Whitespace, text[end:]
+            start = token.start
+            for part in TEXT_PART.finditer(text, start + 1, end - 1) if token.kind == "TEXT" else ():
+                if part[0][0] == "{" and len(part[0]) > 2:
+                    yield start, style, text[start : part.start() + 1]
+                    yield from self._code(text, part.start() + 1, start := part.end() - 1)
+            yield start, style, text[start:end]
+        if end < stop:
+            yield end, styles.Whitespace, text[end:stop]
 
 
 def _word_style(previous: Token, previous_style: Any, word: Token, following: Token) -> Any:

@@ -1,7 +1,6 @@
 """Takes a source and leaves its tree, with literals read and interpolations parsed."""
 
 import io
-import re
 import sys
 import textwrap
 from collections.abc import Container
@@ -16,10 +15,9 @@ from flatlang.base.cache import cached
 from flatlang.base.diagnostics import Diagnostic, ParseError, Source, Span
 from flatlang.syntax import tree
 from flatlang.syntax.layout import Mismatch, lay_out, too_deep
-from flatlang.syntax.tokens import RESERVED, Token, declares, grammar
+from flatlang.syntax.tokens import RESERVED, TEXT_PART, Token, declares, grammar
 
 ESCAPES = {"{{": "{", "}}": "}", "\\\\": "\\", '\\"': '"', "\\n": "\n"}
-TEXT_PART = re.compile(r'\{\{|\}\}|\\.|\{(?>[^{}"\\]+|"(?>[^"\\]|\\.)*+")*+\}|[{}]|[^{}\\]+')
 # The rules that stand in the tree as plain lists.
 LISTS = {"script", "fragment", "options", "parameters", "members", "block", "patterns", "field_values", "arguments"}
 RAW_HINT = 'write `{{` and `}}` for braces, or put the text in `"""`, which takes it as it stands'
@@ -42,7 +40,7 @@ def _parser() -> lark.Lark:
 
 
 @cache
-def _terminals() -> dict[str, str]:
+def terminals() -> dict[str, str]:
     """Lark's name for each keyword and sign."""
     return {terminal.pattern.value: terminal.name for terminal in _parser().terminals}
 
@@ -58,7 +56,7 @@ def parse(source: Source) -> list[tree.Stmt]:
 
 
 def parse_part(span: Span) -> list[tree.Stmt]:
-    """Some statements of a source that is known to be sound."""
+    """Some statements of a source. It raises the first mistake, unexplained."""
     return _parse(span)
 
 
@@ -73,32 +71,54 @@ def parse_expression(span: Span, depth: int = 0) -> tree.Expr:
 
 
 def _parse(span: Span, start: str = "script", depth: int = 0) -> list[Any]:
-    parser: Any = _parser().parse_interactive("", start)
-    previous, parsed = "", None
+    reader = TokenReader(start)
     for token, following in pairwise(lay_out(span, blocks=start == "script")):
+        if not reader.takes(token, following):
+            raise Mismatch(token, reader.wanted())
+    return reader.nodes(span, depth)
+
+
+class TokenReader:
+    """The parser, a token at a time."""
+
+    def __init__(self, start: str = "script") -> None:
+        self._parser: Any = _parser().parse_interactive("", start)
+        self._parsed = None
+        self.previous = ""  # the terminal last taken
+
+    def takes(self, token: Token, following: Token) -> bool:
         # `then:` may also open an arm of a `match`, which only the slower, exact test tells apart.
-        terminal = _terminal(previous, token, following, parser.accepts() if token.text == "then" else parser.choices())
+        choices = self._parser.accepts() if token.text == "then" else self._parser.choices()
+        return self.takes_as(_terminal(self.previous, token, following, choices), token)
+
+    def takes_as(self, terminal: str, token: Token) -> bool:
         try:
-            parsed = parser.feed_token(lark.Token(terminal, token.text, token.start, end_pos=token.end))
+            self._parsed = self._parser.feed_token(lark.Token(terminal, token.text, token.start, end_pos=token.end))
         except lark.UnexpectedToken:
-            accepted = parser.accepts()
-            wanted = {word for word, name in _terminals().items() if name in accepted}
-            raise Mismatch(token, wanted | accepted) from None
-        previous = terminal
-    nodes: list[Any] = _node(parsed, span, depth)
-    return nodes
+            return False
+        self.previous = terminal
+        return True
+
+    def wanted(self) -> set[str]:
+        accepted: set[str] = self._parser.accepts()
+        return {word for word, name in terminals().items() if name in accepted} | accepted
+
+    def nodes(self, span: Span, depth: int = 0) -> list[Any]:
+        """Once it has taken $END."""
+        nodes: list[Any] = _node(self._parsed, span, depth)
+        return nodes
 
 
 def _terminal(previous: str, token: Token, following: Token, choices: Container[str]) -> str:
     """What the token is to the grammar, given what could come next."""
     if token.kind == "SIGN":
-        return _terminals().get(token.text, "STRAY")
+        return terminals().get(token.text, "STRAY")
     if token.kind in ("TEXT", "GLYPHS"):
         return "GLYPHS" if "GLYPHS" in choices and token.text != '""' else "TEXT"
     # `on move` and `on spawn` name events.
     if token.kind != "NAME" or (previous == "ON" and token.text != "glyph"):
         return token.kind
-    keyword = _terminals().get(token.text, "NAME")
+    keyword = terminals().get(token.text, "NAME")
     if token.text in RESERVED:
         return keyword
     if keyword in choices and ("NAME" not in choices or previous == "NAME" or declares(token, following)):

@@ -16,6 +16,7 @@ RESERVED = frozenset(
 )
 FIELD_WORDS = ("cell", "var", "hidden")
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
+TEXT_PART = re.compile(r'\{\{|\}\}|\\.|\{(?>[^{}"\\]+|"(?>[^"\\]|\\.)*+")*+\}|[{}]|[^{}\\]+')
 
 
 class Token(NamedTuple):
