@@ -1,6 +1,7 @@
 """The limits that Linux's control groups, of either version, put on this process. No limit is infinity."""
 
 import math
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -40,3 +41,9 @@ def _groups(controller: str) -> Iterator[Path]:
         if path and path.is_relative_to(mount[3]):
             inner = path.relative_to(mount[3])
             yield from (Path(mount[4], group) for group in (inner, *inner.parents))
+
+
+def cores() -> int:
+    """That this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(cores, cpu_limit()))

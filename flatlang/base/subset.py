@@ -8,6 +8,7 @@ import math
 import struct
 import threading
 from array import array
+from collections.abc import Callable
 from typing import Any
 
 from flatlang.base.polling import BATCH, batches
@@ -271,6 +272,14 @@ def copy_items(target: memoryview, at: int, source: memoryview, start: int, coun
 
 def prefetch(buffer: memoryview, at: int) -> None:
     """Says that this item will soon be wanted, so that machine code need not wait for memory then."""
+
+
+def shared_out(job: Callable[[int, int], None], count: int, threads: int) -> bool:
+    """Machine code may do `job(number, thread)` for each number below `count`, on two threads or more, and give true.
+
+    It does not if the job may fail or call the host, as anything may that makes a list.
+    """
+    return False
 
 
 def pinned(a: int) -> int:

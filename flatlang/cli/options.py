@@ -100,4 +100,7 @@ jit = click.option("--no-jit", "jit", flag_value=False, default=True, help="Run 
 max_memory = click.option(
     "--max-memory", metavar="SIZE", callback=_size, help="Stop at this much, such as 4G (default: half the machine's)."
 )
+threads = click.option(
+    "--threads", type=click.IntRange(min=1), metavar="N", help="For a large `on cell` (default: one for each core)."
+)
 plot = partial(click.option, "--plot", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE")

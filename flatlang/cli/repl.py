@@ -37,6 +37,7 @@ def _piped_rows() -> Iterator[str]:
 @options.rules
 @options.jit
 @options.max_memory
+@options.threads
 def command(
     file: Path | None,
     params: dict[str, str],
@@ -45,10 +46,13 @@ def command(
     rules: Path | None,
     jit: bool,
     max_memory: int | None,
+    threads: int | None,
 ) -> None:
     """Explore a world at a prompt, after running FILE if one is given. Entries may also be piped in."""
     is_typed = sys.stdin.isatty() and sys.stdout.isatty()
-    interpreter = Interpreter(input=input or b"", params=params, seed=seed, jit=jit, max_memory=max_memory, rules=rules)
+    interpreter = Interpreter(
+        input=input or b"", params=params, seed=seed, jit=jit, max_memory=max_memory, threads=threads, rules=rules
+    )
     interpreter.console.is_terminal = is_typed
     shell = Shell(interpreter, partial(print_error, is_plain=not is_typed), is_typed)
     if is_typed and sys.stderr.isatty():

@@ -75,6 +75,7 @@ def _frame_rate(context: click.Context, option: click.Parameter, rate: float | N
 @click.option("--watch", is_flag=True, help="Animate the run in the terminal.")
 @options.jit
 @options.max_memory
+@options.threads
 def command(
     file: Path,
     params: dict[str, str],
@@ -91,6 +92,7 @@ def command(
     watch: bool,
     jit: bool,
     max_memory: int | None,
+    threads: int | None,
 ) -> None:
     """Run a script. It reads standard input, unless --input is given."""
     if watch and not sys.stderr.isatty() and not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -99,7 +101,7 @@ def command(
     script = prepare(source, file.parent)
     reads_input = check_input(script.program.functions, input is not None)
     input = input or sys.stdin.buffer
-    interpreter = Interpreter(input=input, params=params, seed=seed, jit=jit, max_memory=max_memory)
+    interpreter = Interpreter(input=input, params=params, seed=seed, jit=jit, max_memory=max_memory, threads=threads)
     if watch and input.isatty():
         interpreter.set_input(_Keyboard())
     # Windows can `select` only sockets.

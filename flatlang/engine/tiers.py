@@ -4,6 +4,7 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from flatlang.base.cgroups import cores
 from flatlang.base.subset import Texts
 from flatlang.engine.namespace import kernel_definition
 
@@ -18,6 +19,7 @@ TYING = 150
 
 class Tiers:
     warm_up = WARM_UP
+    threads: int | None = None  # the most that a job may use; by default, one for each core
 
     def __init__(self, names: dict[str, Any], texts: Texts, jit: bool) -> None:
         self._names, self._texts, self.jit = names, texts, jit
@@ -48,6 +50,18 @@ class Tiers:
 
             self._machine = Machine(self._names, self._definition, self._texts, self.held)
         return self._machine
+
+    def hire(self) -> int:
+        """Starts the threads that machine code may share jobs with, and gives their number, counting this one."""
+        if not self.jit:
+            return 1
+        from flatlang.native.crew import MOST_THREADS
+        from flatlang.native.linker import hire
+
+        threads = min(self.threads or cores(), MOST_THREADS)
+        for thread in range(1, threads):
+            hire(thread)
+        return threads
 
     def _definition(self, name: str) -> ast.FunctionDef | None:
         return self.definitions.get(name) or kernel_definition(self._names, name)

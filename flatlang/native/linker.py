@@ -10,11 +10,14 @@ import llvmlite.binding as llvm
 
 from flatlang.base.cache import cached
 from flatlang.base.diagnostics import Diagnostic, PlatformError
+from flatlang.native import crew
 from flatlang.native.prelude import PYTHON_FUNCTIONS
 from flatlang.native.translator import LlvmModules
 
 # The GIL stays held, and an exception that the host left pending is raised on return.
 ENTRY = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)
+
+_crew = (ctypes.c_int64 * crew.CREW_WORDS)()
 
 LEAN_PASSES = (
     "global_dead_code_eliminate",
@@ -46,6 +49,20 @@ class MachineCode:
 
 
 @cache
+def hire(thread: int) -> None:
+    """Starts this one of the crew's threads. It lasts as long as the process, so what it uses is never freed."""
+    word, python = ctypes.c_void_p, ctypes.pythonapi
+    code = MachineCode(LlvmModules(crew.HAND, "", is_huge=False))
+    python.Py_IncRef(ctypes.py_object((code, _crew)))
+    for place in (crew.NEVER_FREE, crew.LOCKS + thread):
+        if not _crew[place]:
+            _crew[place] = lock = ctypes.PYFUNCTYPE(word)(("PyThread_allocate_lock", python))()
+            python.PyThread_acquire_lock(word(lock), 1)
+    # If the system has no thread to give, the others do its share.
+    python.PyThread_start_new_thread(code.run, word(thread))
+
+
+@cache
 def _processor() -> tuple[str, str, str]:
     """Readies LLVM for this computer, and describes it."""
     try:
@@ -59,6 +76,7 @@ def _processor() -> tuple[str, str, str]:
     llvm.initialize_native_asmprinter()
     for name in PYTHON_FUNCTIONS:
         llvm.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
+    llvm.add_symbol("flatlang_crew", ctypes.addressof(_crew))
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 

@@ -29,7 +29,14 @@ FIRST_CAPACITY = 8
 RARELY, ALIAS_ROOT = "!0", "!1"
 CONTEXT_TAG, HEAD_TAG, ITEM_TAG, FIRST_BUFFER_TAG = 2, 3, 4, 5
 
-PYTHON_FUNCTIONS = ("PyObject_CallFunction", "Py_DecRef", "PyErr_Fetch", "PyErr_Restore")
+PYTHON_FUNCTIONS = (
+    "PyObject_CallFunction",
+    "Py_DecRef",
+    "PyErr_Fetch",
+    "PyErr_Restore",
+    "PyThread_acquire_lock_timed",
+    "PyThread_release_lock",
+)
 
 
 def _load(name: str, base: str, word: int, tag: int = CONTEXT_TAG) -> str:

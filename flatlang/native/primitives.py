@@ -7,9 +7,9 @@ from functools import partial
 
 from flatlang.base import subset
 from flatlang.native.containers import code_of
-from flatlang.native.emitter import NOTHING, Value, whole
+from flatlang.native.emitter import FALSE, NOTHING, TRUE, Value, whole
 from flatlang.native.operators import Operators
-from flatlang.native.types import BOOL, FLOAT, INT, TEXT, NativeType, Untranslatable
+from flatlang.native.types import BOOL, FLOAT, INT, NONE, TEXT, NativeType, Untranslatable
 
 Primitive = Callable[..., Value]
 
@@ -121,6 +121,19 @@ def charge(code: Operators, items: Value) -> Value:
     return NOTHING
 
 
+def shared_out(code: Operators, job: Value, count: Value, threads: Value) -> Value:
+    function = code.unit.instance(job.type.name, (INT, INT))
+    if function.refusal or function.fails or function.result != NONE:
+        return FALSE
+    code.unit.layout.uses_crew = True
+    code.instance.callees.append(function)
+    code.complications += 1
+    code.lines.append(
+        f"call void @share_out(ptr %context, ptr {function.symbol}, i64 {count.only}, i64 {threads.only})"
+    )
+    return TRUE
+
+
 PRIMITIVES: dict[object, Primitive] = {
     subset.add: partial(checked, "sadd"),
     subset.subtract: partial(checked, "ssub"),
@@ -149,6 +162,7 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.same_items: same_items,
     subset.clear_items: clear_items,
     subset.pop_if: Operators.pop_if,
+    subset.shared_out: shared_out,
     subset.prefetch: prefetch,
     subset.pinned: instruction(INT, 'call i64 asm sideeffect "", "=r,0"(i64 {}) nounwind memory(none)', INT),
     subset.picked: instruction(INT, "select i1 {}, i64 {}, i64 {}, !unpredictable !{{}}", BOOL, INT, INT),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from flatlang.native import prelude
+from flatlang.native import crew, prelude
 from flatlang.native.emitter import Emitter, unpacked
 from flatlang.native.scope import GlobalScope, Meaning
 from flatlang.native.statements import translate_function
@@ -108,7 +108,7 @@ def _source(unit: Unit, function: Instance, entry: str) -> LlvmModules:
 
 
 def _shared_text(unit: Unit) -> str:
-    lines = [prelude.HOST, prelude.ARENA * unit.layout.uses_arena]
+    lines = [prelude.HOST, prelude.ARENA * unit.layout.uses_arena, crew.CREW * unit.layout.uses_crew]
     lines += [f"{name} = private unnamed_addr constant {contents}" for contents, name in unit.tables.items()]
     lines.append(f'{prelude.RARELY} = !{{!"branch_weights", i32 1, i32 2000}}\n{prelude.ALIAS_ROOT} = !{{!"memory"}}')
     end = prelude.FIRST_BUFFER_TAG + len(unit.layout.buffers)

@@ -77,6 +77,7 @@ class Layout:
     texts: dict[str, int] = field(default_factory=dict)
     requests: list[Request] = field(default_factory=list)
     uses_arena: bool = False
+    uses_crew: bool = False
 
     def place(self, of: NativeType) -> Place:
         slot = self.words

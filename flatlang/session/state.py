@@ -80,6 +80,7 @@ class Session(GivenParams):
         seed: int = 0,
         jit: bool = True,
         max_memory: int | None = None,
+        threads: int | None = None,
         rules: str | PathLike[str] | None = None,
     ) -> None:
         of_type("params", params, Mapping, NoneType)
@@ -87,6 +88,9 @@ class Session(GivenParams):
         if output is not None and not (hasattr(output, "write") and hasattr(output, "flush")):
             raise TypeError(f"`output` must be an open text file or a StringIO, not {type(output).__name__}")
         self.world = world = World(int(of_type("seed", seed, Integral)), jit, max_memory)
+        if of_type("threads", threads, int, NoneType) is not None and threads < 1:  # type: ignore[operator]
+            raise ValueError(f"`threads` must be at least 1, not {threads}")
+        world.tiers.threads = threads
         self.runner = Runner(world, self._fast_paths)
         self.console = Console(world, output or sys.stdout)
         self.params = dict(params or {})

@@ -34,15 +34,22 @@ class Checks:
 
     def doubts(self) -> Term:
         terms, finite = self._terms, f"abs({{}}) <= {sys.float_info.max}"
+        # What is not finite stays so through arithmetic, so the last result of a chain speaks for all.
+        spoken_for = set[tuple[Term, Term]]()
+        for where, real in reversed(self._reals):
+            operands = real.operands[: 1 if real.operator == "/" else 2] if real.operator in "+-*/" else ()
+            is_everywhere = (terms.true, real) in spoken_for
+            spoken_for |= {(terms.true if is_everywhere else where, operand) for operand in operands}
+        totals: dict[Term, Term] = {}
+        for where, real in self._reals:
+            if spoken_for.isdisjoint([(where, real), (terms.true, real)]):
+                totals[where] = terms.binary("+", totals[where], real) if where in totals else real
         endless = [
-            terms.binary("&", where, terms.negated(terms.code(finite, bool, real))) for where, real in self._reals
+            terms.binary("&", where, terms.negated(terms.code(finite, bool, real))) for where, real in totals.items()
         ]
         return any_holds(terms, [*self._doubts, *endless])
 
     def finite(self, real: Term) -> Term:
-        # What is not finite stays so through arithmetic, so the last result of a chain speaks for all.
-        for operand in real.operands[: 1 if real.operator == "/" else 2] if real.operator in "+-*/" else ():
-            self._reals.pop((self.reached, operand), None)
         self._reals[self.reached, real] = None
         return real
 

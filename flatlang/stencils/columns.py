@@ -26,12 +26,12 @@ class ColumnLoad(NamedTuple):
 
 
 def place_in_column(across: int) -> str:
-    return f"PLANE_MARGIN + along + {across}"
+    return f"own + PLANE_MARGIN + along + {across}"
 
 
 class Columns:
-    def __init__(self, terms: Terms, loads: dict[Term, ColumnLoad], phase: int) -> None:
-        self._terms, self._loads, self._phase = terms, loads, phase
+    def __init__(self, terms: Terms, loads: dict[Term, ColumnLoad], form: int) -> None:
+        self._terms, self._loads, self._form = terms, loads, form
         self.made: dict[str, tuple[str, Term]] = {}  # by the Python of what it holds: a column's name, and one use
 
     def shared_in(self, roots: list[Term]) -> list[Term]:
@@ -63,7 +63,7 @@ class Columns:
         return "-" if all(self._loads[term].python.startswith("-") for term in column) else ""
 
     def _use(self, python: str, across: int, column: list[Term]) -> Term:
-        name = self.made[python][0] if python in self.made else f"column_{self._phase}_{len(self.made)}"
+        name = self.made[python][0] if python in self.made else f"column_{self._form}_{len(self.made)}"
         ends = (sum(term.low for term in column), sum(term.high for term in column))
         reading = f"{self._sign(column)}{name}[{place_in_column(across)}]"
         use = self._terms.code(reading, int, ends=ends, depends=ON_CELLS)

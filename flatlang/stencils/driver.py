@@ -85,12 +85,13 @@ class Stencils(FastPath):
         world, kernel, reach = self._world, StencilKernel(self._world), stencil.reach
         shift = WIDE_SHIFT if world.outline.bounded else CHUNK_SHIFT
         pitch = (1 << shift) + PLANE_MARGIN
+        kernel.PLANE_SIZE = pitch * (CHUNK_SIDE + 2 * reach) + PLANE_MARGIN
         planes = {f"plane_{number}": slot.format for number, slot in enumerate(world.layout.slots)}
         for name, format in (planes | stencil.planes).items():
-            world.buffers.define(name, format, pitch * (CHUNK_SIDE + 2 * reach) + PLANE_MARGIN)
+            world.buffers.define(name, format, kernel.THREADS * kernel.PLANE_SIZE)
         for name in ("blocks", "waiting"):
             world.buffers.define(name, "q", 64)
-        world.buffers.define("stencil_inputs", "q", stencil.inputs)
+        world.buffers.define("stencil_inputs", "q", stencil.inputs + 1)
         world.buffers.define("old_words", "q", (world.layout.size << shift) // 8 + 2)
         exec(stencil.module, world.names)
         kernel.STENCILLED, kernel.STENCIL_MAY_STICK, kernel.COUNTS_AGENTS = (

@@ -1,4 +1,4 @@
-"""The typed face of the stencils' kernel."""
+"""The typed faces of the stencils' kernel."""
 
 from __future__ import annotations
 
@@ -6,25 +6,24 @@ from typing import TYPE_CHECKING
 
 from flatlang.engine.face import Kernel
 from flatlang.engine.world import World
-from flatlang.stencils.kernel import MODULES, SLAB_MODULES, slabs
+from flatlang.stencils.kernel import MODULES, slabs
 
 
 class StencilKernel(Kernel):
     def __init__(self, world: World) -> None:
         super().__init__(world.names)
         world.install(MODULES)
+        if "THREADS" not in world.names:
+            self.THREADS = world.tiers.hire()
+            world.buffers.define("first_job", "q", 1)
 
+    THREADS: int
     STENCIL_MAY_STICK: bool
     COUNTS_AGENTS: bool
     REACH: int
     STENCIL_SHIFT: int
     PLANE_PITCH: int
-
-
-class SlabKernel(Kernel):
-    def __init__(self, world: World) -> None:
-        super().__init__(world.names)
-        world.install(SLAB_MODULES)
+    PLANE_SIZE: int
 
     SLAB_PLANES: int
     SLAB_COLUMNS: int

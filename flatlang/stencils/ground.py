@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 from flatlang.base.limits import AGENTS
@@ -12,7 +12,7 @@ from flatlang.language.code import exact_form
 from flatlang.language.outline import Field, Outline, code_range
 from flatlang.language.types import REAL
 from flatlang.stencils.kernel.buffers import STENCIL_EDGE, STENCIL_REACH
-from flatlang.stencils.terms import EVERY_INT, ON_CELLS, ON_COLUMN, ON_ROW, Interval, Term, Terms
+from flatlang.stencils.terms import EVERY_INT, ON_CELLS, ON_COLUMN, ON_ROW, STORED_REAL, Interval, Term, Terms
 from flatlang.stencils.values import Pair, Refusal, Value, as_term, equal, first_that_holds, lifted
 
 Offset = tuple[int, int]
@@ -33,6 +33,7 @@ class Ground:
         self.assumed: dict[str, bytes] = {}  # all that was built in
         self.inputs: dict[str, Term] = {}  # by the Python that works each out at the start of a tick
         self.reads: dict[Term, Offset] = {}
+        self._reals: dict[Term, Term] = {}  # by their bits
         self.counted: set[int] = set()  # the kinds whose agents it counts
         self.size = (self.setting("width"), self.setting("height"))
         ends = [(0, side - 1) if outline.bounded else (-STENCIL_EDGE, STENCIL_EDGE) for side in self.size]
@@ -139,7 +140,7 @@ class Ground:
 
     def code_at(self, field: Field, slot: int, offset: Offset) -> Term:
         """One number of a cell."""
-        return self._read(f"(plane_{slot}[{{}}] ^ MASK_{slot}) + LOW_{slot}", offset, self.ends(field))
+        return self._read(f"plane_{slot}[{{}}] + LOW_{slot}", offset, self.ends(field))
 
     def _count_at(self, kind: int, offset: Offset) -> Term:
         return self._read(f"crowd_{kind}[{{}}]", offset, (0, AGENTS))
@@ -151,9 +152,23 @@ class Ground:
     def _chosen(self, offset: Pair, read: Callable[[Offset], Term]) -> Term:
         """What is read at an offset that may differ from cell to cell."""
         terms = self.terms
-        across, up = (range(each.low, each.high + 1) for each in offset)
-        choices = [(equal(terms, offset, lifted(terms, (x, y))), read((x, y))) for y in up for x in across]
-        return as_term(first_that_holds(terms, choices))
+
+        @cache
+        def found(*offset: Term) -> Term:
+            # At a place that was chosen, what is read is chosen alike. So a search need not keep the place itself.
+            if tests := [choice[0] for choice in map(terms.as_choice, offset) if choice]:
+                test = max(tests, key=lambda each: each.number)
+                sides = [
+                    choice[1:] if (choice := terms.as_choice(each)) and choice[0] is test else (each, each)
+                    for each in offset
+                ]
+                return terms.select(test, *map(found, *sides))
+            across, up = (range(each.low, each.high + 1) for each in offset)
+            pair = (offset[0], offset[1])
+            choices = [(equal(terms, pair, lifted(terms, (x, y))), read((x, y))) for y in up for x in across]
+            return as_term(first_that_holds(terms, choices))
+
+        return found(*offset)
 
     def default(self, slot: int) -> Term:
         return self.terms.constant(self.setting(f"MASK_{slot}") + self.setting(f"LOW_{slot}"))
@@ -172,10 +187,17 @@ class Ground:
             raise Refusal("uses a cell field that holds an agent")
         codes = [self._chosen(offset, partial(self.code_at, field, field.slot + word)) for word in range(field.words)]
         if field.type == REAL:
-            return terms.code("real_of_bits({})", float, codes[0])
+            return self._real(codes[0])
         if field.type.name == "bool":
             return terms.binary("==", codes[0], 1)
         return (codes[0], codes[1]) if field.words == 2 else codes[0]
+
+    def _real(self, code: Term) -> Term:
+        terms = self.terms
+        # Vector lanes choose between reals as well as between their bits, and compare only reals.
+        if code.operator == "select" and code not in self._reals:
+            self._reals[code] = terms.select(code.operands[0], *map(self._real, code.operands[1:]))
+        return self._reals.get(code) or terms.code(STORED_REAL, float, code)
 
     def codes(self, value: Value) -> list[Term]:
         """The numbers that a cell holds for this value."""
@@ -183,5 +205,5 @@ class Ground:
             return list(value)
         term = as_term(value)
         if term.kind is float:
-            return [self.terms.code("bits_of_real({} + 0.0)", int, term, ends=EVERY_INT)]
+            return [self.terms.code("bits_of_real({})", int, self.terms.binary("+", term, 0.0), ends=EVERY_INT)]
         return [self.terms.convert("int", term) if term.kind is bool else term]

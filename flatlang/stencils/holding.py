@@ -12,7 +12,7 @@ from flatlang.kernel.shared import CHUNKS, TRYING
 from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until
 from flatlang.stencils.driver import WORTH_COMPILING, WORTH_TRACING, rule_of
-from flatlang.stencils.face import SlabKernel
+from flatlang.stencils.face import StencilKernel
 from flatlang.stencils.kernel.slabs import MOST_SLABS, SHEET_PITCH, SLAB_COUNT, SLAB_STATE, SPARE_SLABS
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class BitSlices(FastPath):
             return LARGEST
         if not self._is_holding and (part.most < self.least_ticks or not self._take_cells(part)):
             return LARGEST
-        kernel = SlabKernel(world)
+        kernel = StencilKernel(world)
         world.call(kernel.run_slabs, part.expected * kernel.cell_total(), part.ticks, part.most)
         if kernel.slab_state[SLAB_COUNT] > kernel.slab_state[MOST_SLABS]:
             self._put_back()
@@ -81,7 +81,7 @@ class BitSlices(FastPath):
         self._is_wanted = False
         if rule is None or isinstance(rule, Obstacle):
             return False
-        kernel, margin = SlabKernel(world), max(STRIDES[rule.reach] * rule.reach, 1)
+        kernel, margin = StencilKernel(world), max(STRIDES[rule.reach] * rule.reach, 1)
         if world.outline.bounded and min(kernel.width, kernel.height) < margin:
             return False
         world.show_cells()
@@ -94,7 +94,11 @@ class BitSlices(FastPath):
             world.tiers.definitions = world.tiers.definitions | rule.definitions
             world.tiers.forget()
         slabs = SPARE_SLABS + max(4 * world.registers[CHUNKS], kernel.cell_total() // WORD_BITS**2)
-        sizes = {"slab_buckets": 1 << slabs.bit_length(), "slab_state": SLAB_STATE, "sheets": kernel.SHEET_WORDS}
+        sizes = {
+            "slab_buckets": 1 << slabs.bit_length(),
+            "slab_state": SLAB_STATE,
+            "sheets": kernel.THREADS * kernel.SHEET_WORDS,
+        }
         for name, size in (dict.fromkeys(GROWING_BUFFERS, 1) | sizes).items():
             world.buffers.define(name, "q", size)
         self._is_wanted = self._is_holding = world.call(kernel.slice_cells, part.expected * kernel.cell_total())
@@ -103,6 +107,6 @@ class BitSlices(FastPath):
     def _put_back(self) -> None:
         if self._is_holding:
             world, self._is_holding = self._world, False
-            world.call(SlabKernel(world).unslice_cells, world.tiers.warm_up)
+            world.call(StencilKernel(world).unslice_cells, world.tiers.warm_up)
             for name in GROWING_BUFFERS:
                 world.buffers.define(name, "q", 1)

@@ -5,6 +5,10 @@ Only numbers and names of our own go into this text.
 
 from __future__ import annotations
 
+from collections import defaultdict
+
+from flatlang.base.subset import bits_of_real
+from flatlang.kernel.elementary import ROUNDER
 from flatlang.stencils.columns import ColumnLoad, Columns, place_in_column
 from flatlang.stencils.ground import Ground, place_in_plane
 from flatlang.stencils.sharing import shared_parts
@@ -28,11 +32,14 @@ NARROW_TEMPLATES = {
     "max": "{1} if narrow_less({0}, {1}, {bits}) else {0}",
 }
 
+# LLVM turns narrow lanes into reals one at a time. The last bits of this real count whole units.
+SMALL_REAL = f"real_of_bits({{}} + {bits_of_real(ROUNDER)}) - {ROUNDER}"
+
 # LLVM spends two vector instructions on choosing a 1 that it can see, and one on any other choice.
 HIDDEN_ONE = "one = narrowed(pinned(1), 8)"
 
 FUNCTIONS = """
-from flatlang.base.subset import narrow_equal, narrow_less, narrowed, pinned
+from flatlang.base.subset import narrow_equal, narrow_less, narrowed, pinned, wrapping_shift
 
 def stencil_row(at: int, draft: int, count: int, x: int, y: int, key: int) -> bool:
     return {stencil_row}
@@ -49,19 +56,20 @@ def take_inputs() -> bool:
     return differs
 """
 
-PHASE_FUNCTIONS = """
-def stencil_row_{phase}(at: int, draft: int, count: int, x: int, y: int, key: int) -> bool:
+FORM_FUNCTIONS = """
+def stencil_row_{form}(at: int, draft: int, count: int, x: int, y: int, key: int) -> bool:
+    own = at - at % PLANE_SIZE
     {before}
     stuck = False
     for along in range(count if BOUNDED else CHUNK_SIDE):
         {inside}
     return stuck
 
-def spread_cell_{phase}(cell: int, at: int) -> None:
+def spread_cell_{form}(cell: int, at: int) -> None:
     along = 0
     {spreading}
 
-def spread_row_{phase}(cell: int, at: int, count: int) -> None:
+def spread_row_{form}(cell: int, at: int, count: int) -> None:
     for along in range(count if BOUNDED else CHUNK_SIDE):
         {spreading}
 """
@@ -90,6 +98,8 @@ def _wrapped(term: Term, size: int) -> str:
 def _python(term: Term) -> str:
     if term.operator == "%" and (size := term.operands[1]).is_constant and _wraps_once(term.operands[0], size.detail):
         python = _wrapped(term.operands[0], size.detail)
+    elif term.operator == "float" and _lane_bits(term.operands[0]) < 32:
+        python = SMALL_REAL.format(spelled(term.operands[0]))
     elif term.operator in NARROW_TEMPLATES and term.operands[0].kind is int and (width := _widest(term.operands)) < 64:
         python = NARROW_TEMPLATES[term.operator].format(*map(spelled, term.operands), bits=width)
     else:
@@ -105,29 +115,46 @@ def _assignment(term: Term, python: str) -> str:
     return f"{spelled(term)} = " + (f"narrowed({python}, {_lane_bits(term)})" if is_narrow else python)
 
 
-def kernel_source(ground: Ground, phases: int) -> str:
-    """The functions that lead to the current phase's."""
+def kernel_source(ground: Ground, forms: list[tuple[int, Term]]) -> str:
+    """The functions that lead to the current form's. Each form has a phase and a test."""
 
-    def in_phase(python: str) -> str:
-        *earlier, last = map(python.format, range(phases))
-        return "".join(f"{each} if registers[PHASE] == {phase} else " for phase, each in enumerate(earlier)) + last
+    def in_form(python: str) -> str:
+        *earlier, last = map(python.format, range(len(forms)))
+        return "".join(f"{each} if {form} == {number} else " for number, each in enumerate(earlier)) + last
 
+    form = f"stencil_inputs[{len(ground.inputs)}]"
     taking = [f"differs = take_input({at}, {python}) | differs" for at, python in enumerate(ground.inputs)]
+    taking += [_assignment(term, _python(term)) for term in in_order(test for _, test in forms) if not term.is_constant]
+    for number, (phase, test) in enumerate(forms):
+        taking.append(f"if registers[PHASE] == {phase} and {spelled(test)}: {form} = {number}")
     return FUNCTIONS.format(
-        stencil_row=in_phase("stencil_row_{}(at, draft, count, x, y, key)"),
-        spread_cell=in_phase("spread_cell_{}(cell, at)"),
-        spread_row=in_phase("spread_row_{}(cell, at, count)"),
+        stencil_row=in_form("stencil_row_{}(at, draft, count, x, y, key)"),
+        spread_cell=in_form("spread_cell_{}(cell, at)"),
+        spread_row=in_form("spread_row_{}(cell, at, count)"),
         taking="\n    ".join(taking),
     )
 
 
-def row_source(ground: Ground, written: dict[int, Term], stuck: Term, phase: int) -> tuple[str, dict[str, str]]:
+def _moving(ground: Ground, slots: list[int]) -> tuple[list[str], list[str]]:
+    """Statements that take a cell to the planes, and each `new_N` to the draft.
+
+    They go by words as wide as the widest slot, and through one view, so that LLVM sees them side by side.
+    """
+    sizes = {slot: ground.setting("CELL_BYTES") // ground.setting(f"STRIDE_{slot}") for slot in slots}
+    view = max(slots, key=sizes.__getitem__, default=0)
+    in_cell = f"_{view}[({{}} + along) * STRIDE_{view} + {{}}]".format
+    spreading, words = [], defaultdict(list)
+    for slot in slots:
+        word, byte = divmod(ground.setting(f"BYTE_{slot}"), sizes[view])
+        part = f" >> {8 * byte} & {256 ** sizes[slot] - 1}" if sizes[slot] < sizes[view] else ""
+        spreading.append(f"plane_{slot}[at + along] = values{in_cell('cell', word)}{part} ^ MASK_{slot}")
+        words[word].append(f"wrapping_shift(new_{slot}, {8 * byte})")
+    return spreading, [f"drafts{in_cell('draft', word)} = {' | '.join(parts)}" for word, parts in words.items()]
+
+
+def row_source(ground: Ground, written: dict[int, Term], stuck: Term, form: int) -> tuple[str, dict[str, str]]:
     """With it come the planes that it needs besides the slots', each with its format."""
-    # Slots of one size go through one view, so that LLVM sees them side by side.
-    strides = [ground.setting(f"STRIDE_{slot}") for slot in sorted(written)]
-    in_cell = "_{0}[({2} + along) * STRIDE_{1} + OFFSET_{1}]".format
-    views = [strides.index(stride) for stride in strides]
-    spreading = [f"plane_{slot}[at + along] = values{in_cell(views[slot], slot, 'cell')}" for slot in written]
+    spreading, drafting = _moving(ground, list(written))
     spreading += [f"crowd_{kind}[at + along] = count_on({kind}, cell + along)" for kind in sorted(ground.counted)]
     planes = {f"crowd_{kind}": "I" for kind in ground.counted}
 
@@ -136,7 +163,7 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term, phase: int
     parts = shared_parts(ground, roots)
     spreading += [_assignment(term, _python(term)) for term in in_order(parts) if not term.is_constant]
     for number, (part, uses) in enumerate(parts.items()):
-        name = f"part_{phase}_{number}"
+        name = f"part_{form}_{number}"
         planes[name] = SIGNED_FORMATS[_lane_bits(part)]
         # A vector comparison gives -1 for true, so a count is kept negated.
         sign = "-" if part.operator == "int" else ""
@@ -145,7 +172,7 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term, phase: int
     loaded = {term: python.format(place_in_plane(offset)) for term, (python, offset) in loads.items()}
 
     before, inside = [HIDDEN_ONE], list[str]()
-    columns = Columns(ground.terms, loads, phase)
+    columns = Columns(ground.terms, loads, form)
     # A chunk's rows are too short to pay for a second loop.
     *values, stuck = roots = columns.shared_in(roots) if ground.outline.bounded else roots
     for python, (name, use) in columns.made.items():
@@ -159,11 +186,13 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term, phase: int
             python = loaded.get(term) or _python(term)
             python = python.replace("(1)", "one") if term.operator == "select" else python
             (inside if term.varies else before).append(_assignment(term, python))
-    for slot, term in zip(written, values, strict=True):
-        inside.append(f"drafts{in_cell(views[slot], slot, 'draft')} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}")
+    inside += [
+        f"new_{slot} = ({spelled(term)} - LOW_{slot}) ^ MASK_{slot}" for slot, term in zip(written, values, strict=True)
+    ]
+    inside += drafting
     inside.append(f"stuck = stuck | {spelled(stuck)}")
-    source = PHASE_FUNCTIONS.format(
-        phase=phase,
+    source = FORM_FUNCTIONS.format(
+        form=form,
         before="\n    ".join(before),
         inside="\n        ".join(inside),
         spreading="; ".join(spreading or ["pass"]),

@@ -16,6 +16,7 @@ from flatlang.language.code import Code, Obstacle, exact_form
 from flatlang.language.types import REAL, Type
 from flatlang.stencils.ground import Ground
 from flatlang.stencils.rows import kernel_source, row_source
+from flatlang.stencils.sharing import split
 from flatlang.stencils.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.stencils.tracing import Tracer
 from flatlang.stencils.values import SURE_ERROR, Refusal, any_holds, as_term
@@ -44,7 +45,11 @@ class Stencil:
     may_stick: bool  # whether it may leave a tick to the plain engine
 
 
-class PhaseRows(NamedTuple):
+class Form(NamedTuple):
+    """The rows of one phase, in the ticks in which a test holds."""
+
+    phase: int
+    test: Term
     source: str
     planes: dict[str, str]
     reach: int
@@ -98,17 +103,17 @@ class CellRule:
         return made if isinstance(made, Obstacle) and made.reason != SURE_ERROR else None
 
     def _best(self, names: Mapping[str, Any], loose: Collection[str]) -> tuple[dict[str, bytes], Stencil | Obstacle]:
-        ground, phases = Ground(self._outline, names, loose), []
+        ground, forms = Ground(self._outline, names, loose), list[Form]()
         try:
             for phase in range(self._outline.phases):
-                phases.append(self._traced(tracer := Tracer(ground), phase))
-            return ground.assumed, _stencil(ground, phases)
+                forms += self._traced(tracer := Tracer(ground), phase, len(forms))
+            return ground.assumed, _stencil(ground, forms)
         except Refusal as refusal:
             if loose:
                 return self._best(names, ())
             return ground.assumed | self._missing(names), Obstacle(tracer.span or self._handler.span, str(refusal))
 
-    def _traced(self, tracer: Tracer, phase: int) -> PhaseRows:
+    def _traced(self, tracer: Tracer, phase: int, first: int) -> list[Form]:
         ground, terms = tracer.ground, tracer.terms
         old = {slot: as_term(tracer.state[slot]) for _, slot in ground.slots()}
         new = tracer.trace(self._handler, phase)
@@ -124,7 +129,11 @@ class CellRule:
             may_stick |= self._outline.updates_by_place or self._outline.updates_at_random
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
-        return PhaseRows(*row_source(ground, new, stuck, phase), reach, may_stick)
+        forms = []
+        for number, (test, (*values, flag)) in enumerate(split(terms, [*new.values(), stuck]), first):
+            source, planes = row_source(ground, dict(zip(new, values, strict=True)), flag, number)
+            forms.append(Form(phase, test, source, planes, reach, may_stick))
+        return forms
 
 
 def _still_true(kept: Iterable[tuple[dict[str, bytes], Made]], names: Mapping[str, Any]) -> Made | None:
@@ -132,12 +141,14 @@ def _still_true(kept: Iterable[tuple[dict[str, bytes], Made]], names: Mapping[st
     return next((made for assumed, made in kept if all(now(name) == form for name, form in assumed.items())), None)
 
 
-def _stencil(ground: Ground, phases: list[PhaseRows]) -> Stencil:
-    tree = parse_python(kernel_source(ground, len(phases)) + "".join(phase.source for phase in phases))
+def _stencil(ground: Ground, forms: list[Form]) -> Stencil:
+    tree = parse_python(
+        kernel_source(ground, [(form.phase, form.test) for form in forms]) + "".join(form.source for form in forms)
+    )
     definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
     module = compile(tree, "<stencil>", "exec", dont_inherit=True)
-    planes = {name: format for phase in phases for name, format in phase.planes.items()}
-    reach, may_stick = max(phase.reach for phase in phases), any(phase.may_stick for phase in phases)
+    planes = {name: format for form in forms for name, format in form.planes.items()}
+    reach, may_stick = max(form.reach for form in forms), any(form.may_stick for form in forms)
     return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
 
 

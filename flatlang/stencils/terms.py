@@ -20,6 +20,9 @@ SYMMETRIC = ("+", "*", "&", "|", "^", "==", "min", "max")
 # What a term depends on, as bits. With neither of the first two it is the same all along a row.
 ON_CELLS, ON_COLUMN, ON_ROW = 1, 2, 4
 
+# A cell's real, which is never -0.0.
+STORED_REAL = "(real_of_bits({}))"
+
 Interval = tuple[int, int]
 EVERY_INT = (SMALLEST, LARGEST)
 
@@ -77,6 +80,13 @@ def interval_of(symbol: str, a: Term, b: Term) -> Interval:
         return (-max(-a.low, a.high), max(-a.low, a.high))
     corners = [OPERATORS[symbol](first, second) for first in (a.low, a.high) for second in (b.low, b.high)]
     return (min(corners), max(corners))
+
+
+def _may_be_minus_zero(real: Term) -> bool:
+    """Adding 0.0 changes nothing else. A sum or a difference is -0.0 only if its first operand is."""
+    while real.operator in ("+", "-"):
+        real = real.operands[0]
+    return bool(real.detail != STORED_REAL)
 
 
 class Terms:
@@ -137,6 +147,8 @@ class Terms:
         if symbol in ("==", "<"):
             return self._comparison(symbol, a, b)
         if a.kind is float:
+            if symbol == "+" and b.is_constant and b.detail == 0 and not _may_be_minus_zero(a):
+                return a
             return self._term(symbol, (a, b), float, (0, 1))
         return self._simpler(symbol, a, b) or self._term(symbol, (a, b), int, interval_of(symbol, a, b))
 
@@ -200,6 +212,15 @@ class Terms:
         if yes.kind is int and yes.operator == "+" and yes.operands[0] is no:
             return self.binary("+", no, self.select(test, yes.operands[1], self.zero))
         return self._term("select", (test, yes, no), yes.kind, (min(yes.low, no.low), max(yes.high, no.high)))
+
+    def as_choice(self, term: Term) -> tuple[Term, Term, Term] | None:
+        """What `select` was given."""
+        if term.operator == "select":
+            return (term.operands[0], term.operands[1], term.operands[2])
+        counted, rest = term.operands if term.operator == "+" else (term, self.zero)
+        if counted.operator == "int" and rest.is_constant:
+            return (counted.operands[0], self.binary("+", rest, 1), rest)
+        return None
 
     def _is_needless(self, test: Term, yes: Term, no: Term) -> bool:
         """Off the world a neighbour reads as blank, which often gives just what skipping it would."""

@@ -82,6 +82,7 @@ class BatchRunner:
             seed=job.seed,
             jit=settings.jit,
             max_memory=memory,
+            threads=1,
         )
         interpreter.console.prints_reports = False
         self._world = world = interpreter.world

@@ -1,6 +1,5 @@
 """Takes the design of a sweep, and runs it: from jobs, through a pool, to the places where results are kept."""
 
-import math
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
@@ -29,15 +28,10 @@ class RunCounts(NamedTuple):
     failed: int
 
 
-def _cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return math.ceil(min(cores, cgroups.cpu_limit()))
-
-
 def _pool(design: SweepDesign, workers: int | None, cluster: str | None) -> Pool:
     if cluster is not None:
         return ClusterPool(design.settings, cluster, design.max_memory)
-    return LocalPool(design.settings, min(workers or _cores(), design.size), design.max_memory)
+    return LocalPool(design.settings, min(workers or cgroups.cores(), design.size), design.max_memory)
 
 
 def run_sweep(

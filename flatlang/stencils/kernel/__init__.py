@@ -1,6 +1,5 @@
 """The loops that take a stencil over the world."""
 
-from flatlang.stencils.kernel import blocks, buffers, slabs
+from flatlang.stencils.kernel import blocks, buffers, jobs, slabs
 
-MODULES = (blocks, buffers)
-SLAB_MODULES = (buffers, slabs)
+MODULES = (blocks, buffers, jobs, slabs)

@@ -10,12 +10,12 @@ from flatlang.base.subset import add, clear_items, copy_items, same_items, subtr
 from flatlang.kernel.changes import note_change
 from flatlang.kernel.grid import cell_to_read, claim_chunk, place_of_cell
 from flatlang.kernel.margins import claim_margins
-from flatlang.kernel.polling import poll
 from flatlang.kernel.shared import *
 from flatlang.kernel.stream import row_key
 from flatlang.language.types import Point
 from flatlang.stencils.kernel.buffers import *
 from flatlang.stencils.kernel.buffers import STENCIL_EDGE
+from flatlang.stencils.kernel.jobs import do_jobs
 
 # ---- A block's record in `blocks`. Rows and columns count from its corner, and an end of 0 means none.
 STALE_ROW, STALE_END, NEXT_STALE = 0, 1, 2  # the rows to work out in this tick
@@ -25,12 +25,18 @@ BLOCK_RECORD = 8
 # Record 0 is no block. It starts the two lists, and has these.
 IS_FOLLOWING = 0  # whether every change since the last tick is on the list
 WAS_WRITTEN = 1  # whether any is from a handler other than `on cell`
-WAITING = 3  # how much of `waiting` is in use
+IS_STUCK, IS_NOTED, CELLS_SEED = 3, 4, 6  # of this tick
+
+# ---- A stale block's record in `waiting`. It ends with stretches of drafts: each its first cell, place and length.
+JOB_BLOCK, JOB_DRAFT, JOB_ROW, JOB_ROW_END, JOB_END, JOB_STRETCHES = 0, 1, 2, 3, 4, 5
+JOB_RECORD = JOB_STRETCHES + 6 * CHUNK_SIDE
 
 # Cells between two rows of a plane. It holds two margins, and keeps each row in line with the vector loads.
 PLANE_MARGIN = 16
 # A wide block is spread this many rows at a time, for each cell of reach, so that its planes stay in the first cache.
 BAND_ROWS = 16
+# About how many times as long a cell takes if it draws random numbers.
+RANDOM_WORK = 4
 
 
 def take_input(number: int, value: int) -> bool:
@@ -146,9 +152,8 @@ def wake_everything() -> None:
 # ---- Working them out
 
 
-def spread_block(x: int, bottom: int, top: int, count: int) -> None:
+def spread_block(x: int, bottom: int, top: int, count: int, at: int) -> None:
     """Lays these rows, and the margins to their left and right, in the planes."""
-    at = PLANE_MARGIN
     while bottom < top:
         y, rows = stretch_at(bottom, height, WRAP_Y, CHUNK_SHIFT)
         rows = min(rows, top - bottom)
@@ -176,77 +181,94 @@ def differ(cell: int, draft: int, count: int) -> int:
     return int(bits != 0)
 
 
-def adopt(cell: int, draft: int, count: int, is_noted: bool) -> None:
-    byte, size = cell * CELL_BYTES, count * CELL_BYTES
-    first, end = byte >> 3, (byte + size + 7) >> 3
-    if WATCHED and is_noted:
-        copy_items(old_words, 0, cell_words, first, end - first)
-    copy_items(cells, byte, draft_bytes, draft * CELL_BYTES, size)
-    if WATCHED and is_noted:
-        for word in range(first, end):
-            if old_words[word - first] != cell_words[word]:
-                note_change(word, old_words[word - first], cell_words[word])
+def copy_cells(cell: int, draft: int, count: int) -> None:
+    copy_items(cells, cell * CELL_BYTES, draft_bytes, draft * CELL_BYTES, count * CELL_BYTES)
 
 
-def put_off(cell: int, draft: int, count: int) -> None:
+def adopt_noted(cell: int, draft: int, count: int) -> None:
+    first, end = cell * CELL_BYTES >> 3, ((cell + count) * CELL_BYTES + 7) >> 3
+    copy_items(old_words, 0, cell_words, first, end - first)
+    copy_cells(cell, draft, count)
+    for word in range(first, end):
+        if old_words[word - first] != cell_words[word]:
+            note_change(word, old_words[word - first], cell_words[word])
+
+
+def put_off(job: int, cell: int, draft: int, count: int) -> None:
     """These cells take their drafts at the end of the tick."""
-    end = blocks[WAITING]
-    if len(waiting) < end + 3:
-        grow("waiting", end + 3)
+    end = waiting[job + JOB_END]
     waiting[end], waiting[end + 1], waiting[end + 2] = cell, draft, count
-    blocks[WAITING] = end + 3
+    waiting[job + JOB_END] = end + 3
 
 
-def keep_row(at: int, is_inner: bool, cell: int, draft: int, count: int, is_noted: bool) -> int:
+def keep_row(job: int, is_inner: bool, cell: int, draft: int, count: int) -> int:
     """Takes a changed row of a block from the drafts, and gives where the next one may go."""
-    margin = min(REACH, count)
+    at, margin = waiting[job + JOB_BLOCK] * BLOCK_RECORD, min(REACH, count)
     left, right = differ(cell, draft, margin), differ(cell + count - margin, draft + count - margin, margin)
     blocks[at + CHANGED_LEFT] |= left
     blocks[at + CHANGED_RIGHT] |= right
-    if STENCIL_MAY_STICK or not (BOUNDED and is_inner and count > PLANE_MARGIN):
-        put_off(cell, draft, count)
+    if STENCIL_MAY_STICK or not (BOUNDED and is_inner and count > PLANE_MARGIN) or blocks[IS_NOTED] != 0:
+        put_off(job, cell, draft, count)
         return draft + count
     # No other block or band reads the middle, so it can change now, while it is in the processor's cache.
-    adopt(cell + REACH, draft + REACH, count - 2 * REACH, is_noted)
+    copy_cells(cell + REACH, draft + REACH, count - 2 * REACH)
     if left | right == 0:
         return draft
     for byte in range(REACH * CELL_BYTES):
         draft_bytes[(draft + REACH) * CELL_BYTES + byte] = draft_bytes[(draft + count - REACH) * CELL_BYTES + byte]
-    put_off(cell, draft, REACH)
-    put_off(cell + count - REACH, draft + REACH, REACH)
+    put_off(job, cell, draft, REACH)
+    put_off(job, cell + count - REACH, draft + REACH, REACH)
     return draft + PLANE_MARGIN
 
 
-def update_block(block: int, draft: int, seed: int, is_noted: bool) -> int:
-    """Uses the drafts from here on, and gives their new end. It is -1 if the stencil cannot tell."""
+def update_block(number: int, thread: int) -> None:
+    job, corner = (first_job[0] + number) * JOB_RECORD, thread * PLANE_SIZE + PLANE_MARGIN
+    block, draft = waiting[job + JOB_BLOCK], waiting[job + JOB_DRAFT]
     at = block * BLOCK_RECORD
     x, y = corner_of(block)
-    if not BOUNDED:
-        # The cells of the very last chunk have neighbours whose places overflow.
-        lowest, highest = subtract(min(x, y), 1), add(max(x, y), CHUNK_SIDE)
-        if STENCIL_MAY_STICK and not (lowest > -STENCIL_EDGE and highest < STENCIL_EDGE):
-            return -1
     start, end, count = blocks[at + STALE_ROW], blocks[at + STALE_END], columns_from(x)
-    if len(draft_bytes) < (draft + CHUNK_SIDE * count) * CELL_BYTES:
-        grow("draft_words", (draft + CHUNK_SIDE * count) * CELL_BYTES // 8 + 1)
     first, last = CHUNK_SIDE, -1
+    waiting[job + JOB_END] = job + JOB_STRETCHES
     while start < end:
         stop = min(start + BAND_ROWS * max(REACH, 1), end) if BOUNDED else end
-        spread_block(x, y + start - REACH, y + stop + REACH, count)
+        spread_block(x, y + start - REACH, y + stop + REACH, count, corner)
         for row in range(start, stop):
-            key = row_key(seed, y + row) if UPDATES_AT_RANDOM else 0
-            place = (row - start + REACH) * PLANE_PITCH + PLANE_MARGIN
-            if stencil_row(place, draft, count, x, y + row, key):
-                return -1
+            key = row_key(blocks[CELLS_SEED], y + row) if UPDATES_AT_RANDOM else 0
+            if stencil_row(corner + (row - start + REACH) * PLANE_PITCH, draft, count, x, y + row, key):
+                blocks[IS_STUCK] = 1
+                return
             cell = first_cell(block, x, y) + row * row_pitch()
             if not same_items(cells, cell * CELL_BYTES, draft_bytes, draft * CELL_BYTES, count * CELL_BYTES):
                 first, last = min(first, row), row
-                draft = keep_row(at, REACH <= row < stop - REACH, cell, draft, count, is_noted)
+                draft = keep_row(job, REACH <= row < stop - REACH, cell, draft, count)
         start = stop
-    blocks[at + STALE_END] = 0
-    if last >= 0:
-        widen(block, CHANGED_ROW, first, last + 1)
-    return draft
+    blocks[at + STALE_END], waiting[job + JOB_ROW], waiting[job + JOB_ROW_END] = 0, first, last + 1
+
+
+def adopt_block(number: int, thread: int) -> None:
+    job = (first_job[0] + number) * JOB_RECORD
+    for at in range(job + JOB_STRETCHES, waiting[job + JOB_END], 3):
+        copy_cells(waiting[at], waiting[at + 1], waiting[at + 2])
+
+
+def list_jobs() -> tuple[int, int]:
+    """One for each stale block, with drafts of its own. Gives how many, and their cells."""
+    block, jobs, draft = blocks[NEXT_STALE], 0, 0
+    blocks[NEXT_STALE] = 0
+    while block != 0:
+        at, (x, y) = block * BLOCK_RECORD, corner_of(block)
+        if not BOUNDED:
+            # The cells of the very last chunk have neighbours whose places overflow.
+            lowest, highest = subtract(min(x, y), 1), add(max(x, y), CHUNK_SIDE)
+            blocks[IS_STUCK] |= int(STENCIL_MAY_STICK and not (lowest > -STENCIL_EDGE and highest < STENCIL_EDGE))
+        if len(waiting) < (jobs + 1) * JOB_RECORD:
+            grow("waiting", (jobs + 1) * JOB_RECORD)
+        waiting[jobs * JOB_RECORD + JOB_BLOCK], waiting[jobs * JOB_RECORD + JOB_DRAFT] = block, draft
+        draft += (blocks[at + STALE_END] - blocks[at + STALE_ROW]) * columns_from(x)
+        block, jobs = blocks[at + NEXT_STALE], jobs + 1
+    if len(draft_bytes) < draft * CELL_BYTES:
+        grow("draft_words", draft * CELL_BYTES // 8 + 1)
+    return (jobs, draft)
 
 
 def lose_track() -> None:  # type: ignore[no-redef]
@@ -262,18 +284,21 @@ def update_by_stencil(seed: int) -> bool:  # type: ignore[no-redef]
         wake_everything()
     else:
         wake_near_changes()
-    block, draft = blocks[NEXT_STALE], 0
-    blocks[NEXT_STALE] = blocks[IS_FOLLOWING] = blocks[WAS_WRITTEN] = blocks[WAITING] = 0
     is_enough = is_alone and registers[WATCHING] == FOR_STABLE
-    is_noted = registers[WATCHING] != 0 and not is_enough
-    while block != 0:
-        draft = update_block(block, draft, seed, is_noted)
-        if draft < 0:
-            return False
-        block = blocks[block * BLOCK_RECORD + NEXT_STALE]
-        poll()
-    for at in range(0, blocks[WAITING], 3):
-        adopt(waiting[at], waiting[at + 1], waiting[at + 2], is_noted)
+    blocks[IS_FOLLOWING] = blocks[WAS_WRITTEN] = blocks[IS_STUCK] = 0
+    blocks[IS_NOTED], blocks[CELLS_SEED] = int(WATCHED and registers[WATCHING] != 0 and not is_enough), seed
+    jobs, stale = list_jobs()
+    work = stale * CELL_BYTES * (RANDOM_WORK if UPDATES_AT_RANDOM else 1)
+    do_jobs(update_block, jobs, work)
+    if blocks[IS_STUCK] != 0:
+        return False
+    for job in range(0, jobs * JOB_RECORD, JOB_RECORD):
+        if waiting[job + JOB_ROW_END] != 0:
+            widen(waiting[job + JOB_BLOCK], CHANGED_ROW, waiting[job + JOB_ROW], waiting[job + JOB_ROW_END])
+        for at in range(job + JOB_STRETCHES, waiting[job + JOB_END] if WATCHED and blocks[IS_NOTED] != 0 else 0, 3):
+            adopt_noted(waiting[at], waiting[at + 1], waiting[at + 2])
+    if blocks[IS_NOTED] == 0:
+        do_jobs(adopt_block, jobs, work)
     if WATCHED and is_enough:
         registers[CELLS_PRINT_A] ^= int(blocks[NEXT_CHANGED] != 0)
     blocks[IS_FOLLOWING] = 1

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+THREADS: int
+first_job: memoryview
+
+# ---- With vector rows
 COUNTS_AGENTS: bool
 REACH: int
 STENCIL_SHIFT: int
 PLANE_PITCH: int
+PLANE_SIZE: int  # each thread has so much of a plane
 blocks: memoryview
-stencil_inputs: memoryview
-waiting: memoryview  # for each stretch of drafts, its first cell, its place and its length
+stencil_inputs: memoryview  # and after them, which form of the rule this tick takes
+waiting: memoryview
 old_words: memoryview
 stencil_row: Callable[[int, int, int, int, int, int], bool]
 spread_cell: Callable[[int, int], None]

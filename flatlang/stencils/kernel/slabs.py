@@ -21,6 +21,7 @@ from flatlang.kernel.polling import charge
 from flatlang.kernel.shared import *
 from flatlang.kernel.stream import GOLDEN, MIX_FIRST
 from flatlang.stencils.kernel.buffers import *
+from flatlang.stencils.kernel.jobs import do_jobs
 
 # Words between two planes of a sheet. LLVM makes vector loops only if stores are far from later loads.
 SHEET_PITCH = 536
@@ -173,7 +174,7 @@ def is_row_still(slab: int, row: int) -> bool:
 
 
 def stride_slab(rank: int, thread: int) -> None:
-    slab, sheet, copy = slab_queue[rank], thread * SHEET_WORDS, slab_state[SLAB_COPY]
+    slab, sheet, copy = slab_queue[first_job[0] + rank], thread * SHEET_WORDS, slab_state[SLAB_COPY]
     at, margin = slab * SLAB_RECORD, slab_state[STRIDE_TICKS] * SLAB_REACH
     start, end, rows = slabs[at + WAKE_ROW], slabs[at + WAKE_END], slabs[at + SLAB_HEIGHT]
     columns, links = slabs[at + SLAB_WIDTH] if BOUNDED else SLAB_COLUMNS, at + SLAB_LINKS
@@ -202,8 +203,7 @@ def stride_slabs(ticks: int) -> None:
         slab_state[STRIDE_TICKS] = ticks
         wake_all_slabs()
     count = slab_state[SLABS_AWAKE]
-    for rank in range(count):
-        stride_slab(rank, 0)
+    do_jobs(stride_slab, count, count * SHEET_WORDS)
     registers[TICK] += ticks
     slab_state[SLAB_COPY] ^= 1
     # The new queue is made after the old one, and then moved down.
@@ -213,7 +213,6 @@ def stride_slabs(ticks: int) -> None:
             wake_around(slab_queue[rank], slabs[at + MOVED_ROW], slabs[at + MOVED_END], slabs[at + MOVED_COLUMNS])
     slab_state[SLABS_AWAKE] -= count
     copy_items(slab_queue, 0, slab_queue, count, slab_state[SLABS_AWAKE])
-    charge(count * SLAB_ROWS)
 
 
 def run_slabs(wanted: int, most: int) -> None:
