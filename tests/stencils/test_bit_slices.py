@@ -139,3 +139,9 @@ def test_a_rule_that_may_fail_is_left_to_the_plain_engine(slices, rule, message)
         f"world 9 by 9:\n    cell v: 0..3\n    on cell: {rule}\n(4, 4).v = 2\nrun 40", jit=False
     )
     assert message in found and not was_sliced
+
+
+def test_a_supposed_run_is_taken_back(slices):
+    source = 'use life\nworld 300 by 300 follows life("B3/S23")\nfor x in 4..6: (x, 5).live = true\n'
+    source += "suppose:\n    run 41\n    print marked\nprint tick, marked"
+    assert outcome(source) == ("[(5, 6), (5, 5), (5, 4)]\n0 [(4, 5), (5, 5), (6, 5)]\n", True)
