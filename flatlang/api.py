@@ -273,7 +273,10 @@ class Interpreter(Session):
             yield
 
     def picture(self, path: str | PathLike[str], *, scale: int | None = None) -> None:
-        """Writes the world as `.png`, `.txt`, `.rle` or `.cells`. The `scale` is a `.png`'s pixels for a cell."""
+        """Writes the world as `.png`, `.txt`, `.rle`, `.mc`, `.cells` or `.rule`.
+
+        The `scale` is a `.png`'s pixels for a cell.
+        """
         from flatlang.formats.saving import save_world
 
         if of_type("scale", 1 if scale is None else scale, int) < 1:

@@ -48,6 +48,9 @@ PATTERN_CELLS = 50_000_000
 # Cells along a side of its box. Golly edits no pattern that is wider.
 PATTERN_SIDE = 10**9
 
+# Live cells of a Life 1.05 or 1.06 file, which are read one by one.
+LISTED_CELLS = 2_000_000
+
 # Numbers in the tree that a rule table comes to, and transitions of a table with its symmetries written out.
 RULE_TREE = 2_000_000
 RULE_TRANSITIONS = 200_000

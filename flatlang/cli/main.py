@@ -38,7 +38,7 @@ class CommandGroup(click.Group):
             os._exit(INTERRUPTED)
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
-        if name.endswith(".flat"):
+        if name.endswith((".flat", ".rle", ".mc")):
             context.fail(f"to run a script, write `flatlang run {name}`")
         if name not in COMMANDS:
             hint = did_you_mean(name, COMMANDS) or f"there are {listing(COMMANDS)}"

@@ -1,6 +1,7 @@
 """The files of `flatlang run -o`: checked before the run, and written when it has ended well."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -89,7 +90,9 @@ def outputs_written(outputs: Outputs, interpreter: Interpreter, script: Script, 
     refusals: list[Diagnostic] = []
     interpreter.console.output = Heedless(interpreter.console.output)
     with ExitStack() as stack:
-        writers = [_writer(path, outputs, interpreter, script, source, stack) for path in outputs.paths]
+        # A pattern names a rule that has been written.
+        paths = sorted(outputs.paths, key=lambda path: path.suffix != ".rule")
+        writers = [_writer(path, outputs, interpreter, script, source, stack) for path in paths]
         writers += [partial(_write_plot, outputs.plot, interpreter, source)] if outputs.plot else []
         yield
         # Only a long loop in `on draw` could keep a file from ever being written.
@@ -125,9 +128,18 @@ def _writer(
 
             recording = page.Page(interpreter, Path(source.name).name, source.text, outputs.every, outputs.fps)
         case _:
-            return partial(save_world, interpreter.world, path, scale=outputs.scale)
+            return partial(_write_still, path, interpreter, outputs)
     stack.enter_context(recording.recorder.following())
     return partial(_write_recording, path, recording)
+
+
+def _write_still(path: Path, interpreter: Interpreter, outputs: Outputs) -> None:
+    world, tables = interpreter.world, [each for each in outputs.paths if each.suffix == ".rule"]
+    save_world(world, path, scale=outputs.scale, tables=tables)
+    if path.suffix.lower() in (".rle", ".mc") and world.outline.phases and not tables:
+        with path.open() as file:
+            if not re.search("rule =|#R ", file.read(200)):
+                click.echo(f"note: `{path}` names no rule; for Golly to carry on from it, add `-o NAME.rule`", err=True)
 
 
 def _gather_rows(rows: IO[bytes], interpreter: Interpreter, reports: list[str]) -> None:

@@ -19,9 +19,10 @@ from flatlang.base.subset import Fault
 from flatlang.cli import options
 from flatlang.cli.main import TIMED_OUT, print_error
 from flatlang.compile.compiler import Script
-from flatlang.session.preparing import prepare, read_script
+from flatlang.session.preparing import is_pattern_file, prepare, read_script
 
 POLL_SECONDS = 0.1
+WATCHED_GENERATIONS = "1e9"
 
 
 class _Keyboard(io.BytesIO):
@@ -66,7 +67,8 @@ def _frame_rate(context: click.Context, option: click.Parameter, rate: float | N
     multiple=True,
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Write the final world (.png, .txt, .rle, .cells), the run (.gif, .html) or the reports (.csv).",
+    help="Write the final world (.png, .txt, .rle, .mc, .cells), its rule (.rule), the run (.gif, .html) "
+    "or the reports (.csv).",
 )
 @click.option("--every", type=click.IntRange(min=1), metavar="N", help="Take a frame every N ticks or commands.")
 @click.option("--fps", type=float, callback=_frame_rate, metavar="N", help="Play N frames a second, up to 50.")
@@ -97,6 +99,8 @@ def command(
     """Run a script. It reads standard input, unless --input is given."""
     if watch and not sys.stderr.isatty() and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("`--watch` needs a terminal; `-o run.gif` writes an animation instead")
+    if watch and is_pattern_file(file):
+        params.setdefault("generations", WATCHED_GENERATIONS)
     source = read_script(file, params, rules)
     script = prepare(source, file.parent)
     reads_input = check_input(script.program.functions, input is not None)

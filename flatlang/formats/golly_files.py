@@ -12,7 +12,8 @@ from flatlang.engine import views
 from flatlang.engine.maps import SPACE, first_field
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
-from flatlang.formats.golly_maps import edges_suffix, followed_rule
+from flatlang.formats.golly_maps import edges_suffix, family_member, followed_rule
+from flatlang.golly.pattern import Pattern
 from flatlang.golly.rle import plaintext, sparse_rle_text
 from flatlang.language.outline import Field
 from flatlang.pictures.plain import check_spelled_size
@@ -24,11 +25,54 @@ if TYPE_CHECKING:
 BYTES_FOR_A_CELL = 120
 
 
-def rle_of(world: World) -> str:
+def rle_of(world: World, table: str = "") -> str:
+    """`table` is the name under which the world's own rule has been written, if it has."""
+    box, generation = _box(world), _odd_generation(world)
+    header = f"#CXRLE Pos={-(box.width // 2)},{-(box.height // 2)} Gen={generation}\n" * bool(generation)
+    return header + sparse_rle_text(box.blocks(1), *_cells(world, box, table), golly_rule(world, table))
+
+
+def macrocell_of(world: World, table: str = "") -> str:
+    from flatlang.golly.macrocell import macrocell_text
+    from flatlang.golly.rules import family_of
+
+    box, rule = _box(world), golly_rule(world, table)
+    rows, columns, states = _cells(world, box, table)
+    family = family_of(rule.partition(":")[0]) if rule else ""
+    if family == "larger_than_life" or _odd_generation(world) or (family == "life_with_b0" and _alternates(world)):
+        raise Fault("Golly cannot run a macrocell file under the rule `{}`\nwrite a .rle", rule)
+    has_two_states = family not in ("life_generations", "rule_table") and states.max(initial=0) <= 1
+    cells = (columns - box.width // 2)[states != 0], (rows - box.height // 2)[states != 0], states[states != 0]
+    return macrocell_text(cells, rule, has_two_states)
+
+
+def pattern_of_world(world: World) -> Pattern:
+    """Its cells where they are, its edges, and no rule."""
+    from flatlang.golly.reading import read_pattern
+
+    box, shape = _box(world), world.made_shape()
+    pattern = read_pattern(sparse_rle_text(box.blocks(1), *_cells(world, box)))
+    pattern.corner = None if world.outline.bounded else (box.left, -box.top)
+    pattern.rule = edges_suffix(world, shape.width, shape.height)
+    return pattern
+
+
+def _box(world: World) -> Box:
     box = views.bounding_box(world, with_agents=False)
     if max(box.width, box.height) > limits.PATTERN_SIDE:
         raise Fault("{:,} by {:,} is more than the limit of {:,} cells a side", *box[2:], limits.PATTERN_SIDE)
-    return sparse_rle_text(box.blocks(1), *_cells(world, box), golly_rule(world))
+    return box
+
+
+def _alternates(world: World) -> bool:
+    outcomes = family_member(world, "outcomes")
+    return not isinstance(outcomes, list) or not outcomes[-1]
+
+
+def _odd_generation(world: World) -> int:
+    """Golly tells by the generation whether a background that alternates is alive. This is 0 if it is not."""
+    field = world.outline.world.fields.get("is_inverted")
+    return world.tick | 1 if field and followed_rule(world) and world.read(field, 0) and _alternates(world) else 0
 
 
 def plaintext_of(world: World) -> str:
@@ -40,14 +84,36 @@ def plaintext_of(world: World) -> str:
     return plaintext(grid)
 
 
-def golly_rule(world: World) -> str:
-    """That of a world that follows a standard rule, and otherwise none."""
-    shape, rule = world.made_shape(), followed_rule(world)
+def golly_rule(world: World, table: str = "") -> str:
+    """That of a world that follows a standard rule and no other, and otherwise none."""
+    handlers = sum(function.event == "cell" for function in world.code.functions.values())
+    shape, rule = world.made_shape(), table or followed_rule(world) * (handlers == 1)
     return rule and rule + edges_suffix(world, shape.width, shape.height)
 
 
-def _cells(world: World, box: Box) -> tuple[Array, Array, Array]:
+def _numbered_cells(world: World, box: Box) -> tuple[Array, Array, Array]:
+    """With all their fields, as the world's own rule numbers them."""
+    from flatlang.formats.golly_trees import state_codes
+
+    codes, places, states = state_codes(world), [numpy.zeros(0, numpy.int64)], [numpy.zeros(0, numpy.int64)]
+    for field in world.outline.cells.values():
+        for word in range(field.words):
+            # The first state that has a number has defaults in its other fields, and states add up.
+            firsts = {each[field.slot + word]: state for state, each in reversed([*enumerate(codes)])}
+            adds = numpy.array([firsts[code] for code in sorted(firsts)])
+            for patch in views.patches(world, field, box, word=word):
+                places.append(patch.rows * box.width + patch.columns)
+                states.append(adds[patch.values.astype(numpy.int64) - min(firsts)])
+                _check_count(world, sum(map(len, places)))
+    distinct, which = numpy.unique(numpy.concatenate(places), return_inverse=True)
+    totals = numpy.bincount(which, numpy.concatenate(states)).astype(numpy.int64)
+    return distinct // box.width, distinct % box.width, totals
+
+
+def _cells(world: World, box: Box, table: str = "") -> tuple[Array, Array, Array]:
     """The row, column and state of each cell that must be written, in reading order."""
+    if table:
+        return _numbered_cells(world, box)
     nothing = numpy.zeros(0, numpy.int64)
     field = _state_field(world)
     if field is None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from flatlang.base import limits
 from flatlang.base.diagnostics import printable
 from flatlang.base.subset import FIRST_STATE, Fault
 from flatlang.builtins.patterns import PatternReading
@@ -18,11 +19,14 @@ from flatlang.language.outline import GivenMap
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
     from flatlang.golly.macrocell import Macrocell
+    from flatlang.golly.pattern import Pattern
 
 # A macrocell pattern of fewer levels is laid out.
 SHALLOWEST_TREE = 10
+# Memory that unfolding a pattern takes at its peak.
+BYTES_FOR_A_CELL = 80
 # The standard rules whose `spec` is a rule as Golly names it.
-FAMILIES = ("life", "life_like", "life_generations", "larger_than_life", "wolfram", "rule_table")
+FAMILIES = ("life", "life_like", "life_with_b0", "life_generations", "larger_than_life", "wolfram", "rule_table")
 WHICH_IS_MEANT = (
     "\nto run it as it says, write `flatlang run FILE`, or see `flatlang convert FILE`; "
     'to keep the world\'s, write `read_pattern("")` or `pattern(text, "")`'
@@ -62,10 +66,15 @@ class Patterns(PatternReading):
         # A map is a plain list, which may be copied on its way to the world, so it is known by its contents.
         self._headers: dict[int, str] = {}
 
+    def _make_room(self, pattern: Pattern, text: str) -> None:
+        """A few lines can stand for many millions of cells. Past the limit, the pattern itself refuses."""
+        if len(text) < (population := pattern.population) <= limits.COLLECTION_LENGTH:
+            self._world.budget.reserve(population * BYTES_FOR_A_CELL)
+
     def pattern_rows(self, text: str, rule: str | None = None) -> list[str]:
         from flatlang.golly.reading import read_pattern
 
-        pattern = read_pattern(text)
+        self._make_room(pattern := read_pattern(text), text)
         rows = pattern.rows()
         self._headers[hash(tuple(rows))] = pattern.rule if rule is None else rule
         return rows
@@ -106,6 +115,7 @@ class Patterns(PatternReading):
         if isinstance(pattern, Macrocell) and is_blank and pattern.depth >= SHALLOWEST_TREE:
             self._place_tree(pattern)
             return
+        self._make_room(pattern, text)
         (xs, ys, states), (left, top) = pattern.cells(), pattern.origin(world.outline.bounded)
         xs, ys = xs + left, -top - ys
         if not len(states):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from flatlang.base.diagnostics import Diagnostic, RunError, listing
@@ -15,22 +16,29 @@ from flatlang.formats.atomic import write_whole
 from flatlang.formats.inputs import InputFiles
 from flatlang.native.frames import frames_of
 
-STILL_EXTENSIONS = (".png", ".txt", ".rle", ".cells")
+STILL_EXTENSIONS = (".png", ".txt", ".rle", ".cells", ".mc", ".rule")
 
 
-def save_world(world: World, path: Path, inputs: InputFiles | None = None, scale: int | None = None) -> None:
-    """The file is replaced whole or not at all. What cannot be written is a RunError."""
+def save_world(
+    world: World, path: Path, inputs: InputFiles | None = None, scale: int | None = None, tables: Sequence[Path] = ()
+) -> None:
+    """The file is replaced whole or not at all. What cannot be written is a RunError.
+
+    A pattern names the world's own rule if that has been written beside it, or to one of the `tables`.
+    """
     with writing(path):
         if problem := path_problem(path, STILL_EXTENSIONS, inputs):
             raise Fault("{}", problem)
         check_made(world)
-        write_whole(path, _contents(world, path.suffix.lower(), scale))
+        write_whole(path, _contents(world, path, scale, tables))
 
 
 def path_problem(path: Path, extensions: Collection[str], inputs: InputFiles | None = None) -> str:
     """Why nothing could be written there, as far as that is known beforehand."""
     if path.suffix.lower() not in extensions:
         return f"its name must end in {listing(extensions, 'or')}"
+    if path.suffix.lower() == ".rule" and (problem := _table_problem(path)):
+        return problem
     if not path.parent.is_dir():
         return f"there is no folder `{path.parent}`"
     if not os.access(path.parent, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
@@ -59,7 +67,8 @@ def writing(path: Path) -> Iterator[None]:
         raise RunError(Diagnostic(f"cannot write `{path}`: {error.strerror}")) from None
 
 
-def _contents(world: World, extension: str, scale: int | None) -> str | bytes:
+def _contents(world: World, path: Path, scale: int | None, tables: Sequence[Path]) -> str | bytes:
+    extension = path.suffix.lower()
     if extension == ".png":
         from flatlang.pictures.image import png_bytes
 
@@ -68,6 +77,37 @@ def _contents(world: World, extension: str, scale: int | None) -> str | bytes:
         from flatlang.pictures.plain import plain_text
 
         return plain_text(world)
-    from flatlang.formats.golly_files import plaintext_of, rle_of
+    if extension == ".rule":
+        from flatlang.formats.golly_trees import rule_file_of
 
-    return rle_of(world) if extension == ".rle" else plaintext_of(world)
+        return rule_file_of(world, path.stem)
+    from flatlang.formats.golly_files import macrocell_of, plaintext_of, rle_of
+
+    if extension == ".cells":
+        return plaintext_of(world)
+    table = next((file.stem for file in [*tables, *sorted(path.parent.glob("*.rule"))] if _has_rule(file, world)), "")
+    return rle_of(world, table) if extension == ".rle" else macrocell_of(world, table)
+
+
+def _has_rule(file: Path, world: World) -> bool:
+    from flatlang.formats.golly_trees import HEADING, rule_file_of
+
+    with suppress(OSError, ValueError), file.open(encoding="utf-8") as opened:
+        heading = HEADING.format(file.stem)
+        try:
+            return opened.read(len(heading)) == heading and heading + opened.read() == rule_file_of(world, file.stem)
+        except Stopped:
+            raise
+        except Fault:
+            pass
+    return False
+
+
+def _table_problem(path: Path) -> str:
+    from flatlang.golly.rules import is_table_name
+
+    if path.suffix != ".rule" or not re.fullmatch(r"[A-Za-z0-9_-]+", path.stem):
+        return "Golly wants letters, digits, `-` and `_` in a rule's name, and then `.rule`"
+    if path.is_file() and b"Written by flatlang" not in path.read_bytes():
+        return "it holds a rule that flatlang did not write; choose another name, or delete it"
+    return "" if is_table_name(path.stem) else f"`{path.stem}` is the name of a standard rule; choose another"

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy
 
 from flatlang.base import limits
 from flatlang.base.polling import poll
-from flatlang.base.subset import FIRST_STATE, LAST_STATE, Fault
-from flatlang.golly import pattern as patterns
-from flatlang.golly.pattern import TOO_MANY, TOO_WIDE, Pattern, fault_at, number, pattern_of
+from flatlang.base.subset import LAST_STATE, Fault
+from flatlang.golly.pattern import TOO_MANY, TOO_WIDE, Pattern, fault_at, number
+from flatlang.golly.rle import read_rle, sparse_rle_text
+
+if TYPE_CHECKING:
+    from flatlang.golly.pattern import Cells
 
 # A leaf of two states is 8 cells a side, and one of more states is 2.
 RASTER_LEVEL = 3
@@ -25,8 +29,11 @@ class Macrocell(Pattern):
     """A node is its level and its four quarters. Those of level 1 are states, and node 0 is empty."""
 
     nodes: list[tuple[int, ...]] = field(default_factory=list)
-    text: str = ""  # of the nodes
-    population: int = 0
+    live_cells: int = 0
+
+    @property
+    def population(self) -> int:
+        return self.live_cells
 
     @property
     def depth(self) -> int:
@@ -43,10 +50,14 @@ class Macrocell(Pattern):
         return sorted({state for node in self.by_level()[0] for state in self.nodes[node][1:] if state})
 
     def rows(self) -> list[str]:
-        cells = zip(*(each.tolist() for each in self.cells()), strict=True)
-        return pattern_of([(x, y, chr(FIRST_STATE + state)) for x, y, state in cells], "").rows()
+        xs, ys, states = self.cells()
+        if not len(states):
+            return []
+        order = numpy.lexsort((xs, ys))
+        text = sparse_rle_text((0, 0), ys[order] - ys.min(), xs[order] - xs.min(), states[order])
+        return read_rle(text, 0).rows()
 
-    def cells(self) -> patterns.Cells:
+    def cells(self) -> Cells:
         """In no order."""
         if self.depth > DEEPEST or self.population > limits.PATTERN_CELLS:
             title = "the pattern is too large to lay out: " + (TOO_WIDE if self.depth > DEEPEST else TOO_MANY)
@@ -106,7 +117,7 @@ def read_macrocell(text: str) -> Macrocell:
         lines.append(line + "\n")
         poll()
     half = 1 << nodes[-1][0] >> 1
-    pattern = Macrocell(corner=(-half, 1 - half), nodes=nodes, text="".join(lines), population=populations[-1])
+    pattern = Macrocell(corner=(-half, 1 - half), nodes=nodes, live_cells=populations[-1], text="".join(lines))
     if rule := re.search(r"(?m)^#R(.*)", text):
         pattern.rule = rule[1].strip()
     if generation := re.search(r"(?m)^#G *+([0-9]++)", text):
@@ -114,7 +125,7 @@ def read_macrocell(text: str) -> Macrocell:
     return pattern
 
 
-def macrocell_text(cells: patterns.Cells, rule: str, generation: int, has_two_states: bool) -> str:
+def macrocell_text(cells: Cells, rule: str, has_two_states: bool) -> str:
     """Golly reads only the kind of leaf that suits the rule."""
     xs, ys, held = cells[0], cells[1] - 1, cells[2].astype(numpy.int64)
     if not 0 <= held.min(initial=0) <= held.max(initial=0) <= LAST_STATE:
@@ -135,7 +146,7 @@ def macrocell_text(cells: patterns.Cells, rule: str, generation: int, has_two_st
         for each in distinct.tolist():
             lines.append(_raster(each) if shift > 1 else " ".join(map(str, [level, *each])))
         poll()
-    header = ["[M2] (flatlang)", *[f"#R {rule}"] * bool(rule), *[f"#G {generation}"] * bool(generation)]
+    header = ["[M2] (flatlang)", *[f"#R {rule}"] * bool(rule)]
     return "\n".join([*header, *lines, ""])
 
 

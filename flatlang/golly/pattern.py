@@ -41,6 +41,11 @@ class Pattern:
     corner: tuple[int, int] | None = None  # where (0, 0) of the stretches goes, if the file says
     rule: str = ""  # with its edges
     generation: int = 0
+    text: str = ""  # of its cells alone, if the file has them as RLE or as nodes
+
+    @property
+    def population(self) -> int:
+        return sum(len(states) - states.count(DEAD) for _, _, states in self.stretches)
 
     def rows(self) -> list[str]:
         """As a map, top first. A short row ends in cells of state 0."""

@@ -18,11 +18,11 @@ def text_of(data: bytes) -> str:
     """Only comments have more than ASCII, and they may be in any encoding."""
     if data.startswith(GZIP):
         try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.COLLECTION_LENGTH // 2 + 1)
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.SOURCE_CHARACTERS + 1)
         except (OSError, EOFError, zlib.error):
             raise Fault("the pattern's compressed file is damaged") from None
-        if len(data) > limits.COLLECTION_LENGTH // 2:
-            raise Fault("the pattern unpacks to more than the limit of {:,} bytes", limits.COLLECTION_LENGTH // 2)
+        if len(data) > limits.SOURCE_CHARACTERS:
+            raise Fault("the pattern unpacks to more than the limit of {:,} bytes", limits.SOURCE_CHARACTERS)
     return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", "replace")
 
 
@@ -55,7 +55,8 @@ def _read_life(text: str) -> Pattern:
     cells: list[Stretch] = []
     rule, left, y = "", 0, 0
     for found in re.finditer(r"(?m)^.+", text):
-        line = found[0].strip()
+        if len(cells) + len(line := found[0].strip()) > limits.LISTED_CELLS:
+            raise fault_at(text, found.start(), "it lists more than the limit of {:,} cells", limits.LISTED_CELLS)
         if place := re.fullmatch(r"(#P)?\s*+([+-]?[0-9]++)\s++([+-]?[0-9]++)", line):
             left, y = number(place[2]), number(place[3])
             cells += [] if place[1] else [(left, y, LIVE)]

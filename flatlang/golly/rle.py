@@ -52,7 +52,12 @@ def read_rle(text: str, start: int) -> Pattern:
             raise fault_at(text, start, TOO_WIDE)
         pattern.rule, start = (header[3] or "").strip().rstrip(",") or pattern.rule, header.end()
     pattern.stretches = _read_usual_runs(text, start) or _read_runs(text, start)
+    pattern.text = _bare(text[start:])
     return pattern
+
+
+def _bare(runs: str) -> str:
+    return re.sub(r"#.*|[^\S\n]", "", runs).partition("!")[0].strip() + "!"
 
 
 def read_mcell(text: str) -> Pattern:
@@ -65,12 +70,18 @@ def read_mcell(text: str) -> Pattern:
         raise Fault("the pattern is for MCell's game `{}`, which flatlang does not have", printable(game))
     # Every line keeps its place, for the errors.
     lines = ("  " + line[2:].translate(MCELL_PREFIXES) if line[:2] == "#L" else "" for line in text.split("\n"))
-    pattern = Pattern(_read_runs("\n".join(lines), 0), rule=rule)
+    pattern = Pattern(_read_runs(cells := "\n".join(lines), 0), rule=rule, text=_bare(cells))
     if (board := re.fullmatch(r"([0-9]+)x([0-9]+)", setting("BOARD"))) and ":" not in rule:
         width, height = map(number, board.groups())
         pattern.rule += f":{'T' if setting('WRAP') == '1' else 'P'}{width},{height}"
         # As Golly centres it: by the size of its live cells' box, wherever that starts.
-        wide, tall = (int(each.max() - each.min()) + 1 if len(each) else 0 for each in pattern.cells()[:2])
+        live = [
+            (x + len(row) - len(row.lstrip(DEAD)), x + len(row.rstrip(DEAD)), y, y + 1)
+            for x, y, row in pattern.stretches
+            if row.strip(DEAD)
+        ]
+        lefts, rights, tops, bottoms = zip(*live or [(0, 0, 0, 0)], strict=True)
+        wide, tall = max(rights) - min(lefts), max(bottoms) - min(tops)
         pattern.corner = (width + 1 - wide) // 2 - width // 2, (height + 1 - tall) // 2 - height // 2
     return pattern
 

@@ -8,6 +8,7 @@ from flatlang.base.subset import Fault
 from flatlang.golly.pattern import number
 
 LIFE = "B3/S23"
+LONGEST_NAME = 200
 MAP = r"MAP(?:[\w+/]{86}|[\w+/]{22}|[\w+/]{6})(?:==)?"
 # The first that fits. Any other name is that of a table.
 FAMILIES = {
@@ -59,13 +60,33 @@ def family_of(rule: str) -> str:
     if rule.lower() in VON_NEUMANNS:
         raise Fault("the rule `{}` is one of Golly's JvN rules, which flatlang does not have", rule)
     family = next((name for name, form in FAMILIES.items() if re.fullmatch(form, rule)), TABLE)
-    return "life_like" if family == "life" and ("_" in rule or re.search(r"(?i)(b|^[0-9]*/)[0-9]*0", rule)) else family
+    if family not in ("life", "life_like"):
+        return family
+    # The first bit of a MAP is for no live cell at all.
+    if re.match(r"MAP[g-z0-9+/]", rule) or (not rule.startswith("MAP") and "0" in _parts(rule)[0]):
+        return "life_with_b0"
+    return "life_like" if "_" in rule else family
+
+
+def _parts(rule: str) -> tuple[str, ...]:
+    """Birth, survival, the number of states and the neighbourhood's letter, of Life and Generations."""
+    found = re.fullmatch(
+        r"([bs]?)([^bs/_]*?)(?:[/_]|(?=[bs])|(?=[hv]?$))([bs]?)([^bs/_]*?)(?:[/_][cg]?([0-9]+))?([hv]?)", rule.lower()
+    )
+    if not found:
+        return "", rule
+    halves = (found[2], found[4]) if found[1] == "b" or found[3] == "s" else (found[4], found[2])
+    return *halves, found[5] or "2", found[6]
+
+
+def is_table_name(rule: str) -> bool:
+    return len(rule) <= LONGEST_NAME and rule.lower() not in ("life", *VON_NEUMANNS) and family_of(rule) == TABLE
 
 
 def is_hexagonal(rule: str) -> bool:
     if rule.startswith("MAP"):
         return bool(re.fullmatch(r"MAP[\w+/]{22}(==)?(/[0-9]+)?", rule))
-    return family_of(rule) in ("life_like", "life_generations") and rule[-1] in "hH"
+    return family_of(rule).startswith("life") and rule[-1] in "hH"
 
 
 def range_of(rule: str) -> int:
@@ -76,11 +97,12 @@ def range_of(rule: str) -> int:
 
 def usual_spelling(rule: str) -> str:
     """Two rules that have the same are one rule."""
-    found = re.fullmatch(r"([bs]?)([^bs/_]*)[/_]?([bs]?)([^bs/_]*?)(?:[/_][cg]?([0-9]+))?([hv]?)", rule.lower())
-    if not found or rule.startswith("MAP") or rule.lower() in VON_NEUMANNS or family_of(rule) == TABLE:
-        return rule
-    parts = [found[2], found[4]] if found[1] == "b" or found[3] == "s" else [found[4], found[2]]
-    if family_of(rule) in ("wolfram", "larger_than_life"):
+    if len(rule) > LONGEST_NAME or rule.lower() in VON_NEUMANNS or rule.startswith("MAP") or is_table_name(rule):
+        return rule.rstrip("=")
+    if not family_of(rule).startswith("life"):
         return re.sub(",C[01],", ",C2,", rule.upper())
-    counts = (sorted({"".join(sorted(each)) for each in re.findall(r"[0-9][-a-z]*", part)}) for part in parts)
-    return f"{[*counts]} {found[5] or 2} {found[6]}"
+    born, survives, *rest = _parts(rule)
+    counts = [
+        sorted({"".join(sorted(each)) for each in re.findall(r"[0-9][-a-z]*", half)}) for half in (born, survives)
+    ]
+    return f"{counts} {rest}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import printable
@@ -13,12 +14,21 @@ from flatlang.golly.pattern import Pattern
 from flatlang.golly.reading import text_of
 from flatlang.golly.rle import sparse_rle_text
 from flatlang.golly.rule_files import essentials, read_tree
-from flatlang.golly.rules import Edges
-
-LONGEST_NAME = 200
+from flatlang.golly.rules import LONGEST_NAME, Edges
 
 
-def script_of(pattern: Pattern, given: str | None, folders: Sequence[Path], is_varied: bool = False) -> str:
+class PatternScript(NamedTuple):
+    uses: str
+    params: str
+    world: str
+
+    def __str__(self) -> str:
+        return f"{self.uses}\n{self.params}\n{self.world}\nrun generations\nreport population = count(marked)\n"
+
+
+def script_of(
+    pattern: Pattern, given: str | None, folders: Sequence[Path], is_varied: bool = False, has_params: bool = True
+) -> PatternScript:
     """A rule that is `given` keeps the pattern's edges, unless it names its own."""
     (own_rule, own_edges), (rule, given_edges) = rules.split_rule(pattern.rule), rules.split_rule(given or "")
     rule = rule or own_rule or rules.LIFE
@@ -31,25 +41,20 @@ def script_of(pattern: Pattern, given: str | None, folders: Sequence[Path], is_v
         raise Fault("the rule `{}` has the range {}, which is past the limit of {}", rule, reach, limits.CELL_SIGHT)
     if edges and family == "larger_than_life":
         edges = Edges(edges.shape, max(edges.width, 2 * reach), max(edges.height, 2 * reach))
-    family = "life_like" if family == "life" and is_varied else family
+    family = "life_with_b0" if family in ("life", "life_like") and is_varied else family
     file = _table_file(rule, folders) if family == rules.TABLE else None
     table = _table(file) if file else ""
     is_hex = bool(re.search(r"(?i)neighborhood\s*:\s*hex", table)) if file else rules.is_hexagonal(rule)
     shape = f"{edges.width} by {edges.height}{', wrap' * (edges.shape == 'T')}" if edges else "unbounded"
     # The param will hold just what was given, which may say more than a standard rule takes.
-    spec = "rule" if given in (None, rule) and not file else f'"{rule}"'
-    lines = [
-        f"use {family}\n",
-        *[f'param rule = "{rule}"'] * (not file or given is not None),
-        "param generations = 0",
-        *[f"let table = {_raw(table)}"] * bool(file),
-        f"\nworld {shape}{', hex' * is_hex} follows {family}({spec}{', table' * bool(file)})",
-        *["is_inverted = true"] * (family == "life_like" and pattern.generation % 2),
+    spec = "rule" if given in (None, rule) and has_params and not file else f'"{rule}"'
+    world = [
+        f"world {shape}{', hex' * is_hex} follows {family}({spec}{f', {_raw(table)}' * bool(file)})\n",
+        "is_inverted = true\n" * (family == "life_with_b0" and pattern.generation % 2),
         f"place_pattern({_raw(_cells_text(pattern, bool(edges)))})\n",
-        "run generations",
-        "report population = count(marked)\n",
     ]
-    return "\n".join(lines)
+    params = f'param rule = "{rule}"\n' * (not file or given is not None) + "param generations = 0\n"
+    return PatternScript(f"use {family}\n", params, "".join(world))
 
 
 def file_text(path: Path) -> str:
@@ -85,7 +90,8 @@ def _cells_text(pattern: Pattern, is_bounded: bool) -> str:
     """With its place and without its rule, which the script now says."""
     if isinstance(pattern, Macrocell):
         return "[M2]\n" + pattern.text
-    xs, ys, states = pattern.cells()
-    size = int(ys.max(initial=-1)) + 1, int(xs.max(initial=-1)) + 1
+    if not (text := pattern.text):
+        xs, ys, states = pattern.cells()
+        text = sparse_rle_text((0, 0), ys, xs, states).partition("\n")[2]
     x, y = pattern.origin(is_bounded)
-    return f"#CXRLE Pos={x},{y}\n" * bool(x or y or is_bounded) + sparse_rle_text(size, ys, xs, states)
+    return f"#CXRLE Pos={x},{y}\n" * bool(x or y) + text

@@ -87,7 +87,7 @@ def seen_slot(fingerprint: Fingerprint) -> int:
 
 
 def prove_cycle() -> None:
-    if line_up(0, 0) == 1:
+    if (steppers := line_up(0, 0)) == 1 or (steppers == 0 and UPDATES_CELLS):
         registers[HIGHWAY] = 1
     else:
         registers[PERIOD] = 0

@@ -76,6 +76,22 @@ class Commands:
         self._interpreter.picture(_path(file))
         self.tell(f"wrote {printable(file)}")
 
+    def _rule(self, rule: str) -> None:
+        from flatlang.formats.golly_files import pattern_of_world
+        from flatlang.golly.scripts import script_of
+
+        interpreter, world = self._interpreter, self._interpreter.world
+        if world.shape is None:
+            raise refusal("there is no world yet", "make one first, as in `world 10 by 10`")
+        if world.population or len(world.outline.cells) > 1:
+            hint = "to change a rule of your own and keep the world, enter its `rule` again"
+            raise refusal("`:rule` keeps one cell field and no agents, and this world has more", hint)
+        with interpreter.guarding(), interpreter.explaining():
+            folders = [Path(), *filter(None, [interpreter.rules])]
+            script = script_of(pattern_of_world(world), rule.strip('"'), folders, has_params=False)
+        interpreter.enter(source_of(f"{script.uses}{script.world}restore_tick({world.tick})", "<rule>"))
+        self.tell(f"the world now follows {printable(rule)}")
+
     def _plot(self, written: str) -> None:
         from flatlang.pictures.terminal import color_system
         from flatlang.plots.curves import HOW_TO_REPORT

@@ -10,6 +10,7 @@ USAGES = {
     "save": "FILE",
     "save!": "FILE",
     "picture": "FILE",
+    "rule": "RULE",
     "plot": "[NAMES]",
     "undo": "",
     "back": "[N]",

@@ -66,7 +66,7 @@ def read_script(
     except Fault as fault:
         title, _, hint = fault.template.partition("\n")
         raise ParseError(Diagnostic(f"cannot open {path}: {title.format(*fault.values)}", help=hint)) from None
-    return source_of(text, f"<{path} as a script>")
+    return source_of(str(text), f"<{path} as a script>")
 
 
 def prepare_file(path: Path, rules: Path | None = None) -> Script:

@@ -123,6 +123,7 @@ class Session(GivenParams):
         self.set_input(input)
 
     def _fast_paths(self) -> list[FastPath]:
+        from flatlang.engine.ships import Ships
         from flatlang.hashing.driver import Hashing
         from flatlang.stencils.driver import Stencils
         from flatlang.stencils.holding import BitSlices
@@ -131,7 +132,7 @@ class Session(GivenParams):
         is_on = self.world.tiers.jit or self.is_fast_without_jit
         world, skips = self.world, self.runner.skips
         for_cells = [Hashing(world, skips), BitSlices(world, skips), Stencils(world)] if is_on else []
-        return [Walkers(world, skips, is_on), *for_cells]
+        return [Ships(world), Walkers(world, skips, is_on), *for_cells]
 
     def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):

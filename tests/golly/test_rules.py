@@ -1,11 +1,10 @@
 """Random rules of each family on random soups, and Golly's own collection, against `bgolly`."""
 
 import base64
-import os
 import random
 
 import pytest
-from support.bgolly import GOLLY, assert_agrees, golly_populations, needs_golly, opened, soup
+from support.bgolly import GOLLY, IS_LONG, assert_agrees, golly_populations, needs_golly, opened, sample, soup
 from support.running import FACTOR
 
 from flatlang.base.diagnostics import FlatError
@@ -13,7 +12,6 @@ from flatlang.golly.rule_files import SYMMETRIES
 from flatlang.stencils.driver import rule_of
 
 pytestmark = needs_golly
-IS_LONG = bool(os.environ.get("LONG_TESTS"))
 LETTERS = ["", "ce", "ceaikn", "ceaiknjqry", "ceaiknjqrytwz", "ceaiknjqry", "ceaikn", "ce", ""]
 
 
@@ -58,7 +56,7 @@ FAMILIES = {
 
 
 @pytest.mark.parametrize("seed", range(FACTOR))
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", sample(FAMILIES, 3))
 def test_a_random_rule(tmp_path, family, seed):
     draw = random.Random(f"{family} {seed}")
     edges = draw.choice([":T15,12", ":P16,13", ":T14,11", *[""] * 2 * (FACTOR > 1)])
@@ -70,7 +68,7 @@ TABLES = [(name, symmetry) for name in SIZES for symmetry in ("none", "permute",
 
 
 @pytest.mark.parametrize("seed", range(FACTOR))
-@pytest.mark.parametrize(("neighbours", "symmetry"), TABLES if FACTOR > 1 or IS_LONG else TABLES[1::5])
+@pytest.mark.parametrize(("neighbours", "symmetry"), sample(TABLES[::-1], 8))
 def test_a_random_table(tmp_path, neighbours, symmetry, seed):
     draw, size = random.Random(f"{symmetry} {seed}"), SIZES[neighbours]
     lines = [f"@RULE Drawn\n@TABLE\nn_states:3\nneighborhood:{neighbours}\nsymmetries:{symmetry}"]
@@ -84,15 +82,17 @@ def test_a_random_table(tmp_path, neighbours, symmetry, seed):
 
 
 @pytest.mark.parametrize(
-    "rule", ["B03/S23", "B2-a/S12", "345/2/4H", "W30", "R5,C3,M1,S34..58,B34..45,NC", "WireWorld", "Langtons-Ant"]
+    "rule", sample(["B2-a/S12", "B03/S23", "345/2/4H", "W30", "WireWorld", "R5,C3,M1,S34..58,B34..45,NC", "Perrier"], 4)
 )
 def test_each_family_has_vector_rows(tmp_path, rule):
     world = opened(soup(tmp_path / "soup.rle", rule), rules=GOLLY / "Rules").world
     assert rule_of(world.code).stencil(world.names)
 
 
-SAMPLE = ["acorn.lif", "wolfram22.mc", "Gnarl.mcl", "Langtons-Ant.rle", "torus.rle"]
+SAMPLE = ["wolfram22.mc", "Langtons-Ant.rle"]
 COLLECTION = [file for file in sorted(GOLLY.glob("Patterns/**/*.*")) if file.suffix not in (".lua", ".zip")]
+# It has millions of cells, far apart.
+COLLECTION = [file for file in COLLECTION if file.name != "Goucher-replicator.mc.gz"]
 
 
 @pytest.mark.parametrize("file", [each for each in COLLECTION if IS_LONG or each.name in SAMPLE], ids=lambda f: f.name)

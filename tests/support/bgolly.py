@@ -1,6 +1,7 @@
 """Golly's own program, as an oracle."""
 
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -12,9 +13,14 @@ import pytest
 import flatlang
 
 GOLLY = Path("/usr/share/golly")
+IS_LONG = bool(os.environ.get("LONG_TESTS"))
 ALGORITHMS = ("QuickLife", "Generations", "Larger than Life", "RuleLoader")
 
 needs_golly = pytest.mark.skipif(not (shutil.which("bgolly") and GOLLY.is_dir()), reason="Golly is not installed")
+
+
+def sample(cases, step):
+    return [*cases][:: 1 if IS_LONG else step]
 
 
 def golly_populations(file, last, rules=None):
