@@ -132,7 +132,7 @@ class Session(GivenParams):
         is_on = self.world.tiers.jit or self.is_fast_without_jit
         world, skips = self.world, self.runner.skips
         for_cells = [Hashing(world, skips), BitSlices(world, skips), Stencils(world)] if is_on else []
-        return [Ships(world), Walkers(world, skips, is_on), *for_cells]
+        return [Walkers(world, skips, is_on), *for_cells, Ships(world)]
 
     def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):

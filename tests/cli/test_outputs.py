@@ -173,7 +173,7 @@ def test_a_sparse_wide_world_reads_back(tmp_path):
 @needs_cases
 @pytest.mark.parametrize(("name", "population"), POPULATIONS.items())
 def test_published_patterns(name, population):
-    script = "world unbounded from read_pattern():\n    cell state: 0..255\nprint count(marked)"
+    script = 'world unbounded from read_pattern(""):\n    cell state: 0..255\nprint count(marked)'
     assert printed(script, input=(CASES / "patterns" / name).read_bytes()) == f"{population}\n"
 
 

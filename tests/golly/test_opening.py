@@ -96,7 +96,7 @@ def test_a_script_may_say_which_is_meant():
         ("x = 9, y = 1, rule = B3/S23:P4,4\n9o!", "cells outside its world"),
         ("x = 1, y = 1\nB!", "the pattern has state 2"),
         (
-            "[M2]\n#R B3/S23:P9,9\n*$\n" + "".join(f"{n + 3}{f' {n}' * 4}\n" for n in range(1, 30)),
+            "[M2]\n#R B3/S23:P9,9\n*$\n" + "".join(f"{n + 3}{f' {n}' * 4}\n" for n in range(1, 25)),
             "limit of 50,000,000 cells",
         ),
         ("[M2]\n*$\n" + "".join(f"{n + 3} {n} 0 0 0\n" for n in range(1, 9999)), "a level goes up to"),
