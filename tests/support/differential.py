@@ -20,7 +20,7 @@ def outcome(script, seed, is_fast, jit=False):
     interpreter = Interpreter(output=output, seed=seed, jit=jit, max_memory=2**31)
     interpreter.is_fast_without_jit, world = is_fast, interpreter.world
     world.tiers.warm_up = 0
-    walkers, *for_cells = interpreter.runner.paths
+    walkers, *for_cells, _ = interpreter.runner.paths
     walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = 1, 0, 1
     if for_cells:
         hashing, slices, stencils = for_cells
