@@ -304,6 +304,8 @@ def all_cells() -> list[Point]:
 
 @primitive(SURVEYING, "count(marked) -> int")
 def count_marked() -> int:
+    if registers[MARKED_COUNT] > NOT_COUNTED:
+        return registers[MARKED_COUNT] - 2
     count = registers[UNWRITTEN]
     for start in range(0, cell_total(), CHUNK_CELLS):
         end = min(start + CHUNK_CELLS, cell_total())
@@ -312,6 +314,8 @@ def count_marked() -> int:
         charge(end - start)
     if count < 0:
         raise Fault(OVERFLOW)
+    if registers[MARKED_COUNT] == NOT_COUNTED:
+        registers[MARKED_COUNT] = count + 2
     return count
 
 

@@ -226,6 +226,9 @@ def _complete_outline(checker: Checker, functions: list[ir.Function]) -> None:
     may_plan = checker.live or not everything.isdisjoint([Changes.PLAN, Changes.SEEN])
     checker.outline.hiding = may_plan and any(field.hidden for field in checker.outline.fields)
     checker.outline.watched |= checker.outline.hiding or (Reads.HIGHWAY in everything and checker.outline.bounded)
+    surveys = any(Reads.ALL_CELLS in function.effects for function in [*checker.handlers, *checker.conditions])
+    has_lists = any(field.is_list for field in checker.outline.cells.values())
+    checker.outline.keeps_count = surveys and not checker.outline.hiding and not has_lists
     checker.outline.updates_at_random = Reads.RANDOM in (on_cell := checker.made["on_cell"]).effects
     anchoring = Anchoring(bodies_from(on_cell), on_cell.parameters[:2], any(checker.outline.wraps))
     checker.outline.updates_by_place = any(anchoring.obstacles())

@@ -36,6 +36,7 @@ CELL_STORE = """
 def store_{slot}(holder: int, stored: int) -> None:
     if STENCILLED and registers[TICKING] != 0:
         note_written(holder)
+    was_marked = KEEPS_COUNT and is_marked(holder)
     if WATCHED and registers[WATCHING] != 0:
         word = (holder * CELL_BYTES + BYTE_{slot}) >> 3
         before = cell_words[word]
@@ -43,6 +44,8 @@ def store_{slot}(holder: int, stored: int) -> None:
         note_change(word, before, cell_words[word])
     else:
         {place} = stored
+    if KEEPS_COUNT and registers[MARKED_COUNT] > NOT_COUNTED:
+        registers[MARKED_COUNT] += int(is_marked(holder)) - int(was_marked)
 """
 
 CELL_EXTRAS = """

@@ -140,6 +140,7 @@ def outline_constants(outline: Outline) -> dict[str, object]:
         "HEX": outline.hex,
         "INDEXED": outline.indexed,
         "WATCHED": outline.watched,
+        "KEEPS_COUNT": outline.keeps_count,
         "HIDING": outline.hiding,
         "UPDATES_CELLS": "cell" in outline.world.events,
         "CELLS_HOLD_AGENTS": any(kinds_in(field.type) for field in outline.cells.values()),

@@ -122,6 +122,7 @@ class Runner(Running):
         try:
             self._run_slices(count, condition, until)
         finally:
+            world.registers[shared.MARKED_COUNT] = shared.NOT_KEPT
             world.watchdog.end_slice()
             for path in self.paths:
                 path.end_run()

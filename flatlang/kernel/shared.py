@@ -32,7 +32,9 @@ CLAIMED_MARGIN = 42  # how far from a cell in use every cell was last given a ch
 BULK_FUEL = 56  # what has been burnt since the last poll on large collections, rather than on turns
 PHASE = 64  # of `on cell`, from 0
 RETAINED = 65  # how many removed agents have been kept for a field's sake since the last collection
-REGISTERS = 66
+MARKED_COUNT = 66  # two more than the count of marked cells, while ticks keep it; or one of these
+NOT_KEPT, NOT_COUNTED = 0, 1
+REGISTERS = 67
 LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 
 # ---- Bits of the WATCHING register
@@ -90,6 +92,7 @@ WRAP_Y: bool
 HEX: bool
 INDEXED: bool  # whether `occupants` is kept
 WATCHED: bool  # whether any code needs to know which cells change
+KEEPS_COUNT: bool  # whether ticks keep MARKED_COUNT
 HIDING: bool  # whether what is seen of hidden fields must be kept
 CELLS_HOLD_AGENTS: bool
 UPDATES_CELLS: bool

@@ -163,6 +163,7 @@ def update_cells() -> None:
         if STENCILLED and PHASES > 1:
             lose_track()
         update_phase()
+        registers[MARKED_COUNT] = min(registers[MARKED_COUNT], NOT_COUNTED)
     # Fingerprints go by the cells' numbers, so these must stay as they are while states are remembered.
     if not BOUNDED and has_many_chunks() and registers[WATCHING] & FOR_REPEATS == 0:
         drop_blank_chunks()

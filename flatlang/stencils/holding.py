@@ -84,7 +84,6 @@ class BitSlices(FastPath):
         kernel, margin = StencilKernel(world), max(STRIDES[rule.reach] * rule.reach, 1)
         if world.outline.bounded and min(kernel.width, kernel.height) < margin:
             return False
-        world.stop_noting()
         world.show_cells()
         self._skips.write_out()
         if not rule.definitions.items() <= world.tiers.definitions.items():

@@ -69,6 +69,8 @@ class Walkers(FastPath):
         world = self._world
         self._is_awaited = "highway" in until.verdicts and count >= FIRST_LOOK
         self._may_walk = self.is_on and until.quiet and not (world.registers[WATCHING] or world.registers[KNOWING])
+        # A table saves nothing beside a long condition, and the plain engine keeps count of the marked cells.
+        self._may_walk &= until.steady or not until.heavy or self._is_awaited
         self._each_tick = None if until.steady else condition
         self._may_skip = self._may_walk and until.steady and self.worth_a_skip <= count < LARGEST
         self._census = self._pause = self._resume_at = 0
