@@ -40,5 +40,9 @@ class FastPath(Protocol):
         """Or after ticks that a later path has taken."""
         return
 
+    def after_slice(self, ticks: int, seconds: float) -> None:
+        """Whichever path took them."""
+        return
+
     def end_run(self) -> None:
         return

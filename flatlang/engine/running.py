@@ -148,9 +148,11 @@ class Runner(Running):
             world.watchdog.end_slice()
             self.is_mid_slice = False
             ticks = world.tick - first_tick
+            seconds = perf_counter() - started
+            for path in self.paths:
+                path.after_slice(ticks, seconds)
             if not (remaining := 0 if is_over else remaining - ticks):
                 continue
-            seconds = perf_counter() - started
             if seconds > SLICE_SECONDS / 2:
                 size = max(min(size, ticks) // 2, 1)
             else:

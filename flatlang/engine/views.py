@@ -30,6 +30,7 @@ BATCH = 1 << 20
 PACES = (1, 3, 7, 13, 29, 61, 127, 251)
 SAMPLES_IN_A_BLOCK = 32
 PERIODS_IN_A_BLOCK = 4
+SAMPLES_WRITTEN_OUT = 1 << 14
 
 
 class Box(NamedTuple):
@@ -197,7 +198,7 @@ def patches(
 def samples(world: World, box: Box, step: int) -> tuple[Array, Array]:
     """The x and y of one cell for each block, a marked one if it has any. On hex the box is staggered.
 
-    Those on a skipped highway are written out.
+    Those that no chunk holds are written out. If they are many, neighbouring blocks share one.
     """
     import numpy
 
@@ -211,8 +212,18 @@ def samples(world: World, box: Box, step: int) -> tuple[Array, Array]:
             down, across, inside = blocks_of(marked_xs, marked_ys, box, step, world.outline.hex)
             xs[down, across], ys[down, across] = marked_xs[inside], marked_ys[inside]
             is_marked[down, across] = True
-    for place in zip(xs[is_marked].tolist(), ys[is_marked].tolist(), strict=True) if world.skips else ():
-        world.kernel.cell_to_read(place)
+    if world.skips:
+        down, across = is_marked.nonzero()
+        firsts = groups = numpy.arange(len(down))
+        shift = 0
+        while len(firsts) > SAMPLES_WRITTEN_OUT:
+            shift += 1
+            keys = (down >> shift) * columns + (across >> shift)
+            _, firsts, groups = numpy.unique(keys, return_index=True, return_inverse=True)
+        chosen = down[firsts], across[firsts]
+        for place in zip(xs[chosen].tolist(), ys[chosen].tolist(), strict=True):
+            world.kernel.cell_to_read(place)
+        xs[is_marked], ys[is_marked] = xs[chosen][groups], ys[chosen][groups]
     return xs, ys
 
 

@@ -81,10 +81,9 @@ class SquareCache:
             buffers.drop("old_square_slots")
 
     def collect(self) -> bool:
-        """Keeps only the squares of the root. True if one leap has filled it, and so is too long."""
-        tree, has_leapt, self._has_leapt = self.tree(), self._has_leapt, False
+        """Forgets every square, so the root must be planted again. True if a single leap has filled the cache."""
+        has_leapt, self._has_leapt = self._has_leapt, False
         self.clear()
-        self.plant(tree)
         return not has_leapt
 
     # ---- To and from trees

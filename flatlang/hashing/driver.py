@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST, Fault
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 # The share of what stepping would take that may be lost in trying to hash.
 STAKE = 0.2
-# Seconds: to step a chunk, until that has been timed; to turn one into squares or back; and to start hashing at all.
-STEPPING_A_CHUNK, CONVERTING_A_CHUNK, STARTING = 3e-8, 2e-5, 0.01
+# Seconds: to step a chunk at best, to turn one into squares or back, to start hashing, and to start any slice.
+STEPPING_A_CHUNK, CONVERTING_A_CHUNK, STARTING, A_SLICE = 1e-7, 2e-5, 0.02, 3e-4
 # Leaps double from this many ticks, so that a run shows progress, and a stop keeps most of it.
 FIRST_LEAP = 1024
 # A tree of no more chunks is laid out as soon as it is looked at.
@@ -42,8 +42,10 @@ class Hashing(FastPath):
         self._is_planted = False  # the cache's root is the world as it is now
         self._is_ahead = False  # and the world's own cells are out of date
         self._longest = FIRST_LEAP
-        self._chunks, self._chunk_seconds = 1, [STEPPING_A_CHUNK]
-        self._stepped = self._lost = self._left_at = 0.0  # seconds
+        self._has_slice = False
+        self._chunks = self._timed_chunks = 1
+        self._timings = [STEPPING_A_CHUNK]  # of a tick, in the latest slices
+        self._stepped = self._lost = self._started = 0.0  # seconds
         world.cell_holders.append(self._show_cells)
 
     def explain(self) -> dict[ir.Function, Obstacle | None]:
@@ -61,34 +63,45 @@ class Hashing(FastPath):
         self._longest, self._lost = FIRST_LEAP, max(self._lost, 0)
 
     def end_run(self) -> None:
+        started = process_time()
         self._hand_back()
+        self._lost += process_time() - started
         # What is kept for the next run must leave room for whatever the script does meanwhile.
         if self.cache and not self._world.budget.allows(2 * self.cache.size):
             self.cache.clear()
 
     def advance(self, part: Slice) -> int:
-        if self._is_possible and self._is_worth(part) and self._plant():
-            started, first_tick = perf_counter(), self._world.tick
-            goes_on = self._leap(part, started + SLICE_SECONDS)
-            self._lost += perf_counter() - started - (self._world.tick - first_tick) * self._tick_seconds
-            if goes_on or self._world.tick > first_tick:
-                return 0
+        first_tick, self._started = self._world.tick, process_time()
+        self._has_slice = self._is_possible and self._is_worth(part) and self._plant()
+        if self._has_slice and (self._leap(part, perf_counter() + SLICE_SECONDS) or self._world.tick > first_tick):
+            return 0
+        self._has_slice = False
         self._hand_back()
-        self._left_at = perf_counter()
         return LARGEST
 
-    def after_plain_ticks(self, ticks: int, part: Slice) -> None:
-        if self._is_possible and ticks:
-            seconds = perf_counter() - self._left_at
-            self._chunk_seconds = [*self._chunk_seconds[-2:], seconds / ticks / self._world.registers[CHUNKS]]
+    def after_slice(self, ticks: int, seconds: float) -> None:
+        # The clock alone would count the turns of other programs, and CPU time alone those of other threads.
+        seconds = min(seconds, process_time() - self._started)
+        if self._has_slice:
+            self._lost += seconds - ticks * self._tick_seconds
+        elif self._is_possible and ticks:
+            self._timings = [*self._timings[-3:], max(seconds - A_SLICE, seconds / 16) / ticks]
+            self._timed_chunks = self._chunks
             self._stepped += min(seconds, 2 * SLICE_SECONDS)
 
     # ---- Choosing
 
     @property
     def _tick_seconds(self) -> float:
-        """Of stepping. A slice may have been slow for other reasons, such as compiling."""
-        return self._chunks * min(self._chunk_seconds)
+        """Of stepping. It errs low, since going back to stepping corrects it, and hashing on does not."""
+        growth = self._chunks - self._timed_chunks
+        return min(self._timings) * min(self._chunks / self._timed_chunks, 1) + max(growth, 0) * STEPPING_A_CHUNK
+
+    def _count_chunks(self) -> int:
+        """Gives those that are not laid out."""
+        unwritten = sum(skip.chunk_count for skip in self._world.skips)
+        self._chunks = self._world.registers[CHUNKS] + unwritten
+        return unwritten
 
     def _stake(self, part: Slice) -> float:
         """Half of what is still to come is held back, since a pattern may settle down later."""
@@ -99,15 +112,13 @@ class Hashing(FastPath):
         if self.is_eager or (self._is_planted and self._stake(part) > 0):
             return True
         self._show_cells()
-        unwritten = sum(skip.chunk_count for skip in world.skips)
-        self._chunks = world.registers[CHUNKS] + unwritten
+        unwritten = self._count_chunks()
         if unwritten and not world.budget.allows(4 * unwritten * CHUNK_CELLS * world.layout.size):
             return True
-        stake = self._stake(part) + unwritten * CONVERTING_A_CHUNK
         if self._is_planted or unwritten:
-            return stake > 0
-        converting = STARTING / 4 + self._chunks * CONVERTING_A_CHUNK
-        return part.most * self._tick_seconds > 4 * converting and stake > max(STARTING + converting, self._lost / 4)
+            return self._stake(part) + unwritten * CONVERTING_A_CHUNK + STARTING * (not self._stepped) > 0
+        entering = STARTING / (10 if self.cache else 1) + self._chunks * CONVERTING_A_CHUNK
+        return part.most * self._tick_seconds > 2 * entering and self._stake(part) > max(entering, self._lost / 4)
 
     # ---- Hashing
 
@@ -117,10 +128,21 @@ class Hashing(FastPath):
         world, kernel = self._world, self._world.kernel
         obstacle, variables = world.code.analysed(hashability)
         if not obstacle:
+            # Another path may have held the cells as they spread.
+            chunks = self._chunks
             world.show_cells()
+            self._count_chunks()
+            self._timed_chunks += max(self._chunks - chunks, 0)
             values = exact_form([world.names.get(symbol) for symbol in variables])
             records = kernel.agents[: kernel.roster[RECORDS] * kernel.RECORD].tobytes()
-            assumed = (world.code.functions["on_cell"], world.layout, dict(world.declared), values, records)
+            assumed = (
+                world.code.functions["on_cell"],
+                world.shape,
+                world.layout,
+                dict(world.declared),
+                values,
+                records,
+            )
             if assumed != self._assumed:
                 self._fit(sight=1)
                 self._assumed = assumed
@@ -159,6 +181,7 @@ class Hashing(FastPath):
                     self._longest += 1 << stride if self._longest >= FIRST_LEAP else 1
                 continue
             except CacheFull:
+                self._hand_back()
                 is_too_long = cache.collect()
             except Stopped:
                 raise
@@ -172,16 +195,16 @@ class Hashing(FastPath):
                 self._is_possible = False
                 return False
             self._longest = max(1 << stride >> is_too_long, 1)
+            return True
         return bool(most or done)
 
     def _show_cells(self) -> None:
         if self._is_ahead and self.cache:
-            started, tree = perf_counter(), self.cache.tree()
-            self._skips.replace_cells(tree)
-            self._is_ahead, self._chunks = False, tree.chunk_count + 1
+            self._skips.replace_cells(tree := self.cache.tree())
+            self._is_ahead = False
             if tree.chunk_count <= self.few_chunks:
                 self._skips.write_out()
-            self._lost += perf_counter() - started
+            self._count_chunks()
 
     def _hand_back(self) -> None:
         try:
