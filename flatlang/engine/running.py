@@ -17,7 +17,7 @@ from flatlang.engine.skips import Skips
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.world import VERDICT_REGISTERS, World
 from flatlang.kernel import shared
-from flatlang.kernel.shared import COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
+from flatlang.kernel.shared import COUNT, MARKED_COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.language.code import TICK_HOOKS, Until
 
 SLICE_SECONDS = 0.02
@@ -44,6 +44,7 @@ class Runner(Running):
         self.observers: list[Observer] = []
         self.condition: Condition | None = None  # of the latest run
         self.is_mid_slice = False  # if a run was stopped so, its last tick is half done
+        self._counts: dict[int, int] = {}  # MARKED_COUNT, by the tick at which the plain engine left it
         self._hearers: list[Callable[[int], None]] = []
         world.kernel.COMMANDS_HEARD, world.kernel.tell_commands = False, self._tell_commands
 
@@ -122,7 +123,7 @@ class Runner(Running):
         try:
             self._run_slices(count, condition, until)
         finally:
-            world.registers[shared.MARKED_COUNT] = shared.NOT_KEPT
+            self._counts, world.registers[MARKED_COUNT] = {}, shared.NOT_KEPT
             world.watchdog.end_slice()
             for path in self.paths:
                 path.end_run()
@@ -176,7 +177,10 @@ class Runner(Running):
             self.skips.write_out()
         is_heavy = until.heavy or not world.code.heavy.isdisjoint(TICK_HOOKS)
         weight = WARM_UP if is_heavy else part.expected * self._tick_weight(part.active_agents)
+        if world.outline.keeps_count:
+            world.registers[MARKED_COUNT] = self._counts.get(world.tick, shared.NOT_COUNTED)
         is_over = world.call(world.kernel.run_ticks, weight, part.ticks, condition or world.kernel.never)
+        self._counts, world.registers[MARKED_COUNT] = {world.tick: world.registers[MARKED_COUNT]}, shared.NOT_KEPT
         taken = world.tick - first_tick
         for path in self.paths:
             path.after_plain_ticks(taken, part)

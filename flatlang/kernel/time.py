@@ -90,13 +90,6 @@ def never() -> bool:
 
 def run_ticks(count: int, condition: Callable[[], bool]) -> bool:
     """Gives true if the condition stopped it."""
-    registers[MARKED_COUNT] = NOT_COUNTED if KEEPS_COUNT else NOT_KEPT
-    is_over = tick_until(count, condition)
-    registers[MARKED_COUNT] = NOT_KEPT
-    return is_over
-
-
-def tick_until(count: int, condition: Callable[[], bool]) -> bool:
     for _ in range(count):
         if condition():
             return True
