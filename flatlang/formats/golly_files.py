@@ -88,6 +88,12 @@ def golly_rule(world: World, table: str = "") -> str:
     """That of a world that follows a standard rule and no other, and otherwise none."""
     handlers = sum(function.event == "cell" for function in world.code.functions.values())
     shape, rule = world.made_shape(), table or followed_rule(world) * (handlers == 1)
+    # Golly keeps such cells as they differ from the background. That is the same only on a torus, at every other tick.
+    is_alike = all(world.outline.wraps) and not rule.endswith("6H" if world.outline.hex else "8")
+    if "life" in world.outline.world.rules and rule.startswith("B0") and not is_alike:
+        raise Fault(
+            "Golly would not carry on as `life` does under `{}`\nfollow `life_with_b0`, or write a .cells", rule
+        )
     return rule and rule + edges_suffix(world, shape.width, shape.height)
 
 

@@ -70,6 +70,11 @@ def test_a_rule_that_golly_cannot_have(tmp_path, value, words):
         world.picture(tmp_path / "Own.rule")
 
 
+def test_b0_that_golly_takes_otherwise(tmp_path):
+    with pytest.raises(FlatError, match="follow `life_with_b0`"):
+        finished('use life\nworld 5 by 5, wrap follows life("B03/S238")').picture(tmp_path / "a.rle")
+
+
 def test_a_table_written_by_hand_is_not_replaced(tmp_path):
     (tmp_path / "Own.rule").write_text("@RULE Own\n")
     with pytest.raises(FlatError, match="did not write"):
