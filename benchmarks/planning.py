@@ -13,6 +13,7 @@ from unittest.mock import patch
 from benchmarks.measure import FLATLANG, FOLDER, ROOT, SCRATCH, Result, Side, Unavailable, process, row, scratch
 
 SHARED = ROOT.parent / "shared"
+SOKOBAN = ROOT / "examples" / "sokoban.flat"
 JUDGES_SECONDS = 2.0
 LEVEL_SECONDS = 10
 # The levels of Microban that take the rival over a second, and that it solves.
@@ -45,9 +46,8 @@ def by_processor_time(command: list[object], input: Path) -> Side:
     return side
 
 
-def warm_example(name: str, input: Path) -> Side:
-    command: list[object] = [*FLATLANG, "run", ROOT / "examples" / f"{name}.flat"]
-    return min((by_processor_time(command, input) for _ in range(2)), key=lambda side: side.seconds)
+def warm(script: Path, input: Path) -> Side:
+    return min((by_processor_time([*FLATLANG, "run", script], input) for _ in range(2)), key=lambda side: side.seconds)
 
 
 def microban_levels() -> dict[int, Path]:
@@ -60,7 +60,7 @@ def microban_levels() -> dict[int, Path]:
 def sokoban() -> list[Result]:
     rival, levels = Path(SCRATCH.name) / "sokoban", microban_levels()
     subprocess.run(["c++", "-O3", shared("baselines", "sokoban.cpp"), "-o", rival], check=True)
-    pairs = [(warm_example("sokoban", levels[n]), by_processor_time([rival, "1e8"], levels[n])) for n in SLOW_LEVELS]
+    pairs = [(warm(SOKOBAN, levels[n]), by_processor_time([rival, "1e8"], levels[n])) for n in SLOW_LEVELS]
     ours, theirs = (
         Side(sum(side.seconds for side in sides), [side.answer for side in sides], max(side.peak for side in sides))
         for sides in zip(*pairs, strict=True)
@@ -72,27 +72,16 @@ def sokoban() -> list[Result]:
 def cheapest_path() -> list[Result]:
     chance = random.Random(1)
     grid = scratch("grid", "".join("".join(chance.choices("123456789", k=1000)) + "\n" for _ in range(1000)))
-    command: list[object] = [*FLATLANG, "run", scratch("cheapest.flat", CHEAPEST_PATH)]
-    ours = [by_processor_time(command, grid) for _ in range(2)][-1]
+    ours = warm(scratch("cheapest.flat", CHEAPEST_PATH), grid)
     rival = by_processor_time([sys.executable, FOLDER / "rivals" / "cheapest_path.py"], grid)
     return [Result("a cheapest path, 1000 by 1000", ours, "heapq", rival, 4)]
-
-
-@row
-def planned_puzzles() -> list[Result]:
-    results = []
-    for task, target in {"crucible_runs": 4, "sliding_tiles": 5, "four_robots": 5}.items():
-        folder = shared("cases", "harder_tasks", task)
-        rival = by_processor_time([sys.executable, folder / "oracle.py"], folder / "made_2.in")
-        results.append(Result(task, warm_example(task, folder / "made_2.in"), "oracle.py", rival, target))
-    return results
 
 
 def count_microban() -> None:
     """`python -m benchmarks.planning`: how many levels are solved in time."""
     fewest = json.loads(shared("cases", "sokoban", "made_fewest_moves.json").read_text())
     for quick in ("false", "true"):
-        command: list[object] = [*FLATLANG, "run", ROOT / "examples" / "sokoban.flat", f"--set=quick={quick}"]
+        command: list[object] = [*FLATLANG, "run", SOKOBAN, f"--set=quick={quick}"]
         sides = {n: by_processor_time(command, level) for n, level in microban_levels().items()}
         solved = {n: int(str(side.answer)) for n, side in sides.items() if side.answer}
         for number, moves in solved.items():

@@ -193,14 +193,14 @@ class Search:
         for kind in self._world.outline.owners:
             for field in kind.fields.values():
                 is_idle = field not in self._reach.consulted and not field.hidden
-                for word in range(field.words):
-                    kernel.idle_words[kind.number * kernel.row_words() + 1 + field.slot + word] = is_idle
+                for word in self._world.records.words_of(field):
+                    kernel.idle_words[kind.number * kernel.row_words() + 1 + word - FIELDS] = is_idle
 
     def _idle_bits(self) -> list[int]:
         layout, reach = self._world.layout, self._reach
         mask = bytearray(layout.size)
         for field in self._world.outline.cells.values() if "cell" in reach.changed and not reach.sees_marks else ():
-            for slot in () if field in reach.consulted else layout.slots[field.slot : field.slot + field.words]:
+            for slot in () if field in reach.consulted else map(layout.slots.__getitem__, layout.slots_of(field)):
                 mask[slot.byte : slot.byte + slot.size] = b"\xff" * slot.size
         return [*memoryview(mask * 8).cast("q")]
 

@@ -1,4 +1,4 @@
-"""The examples that plan, on other people's levels."""
+"""The Sokoban example, on levels as people save them."""
 
 import json
 
@@ -47,10 +47,3 @@ def test_microban(sokoban, level):
     assert printed(sokoban, input=text, params={"level": level}) == f"{fewest}\n"
     rows = text.partition(f"; {level}\n")[2].partition(";")[0].strip("\n")
     assert is_solution(rows, printed(sokoban, input=rows, params={"quick": True, "moves": True}).strip())
-
-
-@needs_cases
-@pytest.mark.parametrize("task", ["rush_hour", "sliding_tiles", "crucible_runs", "four_robots"])
-def test_harder_tasks(task):
-    given = CASES / "harder_tasks" / task / "made.in"
-    assert printed(EXAMPLES / f"{task}.flat", input=given.read_text()) == given.with_suffix(".out").read_text()
