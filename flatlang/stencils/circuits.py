@@ -17,22 +17,22 @@ TOO_MANY_GATES = "takes too many steps for each bit of a cell"
 
 
 class Wire(NamedTuple):
-    """A gate's output, some rows further up. So what is the same about two rows is one gate."""
+    """A gate's output, some columns further on. So what is the same about two columns is one gate."""
 
     gate: int
-    up: int = 0
+    across: int = 0
     is_inverted: bool = False
 
     def __invert__(self) -> Wire:
-        return Wire(self.gate, self.up, not self.is_inverted)
+        return Wire(self.gate, self.across, not self.is_inverted)
 
 
 class Gate(NamedTuple):
     operator: str  # `&`, `^`, `select` or `read`
     inputs: tuple[Wire, ...] = ()
     plane: int = 0
-    across: int = 0
-    is_level: bool = True  # all that it reads is in one row
+    up: int = 0
+    is_upright: bool = True  # all that it reads is in one column
 
 
 OFF = Wire(0)
@@ -54,22 +54,22 @@ class Circuit:
         self.gates = [Gate("off")]  # inputs come first
         self._numbers: dict[Gate, int] = {}
 
-    def _wire(self, gate: Gate, up: int) -> Wire:
+    def _wire(self, gate: Gate, across: int) -> Wire:
         if gate not in self._numbers:
             if len(self.gates) > MOST_GATES_MADE:
                 raise Refusal(TOO_MANY_GATES)
             self._numbers[gate] = len(self.gates)
             self.gates.append(gate)
-        return Wire(self._numbers[gate], up)
+        return Wire(self._numbers[gate], across)
 
     def _gate(self, operator: str, *inputs: Wire) -> Wire:
-        up = min(wire.up for wire in inputs)
-        is_level = all(wire.up == up and self.gates[wire.gate].is_level for wire in inputs)
-        lowered = tuple(wire._replace(up=wire.up - up) for wire in inputs)
-        return self._wire(Gate(operator, lowered, is_level=is_level), up)
+        across = min(wire.across for wire in inputs)
+        is_upright = all(wire.across == across and self.gates[wire.gate].is_upright for wire in inputs)
+        moved = tuple(wire._replace(across=wire.across - across) for wire in inputs)
+        return self._wire(Gate(operator, moved, is_upright=is_upright), across)
 
     def read(self, plane: int, across: int, up: int) -> Wire:
-        return self._wire(Gate("read", (), plane, across), up)
+        return self._wire(Gate("read", (), plane, up), across)
 
     def both(self, a: Wire, b: Wire) -> Wire:
         a, b = sorted((a, b))
@@ -98,40 +98,41 @@ class Circuit:
             return self.either(~test, yes) if no == ON else self.both(test, yes)
         return ~self._gate("select", test, ~yes, ~no) if no.is_inverted else self._gate("select", test, yes, no)
 
-    def behind(self, wires: Iterable[Wire], leaves: Iterable[int] = ()) -> list[Wire]:
-        """All that these are made of, inputs first and none inverted. It does not look into the gates of `leaves`."""
-        found, waiting, ends = set[Wire](), list(wires), set(leaves)
+    def behind(self, wires: Iterable[Wire]) -> list[Wire]:
+        """All that these are made of, inputs first and none inverted."""
+        found, waiting = set[Wire](), list(wires)
         while waiting:
             if (wire := Wire(*waiting.pop()[:2])) not in found:
                 found.add(wire)
-                waiting += () if wire.gate in ends else self.inputs(wire)
+                waiting += self.inputs(wire)
         return sorted(found)
 
     def inputs(self, wire: Wire) -> list[Wire]:
-        return [each._replace(up=each.up + wire.up) for each in self.gates[wire.gate].inputs]
+        return [each._replace(across=each.across + wire.across) for each in self.gates[wire.gate].inputs]
 
     # ---- Numbers
 
     def total(self, numbers: Iterable[Bits], width: int) -> Bits:
-        """Each row is added up alone first, since the rows above and below will want the same sum."""
-        rows: dict[int | None, list[tuple[int, Wire]]] = defaultdict(list)
+        """Each column of cells is added up alone first, since those on either side will want the same sum."""
+        columns: dict[int | None, list[tuple[int, Wire]]] = defaultdict(list)
         for number in numbers:
             for place, wire in enumerate(widened(number, width)):
-                rows[wire.up if wire.gate and self.gates[wire.gate].is_level else None].append((place, wire))
-        mixed = rows.pop(None, [])
-        return self._added(mixed + [bit for row in rows.values() for bit in enumerate(self._added(row, width))], width)
+                columns[wire.across if wire.gate and self.gates[wire.gate].is_upright else None].append((place, wire))
+        mixed = columns.pop(None, [])
+        sums = [bit for column in columns.values() for bit in enumerate(self._added(column, width))]
+        return self._added(mixed + sums, width)
 
     def _added(self, placed: list[tuple[int, Wire]], width: int) -> Bits:
         bits, carries = [], list[Wire]()
         for place in range(width):
-            column = sorted(wire for at, wire in placed if at == place) + carries
-            column, carries = [wire for wire in column if wire != OFF], []
-            while len(column) > 1:
-                a, b, c, *column = column + [OFF] * (len(column) == 2)
+            wires = sorted(wire for at, wire in placed if at == place) + carries
+            wires, carries = [wire for wire in wires if wire != OFF], []
+            while len(wires) > 1:
+                a, b, c, *wires = wires + [OFF] * (len(wires) == 2)
                 odd = self.differ(a, b)
-                column.append(self.differ(odd, c))
+                wires.append(self.differ(odd, c))
                 carries.append(self.both(a, b) if c == OFF else self.select(odd, c, a))
-            bits.append(column[0] if column else OFF)
+            bits.append(wires[0] if wires else OFF)
         return bits
 
     def is_less(self, a: Bits, b: Bits) -> Wire:

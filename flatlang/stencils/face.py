@@ -25,7 +25,9 @@ class StencilKernel(Kernel):
     PLANE_PITCH: int
     PLANE_SIZE: int
 
+    SLAB_SPAN: int
     SLAB_PLANES: int
+    MARGIN_BITS: int
     SLAB_COLUMNS: int
     SLAB_ROWS: int
     SLAB_MARGIN: int

@@ -8,7 +8,7 @@ from flatlang.base.subset import LARGEST
 from flatlang.engine.fast_paths import Condition, FastPath, Slice
 from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
-from flatlang.kernel.shared import CHUNKS, TRYING
+from flatlang.kernel.shared import CHUNK_CELLS, CHUNKS, TRYING
 from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until
 from flatlang.stencils.driver import WORTH_COMPILING, WORTH_TRACING, rule_of
@@ -20,13 +20,10 @@ if TYPE_CHECKING:
 
 # Vector rows take about this many ticks in the time that it takes to slice the cells and put them back.
 LEAST_TICKS = 24
-# Ticks in a stride, by the rule's reach. A longer one has wider margins to work out, and an even one skips blinkers.
-STRIDES = (4, 4, 2, 2, 2, 1, 1, 1, 1)
-WORD_BITS = 64
 # How much faster vector rows are than the plain engine. They, unlike a circuit, suit a variable that keeps changing.
 ROWS_GAIN = 100
-# Rows in a slab, by whether the world is bounded. Higher ones step faster, and lower ones skip more.
-HEIGHTS = {True: 128, False: 32}
+# Rows in a slab, for each word of its span. Higher ones step faster, and lower ones skip more.
+ROWS_FOR_A_WORD = 32
 GROWING_BUFFERS = ("slabs", "slab_words", "slab_queue")
 
 
@@ -81,19 +78,20 @@ class BitSlices(FastPath):
         self._is_wanted = False
         if rule is None or isinstance(rule, Obstacle):
             return False
-        kernel, margin = StencilKernel(world), max(STRIDES[rule.reach] * rule.reach, 1)
+        kernel, margin = StencilKernel(world), rule.margin * rule.span
         if world.outline.bounded and min(kernel.width, kernel.height) < margin:
             return False
         world.show_cells()
         self._skips.write_out()
         if not rule.definitions.items() <= world.tiers.definitions.items():
             exec(rule.module, world.names)
-            kernel.SLAB_PLANES, kernel.SHEET_WORDS = rule.planes, rule.sheet_planes * SHEET_PITCH
-            kernel.SLAB_REACH, kernel.SLAB_STRIDE, kernel.SLAB_MARGIN = rule.reach, STRIDES[rule.reach], margin
-            kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = WORD_BITS - 2 * margin, HEIGHTS[world.outline.bounded]
+            kernel.SLAB_SPAN, kernel.SLAB_PLANES, kernel.MARGIN_BITS = rule.span, rule.planes * rule.span, rule.margin
+            kernel.SLAB_REACH, kernel.SLAB_STRIDE, kernel.SLAB_MARGIN = rule.reach, rule.stride, margin
+            kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = rule.columns, ROWS_FOR_A_WORD * rule.span
+            kernel.SHEET_WORDS = kernel.SLAB_PLANES * SHEET_PITCH
             world.tiers.definitions = world.tiers.definitions | rule.definitions
             world.tiers.forget()
-        slabs = SPARE_SLABS + max(4 * world.registers[CHUNKS], kernel.cell_total() // WORD_BITS**2)
+        slabs = SPARE_SLABS + max(4 * world.registers[CHUNKS], kernel.cell_total() // CHUNK_CELLS)
         sizes = {
             "slab_buckets": 1 << slabs.bit_length(),
             "slab_state": SLAB_STATE,

@@ -61,15 +61,15 @@ class Slicer:
             terms.binary("^", terms.binary("-", term, setting(f"LOW_{slot}")), setting(f"MASK_{slot}"))
             for slot, term in new.items()
         ]
-        roots = self._with_whole_rows([*stored, stuck])
+        roots = self._with_whole_columns([*stored, stuck])
         self._slice(roots)
         if self._bits[roots[-1]][0] != OFF:
             raise Refusal("may meet an error")
         bits = {slot: widened(self._bits[root], MOST_CELL_BITS) for slot, root in zip(new, roots, strict=False)}
         return [bits[slot][bit] for slot, bit in self.planes]
 
-    def _with_whole_rows(self, roots: list[Term]) -> list[Term]:
-        """A sum over a ring takes in its middle and takes it off again, so that all its rows are alike."""
+    def _with_whole_columns(self, roots: list[Term]) -> list[Term]:
+        """A sum over a ring takes in its middle and takes it off again, so that all its columns are alike."""
         ground, terms, changed = self._ground, self._terms, {}
         for whole, added in sums_in(roots, self._bits).items():
             for above in added if _width(whole) < FEW_BITS + 2 else ():

@@ -6,7 +6,6 @@ Only numbers and names of our own go into this text.
 from __future__ import annotations
 
 import ast
-from collections import Counter
 from dataclasses import dataclass
 from types import CodeType
 
@@ -19,6 +18,11 @@ from flatlang.stencils.terms import Term, in_order
 from flatlang.stencils.values import Refusal
 
 MOST_GATES = 2000
+# A row of several words needs shifts only at its ends, which cost as much as this share of a word.
+WIDEST_SPAN, MOST_GATES_SPANNED, SHIFTS_IN_WORDS = 9, 400, 0.3
+# The least ticks in a stride, by the rule's reach. A longer one needs wider margins, and an even one skips blinkers.
+STRIDES = (4, 4, 2, 2, 2, 1, 1, 1, 1)
+WORD_BITS = 64
 # A vector holds eight times as many bits as bytes, and a slab's margins take some of that back.
 GATES_FOR_A_TERM = 6
 # Vector rows look a table up for one cell at a time.
@@ -30,9 +34,7 @@ FUNCTIONS = """
 from flatlang.base.subset import wrapping_shift
 
 def slice_sheet(sheet: int, rows: int) -> None:
-    for row in range((rows + {reach} * 2 + 3) & -4):
-        {sharing}
-    for row in range((rows + 3) & -4):
+    for row in range(rows + 1 & -2):
         {stepping}
 
 def stored_bit(cell: int, plane: int) -> int:
@@ -51,7 +53,27 @@ class SlicedRule:
     definitions: dict[str, ast.FunctionDef]
     reach: int
     planes: int  # one for each bit of a cell
-    sheet_planes: int  # with what else a step keeps for each row
+    span: int  # the words of a slab's row, for each plane
+
+    @property
+    def margin(self) -> int:
+        return margin_bits(self.reach, self.span)
+
+    @property
+    def columns(self) -> int:
+        return slab_columns(self.reach, self.span)
+
+    @property
+    def stride(self) -> int:
+        return max(STRIDES[self.reach], self.margin * self.span // max(self.reach, 1) & -4)
+
+
+def margin_bits(reach: int, span: int) -> int:
+    return max(-(-STRIDES[reach] * reach // span), 1)
+
+
+def slab_columns(reach: int, span: int) -> int:
+    return (WORD_BITS - 2 * margin_bits(reach, span)) * span
 
 
 def sliced_rule(ground: Ground, new: dict[int, Term], stuck: Term) -> SlicedRule:
@@ -63,14 +85,14 @@ def sliced_rule(ground: Ground, new: dict[int, Term], stuck: Term) -> SlicedRule
     if outline.bounded and not all(outline.wraps):
         inside = circuit.read(planes, 0, 0)
         outputs = [circuit.both(inside, wire) for wire in outputs] + [inside]
-    reads = [(circuit.gates[wire.gate], wire.up) for wire in circuit.behind(outputs)]
-    reach = max((max(abs(gate.across), abs(up)) for gate, up in reads if gate.operator == "read"), default=0)
-    shared = {gate: len(outputs) + number for number, gate in enumerate(_shared_gates(circuit, outputs))}
-    sharing = _lines(circuit, {plane: Wire(gate) for gate, plane in shared.items()}, {}, 0)
-    stepping = _lines(circuit, dict(enumerate(outputs)), shared, reach)
+    gates = [(circuit.gates[wire.gate], wire.across) for wire in circuit.behind(outputs)]
+    reach = max((max(abs(gate.up), abs(across)) for gate, across in gates if gate.operator == "read"), default=0)
+    work = len(_lines(circuit, outputs, reach, 1))
     terms = sum(TERMS_FOR_A_LOOK_UP if term.operands and term.detail else 1 for term in in_order(new.values()))
-    if not planes or len(sharing + stepping) > min(MOST_GATES, GATES_FOR_A_TERM * terms):
+    if not planes or work > min(MOST_GATES, GATES_FOR_A_TERM * terms):
         raise Refusal(TOO_MANY_GATES)
+    spans = range(1, min(max(MOST_GATES_SPANNED // work, 1), WIDEST_SPAN) + 1 if outline.bounded else 2)
+    span = min(spans, key=lambda span: -(-ground.size[0] // slab_columns(reach, span)) * (span + SHIFTS_IN_WORDS))
 
     place = "values_{0}[({1}) * STRIDE_{0} + OFFSET_{0}]".format
     bits: dict[int, list[str]] = {slot: [] for slot, _ in slicer.planes}
@@ -80,17 +102,19 @@ def sliced_rule(ground: Ground, new: dict[int, Term], stuck: Term) -> SlicedRule
         f"{place(slot, 'cell')} >> {bit} & 1 if plane == {at} else " for at, (slot, bit) in enumerate(slicer.planes)
     ]
     source = FUNCTIONS.format(
-        reach=reach,
-        sharing="\n        ".join(sharing or ["break"]),
-        stepping="\n        ".join(stepping),
+        stepping="\n        ".join(_lines(circuit, outputs, reach, span)),
         reading="".join(reading) + "1",
-        loading="; ".join(f"word_{plane} = slab_words[at + {plane} * SLAB_ROWS] >> column" for plane in range(planes)),
-        storing="; ".join(f"{place(slot, 'cell + along')} = {' | '.join(parts)}" for slot, parts in bits.items()),
+        loading="; ".join(
+            f"word_{plane} = slab_words[at + {plane * span} * SLAB_ROWS] >> column" for plane in range(planes)
+        ),
+        storing="; ".join(
+            f"{place(slot, 'cell + along * SLAB_SPAN')} = {' | '.join(parts)}" for slot, parts in bits.items()
+        ),
     )
     tree = parse_python(source)
     definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
     module = compile(tree, "<stencil>", "exec", dont_inherit=True)
-    return SlicedRule(module, definitions, reach, len(outputs), len(outputs) + len(shared))
+    return SlicedRule(module, definitions, reach, len(outputs), span)
 
 
 def _fills_space(circuit: Circuit, outputs: list[Wire]) -> bool:
@@ -105,30 +129,34 @@ def _fills_space(circuit: Circuit, outputs: list[Wire]) -> bool:
     return any(value(wire) != OFF for wire in outputs)
 
 
-def _shared_gates(circuit: Circuit, outputs: list[Wire]) -> list[int]:
-    """What is worked out from one row, and wanted by several."""
-    level = [number for number, gate in enumerate(circuit.gates) if gate.is_level and gate.inputs]
-    uses = Counter(wire.gate for wire in circuit.behind(outputs, leaves=level))
-    return [gate for gate in level if uses[gate] > 1]
-
-
-def _lines(circuit: Circuit, outputs: dict[int, Wire], shared: dict[int, int], reach: int) -> list[str]:
-    """The outputs go to their planes `reach` rows lower than their inputs, which no later row reads."""
+def _lines(circuit: Circuit, outputs: list[Wire], reach: int, span: int) -> list[str]:
+    """For one row. It is stored `reach` rows lower than it was, where no later row reads."""
+    lines: dict[Wire, str] = {}
 
     def name(wire: Wire) -> str:
-        python = f"gate_{wire.gate}_{wire.up + reach}" if wire.gate else "0"
+        python = f"gate_{wire.gate}_{wire.across + reach}" if wire.gate else "0"
         return f"({python} ^ -1)" if wire.is_inverted else python
 
-    def word(plane: int, up: int) -> str:
-        return f"sheets[sheet + row + {plane * SHEET_PITCH + up}]"
+    def word(plane: int, across: int, up: int) -> str:
+        return f"sheets[sheet + row + {(plane * span + across) * SHEET_PITCH + up}]"
 
-    lines = []
-    for wire in circuit.behind(outputs.values(), leaves=shared):
-        gate = circuit.gates[wire.gate]
-        if gate.inputs and wire.gate not in shared:
-            lines.append(f"{name(wire)} = {TEMPLATES[gate.operator].format(*map(name, circuit.inputs(wire)))}")
-        elif wire.gate:
-            python = word(shared.get(wire.gate, gate.plane), wire.up + reach)
-            python = f"{python} >> {gate.across}" if gate.across >= 0 else f"wrapping_shift({python}, {-gate.across})"
-            lines.append(f"{name(wire)} = {python}")
-    return lines + [f"{word(plane, 0)} = {name(wire)}" for plane, wire in outputs.items()]
+    def add(wanted: list[Wire]) -> None:
+        waiting = [Wire(*wire[:2]) for wire in wanted]
+        while waiting:
+            wire, gate = waiting[-1], circuit.gates[waiting[-1].gate]
+            shift, across = divmod(wire.across, span) if gate.is_upright else (0, wire.across)
+            inputs = [Wire(wire.gate, across)] if shift else circuit.inputs(wire)
+            if missing := [Wire(*each[:2]) for each in inputs if Wire(*each[:2]) not in lines]:
+                waiting += missing
+                continue
+            template = TEMPLATES.get(gate.operator) or word(gate.plane, across, gate.up + reach)
+            if shift:
+                template = f"{{}} >> {shift}" if shift > 0 else f"wrapping_shift({{}}, {-shift})"
+            lines[waiting.pop()] = f"{name(wire)} = {template.format(*map(name, inputs))}"
+
+    stores = []
+    for across in range(span):
+        wires = [wire._replace(across=wire.across + across) for wire in outputs]
+        add([wire for wire in wires if wire.gate])
+        stores += [f"{word(plane, across, 0)} = {name(wire)}" for plane, wire in enumerate(wires)]
+    return [*lines.values(), *stores]

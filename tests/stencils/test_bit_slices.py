@@ -26,7 +26,7 @@ def slices(monkeypatch, fast_on_cpython):
 
     monkeypatch.setattr(BitSlices, "least_ticks", 1)
     monkeypatch.setattr(Stencils, "worth", dict.fromkeys([True, False], math.inf))
-    monkeypatch.setattr(holding, "HEIGHTS", dict.fromkeys([True, False], 16))
+    monkeypatch.setattr(holding, "ROWS_FOR_A_WORD", 16)
     switch(True)
     return switch
 
@@ -98,11 +98,11 @@ def test_generated_rules(slices, monkeypatch, shape):
     assert sliced >= FACTOR
 
 
-@pytest.mark.parametrize(("shape", "margin"), [("130 by 50, wrap", 0), ("130 by 50", 0), ("unbounded", 150)])
+@pytest.mark.parametrize(("shape", "margin"), [("601 by 90, wrap", 0), ("601 by 90", 0), ("unbounded", 150)])
 def test_life_as_it_settles(slices, eager, shape, margin):
-    grid, runs = numpy.random.default_rng(1).integers(2, size=(50, 130), dtype=numpy.uint8), [201, 2, 97]
+    grid, runs = numpy.random.default_rng(1).integers(2, size=(90, 601), dtype=numpy.uint8), [201, 2, 97]
     source = f'use life\nworld {shape} follows life("B3/S23")\n'
-    source += "for y in 0..49: for x in 0..129: (x, y).live = read_int() == 1\n"
+    source += "for y in 0..89: for x in 0..600: (x, y).live = read_int() == 1\n"
     source += f"for ticks in {runs}: run ticks\nfor p in marked: print p.x, p.y"
     found, was_sliced = outcome(source, input=" ".join(map(str, grid.flat)))
     grid = numpy.pad(grid, margin)

@@ -23,10 +23,12 @@ spread_row: Callable[[int, int, int], None]
 take_inputs: Callable[[], bool]
 
 # ---- With a circuit
-SLAB_PLANES: int
+SLAB_SPAN: int
+SLAB_PLANES: int  # the words of a row: a span for each bit of a cell
+MARGIN_BITS: int
 SLAB_COLUMNS: int
 SLAB_ROWS: int
-SLAB_MARGIN: int
+SLAB_MARGIN: int  # in cells
 SLAB_REACH: int
 SLAB_STRIDE: int  # in ticks
 SHEET_WORDS: int

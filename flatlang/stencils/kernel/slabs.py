@@ -1,5 +1,6 @@
-"""`on cell` by its circuit. The cells are held in slabs, where a word has one bit of each cell in a row.
+"""`on cell` by its circuit. The cells are held in slabs, where a span of words has one bit of each cell in a row.
 
+Columns go round the span, so that most neighbours are the same bit of the next word.
 A slab is copied to a sheet with a margin of its neighbours, and takes a stride of several ticks there. Rows that a
 stride leaves as they were, because they are still or blink, sleep until something near them changes. There are two
 copies of each slab, and a stride reads one and writes the other.
@@ -37,6 +38,8 @@ SLAB_RECORD = 19
 SLAB_COUNT, SLABS_AWAKE, SLAB_COPY, STRIDE_TICKS, MOST_SLABS = 0, 1, 2, 3, 4
 SLAB_STATE = 5
 
+# A word takes about as long in a stride as this many bytes of cells in a tick of vector rows.
+WORD_WORK = 32
 # Blank slabs are dropped, by slicing the world anew, once there are twice as many as at first and this many more.
 SPARE_SLABS = 500
 # No run is long enough to get from this chunk to where places overflow.
@@ -114,7 +117,7 @@ def wake_slab(at: int, across: int, up: int, start: int, end: int) -> None:
 def wake_around(slab: int, start: int, end: int, columns: int) -> None:
     at = slab * SLAB_RECORD
     start, end, rows = start - SLAB_MARGIN, end + SLAB_MARGIN, slabs[at + SLAB_HEIGHT]
-    left, right = columns & ((1 << SLAB_MARGIN) - 1), columns >> (slabs[at + SLAB_WIDTH] - SLAB_MARGIN)
+    left, right = columns & ((1 << MARGIN_BITS) - 1), columns >> (slabs[at + SLAB_WIDTH] // SLAB_SPAN - MARGIN_BITS)
     for across in range(-int(left != 0), 1 + int(right != 0)):
         wake_slab(at, across, 0, start, end)
         if start < 0:
@@ -135,6 +138,10 @@ def wake_all_slabs() -> None:
 # ---- Strides
 
 
+def bits_in(plane: int, columns: int) -> int:
+    return (columns + SLAB_SPAN - 1 - plane % SLAB_SPAN) // SLAB_SPAN
+
+
 def lay_rows(links: int, columns: int, row: int, count: int, sheet: int) -> None:
     """Of three slabs side by side, whose numbers are round this place in `slabs`."""
     copy, west = slab_state[SLAB_COPY], slabs[links - 1]
@@ -145,21 +152,24 @@ def lay_rows(links: int, columns: int, row: int, count: int, sheet: int) -> None
     )
     hidden = max(slabs[west * SLAB_RECORD + SLAB_WIDTH] - SLAB_MARGIN, 0) if BOUNDED else SLAB_COLUMNS - SLAB_MARGIN
     for plane in range(SLAB_PLANES):
+        word, first = plane % SLAB_SPAN, plane - plane % SLAB_SPAN
+        from_left = left + (first + (hidden + word) % SLAB_SPAN) * SLAB_ROWS
+        from_right = right + (first + (word - columns) % SLAB_SPAN) * SLAB_ROWS
         for rank in range(count):
-            at = plane * SLAB_ROWS + rank
             sheets[sheet + plane * SHEET_PITCH + rank] = (
-                slab_words[left + at] >> hidden
-                | slab_words[own + at] << SLAB_MARGIN
-                | wrapping_shift(slab_words[right + at], SLAB_MARGIN + columns)
+                slab_words[from_left + rank] >> (hidden + word) // SLAB_SPAN
+                | slab_words[own + plane * SLAB_ROWS + rank] << MARGIN_BITS
+                | wrapping_shift(slab_words[from_right + rank], MARGIN_BITS + bits_in(plane, columns))
             )
 
 
 def keep_rows(sheet: int, old: int, new: int, count: int, columns: int) -> int:
-    """Gives the columns that have changed."""
-    changed, mask = 0, (1 << columns) - 1
+    """Gives the bits that have changed in any word."""
+    changed = 0
     for plane in range(SLAB_PLANES):
+        mask = (1 << bits_in(plane, columns)) - 1
         for rank in range(count):
-            word = sheets[sheet + plane * SHEET_PITCH + rank] >> SLAB_MARGIN & mask
+            word = sheets[sheet + plane * SHEET_PITCH + rank] >> MARGIN_BITS & mask
             changed |= word ^ slab_words[old + plane * SLAB_ROWS + rank]
             slab_words[new + plane * SLAB_ROWS + rank] = word
     return changed
@@ -203,7 +213,7 @@ def stride_slabs(ticks: int) -> None:
         slab_state[STRIDE_TICKS] = ticks
         wake_all_slabs()
     count = slab_state[SLABS_AWAKE]
-    do_jobs(stride_slab, count, count * SHEET_WORDS)
+    do_jobs(stride_slab, count, count * SLAB_PLANES * SLAB_ROWS * WORD_WORK)
     registers[TICK] += ticks
     slab_state[SLAB_COPY] ^= 1
     # The new queue is made after the old one, and then moved down.
@@ -232,7 +242,7 @@ def run_slabs(wanted: int, most: int) -> None:
 def plane_word(cell: int, count: int, plane: int) -> int:
     word = 0
     for along in range(count):
-        word |= stored_bit(cell + along, plane) << along
+        word |= stored_bit(cell + along * SLAB_SPAN, plane) << along
     return word
 
 
@@ -241,17 +251,20 @@ def move_slab(slab: int, is_inward: bool) -> None:
     left = slab_edge(slabs[at + SLAB_COLUMN], width, SLAB_COLUMNS)
     bottom, columns = slab_edge(slabs[at + SLAB_ROW], height, SLAB_ROWS), slabs[at + SLAB_WIDTH]
     for row in range(slabs[at + SLAB_HEIGHT]):
-        column, used = 0, int(BOUNDED)
+        column = used = 0
         for plane in range(SLAB_PLANES):
             used |= slab_words[own + plane * SLAB_ROWS + row]
         while column < columns:
             p = (left + column, bottom + row)
             count = columns if BOUNDED else min(columns - column, CHUNK_SIDE - (p[0] & CHUNK_MASK))
             if is_inward:
-                for plane in range(SLAB_PLANES):
-                    slab_words[own + plane * SLAB_ROWS + row] |= plane_word(cell_to_read(p), count, plane) << column
-            elif used >> column & ((1 << count) - 1) != 0:
-                store_bits(cell_to_write(p), count, own + row, column)
+                cell = cell_to_read(p)
+                for plane in range(SLAB_PLANES if BOUNDED or cell >= CHUNK_CELLS else 0):
+                    word = plane_word(cell + plane % SLAB_SPAN, bits_in(plane, count), plane // SLAB_SPAN)
+                    slab_words[own + plane * SLAB_ROWS + row] |= word << column
+            elif BOUNDED or used >> column & ((1 << count) - 1) != 0:
+                for word in range(SLAB_SPAN):
+                    store_bits(cell_to_write(p) + word, bits_in(word, count), own + word * SLAB_ROWS + row, column)
             column += count
 
 
