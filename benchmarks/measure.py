@@ -85,7 +85,7 @@ def compiled(name: str) -> Path:
     """A C program of `rivals/`."""
     program = Path(SCRATCH.name) / name
     try:
-        subprocess.run(["cc", "-O3", "-o", program, FOLDER / "rivals" / f"{name}.c"], check=True)
+        subprocess.run(["cc", "-O3", "-o", program, FOLDER / "rivals" / f"{name}.c", "-lm"], check=True)
     except FileNotFoundError:
         raise Unavailable("a C compiler") from None
     return program

@@ -292,10 +292,10 @@ def picked(is_first: bool, first: int, second: int) -> int:
     return first if is_first else second
 
 
-def pop_if(items: list[Any], is_unwanted: bool) -> None:
+def append_if(items: list[Any], is_wanted: bool, item: Any) -> None:
     """Machine code does this without a branch."""
-    if is_unwanted:
-        items.pop()
+    if is_wanted:
+        items.append(item)
 
 
 def same_items(first: memoryview, at: int, second: memoryview, start: int, count: int) -> bool:

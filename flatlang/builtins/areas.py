@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from flatlang.base.limits import RADIUS
 from flatlang.base.subset import LARGEST, Fault, add, square_root, subtract
+from flatlang.builtins.agents import collect_at
 from flatlang.builtins.places import STEPPING
 from flatlang.kernel.geometry import beside, wrapped
-from flatlang.kernel.polling import POINT_BYTES, check_length, poll
+from flatlang.kernel.polling import POINT_BYTES, check_length, poll, poll_turns
 from flatlang.kernel.shared import *
 from flatlang.language.primitives import primitive
 from flatlang.language.types import Point
@@ -87,12 +88,15 @@ def row_below(area: Area, y: int) -> tuple[int, int, int]:
         elif BOUNDED:
             left, right = max(left, 0), min(right, width - 1)
         if left <= right:
+            poll_turns(right - left)
             return (y, left, right)
     return (y, 1, 0)
 
 
 def is_given(area: Area, x: int, y: int) -> bool:
     """Not if a higher row has wrapped to the same cell, nor if it is a square's centre."""
+    if not ((WRAP_X and 2 * area[2] >= width) or (WRAP_Y and 2 * area[2] >= height)):
+        return area[3] != CORNERED or (x ^ area[0]) | (y ^ area[1]) != 0
     while WRAP_Y and y + height < above_area(area):
         y += height
         left, right = row_ends(area, y)
@@ -111,6 +115,25 @@ def cells_of_area(area: Area) -> list[Point]:
                 found.append(wrapped((x, y)))
         y, left, right = row_below(area, y)
     return found
+
+
+def agents_in_area(kind: int, area: Area) -> list[int]:
+    found = list[int]()
+    y, left, right = row_below(area, above_area(area))
+    while left <= right:
+        for x in range(left, right + 1):
+            if is_given(area, x, y):
+                collect_at(found, kind, (x, y))
+        y, left, right = row_below(area, y)
+    return found
+
+
+def agents_around(kind: int, p: Point, radius: int) -> list[int]:
+    return agents_in_area(kind, square_area(p, radius))
+
+
+def agents_within(kind: int, p: Point, radius: float) -> list[int]:
+    return agents_in_area(kind, disc_area(p, radius))
 
 
 @primitive(STEPPING, "{point}.around({radius: int}) -> list[point]")

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from flatlang.base.comparing import first_index, stable_sort
 from flatlang.base.limits import COLLECTION_LENGTH
-from flatlang.base.subset import Fault, pop_if
+from flatlang.base.subset import Fault, append_if
 from flatlang.builtins.numbers import range_length
 from flatlang.kernel.polling import NUMBER_BYTES, SHARED_BYTES, charge, check_length
 from flatlang.kernel.shared import *
@@ -143,14 +143,22 @@ def pop_at(items: list[Item], index: int) -> Item:
 @primitive(Facts(reads=(), changes=[Changes.ARGUMENT], fails=True, places=Places.CARRIES))
 def collect(items: list[Item], item: Item) -> None:
     """`append`, to a list that nothing else holds yet."""
-    if len(items) >= COLLECTION_LENGTH:
-        check_length(len(items) + 1, SHARED_BYTES)
+    length = len(items)
     items.append(item)
+    if length >= COLLECTION_LENGTH:
+        refuse_last(items)
 
 
 def collect_if(items: list[Item], is_wanted: bool, item: Item) -> None:
-    collect(items, item)
-    pop_if(items, not is_wanted)
+    length = len(items)
+    append_if(items, is_wanted, item)
+    if length >= COLLECTION_LENGTH and is_wanted:
+        refuse_last(items)
+
+
+def refuse_last(items: list[Item]) -> None:
+    items.pop()
+    check_length(len(items) + 1, SHARED_BYTES)
 
 
 @primitive(CARRYING, "list({list[T]}) -> list[T]")

@@ -96,7 +96,8 @@ def shift_right(a: int, places: int) -> int:
 @primitive(FALLIBLE, "abs({int}) -> int")
 def absolute(a: int) -> int:
     """The size of a number."""
-    return subtract(0, a) if a < 0 else a
+    subtract(0, a)  # for the one that has no opposite
+    return abs(a)
 
 
 primitive(PURE, "abs({real}) -> real")(abs)

@@ -149,6 +149,8 @@ def distance(p: Point, q: Point) -> int:
 def centred(along: int, side: int, other: int) -> int:
     """Along an axis that wraps: the same place, as near to the origin as the other coordinate lets it be."""
     top = subtract(side, other if HEX else 0) >> 1
+    if not HEX and -side < along < side:
+        return along - side * int(along > top) + side * int(along <= top - side)
     return top - (top - along % side) % side
 
 
@@ -160,7 +162,7 @@ def squared_length(p: Point) -> float:
 @primitive(RELATING, "offset({point}, {point}) -> point")
 def offset_between(p: Point, q: Point) -> Point:
     """The shortest way from the first to the second, across seams too."""
-    x, y = wrapped(subtract_points(q, p))
+    x, y = wrapped(subtract_points(q, p)) if HEX else subtract_points(q, p)
     if not (HEX and WRAP_X and WRAP_Y):
         return (centred(x, width, y) if WRAP_X else x, centred(y, height, x) if WRAP_Y else y)
     # The axes lean on one another, but the longer has only two ways that are worth trying.

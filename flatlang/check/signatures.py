@@ -31,7 +31,9 @@ def call_of(scope: Scope, node: tree.CallExpr, key: str, receiver: ir.Expression
     if row.result.name.isupper():
         item_type(values[0], row.parameters[0].items.index(row.result))
     call = ir.Primitive(node.span, _filled(row, row.result, values) or row.result, row.primitive, values)
-    return scope.surviving(edit_by(scope, call) if is_edit else call)
+    if is_edit:
+        return scope.surviving(edit_by(scope, call))
+    return scope.surviving(call) if {Changes.AGENTS, Changes.LIFE} & {*call.entry.effects} else call
 
 
 def fitting(rows: list[Spelling], at: int, value: ir.Expression) -> list[Spelling]:

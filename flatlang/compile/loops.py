@@ -29,7 +29,6 @@ while True:
         y, x, last = row_below(area, y)
         if x > last:
             break
-    poll()
     if is_given(area, x, y):
         ITEM = wrapped((x, y))
         BODY

@@ -69,6 +69,12 @@ def _may_compare_for_long(comparison: ir.Operation) -> bool:
     )
 
 
+def _is_row_of_constants(items: ir.Operation) -> bool:
+    """Machine code keeps these in a table."""
+    is_whole = items.type.items[0].name in ("int", "direction", "enum", "point")
+    return is_whole and bool(items.operands) and all(isinstance(each, ir.Constant) for each in items.operands)
+
+
 def _is_literal(value: ir.Expression) -> bool:
     if isinstance(value, ir.Operation) and value.operator in ("list", "dict"):
         return all(map(_is_literal, value.operands))
@@ -210,6 +216,8 @@ class Writer:
 
         if listless := loops.without_list(loop, self._code.outline.hex, spare, self._value, body):
             return listless
+        if isinstance(source, ir.Operation) and source.operator == "list" and _is_row_of_constants(source):
+            return [walking(item, ast.Tuple([*map(self._value, source.operands)], ast.Load()), polling + body)]
         if source.type == RANGE:
             low, high = (ast.Subscript(name(spare), constant(end), ast.Load()) for end in (0, 1))
             numbers = call("range", low, call("add", high, constant(1)))

@@ -21,6 +21,8 @@ CHOOSERS = {
     "sides": "choose_side",
     "range_items": "choose_number",
 }
+# And the one that gathers the agents on those cells.
+GATHERERS = {"cells_around": "agents_around", "cells_within": "agents_within"}
 BLIND_TO_THE_WORLD = {Reads.SHAPE, Changes.ARGUMENT, effects.LOOP}
 ACTING = {Changes.FIELD, Changes.DRAFT, Changes.AGENTS}
 # CPython allows 20 blocks in one another, and the loops of one `for` may take two.
@@ -32,6 +34,8 @@ def direct_call(piece: ir.Piece) -> tuple[str, list[ir.Expression]] | None:
     match piece:
         case ir.Primitive(name="choose", arguments=[ir.Primitive(name=name, arguments=arguments)]) if name in CHOOSERS:
             return CHOOSERS[name], arguments
+        case ir.Primitive(name="agents_among", arguments=[kind, ir.Primitive(name=name, arguments=arguments)]):
+            return (GATHERERS[name], [kind, *arguments]) if name in GATHERERS else None
         case ir.Primitive(name="item_at", arguments=[ir.Primitive(name="agents_of", arguments=[kind]), rank]):
             return ("agent_at_rank", [kind, rank]) if effects.leave_the_world([rank]) else None
         case ir.Operation(

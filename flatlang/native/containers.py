@@ -92,7 +92,21 @@ class Containers(Emitter):
         start, stop = (self.call_support("clamped", end, self.length(value)) for end in (start, stop))
         count = self.emit(f"sub i64 {stop.only}, {start.only}")
         room = self.emit(f"call i64 @llvm.smax.i64(i64 {count}, i64 0)")
-        return self.call_support("extended", self.new_list(value.type.items[0], room), value, start, stop)
+        return self._filled(self.new_list(value.type.items[0], room), value, start, Value(INT, (room,)))
+
+    def _filled(self, target: Value, source: Value, start: Value, count: Value) -> Value:
+        """Adds these items to a new list, which has room for them."""
+        length, item = self.length(target), target.type.items[0]
+        if source.type != target.type:
+            return self.call_support(
+                "extended", target, source, start, self.compute(INT, f"add i64 {start.only}, {count.only}")
+            )
+        size = self.emit(f"mul i64 {count.only}, {8 * len(registers(item))}")
+        ends = f"ptr {self._item_address(target, length)}, ptr {self._item_address(source, start)}"
+        self.lines.append(f"call void @llvm.memmove.p0.p0.i64({ends}, i64 {size}, i1 false)")
+        self._set_length(target, self.compute(INT, f"add i64 {length.only}, {count.only}"))
+        self.complications += 1
+        return target
 
     def _from_start(self, value: Value, index: Value) -> Value:
         """A buffer counts from its end only by a constant, so that the usual index costs nothing."""
@@ -157,12 +171,17 @@ class Containers(Emitter):
 
     def joined_lists(self, first: Value, second: Value) -> Value:
         room = self.emit(f"add i64 {self.length(first).only}, {self.length(second).only}")
-        return self.extend(self.extend(self.new_list(first.type.items[0], room), first), second)
+        joined = self._filled(self.new_list(first.type.items[0], room), first, whole(0), self.length(first))
+        return self._filled(joined, second, whole(0), self.length(second))
 
     def extend(self, target: Value, source: Value) -> Value:
         return self.call_support("extended", target, source, whole(0), self.length(source))
 
-    def append(self, target: Value, value: Value) -> None:
+    def append_if(self, target: Value, is_wanted: Value, value: Value) -> Value:
+        self.append(target, value, self.integer(is_wanted))
+        return NOTHING
+
+    def append(self, target: Value, value: Value, growth: str = "1") -> None:
         length = self.length(target)
         full = self.compute(BOOL, f"icmp eq i64 {length.only}, {self._head(target, CAPACITY).only}")
         grow, roomy = self.label(), self.label()
@@ -172,17 +191,12 @@ class Containers(Emitter):
         self.jump(roomy)
         self.start(roomy)
         self._put_in_list(target, length, value)
-        self._set_length(target, self.compute(INT, f"add nsw i64 {length.only}, 1"))
+        self._set_length(target, self.compute(INT, f"add nsw i64 {length.only}, {growth}"))
 
     def pop(self, target: Value) -> Value:
         last = self.compute(INT, f"sub nsw i64 {self.length(target).only}, 1")
         self._set_length(target, last)
         return self.item_in_order(target, last)
-
-    def pop_if(self, target: Value, is_unwanted: Value) -> Value:
-        shorter = self.compute(INT, f"sub nsw i64 {self.length(target).only}, {self.integer(is_unwanted)}")
-        self._set_length(target, shorter)
-        return NOTHING
 
     def pop_at(self, target: Value, index: Value) -> Value:
         """The index is not negative. Taking the first item moves no other, so that a list serves as a queue."""

@@ -120,19 +120,19 @@ class Encoder:
         pieces = batches(values, size) if len(values) > TEXTS_AT_ONCE else [values]
         items = b"".join([self._words(item, piece) for piece in pieces])
         address = self._allocate(HEAD.size + len(items))
-        ctypes.memmove(address, HEAD.pack(len(values), len(values), address + HEAD.size, self._born), HEAD.size)
+        ctypes.memmove(address, HEAD.pack(len(values), self._born, len(values), address + HEAD.size), HEAD.size)
         ctypes.memmove(address + HEAD.size, items, len(items))
         return address
 
     def set_item(self, address: int, item: NativeType, at: int, values: Sequence[Any]) -> None:
         """In the list at this address. At its end one value is added, and with none it is cut off here."""
-        length, capacity, start, born = HEAD.unpack(_bytes_at(address, HEAD.size))
+        length, born, capacity, start = HEAD.unpack(_bytes_at(address, HEAD.size))
         words, size = self._words(item, values), packing(item).size
         if at + len(values) > capacity:
             capacity, old = 2 * capacity + 1, start
             ctypes.memmove(start := self._allocate(capacity * size), old, length * size)
         ctypes.memmove(start + at * size, words, len(words))
-        ctypes.memmove(address, HEAD.pack(max(length, at + 1) if values else at, capacity, start, born), HEAD.size)
+        ctypes.memmove(address, HEAD.pack(max(length, at + 1) if values else at, born, capacity, start), HEAD.size)
 
     def _words(self, item: NativeType, values: Sequence[Any]) -> bytes:
         if item in NUMBERS or item == TEXT:
@@ -175,7 +175,7 @@ class Decoder:
             pairs, removed = zip(keys, values, strict=True), set(gaps)
             return dict(pair for at, pair in enumerate(pairs) if at not in removed) if gaps else dict(pairs)
         item = of.items[0]
-        length, _, address, _ = HEAD.unpack(_bytes_at(addresses[0], HEAD.size))
+        length, _, _, address = HEAD.unpack(_bytes_at(addresses[0], HEAD.size))
         items, size = self._items(item, address, min(length, BATCH)), packing(item).size
         for start in range(BATCH, length, BATCH):
             poll()

@@ -19,8 +19,8 @@ UNWINDING, RAISED = -1, -2
 # ---- The request for a chunk. The others are numbered by each program.
 MORE_MEMORY = -1
 
-# ---- Words of a list's head
-LENGTH, CAPACITY, ITEMS, BORN = 0, 1, 2, 3
+# ---- Words of a list's head. To load a length that was just stored together with its neighbour would stall.
+LENGTH, BORN, CAPACITY, ITEMS = 0, 1, 2, 3
 HEAD_WORDS = 4
 # Enough for a cell's neighbours. Once grown, it is enough for those two cells away.
 FIRST_CAPACITY = 8
