@@ -30,6 +30,24 @@ def _chunk_bounds(column: int, row: int) -> Bounds:
     return (x, y, x + CHUNK_MASK, y + CHUNK_MASK)
 
 
+def _chunk_places(world: World) -> list[Point]:
+    places = world.kernel.chunk_places[2 : 2 * world.registers[CHUNKS]]
+    return list(zip(places[::2], places[1::2], strict=True))
+
+
+def tree_of_world(world: World) -> Tree | None:
+    """All its cells, unless some lie too far out or on a skipped highway."""
+    import numpy
+
+    from flatlang.engine.trees import Tree
+
+    size = world.layout.size
+    tree = world.skips[0] if world.skips else Tree.blank(size)
+    chunks = numpy.asarray(world.kernel.cells)[CHUNK_CELLS * size : world.kernel.cell_total() * size]
+    blocks = chunks.reshape(-1, CHUNK_SIDE, CHUNK_SIDE, size)
+    return tree.with_chunks(_chunk_places(world), blocks) if isinstance(tree, Tree) and not world.skips[1:] else None
+
+
 class Skips:
     def __init__(self, world: World) -> None:
         self._world, self._kernel = world, world.kernel
@@ -77,22 +95,8 @@ class Skips:
         self._keep((), 0)
         self.adopt_tree(tree)
 
-    def as_tree(self) -> Tree | None:
-        """All the cells, unless they lie too far out."""
-        import numpy
-
-        from flatlang.engine.trees import Tree
-
-        world, size = self._world, self._world.layout.size
-        if any(isinstance(skip, Skip) for skip in world.skips):
-            self.write_out()
-        tree = next((skip for skip in world.skips if isinstance(skip, Tree)), None) or Tree.blank(size)
-        chunks = numpy.asarray(self._kernel.cells)[CHUNK_CELLS * size : self._kernel.cell_total() * size]
-        return tree.with_chunks(self.chunk_places(), chunks.reshape(-1, CHUNK_SIDE, CHUNK_SIDE, size))
-
     def chunk_places(self) -> list[Point]:
-        places = self._kernel.chunk_places[2 : 2 * self._world.registers[CHUNKS]]
-        return list(zip(places[::2], places[1::2], strict=True))
+        return _chunk_places(self._world)
 
     def _keep(self, skips: tuple[Skip | Tree, ...], more_unwritten: int) -> None:
         registers = self._world.registers

@@ -62,10 +62,10 @@ class Tree:
 
     @cached_property
     def _populations(self) -> list[Array]:
-        return self._totals(self.leaves.any(axis=-1).sum(axis=(1, 2)), 0)
+        return self.totals(self.leaves.any(axis=-1).sum(axis=(1, 2)), 0)
 
-    def _totals(self, counts: Array, height: int) -> list[Array]:
-        """For each height from this one up."""
+    def totals(self, counts: Array, height: int) -> list[Array]:
+        """Of a count for each node at this height, for each height from there up."""
         totals = [counts]
         for level in self.levels[height:]:
             totals.append(totals[-1].astype(object if totals[-1].max() >> 60 else numpy.int64)[level].sum(axis=1))
@@ -77,7 +77,7 @@ class Tree:
 
     @cached_property
     def chunk_count(self) -> int:
-        return int(self._totals(numpy.minimum(self._populations[CHUNK_HEIGHT], 1), CHUNK_HEIGHT)[-1][-1])
+        return int(self.totals(numpy.minimum(self._populations[CHUNK_HEIGHT], 1), CHUNK_HEIGHT)[-1][-1])
 
     def converted(self, convert: Callable[[memoryview, int], memoryview]) -> Tree:
         """`convert` takes some cells and their count, and gives them in another layout."""
@@ -159,10 +159,14 @@ class Tree:
                 batch = kept[start : start + NODES_IN_A_BATCH]
                 waiting.append((above - 1, nodes[batch], corners[batch]))
 
+    def stored(self, slot: Slot) -> Array:
+        """One number of each cell of each leaf."""
+        return self.leaves[..., slot.byte : slot.byte + slot.size].copy().view(slot.format)[..., 0]
+
     def marked(self, slot: Slot, bounds: Bounds, step: int) -> Iterator[tuple[Array, Array, Array, int]]:
         """Batches of x, y, stored value and weight. Zoomed out, one cell stands for each node that fits a block."""
-        stored = self.leaves[..., slot.byte : slot.byte + slot.size].copy().view(slot.format)[..., 0]
-        counts = self._totals(numpy.count_nonzero(stored, axis=(1, 2)), 0)
+        stored = self.stored(slot)
+        counts = self.totals(numpy.count_nonzero(stored, axis=(1, 2)), 0)
         if step < TREE_LEAF:
             for nodes, corners in self._nodes(0, counts, bounds):
                 ranks, ys, xs = stored[nodes].nonzero()

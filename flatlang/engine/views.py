@@ -181,7 +181,7 @@ def default_of(world: World, field: Field, word: int = 0) -> Any:
     """As `window` gives it."""
     import numpy
 
-    return _decoded(world, field, word, numpy.zeros(1, numpy.int64))[0]
+    return decoded(world, field, word, numpy.zeros(1, numpy.int64))[0]
 
 
 def patches(
@@ -192,7 +192,7 @@ def patches(
         world, world.layout.slot_of(field, word), _searched(box, staggered), step
     ):
         rows, columns, inside = blocks_of(xs, ys, box, step, staggered)
-        yield Patch(rows, columns, _decoded(world, field, word, stored[inside]), weight)
+        yield Patch(rows, columns, decoded(world, field, word, stored[inside]), weight)
 
 
 def samples(world: World, box: Box, step: int) -> tuple[Array, Array]:
@@ -244,7 +244,7 @@ def blocks_of(xs: Array, ys: Array, box: Box, step: int, staggered: bool) -> tup
     return rows, columns, inside
 
 
-def _decoded(world: World, field: Field, word: int, stored: Array) -> Array:
+def decoded(world: World, field: Field, word: int, stored: Array) -> Array:
     slot = world.layout.slots[world.layout.slot_of(field, word)]
     codes: Array = (stored.astype("int64") ^ slot.mask) + slot.low
     return codes.view("float64") if field.type.name == "real" else codes != 0 if field.type.name == "bool" else codes

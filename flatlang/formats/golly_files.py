@@ -10,6 +10,7 @@ from flatlang.base import limits
 from flatlang.base.subset import Fault
 from flatlang.engine import views
 from flatlang.engine.maps import SPACE, first_field
+from flatlang.engine.skips import tree_of_world
 from flatlang.engine.views import Box
 from flatlang.engine.world import World
 from flatlang.formats.golly_maps import edges_suffix, family_member, followed_rule
@@ -19,6 +20,7 @@ from flatlang.language.outline import Field
 from flatlang.pictures.plain import check_spelled_size
 
 if TYPE_CHECKING:
+    from flatlang.engine.trees import Tree
     from flatlang.engine.views import Array
 
 # Memory that sorting and spelling take at their peak.
@@ -33,17 +35,39 @@ def rle_of(world: World, table: str = "") -> str:
 
 
 def macrocell_of(world: World, table: str = "") -> str:
+    from flatlang.formats.quadtrees import tree_text
     from flatlang.golly.macrocell import macrocell_text
     from flatlang.golly.rules import family_of
 
-    box, rule = _box(world), golly_rule(world, table)
-    rows, columns, states = _cells(world, box, table)
+    rule = golly_rule(world, table)
     family = family_of(rule.partition(":")[0]) if rule else ""
     if family == "larger_than_life" or _odd_generation(world) or (family == "life_with_b0" and _alternates(world)):
         raise Fault("Golly cannot run a macrocell file under the rule `{}`\nwrite a .rle", rule)
-    has_two_states = family not in ("life_generations", "rule_table") and states.max(initial=0) <= 1
+    is_binary = family not in ("life_generations", "rule_table")
+    if world.skips and (tree := tree_of_world(world)) and (states := _leaf_states(world, tree, table)) is not None:
+        return tree_text(tree, states, rule, is_binary and states.max() <= 1)
+    box = _box(world)
+    rows, columns, states = _cells(world, box, table)
+    has_two_states = is_binary and states.max(initial=0) <= 1
     cells = (columns - box.width // 2)[states != 0], (rows - box.height // 2)[states != 0], states[states != 0]
     return macrocell_text(cells, rule, has_two_states)
+
+
+def _leaf_states(world: World, tree: Tree, table: str) -> Array | None:
+    """There are none if a blank cell's state is not 0, or if every cell's is."""
+    from flatlang.formats.golly_trees import state_codes
+
+    slots, field = world.layout.slots, _state_field(world)
+    if table:
+        states = numpy.zeros(tree.leaves.shape[:3], numpy.uint8)
+        for state, codes in enumerate(state_codes(world)):
+            is_same = [tree.stored(slot) == slot.stored(code) for slot, code in zip(slots, codes, strict=True)]
+            states[numpy.logical_and.reduce(is_same)] = state
+    elif field:
+        states = _states(world, field, views.decoded(world, field, 0, tree.stored(slots[field.slot])))
+    else:
+        return None
+    return states if not states[0].any() and tree.totals(states.max(axis=(1, 2)) != 0, 0)[-1][-1] else None
 
 
 def pattern_of_world(world: World) -> Pattern:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy
 
 from flatlang.engine.trees import TREE_LEAF, Tree, joined_blocks
-from flatlang.golly.macrocell import Macrocell
+from flatlang.golly.macrocell import Macrocell, quadtree_text
 
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
@@ -27,3 +27,9 @@ def tree_of(pattern: Macrocell, cells: Array) -> Tree:
         else:
             levels.append(quarters)
     return Tree(blocks, tuple(levels))
+
+
+def tree_text(tree: Tree, states: Array, rule: str, has_two_states: bool) -> str:
+    """`states` has those of its leaves."""
+    levels = [level[:, UPSIDE_DOWN] for level in (*tree.levels[:-1], tree.levels[-1][-1:])]
+    return quadtree_text(states[:, ::-1], levels, rule, has_two_states)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy
 
@@ -15,7 +15,11 @@ from flatlang.golly.pattern import TOO_MANY, TOO_WIDE, Pattern, fault_at, number
 from flatlang.golly.rle import read_rle, sparse_rle_text
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from flatlang.golly.pattern import Cells
+
+    Array = NDArray[Any]
 
 # A leaf of two states is 8 cells a side, and one of more states is 2.
 RASTER_LEVEL = 3
@@ -128,8 +132,7 @@ def read_macrocell(text: str) -> Macrocell:
 def macrocell_text(cells: Cells, rule: str, has_two_states: bool) -> str:
     """Golly reads only the kind of leaf that suits the rule."""
     xs, ys, held = cells[0], cells[1] - 1, cells[2].astype(numpy.int64)
-    if not 0 <= held.min(initial=0) <= held.max(initial=0) <= LAST_STATE:
-        raise Fault("a macrocell file holds states from 0 to {}", LAST_STATE)
+    _check_states(held)
     depth = max(int(max(abs(each).max(initial=0) for each in (xs, ys))).bit_length() + 1, RASTER_LEVEL + 1)
     if depth > DEEPEST:
         raise Fault(TOO_WIDE)
@@ -141,13 +144,41 @@ def macrocell_text(cells: Cells, rule: str, has_two_states: bool) -> str:
         places, which = numpy.unique(xs >> shift << DEEPEST | ys >> shift, return_inverse=True)
         parts = numpy.zeros((len(places), side * side), numpy.uint8 if shift > 1 else numpy.int64)
         parts[which, ys % side * side + xs % side] = held
-        distinct, held = numpy.unique(parts, axis=0, return_inverse=True)
-        xs, ys, held = places >> DEEPEST, places & (1 << DEEPEST) - 1, held.ravel() + len(lines) + 1
-        for each in distinct.tolist():
-            lines.append(_raster(each) if shift > 1 else " ".join(map(str, [level, *each])))
-        poll()
-    header = ["[M2] (flatlang)", *[f"#R {rule}"] * bool(rule)]
-    return "\n".join([*header, *lines, ""])
+        xs, ys, held = places >> DEEPEST, places & (1 << DEEPEST) - 1, _add_nodes(lines, level, parts)
+    return _file(lines, rule)
+
+
+def quadtree_text(squares: Array, levels: list[Array], rule: str, has_two_states: bool) -> str:
+    """From squares of states, and then each level's quarters. The last level is the root alone, which is not empty."""
+    _check_states(squares)
+    lines: list[str] = []
+    for level in range(RASTER_LEVEL if has_two_states else 1, squares.shape[1].bit_length()):
+        side = 1 << (RASTER_LEVEL if has_two_states and level == RASTER_LEVEL else 1)
+        across = squares.shape[1] // side
+        parts = squares.reshape(-1, across, side, across, side).swapaxes(2, 3).reshape(-1, side * side)
+        squares = _add_nodes(lines, level, parts).reshape(-1, across, across)
+    for above, quarters in enumerate(levels, level + 1):
+        squares = _add_nodes(lines, above, squares.ravel()[quarters])
+    return _file(lines, rule)
+
+
+def _check_states(states: Array) -> None:
+    if not 0 <= states.min(initial=0) <= states.max(initial=0) <= LAST_STATE:
+        raise Fault("a macrocell file holds states from 0 to {}", LAST_STATE)
+
+
+def _add_nodes(lines: list[str], level: int, parts: Array) -> Array:
+    """Gives the number of each. Equal ones share a line, and an empty one has none."""
+    numbers, is_used = numpy.zeros(len(parts), numpy.int64), parts.any(axis=1)
+    distinct, which = numpy.unique(parts[is_used], axis=0, return_inverse=True)
+    numbers[is_used] = which.ravel() + len(lines) + 1
+    lines += [_raster(each) if len(each) > 4 else " ".join(map(str, [level, *each])) for each in distinct.tolist()]
+    poll()
+    return numbers
+
+
+def _file(lines: list[str], rule: str) -> str:
+    return "\n".join(["[M2] (flatlang)", *[f"#R {rule}"] * bool(rule), *lines, ""])
 
 
 def _raster(states: list[int]) -> str:

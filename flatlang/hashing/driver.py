@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST, Fault
 from flatlang.engine.fast_paths import Condition, FastPath, Slice
+from flatlang.engine.rays import Skip
 from flatlang.engine.running import SLICE_SECONDS
-from flatlang.engine.skips import Skips
+from flatlang.engine.skips import Skips, tree_of_world
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
 from flatlang.hashing.analysis import hashability
@@ -128,6 +129,8 @@ class Hashing(FastPath):
         world, kernel = self._world, self._world.kernel
         obstacle, variables = world.code.analysed(hashability)
         if not obstacle:
+            if any(isinstance(skip, Skip) for skip in world.skips):
+                self._skips.write_out()
             # Another path may have held the cells as they spread.
             chunks = self._chunks
             world.show_cells()
@@ -146,7 +149,7 @@ class Hashing(FastPath):
             if assumed != self._assumed:
                 self._fit(sight=1)
                 self._assumed = assumed
-        if obstacle or self.cache is None or (tree := self._skips.as_tree()) is None:
+        if obstacle or self.cache is None or (tree := tree_of_world(world)) is None:
             self._is_possible = False
             return False
         self.cache.leaves.install(world)

@@ -1,12 +1,15 @@
 """Hashing and trees, against NumPy and published figures."""
 
 import io
+import shutil
+import subprocess
 from random import Random
 
 import numpy
 import pytest
 from support.running import FACTOR, printed, script_of
 
+import flatlang
 from flatlang import Interpreter, RunError
 from flatlang.engine import views
 from flatlang.explaining import paths
@@ -208,3 +211,13 @@ def test_a_macrocell_pattern_is_never_laid_out():
     assert flat.evaluate("count(marked)") == 3 * 4**27
     # Golly's row 3 is the third of a leaf, and its y is ours negated.
     assert flat.evaluate("[p for p in (3, -4).around(3) if p.live]") == [(2, -2), (2, -3), (2, -4)]
+
+
+def test_a_tree_is_written_as_a_macrocell_pattern(gun, tmp_path):
+    gun.execute("(-900, 7).live = true")
+    gun.picture(file := tmp_path / "gun.mc")
+    again = flatlang.run(file, output=io.StringIO())
+    assert again.evaluate("(-900, 7).live") and again.evaluate("count(marked)") == GUN_CELLS + 1
+    if shutil.which("bgolly"):
+        counts = subprocess.run(["bgolly", "-a", "HashLife", "-m", "30", file], capture_output=True, text=True).stdout
+        assert counts.split()[-1] == f"{GUN_CELLS + 5:,}"
