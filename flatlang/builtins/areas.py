@@ -7,7 +7,7 @@ from flatlang.base.subset import LARGEST, Fault, add, square_root, subtract
 from flatlang.builtins.agents import collect_at
 from flatlang.builtins.places import STEPPING
 from flatlang.kernel.geometry import beside, wrapped
-from flatlang.kernel.polling import POINT_BYTES, check_length, poll, poll_turns
+from flatlang.kernel.polling import POINT_BYTES, check_length, poll
 from flatlang.kernel.shared import *
 from flatlang.language.primitives import primitive
 from flatlang.language.types import Point
@@ -88,7 +88,6 @@ def row_below(area: Area, y: int) -> tuple[int, int, int]:
         elif BOUNDED:
             left, right = max(left, 0), min(right, width - 1)
         if left <= right:
-            poll_turns(right - left)
             return (y, left, right)
     return (y, 1, 0)
 
@@ -122,6 +121,7 @@ def agents_in_area(kind: int, area: Area) -> list[int]:
     y, left, right = row_below(area, above_area(area))
     while left <= right:
         for x in range(left, right + 1):
+            poll()
             if is_given(area, x, y):
                 collect_at(found, kind, (x, y))
         y, left, right = row_below(area, y)

@@ -29,6 +29,8 @@ while True:
         y, x, last = row_below(area, y)
         if x > last:
             break
+    if x & POLL_MASK == POLL_MASK:
+        poll_turns(POLL_MASK)
     if is_given(area, x, y):
         ITEM = wrapped((x, y))
         BODY

@@ -18,7 +18,6 @@ from support.sweeping import SQUARES, squares, started_sweep
 from flatlang.base import cgroups
 from flatlang.cli import run
 from flatlang.engine.memory import default_limit
-from flatlang.sweeps.sweeping import _cores
 
 PR_SET_MDWE, PR_GET_MDWE, REFUSE_EXEC_GAIN = 65, 66, 1
 UNLIMITED = 9223372036854771712
@@ -47,7 +46,7 @@ def test_the_tightest_cgroup_of_version_2_counts(container):
     files = {"fs/memory.max": 900 << 20, "fs/a/memory.max": 300 << 20, "fs/a/b:c/memory.max": "max"}
     files |= {"fs/cpu.max": "max 100000", "fs/a/cpu.max": "400000 100000", "fs/a/b:c/cpu.max": "25000 50000"}
     container("0::/a/b:c", [("/", "", "ext4", "rw"), ("/", "fs", "cgroup2", "rw")], files | {"fs/z/memory.max": 1})
-    assert (cgroups.cpu_limit(), _cores(), default_limit.__wrapped__()) == (0.5, 1, 150 << 20)
+    assert (cgroups.cpu_limit(), cgroups.cores(), default_limit.__wrapped__()) == (0.5, 1, 150 << 20)
 
 
 def test_a_container_of_version_1_sees_only_its_part_of_the_tree(container):
