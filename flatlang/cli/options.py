@@ -21,7 +21,7 @@ class ScriptPath(click.Path):
 
 
 def _instead_of(missing: Path) -> str:
-    from flatlang.cli.examples import shipped
+    from flatlang.base.examples import shipped
     from flatlang.cli.main import COMMANDS
 
     if str(missing) in COMMANDS:

@@ -18,9 +18,9 @@ from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError, Source,
 from flatlang.compile.compiler import Script
 from flatlang.formats.atomic import replacing, write_whole
 from flatlang.formats.inputs import SCRIPT, InputFiles
-from flatlang.formats.results import csv_line
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing
-from flatlang.runtime.console import Output, Report
+from flatlang.recording.rows import gather_rows
+from flatlang.runtime.console import Output
 from flatlang.sweeps.ledger import ledger_of
 
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ def _writer(
     match path.suffix.lower():
         case ".csv":
             rows = stack.enter_context(tempfile.TemporaryFile(dir=path.parent))  # noqa: SIM115
-            _gather_rows(rows, interpreter, script.program.reports)
+            gather_rows(rows, interpreter, script.program.reports)
             return partial(_write_series, path, rows)
         case ".gif":
             from flatlang.recording import animation
@@ -140,17 +140,6 @@ def _write_still(path: Path, interpreter: Interpreter, outputs: Outputs) -> None
         with path.open() as file:
             if not re.search("rule =|#R ", file.read(200)):
                 click.echo(f"note: `{path}` names no rule; for Golly to carry on from it, add `-o NAME.rule`", err=True)
-
-
-def _gather_rows(rows: IO[bytes], interpreter: Interpreter, reports: list[str]) -> None:
-    columns = [*dict.fromkeys(["tick", *reports])]
-
-    def add_row(fresh: dict[str, Report]) -> None:
-        row = {"tick": interpreter.world.tick} | {name: report.value for name, report in fresh.items()}
-        rows.write(csv_line(map(row.get, columns)).encode(errors="replace"))
-
-    rows.write(csv_line(columns).encode())
-    interpreter.console.on_report.append(add_row)
 
 
 def _write_series(path: Path, rows: IO[bytes]) -> None:

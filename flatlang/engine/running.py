@@ -28,6 +28,13 @@ NO_VERDICTS = memoryview(bytes(8 * len(VERDICT_REGISTERS))).cast("q")
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
 
 
+class Interlude(Exception):
+    """An observer raises it to have the world to itself. The run then goes on to its tick, with its verdicts afresh."""
+
+    def __init__(self, act: Callable[[], None]) -> None:
+        self.act = act
+
+
 class Observer(Protocol):
     def look(self, remaining: int | None) -> int:
         """Called as a run starts, between slices and as it ends, with the ticks left if that is known.
@@ -91,6 +98,19 @@ class Runner(Running):
         world.made_shape()
         if count < 0:
             raise Fault("cannot run {} ticks\ntime goes only forward; `suppose` puts it back", count)
+        last_tick = world.tick + count
+        while True:
+            try:
+                return self._start(count, condition)
+            except Interlude as interlude:
+                act = interlude.act
+            world.clear_tick_flags()
+            act()
+            count = count if count == LARGEST else min(max(last_tick - world.tick, 0), LARGEST - 1)
+            condition = condition and world.generated(condition.__name__)
+
+    def _start(self, count: int, condition: Condition | None) -> None:
+        world = self._world
         until = world.code.conditions.get(condition.__name__, NO_CONDITION) if condition else NO_CONDITION
         self.condition, self.is_mid_slice = condition, False
         first_tick = world.tick
@@ -139,7 +159,7 @@ class Runner(Running):
             if remaining == 0:
                 return
             world.watchdog.poll()
-            if until.timeless and until.verdicts <= {"highway"} and self._is_idle():
+            if until.timeless and until.verdicts <= {"highway"} and self.is_idle():
                 remaining = self._pass_time(remaining, count == LARGEST, condition)
                 continue
             first_tick, started = world.tick, perf_counter()
@@ -199,7 +219,7 @@ class Runner(Running):
         cells: int = kernel.cell_total() if kernel.UPDATES_CELLS else 0
         return 1 + 2 * active_agents + 4 * cells
 
-    def _is_idle(self) -> bool:
+    def is_idle(self) -> bool:
         return not self._world.outline.world.events and not self._active_agents()
 
     def _pass_time(self, remaining: int, is_endless: bool, condition: Condition | None) -> int:

@@ -1,7 +1,8 @@
 """Chooses between CPython and machine code for each call into the engine. Both give the same result."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from flatlang.base.cgroups import cores
@@ -72,6 +73,20 @@ class Tiers:
         self.held.clear()
         self._entries.clear()
         self._spent.clear()
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Around the visit of other code, while machine code or a fast path is in the middle of a job."""
+        before, held = (self.definitions, self._machine, dict(self._entries)), dict(self.held)
+        functions = {name: self._names[name] for name in self.definitions}
+        try:
+            yield
+        finally:
+            self.forget()
+            self.definitions, self._machine, self._entries = before
+            self._names.update(functions)
+            self.held.update(held)
+            self.rebind()
 
     def rebind(self) -> None:
         if self._machine:

@@ -71,8 +71,8 @@ def scene_of(world: World, box: Box, step: int) -> Scene:
     return colored(sketch, scales_of([sketch]))
 
 
-def scales_of(sketches: Iterable[Sketch]) -> Scales:
-    scales: Scales = {}
+def scales_of(sketches: Iterable[Sketch], earlier: Scales | None = None) -> Scales:
+    scales = dict(earlier or {})
     for _, values, _, scaled in (layer for sketch in sketches for layer in sketch.layers):
         if scaled:
             low, high = scales.get(scaled.key, (scaled.default, scaled.default))

@@ -22,7 +22,7 @@ from flatlang.plots.curves import lines_among, outlined, panels
 from flatlang.recording.encoding import Encoder
 from flatlang.recording.recorder import Recorder
 from flatlang.recording.stills import LONGEST_VALUE, Still, still_of
-from flatlang.runtime.console import Curve
+from flatlang.runtime.console import Console
 from flatlang.session.state import Session
 from flatlang.syntax.highlighting import FlatLexer
 
@@ -74,23 +74,19 @@ class Page:
 
     def _html(self, stills: list[Still], reels: list[tuple[int, str]]) -> bytes:
         box = reduce(Box.joined, (still.extent for still in stills))
-        console, interval = self._session.console, self.recorder.interval
-        curves = lines_among(console.curves())
+        interval = self.recorder.interval
         data = {
-            "bounds": {"left": str(box.left), "top": str(box.top), "width": box.width, "height": box.height},
+            "bounds": bounds_of(box),
             "fps": self._fps or min(max(len(stills) // USUAL_SECONDS, SLOWEST), FASTEST),
             "ticks": [still.tick for still in stills],
             "reels": reels,
-            "plots": _plots(curves),
-            "results": [
-                (name, report.text[:LONGEST_VALUE]) for name, report in console.reports.items() if name not in curves
-            ],
+            **reports_of(self._session.console, POINTS),
         }
         script = self._script[:LONGEST_SCRIPT] + "\n# ..." * (len(self._script) > LONGEST_SCRIPT)
         page = Template(_read("page.html")).substitute(
             title=escape(self._title),
             pace=f"A frame for every {interval:,} ticks or commands" if interval > 1 else "",
-            style=_read("vendor/libraries.css") + _read("viewer.css"),
+            style="".join(map(_read, ["vendor/libraries.css", "viewer.css", "replay.css"])),
             script=highlight(script, FlatLexer(), HtmlFormatter(nowrap=True)),
             data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
             modules=json.dumps({"imports": _modules("replay.js")}),
@@ -99,11 +95,19 @@ class Page:
         return page.encode(errors="replace")
 
 
-def _plots(curves: dict[str, Curve]) -> list[list[dict[str, Any]]]:
-    return [
-        [vars(outlined(curves[name], max(POINTS // len(curves), 100))) | {"name": name} for name in panel]
+def bounds_of(box: Box) -> dict[str, object]:
+    return {"left": str(box.left), "top": str(box.top), "width": box.width, "height": box.height}
+
+
+def reports_of(console: Console, points: int) -> dict[str, Any]:
+    """The curves of each plot, with about so many points in all, and the last value of any other report."""
+    curves = lines_among(console.curves())
+    plots = [
+        [vars(outlined(curves[name], max(points // len(curves), 100))) | {"name": name} for name in panel]
         for panel in panels(curves)
     ]
+    results = [(name, report.text[:LONGEST_VALUE]) for name, report in console.reports.items() if name not in curves]
+    return {"plots": plots, "results": results}
 
 
 def _read(name: str) -> str:

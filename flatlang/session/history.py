@@ -235,7 +235,7 @@ class History:
                 with self._session.explaining():
                     self._take_on(stage)
                     try:
-                        value = self._world.kernel.main()
+                        value = self._world.kernel.main() if stage.runs else None
                     finally:
                         if stage.edits_lists:
                             self._checkpoints.lists_changed()

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import CodeType
 
 from flatlang.analysis import effects
+from flatlang.analysis.streams import makes_reports
 from flatlang.base.diagnostics import CheckError, FlatError, Source
 from flatlang.check.checker import Program, check
 from flatlang.check.modules import Declarations, Folder, Module
@@ -17,6 +18,7 @@ from flatlang.compile.outlining import edits_anything
 from flatlang.engine.layout import outline_constants
 from flatlang.engine.migration import reshapes
 from flatlang.language.code import Code
+from flatlang.language.ir import reachable
 from flatlang.language.primitives import Changes
 from flatlang.language.types import Type, kinds_in
 from flatlang.syntax import tree
@@ -35,6 +37,7 @@ class EntryStage:
     script: Script
     earlier: Script
     afresh: bool = False  # the earlier kinds of agent are gone
+    runs: bool = True  # otherwise the world only takes on its declarations
 
     @property
     def reshapes(self) -> bool:
@@ -62,15 +65,19 @@ class EntryStage:
         program = self.script.program
         before, after = self.earlier.program.declarations.script, program.declarations.script
         declares = (after.declarations, after.uses) != (before.declarations, before.uses)
-        return not (declares or self.changes_world or program.functions[0].effects.keys() - READING or program.reports)
+        main = program.functions[0]
+        return not (declares or self.changes_world or main.effects.keys() - READING or makes_reports(reachable(main)))
 
 
-def stages_of(source: Source, folder: Folder | None, earlier: Script) -> list[EntryStage]:
-    """A file that makes a world of its own leaves the earlier kinds of agent behind, and whatever else it must."""
+def stages_of(source: Source, folder: Folder | None, earlier: Script, home: Path = Path()) -> list[EntryStage]:
+    """A file that makes a world of its own leaves the earlier kinds of agent behind, and whatever else it must.
+
+    Only a file has a `folder`. For any other entry, `use` looks in `home`.
+    """
     nodes = parse(source)
 
     def stage(nodes: list[tree.Stmt], earlier: Script, declared: Declarations, afresh: bool = False) -> EntryStage:
-        return next_stage(check(source, nodes, declared, folder or Path(), live=True), earlier, afresh)
+        return next_stage(check(source, nodes, declared, folder or home, live=True), earlier, afresh)
 
     if not any(isinstance(node, tree.WorldDecl) for node in nodes):
         found: list[EntryStage] = []

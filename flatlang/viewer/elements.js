@@ -5,3 +5,5 @@ export function element(tag, properties = {}, ...children) {
   made.append(...children);
   return made;
 }
+
+export const byId = (id) => document.getElementById(id);

@@ -76,6 +76,18 @@ export function kindsOf(frame) {
   return [...frame.tables].filter(([name]) => !name.startsWith("#"));
 }
 
+/** The row and column of a place. They may be outside the frame. */
+export function blockOf(frame, [x, y]) {
+  return [frame.top - y, x + (frame.hex ? y >> 1n : 0n) - frame.left].map((cells) =>
+    Math.floor(Number(cells) / Number(frame.step))
+  );
+}
+
+/** Takes `bounds` as JSON has them. */
+export function exactBounds(bounds) {
+  return { ...bounds, left: BigInt(bounds.left), top: BigInt(bounds.top) };
+}
+
 /** The x and y of a block's top left cell. On hex, a frame's columns are staggered. */
 export function placeOf(frame, row, column) {
   const y = frame.top - BigInt(row) * frame.step;

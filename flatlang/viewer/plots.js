@@ -29,6 +29,7 @@ export class Plot {
   #plot;
   #readings;
   #tick = 0;
+  #ending = new AbortController();
   #cursor = element("div", { className: "cursor" });
 
   /** A curve has a `name`, `ticks` and `values`. A press or a drag calls `seek` with its tick. */
@@ -74,8 +75,15 @@ export class Plot {
     for (const name of ["pointerdown", "pointermove"]) {
       this.#plot.over.addEventListener(name, (event) => event.buttons && seek(this.#plot.posToVal(event.offsetX, "x")));
     }
-    new ResizeObserver(() => this.#plot.setSize({ width: figure.clientWidth, height: HEIGHT })).observe(figure);
-    DARK_SCHEME.addEventListener("change", () => this.#plot.redraw());
+    const { signal } = this.#ending;
+    const observer = new ResizeObserver(() => this.#plot.setSize({ width: figure.clientWidth, height: HEIGHT }));
+    observer.observe(figure);
+    DARK_SCHEME.addEventListener("change", () => this.#plot.redraw(), { signal });
+    signal.addEventListener("abort", () => (observer.disconnect(), this.#plot.destroy(), figure.remove()));
+  }
+
+  remove() {
+    this.#ending.abort();
   }
 
   /** The same curves, as they now are. The axis reaches at least over the ticks of `span`. */

@@ -1,11 +1,11 @@
 // Starts `page.html`: it plays the frames that the page holds.
 
+import { byId } from "./elements.js";
+import { exactBounds } from "./frames.js";
 import { inspection, section } from "./inspector.js";
 import { Plot } from "./plots.js";
 import { Reels } from "./reels.js";
 import { WorldView } from "./world_view.js";
-
-const byId = (id) => document.getElementById(id);
 
 class Player {
   #number = 0; // of the frame that is wanted
@@ -14,7 +14,7 @@ class Player {
 
   constructor({ bounds, fps, ticks, reels, plots, results }) {
     Object.assign(this, { fps, ticks, last: ticks.length - 1, reels: new Reels(reels) });
-    this.bounds = { ...bounds, left: BigInt(bounds.left), top: BigInt(bounds.top) };
+    this.bounds = exactBounds(bounds);
     this.view = new WorldView(byId("world"));
     this.view.addEventListener(
       "paint",

@@ -2,22 +2,29 @@
 
 import { HEX_PITCH, Layout, Painter } from "./painting.js";
 
-const LARGEST_CELL = 200, LARGEST_FITTED_CELL = 64, FARTHEST_OUT = 1 / 4, MARGIN = 12;
+const LARGEST_CELL = 200, LARGEST_FITTED_CELL = 64, FARTHEST_OUT = 1 / 4, MARGIN = 12, CLICK_PIXELS = 5;
 const KEY_ZOOM = 1.5, KEY_PAN = 60;
 const PAN_KEYS = { w: [0, 1], a: [1, 0], s: [0, -1], d: [-1, 0] };
 const ARROW_KEYS = { ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0] };
 
-/** It sends "paint" when `frame` or `picked` may have changed. */
+/**
+ * It sends "paint" when `frame` or `picked` may have changed, and "choose" at a click on `picked`.
+ * While `isBrush`, a drag sends "stroke" with its blocks as the `detail`, and only another button pans.
+ */
 export class WorldView extends EventTarget {
   frame = null;
   /** The row and column of the frame that are under the pointer, or null. */
   picked = null;
+  /** Gives the row and column of a frame to ring, if any. */
+  ringed = () => null;
+  isBrush = false;
   #canvas;
   #painter = new Painter();
   #bounds;
   #camera = null; // once the user has moved it: the canvas's x and y of the bounds' corner, and a cell's width
   #pointer = null;
   #pressed = new Map();
+  #dragged = 0; // pixels, since the press
   #isDue = false;
 
   constructor(canvas) {
@@ -27,15 +34,18 @@ export class WorldView extends EventTarget {
     canvas.addEventListener("pointerdown", (event) => {
       canvas.setPointerCapture(event.pointerId);
       this.#pressed.set(event.pointerId, [event.offsetX, event.offsetY]);
+      this.#dragged = 0;
       this.#pointAt([event.offsetX, event.offsetY]);
+      if (this.#isStroke(event)) this.#stroke(this.#pointer, this.#pointer);
     });
+    canvas.addEventListener("click", () => this.isBrush || this.#dragged > CLICK_PIXELS || this.choose());
     canvas.addEventListener("pointermove", (event) => this.#drag(event));
     for (const name of ["pointerup", "pointercancel"]) {
       canvas.addEventListener(name, (event) => this.#pressed.delete(event.pointerId));
     }
     // A finger has no hover, so its cell stays picked.
     canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#pointAt(null));
-    canvas.addEventListener("dblclick", () => this.fit());
+    canvas.addEventListener("dblclick", () => this.isBrush || this.fit());
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
@@ -53,22 +63,38 @@ export class WorldView extends EventTarget {
     this.#paint();
   }
 
+  clear() {
+    this.frame = this.picked = this.#camera = null;
+    this.#canvas.width = 0;
+  }
+
+  /** Does what a click does, where the pointer or the keys have picked. */
+  choose() {
+    if (!this.frame || !this.#pointer) return;
+    this.picked = this.#layout().blockAt(...this.#pointer);
+    if (this.isBrush) this.#stroke(this.#pointer, this.#pointer);
+    else this.dispatchEvent(new Event("choose"));
+    this.repaint();
+  }
+
   fit() {
     this.#camera = null;
-    this.#paintSoon();
+    this.repaint();
   }
 
   pan(across, down) {
+    if (!this.frame) return;
     const { x, y, cell } = this.#camera ?? this.#fitted();
     this.#camera = { x: x + across, y: y + down, cell };
-    this.#paintSoon();
+    this.repaint();
   }
 
   zoom(factor, [aboutX, aboutY] = this.#middle) {
+    if (!this.frame) return;
     const { x, y, cell } = this.#camera ?? this.#fitted();
     const wanted = Math.min(Math.max(cell * factor, this.#fitted().cell * FARTHEST_OUT), LARGEST_CELL);
     this.#camera = { x: aboutX + (x - aboutX) * wanted / cell, y: aboutY + (y - aboutY) * wanted / cell, cell: wanted };
-    this.#paintSoon();
+    this.repaint();
   }
 
   /** Gives whether the key is one of its own. */
@@ -109,7 +135,7 @@ export class WorldView extends EventTarget {
 
   #pointAt(pointer) {
     this.#pointer = pointer;
-    this.#paintSoon();
+    this.repaint();
   }
 
   #movePick(across, down) {
@@ -122,7 +148,10 @@ export class WorldView extends EventTarget {
 
   #drag(event) {
     const now = [event.offsetX, event.offsetY], before = this.#pressed.get(event.pointerId);
-    if (before) {
+    if (before && this.#isStroke(event)) {
+      this.#stroke(before, now);
+      this.#pressed.set(event.pointerId, now);
+    } else if (before && (this.#dragged += Math.hypot(now[0] - before[0], now[1] - before[1])) > CLICK_PIXELS / 2) {
       const other = [...this.#pressed].find(([id]) => id !== event.pointerId)?.[1];
       const reach = ([x, y]) => Math.hypot(x - other[0], y - other[1]) || 1;
       if (other) this.zoom(reach(now) / reach(before), other);
@@ -132,7 +161,18 @@ export class WorldView extends EventTarget {
     this.#pointAt(now);
   }
 
-  #paintSoon() {
+  #isStroke(event) {
+    return this.isBrush && this.frame && event.buttons === 1 && this.#pressed.size === 1;
+  }
+
+  #stroke([x, y], [toX, toY]) {
+    const layout = this.#layout(), count = Math.ceil(2 * Math.hypot(toX - x, toY - y) / layout.size) || 1;
+    const at = (share) => layout.blockAt(x + (toX - x) * share, y + (toY - y) * share);
+    const detail = Array.from({ length: count + 1 }, (_, number) => at(number / count));
+    this.dispatchEvent(new CustomEvent("stroke", { detail }));
+  }
+
+  repaint() {
     if (!this.#isDue) requestAnimationFrame(() => this.#isDue && this.#paint());
     this.#isDue = true;
   }
@@ -149,6 +189,11 @@ export class WorldView extends EventTarget {
     this.picked = this.#pointer && layout.blockAt(...this.#pointer);
     for (const [strokeStyle, lineWidth] of this.picked ? [["black", 4], ["white", 2]] : []) {
       layout.traceBlock(pen, ...this.picked, 1);
+      Object.assign(pen, { strokeStyle, lineWidth }).stroke();
+    }
+    const ringed = this.ringed(this.frame);
+    for (const [strokeStyle, lineWidth] of ringed ? [["black", 5], ["#ffd23f", 2.5]] : []) {
+      layout.traceBlock(pen, ...ringed, Math.max(2, 6 - layout.size / 2));
       Object.assign(pen, { strokeStyle, lineWidth }).stroke();
     }
     this.dispatchEvent(new Event("paint"));

@@ -3,10 +3,10 @@
 import io
 import json
 import re
-import shutil
 
 import pytest
 from PIL import Image
+from support.browsers import chromium
 from support.running import script_of
 
 from flatlang.api import Interpreter
@@ -55,10 +55,8 @@ def test_a_page_drops_frames_to_keep_to_its_size(monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not installed")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""A picture of each example, which `docs/pictures/thumbnails.py` makes."""

@@ -1,0 +1,143 @@
+"""A user's jobs, in Chromium."""
+
+import io
+
+import pytest
+from PIL import Image
+from support.browsers import chromium
+
+MODEL = """\
+param gain: 1..9 = 1
+param tint: red | blue = red
+world 5 by 3:
+    cell n: int
+    cell wall: bool
+    on tick: report total = sum(p.n for p in cells)
+    on cell: here.n += gain
+    on draw: paint("#ff0000" if tint == red else "#0000ff")
+agent Robot:
+    on "L": move west
+    on "R": move east
+    on move: if there.wall: cancel
+spawn Robot at (0, 1)
+repeat 2: run 3
+print "<b>", (0, 0).n
+"""
+CELL = 64  # pixels
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def tab(browser, studio):
+    context, troubles = browser.new_context(viewport={"width": 1280, "height": 720}), []
+    page = context.new_page()
+    page.set_default_timeout(30_000)
+    page.on("pageerror", troubles.append)
+    studio.file.write_text(MODEL)
+    page.goto(studio.address)
+    page.click("#to-gallery")
+    page.click("#files :text-is('model.flat')")
+    page.wait_for_selector("#param-gain")
+    yield page
+    context.close()
+    assert troubles == []
+
+
+def press(tab, button, tick):
+    tab.click(f"#{button}")
+    tab.wait_for_selector(f'#tick:text-is("tick {tick}")')
+
+
+def prints(tab, entry, expected):
+    tab.fill("#prompt .cm-content", entry)
+    tab.keyboard.press("Enter")
+    tab.wait_for_selector(f'#printed .entry:has-text("{entry}") + .output:last-child:text-is("{expected}")')
+
+
+def write(tab, text):
+    tab.click("#editor .cm-content")
+    tab.keyboard.press("ControlOrMeta+a")
+    tab.keyboard.insert_text(text)
+
+
+def click_cell(tab, x, y):
+    box = tab.locator("#world").bounding_box()
+    tab.mouse.click(box["x"] + box["width"] / 2 + (x - 2) * CELL, box["y"] + box["height"] / 2 - (y - 1) * CELL)
+
+
+def exported(tab, format):
+    tab.click("#export")
+    with tab.expect_download() as download:
+        tab.click(f"#formats [value={format}]")
+    assert download.value.suggested_filename == f"model.{format}"
+    return download.value.path().read_bytes()
+
+
+def test_a_modeller_steps_slides_edits_and_exports(tab):
+    press(tab, "step", 1)
+    tab.get_by_label("gain, on a slider").fill("5")
+    press(tab, "step", 2)
+    press(tab, "step", 3)
+    press(tab, "back", 2)
+    prints(tab, "(0, 0).n", 6)
+    write(tab, MODEL.replace("+= gain", "*= 2"))
+    tab.keyboard.press("ControlOrMeta+Enter")
+    tab.select_option("#param-tint", "blue")
+    press(tab, "run", 6)
+    tab.wait_for_selector('#printed :text("<b> 96")')
+    tab.wait_for_selector('figcaption b:text-is("720")')
+    picture = Image.open(io.BytesIO(tab.locator("#world").screenshot())).convert("RGB")
+    assert picture.getpixel((picture.width // 2, picture.height // 2)) == (0, 0, 255)
+    assert exported(tab, "csv") == b"tick,total\n0,0\n1,15\n2,90\n3,180\n4,360\n5,720\n"
+    assert Image.open(io.BytesIO(exported(tab, "gif"))).n_frames == 2  # red, then blue
+    assert b'"ticks":[0,1,2,3,4,5,6]' in exported(tab, "html")
+    assert Image.open(io.BytesIO(exported(tab, "png"))).format == "PNG"
+
+
+def test_a_pupil_inspects_paints_and_drives(tab):
+    click_cell(tab, 0, 1)
+    tab.wait_for_selector('#inspector h3:text-is("Robot 1")')
+    tab.click("label:text-is('Paint')")
+    tab.get_by_label("Field to paint").select_option("wall")
+    click_cell(tab, 3, 1)
+    tab.click("label:text-is('Drive')")
+    for _ in range(4):
+        tab.press("#world", "ArrowRight")
+    prints(tab, "first(Robot).here", "(2, 1)")
+    tab.wait_for_selector('#inspector h3:text-is("Cell (2, 1)")')
+    tab.press("#world", "Backspace")
+    tab.press("#world", "ArrowLeft")
+    prints(tab, "first(Robot).x", 1)
+
+
+def test_mistakes_are_marked_words_completed_and_an_endless_loop_stopped(tab):
+    write(tab, 'let sheep = "🐑🐑"; print shepe\n')
+    tab.wait_for_selector('.cm-lintRange-error:text-is("shepe")')
+    assert "did you mean sheep?" in tab.inner_text("#verdict")
+    assert tab.inner_text("#editor .token-text") == '"🐑🐑"'
+    write(tab, "let going = true\nwhile goi")
+    tab.keyboard.type("n")
+    tab.click('.cm-tooltip-autocomplete li:has-text("going")', delay=100)
+    tab.keyboard.type(": pass")
+    tab.keyboard.press("ControlOrMeta+Enter")
+    tab.click('#run:has-text("Stop")')
+    tab.wait_for_selector('#status:text-is("stopped")')
+    prints(tab, "going", "true")
+
+
+def test_no_text_is_lost(tab, studio):
+    write(tab, "print 1\n")
+    studio.file.write_text("print 2\n")
+    tab.reload()
+    tab.wait_for_selector("#changed")
+    assert tab.inner_text("#editor .cm-content").strip() == "print 1"
+    for answer, stored in ("Cancel", "print 2\n"), ("Replace the file", "print 1\n"):
+        tab.keyboard.press("ControlOrMeta+s")
+        tab.click(f"#conflict :text-is('{answer}')")
+        tab.wait_for_selector("#unsaved", state="visible" if answer == "Cancel" else "hidden")
+        assert studio.file.read_text() == stored
