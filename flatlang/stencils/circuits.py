@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from flatlang.stencils.values import Refusal
@@ -150,6 +151,12 @@ class Cases(NamedTuple):
     places: tuple[int, ...]  # the inputs that it may depend on
 
 
+class Split(NamedTuple):
+    gates: int
+    parts: list[Cases]
+    joined: Callable[..., Wire]  # from the parts' wires
+
+
 class Table:
     """Makes gates for any function of these inputs, by splitting it on one input after another."""
 
@@ -164,29 +171,40 @@ class Table:
         others = tuple(each for each in cases.places if each != place)
         return Cases(ones | ones << (1 << place), zeros | zeros << (1 << place), others)
 
-    def _split(self, cases: Cases, place: int) -> tuple[str, list[Cases]]:
+    def _splits(self, cases: Cases, place: int) -> Iterator[Split]:
         on, off = self._given(cases, place, 1), self._given(cases, place, 0)
+        circuit, test = self._circuit, self._inputs[place]
         if not (on.ones & off.zeros or on.zeros & off.ones):
-            return "same", [Cases(on.ones | off.ones, on.zeros | off.zeros, on.places)]
+            yield Split(0, [Cases(on.ones | off.ones, on.zeros | off.zeros, on.places)], lambda same: same)
+            return
         if all(on[:2] + off[:2]) and not (on.ones & off.ones or on.zeros & off.zeros):
-            return "opposite", [Cases(on.zeros | off.ones, on.ones | off.zeros, on.places)]
-        return "select", [on, off]
+            opposite = Cases(on.zeros | off.ones, on.ones | off.zeros, on.places)
+            yield Split(1, [opposite], partial(circuit.differ, test))
+            return
+        yield Split((0, 1, 3)[all(on[:2]) + all(off[:2])], [on, off], partial(circuit.select, test))
+        # It may hold only where this input is the same as another, or only where it is not.
+        for other, is_same in product(on.places, (False, True)):
+            where = self._where_off[place] ^ self._where_off[other] ^ -is_same
+            if not cases.ones & ~where:
+                rest = next(self._splits(cases._replace(zeros=cases.zeros & where), place)).parts
+                yield Split(2, rest, partial(self._if_differ, ~test if is_same else test, self._inputs[other]))
 
-    def _cheapest(self, cases: Cases) -> tuple[int, int]:
-        """About how many gates it takes, and the input to split on."""
+    def _if_differ(self, a: Wire, b: Wire, wire: Wire) -> Wire:
+        return self._circuit.both(self._circuit.differ(a, b), wire)
+
+    def _cheapest(self, cases: Cases) -> Split:
+        """Its count of gates takes in its parts'."""
         if not (cases.ones and cases.zeros):
-            return (0, 0)
-        costs = []
-        for place in cases.places:
-            form, parts = self._split(cases, place)
-            wired = sum(bool(part.ones and part.zeros) for part in parts)
-            costs.append((sum(self._best(part)[0] for part in parts) + wired * (form != "same"), place))
-        return min(costs)
+            return Split(0, [], lambda: ON if cases.ones else OFF)
+        if len(self._inputs) > FEW_INPUTS:
+            return next(self._splits(cases, cases.places[-1]))
+        splits = [
+            split._replace(gates=split.gates + sum(self._best(part).gates for part in split.parts))
+            for place in cases.places
+            for split in self._splits(cases, place)
+        ]
+        return min(splits, key=lambda split: split.gates)
 
     def _made(self, cases: Cases) -> Wire:
-        if not (cases.ones and cases.zeros):
-            return ON if cases.ones else OFF
-        place = self._best(cases)[1] if len(self._inputs) <= FEW_INPUTS else cases.places[-1]
-        form, parts = self._split(cases, place)
-        wires = list(map(self.wire, parts))
-        return self._circuit.select(self._inputs[place], ~wires[0] if form == "opposite" else wires[0], wires[-1])
+        split = self._best(cases)
+        return split.joined(*map(self.wire, split.parts))
