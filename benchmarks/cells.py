@@ -1,4 +1,4 @@
-"""`on cell`: Life against bgolly, and three other rules against NumPy."""
+"""`on cell`: soups against C and bgolly, three rules against NumPy, and two threads against one."""
 
 import io
 import shutil
@@ -10,7 +10,8 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 
-from benchmarks.measure import FLATLANG, Result, Side, Unavailable, process, row, scratch
+from benchmarks.hashing import timed
+from benchmarks.measure import Result, Side, Unavailable, compiled, row, scratch
 from flatlang.api import Interpreter
 from flatlang.golly.rle import rle_text
 from flatlang.session.preparing import prepare
@@ -26,7 +27,12 @@ OWN_LIFE = """world from read_pattern(), wrap:
         here.live = n == 3 or (here.live and n == 2)
 """
 STANDARD_LIFE = 'use life\nworld from read_pattern(), wrap follows life("B3/S23")\n'
-SPARSE_LIFE = 'use life\nworld unbounded from read_pattern() follows life("B3/S23")\n'
+OPEN_PLANE = 'use {0}\nworld unbounded from read_pattern() follows {0}("{1}")\n'
+FAMILIES = [
+    ("Life", "life", "B3/S23", "QuickLife", SIDE, 10 * TICKS),
+    ("Generations", "life_generations", "345/2/4", "Generations", 256, 200),
+    ("Larger than Life", "larger_than_life", "R5,C0,M1,S34..58,B34..45,NM", "Larger than Life", 512, TICKS),
+]
 WIREWORLD = """world from read_pattern(), wrap:
     cell state: empty | head | tail | wire
     on cell:
@@ -53,47 +59,72 @@ def soup(shares: list[float]) -> Grid:
     return numpy.random.default_rng(1).choice(len(shares), (SIDE, SIDE), p=shares).astype(numpy.uint8)
 
 
-def stepping(world: str, start: Grid, ticks: int, answer: str, **params: object) -> Side:
-    """The time of the ticks alone. A first round has made the machine code."""
+def stepping(world: str, start: Grid, ticks: int, answer: str, threads: int | None = None, **params: object) -> Side:
+    """The time of the ticks alone: CPU time on one thread, or wall time on so many. A first round has compiled them."""
+    clock = time.perf_counter if threads else time.process_time
     source = f"{world}print 0\nrun {ticks}\nprint 0\nprint {answer}\n"
     script, times = prepare(source_of(source, "cells.flat"), Path()), []
 
     class Stopwatch(io.StringIO):
         def write(self, text: str) -> int:
-            times.append(time.perf_counter())
+            times.append(clock())
             return super().write(text)
 
     for _ in range(2):
         output = Stopwatch()
-        Interpreter(input=rle_text(start), output=output, params=params).run(script)
+        Interpreter(input=rle_text(start), output=output, params=params, threads=threads or 1).run(script)
     return Side(times[-2] - times[-3], int(output.getvalue().split()[-1]))
 
 
 def numpy_side(step: Callable[[Grid], Grid], state: Grid, ticks: int, answer: Callable[[Grid], Any]) -> Side:
-    started = time.perf_counter()
+    started = time.process_time()
     for _ in range(ticks):
         state = step(state)
-    return Side(time.perf_counter() - started, int(answer(state)))
+    return Side(time.process_time() - started, int(answer(state)))
+
+
+def beyond_reading(command: Callable[[int], list[object]], ticks: int) -> Side:
+    """The CPU time of a run, less that of no ticks. The answer is the last number printed."""
+    whole, reading = timed(command(ticks)), timed(command(0))
+    return Side(whole.seconds - reading.seconds, int(str(whole.answer).split()[-1].replace(",", "")))
+
+
+def golly_side(start: Grid, rule: str, ticks: int, algorithm: str = "QuickLife") -> Side:
+    if not shutil.which("bgolly"):
+        raise Unavailable("bgolly")
+    pattern = scratch("soup.rle", rle_text(start, rule))
+    return beyond_reading(lambda count: ["bgolly", "-a", algorithm, "-m", count, "-i", ticks, pattern], ticks)
 
 
 @row
-def life() -> list[Result]:
-    if not shutil.which("bgolly"):
-        raise Unavailable("bgolly")
+def dense_life() -> list[Result]:
     start, results = soup([0.5, 0.5]), []
-    pattern = scratch("soup.rle", rle_text(start, f"B3/S23:T{SIDE},{SIDE}"))
-    whole, reading = (process(["bgolly", "-q", "-q", "-m", ticks, pattern], repeats=3) for ticks in (TICKS, 0))
-    counts = str(process(["bgolly", "-m", TICKS, pattern]).answer)
-    whole.answer = int(counts.split()[-1].replace(",", ""))
-    steps = Side(whole.seconds - reading.seconds, whole.answer)
-    for name, world in (("as the user's own `on cell`", OWN_LIFE), ("by the standard rule", STANDARD_LIFE)):
-        script = scratch("life.flat", f"{world}run {TICKS}\nprint count(marked)\n")
-        ours = process([*FLATLANG, "run", script], pattern, repeats=4)
-        ours.answer = int(str(ours.answer))
-        results.append(Result(f"Life {name}, whole process", ours, "bgolly", whole, 2))
-        results.append(
-            Result(f"Life {name}, stepping", stepping(world, start, TICKS, "count(marked)"), "bgolly", steps, 4)
-        )
+    rows = scratch("soup.txt", "".join("".join(".#"[live] for live in line) + "\n" for line in start))
+    for name, world, ticks in (("the standard rule", STANDARD_LIFE, TICKS), ("the user's own", OWN_LIFE, 10 * TICKS)):
+        command = ["sh", "-c", 'exec "$0" "$2" < "$1"', compiled("life_bits"), rows]
+        rival = beyond_reading(lambda count, command=command: [*command, count], ticks)  # type: ignore[misc]
+        ours = stepping(world, start, ticks, "count(marked)")
+        results.append(Result(f"Life on a torus by {name}, {ticks:,} ticks", ours, "life_bits.c", rival, 1))
+    return results
+
+
+@row
+def open_soups() -> list[Result]:
+    results = []
+    for name, family, rule, algorithm, side, ticks in FAMILIES:
+        start = soup([0.5, 0.5])[:side, :side]
+        ours = stepping(OPEN_PLANE.format(family, rule), start, ticks, "count(marked)")
+        work = f"{name} on the open plane, {side} by {side}, {ticks:,} ticks"
+        results.append(Result(work, ours, "bgolly", golly_side(start, rule, ticks, algorithm), 2))
+    return results
+
+
+@row
+def two_threads() -> list[Result]:
+    start, results = soup([0.5, 0.5]), []
+    for name, world, ticks in (("Life", OWN_LIFE, 10 * TICKS), ("forest fire", FOREST_FIRE, TICKS)):
+        two, one = (stepping(world, start, ticks, "count(marked)", threads) for threads in (2, 1))
+        results.append(Result(f"{name} on a torus, two threads", two, "one thread", one, 1.6))
     return results
 
 
@@ -112,7 +143,7 @@ def wireworld() -> list[Result]:
     start = soup([0.4, 0.02, 0.02, 0.56])
     ours = stepping(WIREWORLD, start, TICKS, "count(p.state == head for p in cells)")
     rival = numpy_side(wireworld_step, start, TICKS, lambda grid: (grid == 1).sum())
-    return [Result("Wireworld, 1024 by 1024, stepping", ours, "NumPy", rival, 4)]
+    return [Result("Wireworld, 1024 by 1024", ours, "NumPy", rival, 4)]
 
 
 def fire_step(growth: float, lightning: float) -> Callable[[Grid], Grid]:
@@ -137,7 +168,7 @@ def forest_fire() -> list[Result]:
     rival = numpy_side(fire_step(0.01, 0.00001), start, TICKS, lambda grid: 0)
     ours.answer = stepping(FOREST_FIRE, start, 50, trees, growth=1.0, lightning=0.0).answer
     rival.answer = numpy_side(fire_step(1.0, 0.0), start, 50, lambda grid: (grid == 1).sum()).answer
-    return [Result("forest fire, 1024 by 1024, stepping", ours, "NumPy", rival, 4)]
+    return [Result("forest fire, 1024 by 1024", ours, "NumPy", rival, 4)]
 
 
 STEPS = numpy.array([(y << 32) + x for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
@@ -155,6 +186,6 @@ def sparse_life_step(live: Grid) -> Grid:
 @row
 def sparse_life() -> list[Result]:
     ys, xs = numpy.nonzero(ACORN)
-    ours = stepping(SPARSE_LIFE, ACORN, ACORN_TICKS, "count(marked)")
+    ours = stepping(OPEN_PLANE.format("life", "B3/S23"), ACORN, ACORN_TICKS, "count(marked)")
     rival = numpy_side(sparse_life_step, (ys << 32) + xs, ACORN_TICKS, len)
-    return [Result("the acorn, unbounded, 5,206 ticks, stepping", ours, "NumPy", rival, 4)]
+    return [Result("the acorn, unbounded, 5,206 ticks", ours, "NumPy", rival, 4)]

@@ -8,7 +8,7 @@ MOST_THREADS = 32
 
 # ---- Words of the crew, each group in a cache line of its own
 OFFER = 0  # the first job left, one past the last, and how many threads may take part
-DONE, LATE = 16, 17  # jobs that the others have finished; whether they have kept the asker waiting
+DONE, LATE = 16, 17  # jobs that the others have finished; the naps that the asker has had to take
 JOB, CONTEXT = 32, 33
 NEVER_FREE = 34  # a lock, to nap on
 ASLEEP, LOCKS = 48, 48 + MOST_THREADS  # one for each thread
@@ -19,8 +19,9 @@ MOST_JOBS = 2**24 - 1
 # Looks for more work before a thread sleeps, and at the last job before the asker naps: each about 100 microseconds.
 SPINS = 200_000
 NAP_MICROSECONDS, NAPS = 100, 8
-# A thread that keeps the asker waiting for longer has lost its core. On a busy machine it does best to stay away.
-REST_MICROSECONDS = 30_000
+# A thread that keeps the asker waiting for longer has lost its core. On a busy machine it does best to stay away,
+# so it rests for this long for each nap.
+REST_MICROSECONDS = 5000
 
 
 def _word(index: int) -> str:
@@ -70,6 +71,7 @@ start:
   store ptr %function, {_word(JOB)}
   store ptr %context, {_word(CONTEXT)}
   store atomic i64 0, {_word(DONE)} monotonic, align 8
+  store atomic i64 0, {_word(LATE)} monotonic, align 8
   %end = shl i64 %count, {END_SHIFT}
   %offer = or i64 %end, %threads
   store atomic i64 %offer, {_word(OFFER)} release, align 8
@@ -108,8 +110,7 @@ again:
   %is_soon = icmp ult i64 %looks, {SPINS}
   br i1 %is_soon, label %wait, label %doze
 doze:
-  %is_late = icmp ugt i64 %looks, {SPINS + NAPS}
-  %late = zext i1 %is_late to i64
+  %late = sub i64 %looks, {SPINS}
   store atomic i64 %late, {_word(LATE)} monotonic, align 8
   call void @nap(i64 {NAP_MICROSECONDS})
   br label %wait
@@ -135,11 +136,11 @@ work:
   call fastcc {{}} %function(ptr %context, i64 %job, i64 %thread)
   %late = load atomic i64, {_word(LATE)} monotonic, align 8
   atomicrmw add {_word(DONE)}, i64 1 release
-  %is_late = icmp ne i64 %late, 0
+  %is_late = icmp ugt i64 %late, {NAPS}
   br i1 %is_late, label %rest, label %take
 rest:
-  call void @nap(i64 {REST_MICROSECONDS})
-  store atomic i64 0, {_word(LATE)} monotonic, align 8
+  %rest.long = mul i64 %late, {REST_MICROSECONDS}
+  call void @nap(i64 %rest.long)
   br label %take
 idle:
   %more = add i64 %looks, 1

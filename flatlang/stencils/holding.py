@@ -23,7 +23,7 @@ LEAST_TICKS = 24
 # How much faster vector rows are than the plain engine. They, unlike a circuit, suit a variable that keeps changing.
 ROWS_GAIN = 100
 # Rows in a slab, for each word of its span. Higher ones step faster, and lower ones skip more.
-ROWS_FOR_A_WORD = 32
+ROWS_FOR_A_WORD, MOST_ROWS = 32, 256
 GROWING_BUFFERS = ("slabs", "slab_words", "slab_queue")
 
 
@@ -87,7 +87,7 @@ class BitSlices(FastPath):
             exec(rule.module, world.names)
             kernel.SLAB_SPAN, kernel.SLAB_PLANES, kernel.MARGIN_BITS = rule.span, rule.planes * rule.span, rule.margin
             kernel.SLAB_REACH, kernel.SLAB_STRIDE, kernel.SLAB_MARGIN = rule.reach, rule.stride, margin
-            kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = rule.columns, ROWS_FOR_A_WORD * rule.span
+            kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = rule.columns, min(ROWS_FOR_A_WORD * rule.span, MOST_ROWS)
             kernel.SHEET_WORDS = kernel.SLAB_PLANES * SHEET_PITCH
             world.tiers.definitions = world.tiers.definitions | rule.definitions
             world.tiers.forget()

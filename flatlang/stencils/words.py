@@ -19,7 +19,7 @@ from flatlang.stencils.values import Refusal
 
 MOST_GATES = 2000
 # A row of several words needs shifts only at its ends, which cost as much as this share of a word.
-WIDEST_SPAN, MOST_GATES_SPANNED, SHIFTS_IN_WORDS = 9, 400, 0.3
+WIDEST_SPAN, MOST_GATES_SPANNED, SHIFTS_IN_WORDS = 17, 500, 0.3
 # The least ticks in a stride, by the rule's reach. A longer one needs wider margins, and an even one skips blinkers.
 STRIDES = (4, 4, 2, 2, 2, 1, 1, 1, 1)
 WORD_BITS = 64
