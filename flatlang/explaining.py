@@ -9,8 +9,10 @@ from typing import NamedTuple
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Span
 from flatlang.compile.compiler import Script
+from flatlang.compile.outlining import is_asked_of_host
 from flatlang.engine.world import Declared, Shape, World
 from flatlang.language import ir
+from flatlang.language.primitives import PRIMITIVES
 from flatlang.language.values import family_of
 from flatlang.pictures import easel
 from flatlang.runtime.recursion import deep_recursion
@@ -22,11 +24,13 @@ class Path(NamedTuple):
     handler: ir.Function
     taken: str
     missed: dict[str, tuple[Span, str]]  # what keeps it off each faster one
+    requests: list[Span]  # where its machine code may call on CPython
 
 
 def paths(script: Script) -> Iterator[Path]:
     interpreter = Interpreter()
     world = interpreter.world
+    interpreter.console.use(script.program.forms)
     world.load(script.code)
     _stand_in_for_making(world)
     explained = {path.title: path.explain() for path in reversed(interpreter.runner.paths)}
@@ -35,9 +39,25 @@ def paths(script: Script) -> Iterator[Path]:
         missed: dict[str, tuple[Span, str]] = {title: obstacle for title, obstacle in fast.items() if obstacle}
         taken = [title for title in fast if title not in missed]
         if not taken and (untranslated := _native_obstacle(script, world, function)):
-            yield Path(function, CPYTHON, {NATIVE: untranslated})
+            yield Path(function, CPYTHON, {NATIVE: untranslated}, [])
         else:
-            yield Path(function, ", or ".join(taken) or NATIVE, missed)
+            yield Path(function, ", or ".join(taken) or NATIVE, missed, [] if taken else _requests(function))
+
+
+def _requests(handler: ir.Function) -> list[Span]:
+    """The first on each line. The words of an error do not count, since they come only once."""
+    pieces = list(ir.walk_bodies(ir.reachable(handler)))
+    errors = [each for each in pieces if isinstance(each, ir.Fail) or getattr(each, "name", "") in ("fail", "mistake")]
+    in_errors, lines = set(ir.walk(errors)), dict[tuple[str, int], Span]()
+    for piece in pieces:
+        if piece not in in_errors and (is_asked_of_host(piece) or _may_ask_host(piece)):
+            lines.setdefault((piece.span.source.name, piece.span.line), piece.span)
+    return list(lines.values())
+
+
+def _may_ask_host(piece: ir.Piece) -> bool:
+    code = getattr(piece.entry.function, "__code__", None) if isinstance(piece, ir.Primitive) else None
+    return bool(code and any(name in PRIMITIVES and PRIMITIVES[name].is_hosted for name in code.co_names))
 
 
 def _stand_in_for_making(world: World) -> None:

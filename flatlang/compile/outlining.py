@@ -142,7 +142,7 @@ def turns_over_world(loop: ir.For | ir.While) -> ir.Expression | None:
     return length(source, source.span) if source and is_over_world else None
 
 
-def _is_asked_of_host(piece: ir.Piece) -> bool:
+def is_asked_of_host(piece: ir.Piece) -> bool:
     if not isinstance(piece, ir.Primitive):
         return False
     return piece.entry.is_hosted or (piece.type == TEXT and piece.name in ("joined", "stretch", "tail"))
@@ -155,11 +155,11 @@ def sure_requests(loop: ir.For | ir.While) -> int:
         innermost = [each for each in inner if effects.LOOP not in effects.effects_of(each.body)]
         return min(map(sure_requests, innermost), default=0)
     parts: list[ir.Piece] = [each.condition if isinstance(each, ir.If) else each for each in loop.body]
-    return sum(map(_is_asked_of_host, ir.walk([*parts, loop.condition] if isinstance(loop, ir.While) else parts)))
+    return sum(map(is_asked_of_host, ir.walk([*parts, loop.condition] if isinstance(loop, ir.While) else parts)))
 
 
 def is_worth_a_call(function: ir.Function, is_scripts_own: bool) -> bool:
-    if is_scripts_own and any(map(_is_asked_of_host, _with_callees(function.body))):
+    if is_scripts_own and any(map(is_asked_of_host, _with_callees(function.body))):
         return False
     if effects.LOOP in function.effects:
         return True
