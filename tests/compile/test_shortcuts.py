@@ -5,7 +5,7 @@ import random
 import pytest
 
 from flatlang import FlatError
-from tests.support.running import finished, printed
+from support.running import finished, printed
 
 WORLDS = ["5 by 4", "5 by 4, wrap", "1 by 3", "5 by 4, hex", "2 by 2, wrap"]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from flatlang.kernel.shared import RECORDS
-from tests.support.running import finished
+from support.running import finished
 
 SCRIPT = """
 world 4 by 4:

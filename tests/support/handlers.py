@@ -26,7 +26,7 @@ SHAPES = {
     "unbounded hex": "unbounded, hex",
 }
 MODES = ["walker", "walker", "crowd", "cells", "cells"]
-MAPS = ['["..1...", "0..2..", "......", "...1.."]', '["2.....", "....1.", ".0....", "......"]']
+MAPS = ['["001000", "000200", "000000", "000100"]', '["200000", "000010", "000000", "000000"]']
 # Each script variable has these values in turn. Some are equal without being the same.
 VARIABLES = {
     "n": ("int", ["2", "3", "2"]),
@@ -41,7 +41,7 @@ LEAVES = {
     "int": ["0", "1", "1", "2", "3", "(-1)", "90", "here.color", "here.color", "level", "5e18"],
     "real": ["0.5", "(-0.0)", "2.0", "(-1.25)", "here.heat"],
     "bool": ["true", "false", "here.lit"],
-    "text": ['"1"', '"2"', '"R"', '"e"', '"3 4"'],
+    "text": ['"1"', '"2"', '"1"', '"2"', '"R"', '"e"', '"3 4"'],
     "point": ["here", "here", "here", "(0, 0)", "(4, 0)", "(1, 1)", "(0, -1)"],
     "direction": ["east", "west", "northeast", "southwest"],
     "range": ["(0..1)", "(1..3)", "(0..0)"],
