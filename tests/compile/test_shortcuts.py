@@ -3,9 +3,9 @@
 import random
 
 import pytest
+from support.running import finished, printed
 
 from flatlang import FlatError
-from support.running import finished, printed
 
 WORLDS = ["5 by 4", "5 by 4, wrap", "1 by 3", "5 by 4, hex", "2 by 2, wrap"]
 

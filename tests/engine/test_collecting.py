@@ -1,9 +1,9 @@
 """A removed agent keeps its fields for as long as anything holds it, and no longer takes up memory after that."""
 
 import pytest
+from support.running import finished
 
 from flatlang.kernel.shared import RECORDS
-from support.running import finished
 
 SCRIPT = """
 world 4 by 4:

@@ -1,13 +1,16 @@
 """Every fast path against the plain engine, on handlers drawn from the registry. FUZZ_FACTOR=300 takes 20 minutes."""
 
+from copy import deepcopy
+
 import pytest
 from support.differential import compare
 from support.handlers import forms, handler_primitives
-from support.running import FACTOR
+from support.running import FACTOR, IS_LONG
 
 from flatlang.analysis import places
+from flatlang.engine.world import Shape
 from flatlang.language.primitives import PRIMITIVES, spellings_of
-from flatlang.walkers import driver
+from flatlang.walkers import driver, probing
 
 
 @pytest.mark.parametrize("first", [0, 1_000_000])
@@ -40,6 +43,33 @@ def ignore_variables(monkeypatch):
     monkeypatch.setattr(driver, "exact_form", len)
 
 
+def take_equal_for_the_same(monkeypatch):
+    monkeypatch.setattr(driver, "exact_form", deepcopy)
+
+
+def ignore_the_map(monkeypatch):
+    monkeypatch.setattr(Shape, "__eq__", lambda self, other: True)
+
+
+def probe_in_another_world(monkeypatch):
+    stand_ins = probing.Probe._stand_ins
+    monkeypatch.setattr(probing.Probe, "_stand_ins", lambda self: stand_ins(self) | {"width": 2001, "height": 2001})
+
+
+def let_counters_overflow(monkeypatch):
+    monkeypatch.setattr(probing, "WALKER_COUNT", 2**70)
+
+
+LONGER_TO_FIND = [
+    ("distance", probe_in_another_world),
+    ("cell_total", probe_in_another_world),
+    ("find", ignore_the_map),
+    ("in_order", take_equal_for_the_same),
+    ("look_up_or", take_equal_for_the_same),
+    ("add", let_counters_overflow),
+]
+
+
 def take_fixed_places_for_offsets(monkeypatch):
     monkeypatch.setattr(places.Anchoring, "obstacles", lambda self: iter(()))
 
@@ -50,10 +80,11 @@ def take_fixed_places_for_offsets(monkeypatch):
         ("formatted", forget_what_is_read("formatted")),
         ("look_up_or", ignore_variables),
         ("row_of", take_fixed_places_for_offsets),
+        *(LONGER_TO_FIND if IS_LONG else []),
     ],
 )
 def test_a_planted_fault_is_found(focus, plant, monkeypatch):
     plant(monkeypatch)
-    with pytest.raises(AssertionError, match="seed"):
+    with pytest.raises((AssertionError, ValueError), match="seed|invalid value"):
         for seed in range(1500):
             compare(seed, focus, modes=["walker"])

@@ -4,8 +4,8 @@ import base64
 import random
 
 import pytest
-from support.bgolly import GOLLY, IS_LONG, assert_agrees, golly_populations, needs_golly, opened, sample, soup
-from support.running import FACTOR
+from support.bgolly import GOLLY, assert_agrees, golly_populations, needs_golly, opened, sample, soup
+from support.running import FACTOR, IS_LONG
 
 from flatlang.base.diagnostics import FlatError
 from flatlang.golly.rule_files import SYMMETRIES

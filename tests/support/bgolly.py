@@ -1,7 +1,6 @@
 """Golly's own program, as an oracle."""
 
 import io
-import os
 import re
 import shutil
 import subprocess
@@ -13,7 +12,6 @@ import pytest
 import flatlang
 
 GOLLY = Path("/usr/share/golly")
-IS_LONG = bool(os.environ.get("LONG_TESTS"))
 ALGORITHMS = ("QuickLife", "Generations", "Larger than Life", "RuleLoader")
 
 needs_golly = pytest.mark.skipif(not (shutil.which("bgolly") and GOLLY.is_dir()), reason="Golly is not installed")

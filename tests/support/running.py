@@ -13,6 +13,7 @@ from flatlang.compile.compiler import Script
 from flatlang.session.preparing import prepare, prepare_file
 from flatlang.syntax.sources import source_of
 
+IS_LONG = bool(os.environ.get("LONG_TESTS"))
 FACTOR = int(os.environ.get("FUZZ_FACTOR", "1"))
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"

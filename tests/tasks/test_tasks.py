@@ -1,13 +1,12 @@
 """Thirty public puzzles: each script against recorded answers, and twenty against their oracles on random inputs."""
 
 import io
-import os
 import runpy
 from functools import cache
 from random import Random
 
 import pytest
-from support.running import CASES, script_of
+from support.running import CASES, IS_LONG, script_of
 
 from benchmarks.task_inputs import MAKERS
 from benchmarks.tasks import HARDER, TASKS, script_for
@@ -46,7 +45,7 @@ def test_recorded_answers(task, jit):
     inputs = [*(TASKS / task).glob("made*.in"), *(CASES / "tasks" / task).glob("published*.in")]
     assert inputs
     for path in inputs:
-        if not jit and any(map(path.match, LONG)) and not os.environ.get("LONG_TESTS"):
+        if not jit and any(map(path.match, LONG)) and not IS_LONG:
             continue
         assert answer(task, path.read_bytes(), jit) == path.with_suffix(".out").read_text(), path.name
 
@@ -61,7 +60,7 @@ def test_random_inputs(task, oracle):
 @pytest.mark.parametrize("task", HARDER)
 def test_harder_tasks(task):
     """The large input takes a search to machine code part of the way through."""
-    for name in ["made", "made_2"] if os.environ.get("LONG_TESTS") or task == "all_best_paths" else ["made"]:
+    for name in ["made", "made_2"] if IS_LONG or task == "all_best_paths" else ["made"]:
         path = TASKS / task / f"{name}.in"
         assert answer(task, path.read_bytes(), jit=True) == path.with_suffix(".out").read_text(), name
 
