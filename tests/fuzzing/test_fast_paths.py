@@ -1,14 +1,18 @@
 """Every fast path against the plain engine, on handlers drawn from the registry. FUZZ_FACTOR=300 takes 20 minutes."""
 
 from copy import deepcopy
+from itertools import islice
+from random import Random
 
 import pytest
 from support.differential import compare
-from support.handlers import forms, handler_primitives
-from support.running import FACTOR, IS_LONG
+from support.handlers import Handlers, forms, handler_primitives
+from support.running import FACTOR, IS_LONG, script_of
 
+from flatlang import CheckError
 from flatlang.analysis import places
 from flatlang.engine.world import Shape
+from flatlang.hashing.analysis import hashability
 from flatlang.language.primitives import PRIMITIVES, spellings_of
 from flatlang.walkers import driver, probing
 
@@ -22,8 +26,16 @@ def test_in_machine_code():
     assert sum(bool(compare(seed, jit=True)) for seed in range(2_000_000, 2_000_000 + 12 * FACTOR))
 
 
-def test_without_agents():
-    assert sum(bool(compare(seed, modes=["deserted"])) for seed in range(3_000_000, 3_000_000 + 12 * FACTOR))
+def is_hashable(seed):
+    try:
+        return not hashability(script_of(Handlers(Random(seed), None, ["deserted"]).script()).code).obstacle
+    except CheckError:
+        return False
+
+
+def test_hashing():
+    seeds = islice(filter(is_hashable, range(3_000_000, 3_000_000 + 200 * FACTOR)), 4 * FACTOR)
+    assert sum(bool(compare(seed, modes=["deserted"])) for seed in seeds) >= FACTOR
 
 
 def test_every_spelling_is_drawn_on():

@@ -184,7 +184,9 @@ class Handlers:
         if self.mode == "cells":
             return [
                 each.replace(
-                    "here.", "if here.color > 0: here.", "unbounded" in self.shape and self.random.random() < 0.7
+                    "here.",
+                    "if here.color > 0: here.",
+                    self.is_deserted or ("unbounded" in self.shape and self.random.random() < 0.7),
                 )
                 for each in common
             ]
