@@ -10,6 +10,7 @@ import numpy
 import pytest
 
 import flatlang
+from support.running import IS_LONG
 
 GOLLY = Path("/usr/share/golly")
 ALGORITHMS = ("QuickLife", "Generations", "Larger than Life", "RuleLoader")
