@@ -85,7 +85,7 @@ class _WriteSearch:
                 written = self._piece(piece.condition, written, exits)
                 return _met(self._block(piece.then, written, exits), self._block(piece.otherwise, written, exits))
             case ir.For() | ir.While():
-                written = self._piece(next(piece.parts()), written, exits)
+                written = self._piece(piece.parts()[0], written, exits)
                 inner: Exits = exits | {ir.Break: []}
                 turned, turns = written, _sure_turns(piece)
                 for _ in range(2 if turns > 1 else 1):

@@ -114,7 +114,8 @@ class CheckState:
             nodes: list[tree.Node] = [*module.declared()]
             if module.is_script:
                 nodes += filter(None, [self.world_node, *self.nodes])
-            values = [enum for node in nodes for enum in enums_in(node)]
+            nodes = [*{id(node): node for node in nodes}.values()]
+            values = [tuple(name.value for name in enum) for node in nodes for enum in enums_in(node)]
             if module.is_script:
                 values += [
                     each.values for variable in self.earlier.variables.values() for each in variable.type.parts()

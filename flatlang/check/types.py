@@ -1,6 +1,7 @@
 """Types as scripts write them, and making a value fit the type that its place needs."""
 
 from collections.abc import Collection, Iterator
+from typing import get_args
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import Mistake, Undeclared, UnknownType, described
@@ -27,6 +28,8 @@ NAMED_TYPES = {type.name: type for type in (INT, REAL, BOOL, TEXT, DIRECTION, PO
 ITEM_COUNTS = {"list": 1, "dict": 2, "set": 1}
 FOREIGN_TYPES = {"str": "text", "string": "text", "float": "real", "boolean": "bool", "integer": "int"}
 CONVERSIONS = {("int", "real"): "float", ("direction", "point"): "step_of"}
+# No type is written inside one of these.
+EXPRESSIONS = frozenset(get_args(tree.Expr))
 
 # What to write instead, by the type found and the type wanted.
 HINTS = {
@@ -91,15 +94,17 @@ def enum_names(node: tree.Node) -> list[tree.Name]:
     return []
 
 
-def enums_in(node: tree.Node) -> Iterator[tuple[str, ...]]:
-    """Those that the types in this code declare."""
-    for inner in node.walk():
-        waiting = [getattr(inner, "type", None), getattr(inner, "result", None)]
-        for written in filter(None, waiting):
-            if names := enum_names(written):
-                yield tuple(name.value for name in names)
-            waiting += written.indexes if isinstance(written, tree.IndexExpr) else []
-            waiting += written.items if isinstance(written, tree.TupleExpr) else []
+def enums_in(node: tree.Node) -> Iterator[list[tree.Name]]:
+    """The values of each that the types in this code declare."""
+    waiting = [getattr(node, "type", None), getattr(node, "result", None)]
+    for written in filter(None, waiting):
+        if names := enum_names(written):
+            yield names
+        waiting += written.indexes if isinstance(written, tree.IndexExpr) else []
+        waiting += written.items if isinstance(written, tree.TupleExpr) else []
+    for inner in node.children():
+        if type(inner) not in EXPRESSIONS:
+            yield from enums_in(inner)
 
 
 def check_key(key: Type, span: Span) -> None:

@@ -12,7 +12,7 @@ import click
 from flatlang.base.diagnostics import FlatError, Interrupted, ParamError, did_you_mean, listing
 from flatlang.base.version import VERSION
 
-COMMANDS = ("run", "repl", "studio", "sweep", "check", "test", "explain", "convert", "examples")
+COMMANDS = ("run", "repl", "studio", "sweep", "check", "test", "explain", "convert", "examples", "lsp")
 OWN_OPTIONS = ("-h", "--help", "--version")
 
 SCRIPT_ERROR, WRONG_USAGE, TIMED_OUT, INTERRUPTED = 1, 2, 124, 130

@@ -20,6 +20,7 @@ from flatlang.check.state import Owner
 from flatlang.check.types import ITEM_COUNTS, NAMED_TYPES
 from flatlang.editing.files import ScriptFolder
 from flatlang.editing.parsing import tree_of
+from flatlang.editing.paths import is_in_type, path_to
 from flatlang.editing.roles import ROLES, Role, signature
 from flatlang.editing.survey import Survey, locals_of, survey
 from flatlang.language import ir
@@ -77,13 +78,7 @@ def _closing(text: str, at: int) -> str | None:
 
 
 def _words(found: Survey, at: int, folder: ScriptFolder) -> Words:
-    path = [
-        node
-        for statement in found.nodes
-        if statement.span.start <= at < statement.span.end
-        for node in statement.walk()
-        if node.span.start <= at < node.span.end
-    ]
+    path = path_to(found.nodes, at)
     if not (path and isinstance(name := path[-1], tree.Name)):
         is_member = found.source.text[found.source.text.rfind("\n", 0, at) + 1 : at].isspace()
         return _plain(MEMBER_WORDS if is_member else keywords(), "keyword")
@@ -115,8 +110,7 @@ def _words(found: Survey, at: int, folder: ScriptFolder) -> Words:
             return {word: each for type in types for word, each in _after_dot(found, type).items()}
     if visits := found.visits.get(id(parent if getattr(parent, "callee", None) is name else name)):
         return _in_view(visits[-1].scope)
-    written = [getattr(node, part, None) for node in path for part in ("type", "result")]
-    return _plain([*NAMED_TYPES, *ITEM_COUNTS], "type") | kinds if any(each in path for each in written) else {}
+    return _plain([*NAMED_TYPES, *ITEM_COUNTS], "type") | kinds if is_in_type(path) else {}
 
 
 def _in_view(scope: Scope) -> Words:

@@ -13,7 +13,7 @@ class ScriptFolder(Mapping[str, Source]):
 
     def __init__(self, path: Path, unsaved: Mapping[Path, str]) -> None:
         self._path, self._unsaved = path, unsaved
-        self.failures: list[Diagnostic] = []
+        self.failures: dict[str, Diagnostic] = {}
 
     def __getitem__(self, name: str) -> Source:
         path = self._path / f"{name}.flat"
@@ -23,7 +23,7 @@ class ScriptFolder(Mapping[str, Source]):
             if os.path.isfile(path):
                 return read_source(path)
         except ParseError as error:
-            self.failures += error.diagnostics
+            self.failures[name] = error.diagnostic
         raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:

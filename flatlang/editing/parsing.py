@@ -22,8 +22,8 @@ def tree_of(source: Source) -> list[tree.Stmt]:
     """What does not parse is mended."""
     return [
         node
-        for span, nodes in _pieces(source)
-        for node in (mended(span) if nodes is None else _moved(nodes, source, span.start))
+        for span, nodes in pieces(source)
+        for node in (mended(span) if nodes is None else [_moved(each, source, span.start) for each in nodes])
     ]
 
 
@@ -32,7 +32,7 @@ def syntax_mistakes(source: Source) -> list[Diagnostic]:
         if _parsed(span.text) is None:
             parse_part(span)
 
-    for span, nodes in _pieces(source):
+    for span, nodes in pieces(source):
         if nodes is None:
             try:
                 parse_part(span._replace(end=len(source.text)))
@@ -41,7 +41,7 @@ def syntax_mistakes(source: Source) -> list[Diagnostic]:
     return []
 
 
-def _pieces(source: Source) -> Iterator[tuple[Span, list[tree.Stmt] | None]]:
+def pieces(source: Source) -> Iterator[tuple[Span, list[tree.Stmt] | None]]:
     """Each with its tree, if it parses by itself."""
     text, start = source.text, 0
     for boundary in STATEMENT_START.finditer(text):
@@ -60,14 +60,13 @@ def _parsed(text: str) -> list[tree.Stmt] | None:
         return None
 
 
-def _moved(part: Any, source: Source, shift: int) -> Any:
-    if type(part) is list:
-        return [_moved(each, source, shift) for each in part]
-    if not isinstance(part, tree.Node):
-        return part
-    node = object.__new__(type(part))
-    fields = vars(node)
-    for name, value in vars(part).items():
-        is_span = name == "span"
-        fields[name] = Span(source, value.start + shift, value.end + shift) if is_span else _moved(value, source, shift)
-    return node
+def _moved(node: tree.Node, source: Source, shift: int) -> Any:
+    copy = object.__new__(type(node))
+    copy.__dict__ = fields = node.__dict__.copy()
+    fields["span"] = Span(source, node.span.start + shift, node.span.end + shift)
+    for name, part in fields.items() if type(node) is not tree.Name else ():
+        if type(part) is list:
+            fields[name] = [each if type(each) is str else _moved(each, source, shift) for each in part]
+        elif isinstance(part, tree.Node):
+            fields[name] = _moved(part, source, shift)
+    return copy

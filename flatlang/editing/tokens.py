@@ -1,11 +1,15 @@
 """Takes a source and leaves each of its tokens with a role, for colouring."""
 
-from collections.abc import Iterator
+import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pygments import token as styles
 
+from flatlang.base.diagnostics import Source
+from flatlang.editing.parsing import KEPT_STATEMENTS, pieces
 from flatlang.editing.roles import Role
+from flatlang.runtime.recursion import deep_recursion
 from flatlang.syntax.highlighting import FlatLexer
 
 ROLE_OF_STYLE: dict[Any, Role] = {
@@ -26,10 +30,21 @@ class Colored(NamedTuple):
     role: Role
 
 
-def lexical_tokens(text: str) -> Iterator[Colored]:
+def lexical_tokens(text: str) -> list[Colored]:
     """From the spelling alone. None holds a newline."""
-    for start, style, piece in FlatLexer().get_tokens_unprocessed(text):
-        for row in piece.split("\n") if style in ROLE_OF_STYLE else ():
-            if row:
-                yield Colored(start, start + len(row), ROLE_OF_STYLE[style])
-            start += len(row) + 1
+    with deep_recursion():
+        return [
+            Colored(span.start + start, span.start + end, role)
+            for span, _ in pieces(Source("", text))
+            for start, end, role in _by_spelling(span.text)
+        ]
+
+
+@lru_cache(KEPT_STATEMENTS)
+def _by_spelling(text: str) -> list[Colored]:
+    return [
+        Colored(start + row.start(), start + row.end(), ROLE_OF_STYLE[style])
+        for start, style, piece in FlatLexer().get_tokens_unprocessed(text)
+        if style in ROLE_OF_STYLE
+        for row in re.finditer(".+", piece)
+    ]

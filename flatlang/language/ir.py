@@ -53,12 +53,14 @@ class Function:
 class Piece:
     span: Span
 
-    def parts(self) -> Iterator[Piece]:
-        for value in vars(self).values():
-            if isinstance(value, Piece):
-                yield value
-            elif isinstance(value, list):
-                yield from value
+    def parts(self) -> list[Piece]:
+        found: list[Piece] = []
+        for value in self.__dict__.values():
+            if type(value) is list:
+                found += value
+            elif isinstance(value, Piece):
+                found.append(value)
+        return found
 
 
 def walk(pieces: Iterable[Piece]) -> Iterator[Piece]:
@@ -66,7 +68,8 @@ def walk(pieces: Iterable[Piece]) -> Iterator[Piece]:
     waiting = list(pieces)[::-1]
     while waiting:
         yield (piece := waiting.pop())
-        waiting += list(piece.parts())[::-1]
+        if type(piece) is not Load and type(piece) is not Constant:
+            waiting += piece.parts()[::-1]
 
 
 def walk_bodies(functions: Iterable[Function]) -> Iterator[Piece]:

@@ -5,7 +5,7 @@ A line is kept up to its first mistake, and finished with tokens of no width. So
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from flatlang.base import limits
 from flatlang.base.diagnostics import ParseError, Span
@@ -32,9 +32,8 @@ def _lines(span: Span) -> Iterator[Line]:
     while rows:
         line = next(lines_of(rows, start))
         if line.open_brackets:
-            line = next(
-                lines_of(islice(rows, span.source.text.count("\n", start, line.open_brackets[-1].end) + 1), start)
-            )
+            kept = 1 + span.source.text.count("\n", start, line.open_brackets[0].end)
+            line = next(lines_of(rows[:kept], start))
         rows, start = rows[len(line.rows) :], start + len(line.text) + 1
         if line.tokens:
             yield line
@@ -50,8 +49,9 @@ class _Mender:
         for line, (depth, next_depth) in zip(lines, pairwise(depths), strict=True):
             if self._read(line):
                 if next_depth > depth and self._reader.previous != "COLON":
-                    self._add(":")
-                self._reach("_NL")
+                    self._reach(":", "_NL")
+                if self._reader.previous != "_NL":
+                    self._reach("_NL")
                 if self._add("_INDENT"):
                     indents.append(depth + 1)
             while indents[-1] > next_depth:
@@ -63,15 +63,13 @@ class _Mender:
     def _read(self, line: Line) -> bool:
         """Whether any of it fits."""
         for token, following in pairwise([*line.tokens, Token("_NL", "", 0, 0)]):
-            if not (
-                self._takes(token, following) or (token is not line.tokens[0] and self._skips_to(token, following))
-            ):
-                return token is not line.tokens[0]
+            if not self._takes(token, following):
+                if token is line.tokens[0]:
+                    return False
+                if not (self._add("NAME") and self._takes(token, following)):
+                    break
             self._end = token.end
         return True
-
-    def _skips_to(self, token: Token, following: Token) -> bool:
-        return self._add("NAME") and self._takes(token, following)
 
     def _takes(self, token: Token, following: Token) -> bool:
         if token.kind in LITERALS:
@@ -85,9 +83,10 @@ class _Mender:
         """A keyword, a sign or a terminal."""
         return self._reader.takes_as(terminals().get(word, word), Token("", word, self._end, self._end))
 
-    def _reach(self, kind: str) -> None:
+    def _reach(self, *words: str) -> None:
+        """Fills in until one of them is taken."""
         for _ in range(limits.TREE_DEPTH):
-            if self._add(kind):
+            if any(map(self._add, words)):
                 return
             any(map(self._add, FILLERS))
         raise ParseError

@@ -41,6 +41,10 @@ def standard_source(name: str) -> Source:
     return source_of(text, f"<standard>/{name}.flat", standard=True)
 
 
+def file_of(source: Source) -> Path:
+    return Path(str(resources.files("flatlang.lib")), Path(source.name).name) if source.standard else Path(source.name)
+
+
 @cache
 def library_source() -> Source:
     """Of the built-in functions that are written in flatlang."""

@@ -46,15 +46,21 @@ class Node(_Record):
     def text(self) -> str:
         return self.span.text
 
+    def children(self) -> list[Node]:
+        found: list[Node] = []
+        for part in vars(self).values():
+            if isinstance(part, Node):
+                found.append(part)
+            elif type(part) is list:
+                found += [each for each in part if isinstance(each, Node)]
+        return found
+
     def walk(self) -> Iterator[Node]:
         """The node and all that is inside it, in the order of the source."""
-        waiting: list[object] = [self]
+        waiting = [self]
         while waiting:
-            if isinstance(part := waiting.pop(), Node):
-                yield part
-                waiting += reversed(vars(part).values())
-            elif isinstance(part, list):
-                waiting += reversed(part)
+            yield (node := waiting.pop())
+            waiting += node.children()[::-1]
 
 
 # fmt: off

@@ -1,0 +1,1 @@
+"""The language server: `editing/` in the words of the Language Server Protocol."""
