@@ -144,8 +144,9 @@ class _Trial:
             raise CannotRename(f"first mend {mistakes[0].span}: {mistakes[0].title}")
         unsaved = {**before.unsaved, **{Path(source.name): text for source, text in self.texts.items()}}
         after = Document(self.texts.get(before.source, before.source.text), before.path, unsaved)
-        if len(now := _titles(after)) > len(earlier := _titles(before)):
-            raise CannotRename(next((title for title in now if title not in earlier), now[0]))
+        for now, earlier in zip(_titles(after), _titles(before), strict=True):
+            if len(now) > len(earlier):
+                raise CannotRename(next((title for title in now if title not in earlier), now[0]))
         meanings = {_place(each.span): {_place(one.span) for one in each.declarations} for each in _all_mentions(after)}
         for each in _all_mentions(before):
             # What another file leaves to a guess is tried when that file is.
@@ -159,5 +160,7 @@ def _place(span: Span) -> tuple[str, int]:
     return span.source.name, span.start
 
 
-def _titles(document: Document) -> list[str]:
-    return [each.title for each in document.diagnostics]
+def _titles(document: Document) -> list[list[str]]:
+    """Of the mistakes. The checker finds more kinds of them, and the survey does not stop at the first."""
+    surveyed = [mistake.diagnostic for mistake in document.resolver.survey.mistakes]
+    return [[each.title for each in found] for found in (document.diagnostics, surveyed)]

@@ -83,7 +83,7 @@ def test_renaming_keeps_the_column_of_a_report():
         ("let @a = 1\ndef f(b): return a + b", "b", "clash at <script>:2:18"),
         ("let b = 1\ndef f(@a): return a + b", "b", "clash"),
         ("world 3 by 3\nagent A:\n    var @a = 0\n    on step: print x", "x", "clash"),
-        ("world 3 by 3\nagent A:\n    var @a = 0", "here", "already has"),
+        ("world 3 by 3\nagent A:\n    var @a = 0\nprint b, c", "here", "already has"),
         ("let @a = 1", "len", "built in"),
         ("let @a = 1", "while", "built in"),
         ("let @a = 1", "2b", "not a name"),
