@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import isqrt
 from time import perf_counter, process_time
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from flatlang.engine.skips import Skips, tree_of_world
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
 from flatlang.hashing.analysis import hashability
-from flatlang.kernel.shared import CHUNK_CELLS, CHUNKS, KNOWING, RECORDS, SIGHT, TICK, TRYING
+from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE, CHUNKS, KNOWING, RECORDS, SIGHT, TICK, TRYING
 from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until, exact_form
 
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 STAKE = 0.2
 # Seconds: to step a chunk at best, to turn one into squares or back, to start hashing, and to start any slice.
 STEPPING_A_CHUNK, CONVERTING_A_CHUNK, STARTING, A_SLICE = 1e-7, 2e-5, 0.02, 3e-4
+# Hashing seldom pays in fewer ticks than this many times the side of the pattern, so those earn no stake beforehand.
+SETTLING = 10
 # Leaps double from this many ticks, so that a run shows progress, and a stop keeps most of it.
 FIRST_LEAP = 1024
 # A tree of no more chunks is laid out as soon as it is looked at.
@@ -106,7 +109,8 @@ class Hashing(FastPath):
 
     def _stake(self, part: Slice) -> float:
         """Half of what is still to come is held back, since a pattern may settle down later."""
-        return STAKE * (self._stepped + part.remaining * self._tick_seconds / 2) - self._lost
+        later = max(part.remaining - SETTLING * CHUNK_SIDE * isqrt(self._chunks), 0)
+        return STAKE * (self._stepped + later * self._tick_seconds / 2) - self._lost
 
     def _is_worth(self, part: Slice) -> bool:
         world = self._world

@@ -23,7 +23,7 @@ LEAST_TICKS = 24
 # How much faster vector rows are than the plain engine. They, unlike a circuit, suit a variable that keeps changing.
 ROWS_GAIN = 100
 # Rows in a slab, for each word of its span. Higher ones step faster, and lower ones skip more.
-ROWS_FOR_A_WORD, MOST_ROWS = 32, 256
+ROWS_FOR_A_WORD, MOST_ROWS = 48, 256
 GROWING_BUFFERS = ("slabs", "slab_words", "slab_queue")
 
 

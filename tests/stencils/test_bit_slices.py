@@ -67,7 +67,7 @@ def condition(random, depth):
 
 def generated(random, shape):
     low, states = random.choice([-2, 0, 0, 1]), random.randint(2, 5)
-    width, height = (9, 9) if "unbounded" in shape else random.choice([(61, 8), (8, 19)])
+    width, height = (9, 9) if "unbounded" in shape else random.choice([(61, 8), (8, 19), (29, 10)])
     is_near = "here.b or any(p.b for p in here.sides)" if "unbounded" in shape else "true"
     return f"""world {shape.format(width, height)}:
     cell a: {low}..{low + states - 1} = {low + random.randrange(states)}
@@ -87,6 +87,10 @@ print [[p.x, p.y, p.a, int(p.b)] for p in marked]
 @pytest.mark.parametrize("shape", SHAPES)
 def test_generated_rules(slices, monkeypatch, shape):
     monkeypatch.setattr("flatlang.stencils.words.GATES_FOR_A_TERM", 100)
+    # Short words make for several slabs across.
+    monkeypatch.setattr("flatlang.stencils.words.WORD_BITS", 16)
+    monkeypatch.setattr("flatlang.stencils.words.WIDEST_SPAN", 3)
+    monkeypatch.setattr("flatlang.stencils.words.MOST_GATES_SPANNED", 5000)
     sliced = 0
     for seed in range(2 * FACTOR):
         source = generated(Random(f"{shape}{seed}"), shape)
