@@ -410,7 +410,7 @@ FORMS: dict[str, Callable[..., Value]] = {
     "abs": lambda tracer, real: tracer.terms.code("abs({})", float, real),
     "sign": _sign,
     "int": lambda tracer, a: tracer.terms.convert("int", a) if a.kind is bool else a,
-    "float": lambda tracer, a: tracer.terms.convert("float", a),
+    "float": lambda tracer, a: a if a.kind is float else tracer.terms.convert("float", a),
     "finite": lambda tracer, real: tracer.checks.finite(real),
     "root": _root,
     **{name: partial(_of_reals, 0, form) for name, form in FUNCTIONS.items()},
