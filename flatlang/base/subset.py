@@ -9,6 +9,7 @@ import struct
 import threading
 from array import array
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from flatlang.base.polling import BATCH, batches
@@ -82,7 +83,7 @@ class Texts:
     def code(self, text: str) -> int:
         if len(text) == 1:
             return ord(text)
-        if (code := self._codes.get(text)) is None:
+        if (code := self._codes.get(text) or self._grown(text)) is None:
             encoded = text.encode("utf-32-le", "surrogatepass")
             number = int.from_bytes(encoded, "little") if len(text) < BATCH else _long_number(encoded)
             start = len(self.characters)
@@ -91,10 +92,26 @@ class Texts:
             self._spelled[code] = text
         return code
 
+    def _grown(self, text: str) -> int | None:
+        """Its code, if it is the long text that was last spelled out, with a little more at one end."""
+        code, stage = self._last_spelled
+        if not SPELLED_LENGTH < len(stage) <= len(text) < 2 * len(stage):
+            return None
+        if text.startswith(stage):
+            code = self.joined(code, self.code(text[len(stage) :]))
+        elif text.endswith(stage):
+            code = self.joined(self.code(text[: -len(stage)]), code)
+        else:
+            return None
+        self._last_spelled = code, text
+        return code
+
     def text(self, code: int) -> str:
         if code < FIRST_LONG_TEXT:
             return chr(code)
         if (text := self._spelled.get(code)) is not None:
+            if len(text) > SPELLED_LENGTH:
+                self._last_spelled = code, text
             return text
         if self._last_spelled[0] != code:
             self._last_spelled = code, self._characters_of(code).tobytes().decode("utf-32-le", "surrogatepass")
@@ -296,6 +313,15 @@ def append_if(items: list[Any], is_wanted: bool, item: Any) -> None:
     """Machine code does this without a branch."""
     if is_wanted:
         items.append(item)
+
+
+def key_at(table: dict[Any, Any], rank: int) -> Any:
+    return next(islice(table, rank, None))
+
+
+def steadily(function: Callable[..., Any], *arguments: Any) -> Any:
+    """For a host's function that gives no list, and the same for the same arguments. Machine code remembers some."""
+    return function(*arguments)
 
 
 def same_items(first: memoryview, at: int, second: memoryview, start: int, count: int) -> bool:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from flatlang.base.comparing import stable_sort
 from flatlang.base.subset import Fault, picked, prefetch
-from flatlang.builtins.chance import choose, chosen_rank
-from flatlang.builtins.collections import collect, collect_if, position
+from flatlang.builtins.chance import choose
+from flatlang.builtins.collections import collect, collect_if
 from flatlang.kernel import motion, population
 from flatlang.kernel.geometry import inside
 from flatlang.kernel.grid import cell_to_read, place_of_cell
 from flatlang.kernel.polling import POINT_BYTES, charge, check_length, poll
-from flatlang.kernel.population import count_living, count_of, count_on, handed_out, is_older, kind_of
+from flatlang.kernel.population import count_living, count_on, handed_out, is_older, kind_of
 from flatlang.kernel.ranks import ranked_agent
 from flatlang.kernel.shared import *
-from flatlang.kernel.sorting import sort_stretch
 from flatlang.kernel.stream import draw_below
 from flatlang.language.primitives import PURE, Changes, Facts, Places, Reads, primitive
 from flatlang.language.types import Point
@@ -65,18 +65,12 @@ def agents_of(kind: int) -> list[int]:
 
 
 def agent_at_rank(kind: int, rank: int) -> int:
-    """As `agents_of(kind)[rank]`."""
-    rank = position(rank, count_of(kind))
     if rank >= NEAR_RANK and registers[TRYING] == 0:
         return handed_out(ranked_agent(kind, rank))
     agent = roster[kind * ROSTER_ROW + FIRST]
     for _ in range(rank):
         agent = agents[agent * RECORD + NEXT]
     return handed_out(agent)
-
-
-def choose_agent(kind: int) -> int:
-    return agent_at_rank(kind, chosen_rank(count_of(kind)))
 
 
 @primitive(MEETING, "count({kind} at {point}) -> int")
@@ -96,21 +90,32 @@ def is_any_at(kind: int, p: Point) -> bool:
 
 @primitive(MEETING, "{kind} at {point} -> list[agent]")
 def agents_at(kind: int, p: Point) -> list[int]:
-    found = list[int]()
-    agent = occupants[cell_to_read(p)] & AGENT_MASK
-    while agent != 0:
-        if kind_of(agent) == kind:
-            found.append(handed_out(agent))
-        agent = agents[agent * RECORD + BELOW]
+    found = crowd_at(kind, p)
     if len(found) > 1:
         note_order_seen(kind)
         sort_by_age(found)
     return found
 
 
+def crowd_at(kind: int, p: Point) -> list[int]:
+    """In no order."""
+    found = list[int]()
+    agent = occupants[cell_to_read(p)] & AGENT_MASK
+    while agent != 0:
+        if kind_of(agent) == kind:
+            found.append(handed_out(agent))
+        agent = agents[agent * RECORD + BELOW]
+    return found
+
+
 def sort_by_age(crowd: list[int]) -> None:
     if len(crowd) > SMALL_CROWD:
-        sort_stretch(crowd, 0, len(crowd), is_older)
+        by_age = list[tuple[int, int]]()
+        for agent in crowd:
+            by_age.append((number_of(agent), agent))
+        by_age = stable_sort(by_age)
+        for at in range(len(crowd)):
+            crowd[at] = by_age[at][1]
         return
     for end in range(1, len(crowd)):
         agent, at = crowd[end], end
@@ -166,16 +171,12 @@ def is_vacant(p: Point) -> bool:
 
 @primitive(SEARCHING, "count(vacant) -> int")
 def count_vacant() -> int:
-    count = 0
-    for cell in range(width * height):
-        count += int(occupants[cell] == 0)
-    charge(width * height)
-    return count
+    return width * height - count_living() + registers[STACKED]
 
 
 @primitive(SEARCHING, "any(vacant) -> bool")
 def has_vacancy() -> bool:
-    return count_living() < width * height or count_vacant() > 0
+    return count_vacant() > 0
 
 
 @primitive(SEARCHING, "vacant -> list[point]")

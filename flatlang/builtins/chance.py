@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TypeVar
 
 from flatlang.base.subset import Fault, add, floor_real, square_root, subtract, unsigned_shift
-from flatlang.builtins.collections import copied
+from flatlang.builtins.collections import copied, range_items
 from flatlang.builtins.numbers import finite, range_length, truncated
-from flatlang.builtins.places import around, place_in_reading_order, sides
+from flatlang.builtins.places import around, sides
 from flatlang.kernel.elementary import QUARTER_HIGH, exp_of, log_of, near_angle, sine_of
 from flatlang.kernel.geometry import beside, inside
 from flatlang.kernel.shared import *
@@ -152,14 +152,6 @@ def chosen_rank(count: int) -> int:
 # ---- These draw as `choose` would from a list, and make none.
 
 
-def choose_number(bounds: tuple[int, int]) -> int:
-    return bounds[0] + chosen_rank(range_length(bounds))
-
-
-def choose_cell() -> Point:
-    return place_in_reading_order(chosen_rank(width * height))
-
-
 def choose_around(p: Point) -> Point:
     return beside(p, AROUND[draw_below(6 if HEX else 8)]) if is_clear_of_edges(p) else choose(around(p))
 
@@ -184,3 +176,7 @@ def shuffled(items: list[Item]) -> list[Item]:
     result = copied(items)
     shuffle_stretch(result, 0, len(result))
     return result
+
+
+def shuffled_ranks(count: int) -> list[int]:
+    return shuffled(range_items((0, count - 1)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from flatlang.base.polling import text_pieces
-from flatlang.base.subset import OVERFLOW, Fault, add, multiply, square_root, subtract
+from flatlang.base.subset import OVERFLOW, Fault, add, multiply, square_root, steadily, subtract
 from flatlang.builtins.numbers import absolute, sign
 from flatlang.kernel.geometry import beside, inside, is_read_before, turned, wrapped
 from flatlang.kernel.grid import cell_in_chunk, cell_to_read, cell_to_write, cell_total, is_marked, place_of_cell
@@ -248,7 +248,7 @@ def direction(text: str) -> int:
     elif len(text) == 2 and text[0] in "NSns" and text[1] in "EWew":
         way = (1 if text[1] in "Ee" else 7) if text[0] in "Nn" else (3 if text[1] in "Ee" else 5)
     else:
-        way = direction_named(text)
+        way = steadily(direction_named, text)
     if way < 0:
         raise Fault("{!r} is not a direction\n`direction` reads N E S W, U R D L, ^ > v < and full names", text)
     if HEX and way & 3 == 0:
@@ -308,7 +308,7 @@ def all_cells() -> list[Point]:
 def count_marked() -> int:
     if registers[MARKED_COUNT] > NOT_COUNTED:
         return registers[MARKED_COUNT] - 2
-    count = registers[UNWRITTEN]
+    count, registers[ROWS_COUNTED] = registers[UNWRITTEN], 0
     for start in range(0, cell_total(), CHUNK_CELLS):
         end = min(start + CHUNK_CELLS, cell_total())
         for cell in range(start, end):

@@ -60,6 +60,12 @@ class LoopNest:
         function = self.scope.outlined(self.span, type, before + self.outermost + after)
         return ir.Call(self.span, type, function, [ir.load(variable, self.span) for variable in function.parameters])
 
+    def collected(self) -> ir.Expression:
+        span, type = self.span, list_of(self.item.type)
+        items = self.scope.temporary(type, span)
+        add = ir.Evaluate(span, ir.Primitive(span, NOTHING, "collect", [ir.load(items), self.item]))
+        return self.call(type, [ir.Assign(span, items, blank(type, span))], [add], [ir.Return(span, ir.load(items))])
+
     def total(self, start: ir.Expression, step: Callable[[ir.Expression], ir.Expression]) -> ir.Expression:
         span, total = self.span, self.scope.temporary(start.type, self.span)
         each: Statements = [ir.Assign(span, total, step(ir.load(total)))]
@@ -82,10 +88,7 @@ def comprehension(scope: Scope, span: Span, generator: tree.GeneratorExpr, expec
     loops = LoopNest(scope, span, generator, expected.items[0] if expected and expected.items else None)
     if expected and expected in (list_of(REAL), list_of(POINT)):
         loops.item = converted(loops.item, expected.items[0]) or loops.item
-    type = list_of(loops.item.type)
-    items = scope.temporary(type, span)
-    add = ir.Evaluate(span, ir.Primitive(span, NOTHING, "collect", [ir.load(items), loops.item]))
-    return loops.call(type, [ir.Assign(span, items, blank(type, span))], [add], [ir.Return(span, ir.load(items))])
+    return loops.collected()
 
 
 def set_comprehension(scope: Scope, span: Span, source: Items) -> ir.Expression:
@@ -119,6 +122,8 @@ def length(value: ir.Expression, span: Span) -> ir.Expression:
         raise Mistake(
             "a tuple is no collection", value.span, "its parts are `t[0]`, `t[1]` and so on; a list is written `[a, b]`"
         )
+    if isinstance(value, ir.Primitive) and value.name == "range_items":
+        value = value.arguments[0]
     if value.type == RANGE:
         return ir.Primitive(span, INT, "range_length", [value])
     return ir.Primitive(span, INT, "len", [value if value.type.name in ("dict", "set", "text") else as_list(value)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from flatlang.analysis.effects import LOOKING, own_effects
 from flatlang.check import folds, restoring, searching
 from flatlang.check.closures import applied, function_in
 from flatlang.check.expressions import formatted
@@ -14,7 +15,7 @@ from flatlang.check.signatures import call_of, editable
 from flatlang.check.types import as_list, as_map, fit_item, item_type
 from flatlang.check.versions import library, library_call
 from flatlang.language import ir
-from flatlang.language.primitives import words
+from flatlang.language.primitives import Changes, words
 from flatlang.language.types import INT, NOTHING, POINT, TEXT, agent_of, list_of
 from flatlang.syntax import tree
 from flatlang.syntax.sources import is_as_saved, library_help
@@ -68,6 +69,20 @@ def choose(scope: Scope, node: tree.CallExpr) -> ir.Expression:
     return (
         folds.weighted(scope, node) if len(count_arguments(node, 1, 2, form="xs, weight")) == 2 else plain(scope, node)
     )
+
+
+def sample(scope: Scope, node: tree.CallExpr) -> ir.Expression:
+    """A list that need not be made is asked for each item, if nothing can change it meanwhile."""
+    written, span = count_arguments(node, 2, form="xs, n"), node.span
+    items, count = as_list(scope.value(written[0])), scope.typed(written[1], INT)
+    if getattr(items, "name", "") not in ("agents_of", "all_cells", "range_items") or any(
+        isinstance(piece, ir.Call | ir.Bind) or not LOOKING - {Changes.ARGUMENT} >= {*own_effects(piece)}
+        for piece in ir.walk([items, count])
+    ):
+        return library_call(scope, span, "sample", items, count)
+    loops = folds.LoopNest(scope, span, library_call(scope, span, "_ranks", folds.length(items, span), count))
+    loops.item = ir.Primitive(span, item_type(items), "item_at", [items, loops.item])
+    return loops.collected()
 
 
 def from_library(scope: Scope, node: tree.CallExpr) -> ir.Expression:
@@ -129,7 +144,7 @@ FUNCTIONS: dict[str, Callable[[Scope, tree.CallExpr], ir.Expression]] = {
     **restoring.FUNCTIONS,
     **dict.fromkeys(library_help(), from_library),
     **dict.fromkeys(searching.FORMS, searching.search),
-    **{"set": folds.set_of_items, "best": folds.extreme, "choose": choose},
+    **{"set": folds.set_of_items, "best": folds.extreme, "choose": choose, "sample": sample},
     **{"sorted": in_order, "text": text, "join": join, "numbered": numbered, "stamp": stamp, "fail": fail},
     **{"len": folds.len_of, "count": folds.count, "sum": folds.sum_of, "mean": folds.mean, "first": folds.first},
     **{"any": folds.any_or_all, "all": folds.any_or_all, "min": folds.extreme, "max": folds.extreme},

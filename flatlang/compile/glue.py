@@ -45,7 +45,9 @@ def store_{slot}(holder: int, stored: int) -> None:
     else:
         {place} = stored
     if KEEPS_COUNT and registers[MARKED_COUNT] > NOT_COUNTED:
-        registers[MARKED_COUNT] += int(is_marked(holder)) - int(was_marked)
+        registers[MARKED_COUNT] += (change := int(is_marked(holder)) - int(was_marked))
+        if BOUNDED and registers[ROWS_COUNTED] != 0:
+            row_marks[holder // width] += change
 """
 
 CELL_EXTRAS = """

@@ -1,4 +1,4 @@
-"""Takes a `for` over places, or over the agents on them, and leaves a loop that makes no list, if there is one."""
+"""Takes a `for` over places, agents or keys, and leaves a loop that makes no list, if there is one."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from flatlang.base.subset import LARGEST
 from flatlang.compile.inlining import filled
 from flatlang.language import ir
 from flatlang.language.primitives import Changes
+from flatlang.language.types import TEXT
 
 NEIGHBOURS = """
 centre = A
@@ -66,6 +67,26 @@ elif x < 0:
         for ITEM in agents_at(A, place):
             BODY
 """
+KIND = """
+x = oldest_of(A)
+while x != 0:
+    poll()
+    ITEM = handed_out(x)
+    x = younger_than(x)
+    BODY
+"""
+KEYS = """
+for ITEM in A:
+    poll()
+    BODY
+"""
+# For a loop that returns in its first turn, as that of `first` does.
+FIRST_ITEM = {
+    "agents_of": KIND,
+    "agents_at": "if is_any_at(A, place := B):\n    ITEM = pick_occupant(A, place, 0, False)\n    BODY",
+    "marked": "if count_marked() > 0:\n    ITEM = pick_marked(0, False)\n    BODY",
+    "gathered": "if len(place := A) > 0:\n    ITEM = key_at(place, 0)\n    BODY",
+}
 # Pieces of a body that is worth writing twice for that.
 SHORT_BODY = 60
 LOCALS = ("centre", "rank", "area", "x", "y", "last", "way", "place")
@@ -82,6 +103,7 @@ OVER_PLACES = {
 }
 # After these, the same agents are on the same cells.
 STANDING_STILL = effects.BESIDE_THE_WORLD | {Changes.FIELD, Changes.DRAFT}
+EDITING = {Changes.ARGUMENT, Changes.VARIABLE}
 
 
 def without_list(
@@ -92,6 +114,12 @@ def without_list(
         return None
     if source.name in OVER_PLACES:
         template = OVER_PLACES[source.name][is_hex]
+    elif wants_first_only(loop):
+        template = FIRST_ITEM[source.name]
+    elif source.name == "agents_of" and _moves_nobody(loop):
+        template = KIND
+    elif source.name == "gathered" and effects.effects_of(loop.body).keys().isdisjoint(EDITING):
+        template = KEYS
     elif source.name == "vacant" and _moves_nobody(loop):
         template = CELLS.format(test="is_vacant(ITEM)")
     elif source.name == "agents_at" and len(list(ir.walk(loop.body))) <= SHORT_BODY:
@@ -104,6 +132,13 @@ def without_list(
     for block in [block for node in written for block in _blocks(node) if isinstance(block[-1], ast.Pass)]:
         block[-1:] = body
     return written
+
+
+def wants_first_only(loop: ir.For) -> bool:
+    match loop:
+        case ir.For(source=ir.Primitive(name=name, arguments=arguments), body=[ir.Return()]):
+            return name in FIRST_ITEM and all(each.type != TEXT for each in arguments)
+    return False
 
 
 def _blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:

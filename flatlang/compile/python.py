@@ -16,7 +16,7 @@ from flatlang.compile.glue import python_object
 from flatlang.language import ir
 from flatlang.language.code import Code
 from flatlang.language.primitives import Changes, Reads
-from flatlang.language.types import NOTHING, RANGE, Type
+from flatlang.language.types import NOTHING, RANGE, Type, kinds_in
 from flatlang.language.values import family_of, python_type
 
 BINARY = {
@@ -79,6 +79,15 @@ def _is_literal(value: ir.Expression) -> bool:
     if isinstance(value, ir.Operation) and value.operator in ("list", "dict"):
         return all(map(_is_literal, value.operands))
     return isinstance(value, ir.Constant) or not (value.type.is_container or value.type.name == "text")
+
+
+def _is_steady(primitive: ir.Primitive) -> bool:
+    """The host gives the same for the same words, for as long as machine code runs. An agent's word is used again."""
+    types = [each.type for each in (primitive, *primitive.arguments)]
+    is_plain = not any(
+        each.holds_containers or each == NOTHING or each.name == "plan" or kinds_in(each) for each in types
+    )
+    return primitive.entry.is_hosted and is_plain and {*primitive.entry.effects} <= {Reads.MAP, Reads.IDENTITY}
 
 
 class Writer:
@@ -268,7 +277,7 @@ class Writer:
     def _text_code(self, text: ir.Expression) -> ast.expr:
         match text:
             case ir.Primitive(name="joined", arguments=parts):
-                node = call("joined_codes", *map(self._text_code, parts))
+                node = call("steadily", name("joined_codes"), *map(self._text_code, parts))
             case ir.ReadField(field=field, holder=holder):
                 node = call(f"read_code_{field.symbol}", self._value(holder))
             case _:
@@ -280,6 +289,8 @@ class Writer:
         return name(calling.function.symbol)
 
     def _primitive(self, primitive: ir.Primitive) -> ast.expr:
+        if _is_steady(primitive):
+            return call("steadily", name(primitive.name), *self._arguments(primitive))
         return call(primitive.name, *self._arguments(primitive))
 
     def _arguments(self, primitive: ir.Primitive) -> list[ast.expr]:

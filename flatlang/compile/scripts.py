@@ -16,6 +16,7 @@ from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.compile.detours import with_detours
 from flatlang.compile.glue import python_object
 from flatlang.compile.inlining import USUAL_CASES, filled, inlined
+from flatlang.compile.loops import wants_first_only
 from flatlang.compile.outlining import (
     OutlinedLoop,
     edits_anything,
@@ -37,10 +38,12 @@ from flatlang.language.values import PRINTED_AS_IS, python_type
 FROM_SCRIPT = {
     "send_text": "send_from_script",
     "read_int": "read_any_int",
-    "marked": "marked_from_script",
-    "count_marked": "count_marked_from_script",
     "agents_of": "agents_from_script",
+    "shuffle": "shuffle_from_script",
+    "shuffled": "shuffled_from_script",
 }
+# These may look at every cell.
+SURVEYS = ("marked", "count_marked", "pick_marked", "vacant")
 # Turns of a loop that a call counts as. The last is more than any amount of warming up.
 CALL_WEIGHT, UNKNOWN_WEIGHT = 5, 2**40
 
@@ -123,6 +126,13 @@ class ScriptWriter(Writer):
             return call("printing", text) if primitive.name == "write" else self._measured(text, primitive)
         return call(FROM_SCRIPT.get(primitive.name, primitive.name), *self._arguments(primitive))
 
+    def definition(self, symbol: str) -> ast.FunctionDef:
+        definition = super().definition(symbol)
+        for node in [*ast.walk(definition)] if Reads.ALL_CELLS in self._function.effects else ():
+            if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in SURVEYS:
+                node.func, node.args = name("survey"), [node.func, *node.args]
+        return ast.fix_missing_locations(definition)
+
     def _interpolated(self, primitive: ir.Primitive) -> ast.expr | None:
         """As an f-string, if Python writes its values as a script does."""
         number, *values = primitive.arguments
@@ -159,7 +169,9 @@ class ScriptWriter(Writer):
     # ---- Loops
 
     def _loop(self, loop: ir.For | ir.While) -> list[ast.stmt]:
-        if isinstance(loop, ir.For) and getattr(loop.source, "name", "") in ("sides", "around"):
+        if isinstance(loop, ir.For) and (
+            getattr(loop.source, "name", "") in ("sides", "around") or wants_first_only(loop)
+        ):
             return super()._loop(loop)
         paced = self._paced_loop(loop)
         if not (turns := turns_over_world(loop)) or sure_requests(loop):

@@ -10,16 +10,30 @@ from typing import Any, TypeVar
 from flatlang.analysis import effects
 from flatlang.language import ir
 from flatlang.language.primitives import Changes, Reads
+from flatlang.language.types import BOOL, INT, TEXT
 
 Part = TypeVar("Part", bound=ir.Piece)
 
 # By the primitive that gives the list, the kernel's function that chooses without it.
-CHOOSERS = {
-    "agents_of": "choose_agent",
-    "all_cells": "choose_cell",
-    "around": "choose_around",
-    "sides": "choose_side",
-    "range_items": "choose_number",
+CHOOSERS = {"around": "choose_around", "sides": "choose_side"}
+# The one that gives any of its items: see builtins/picking.py.
+PICKERS = {
+    "agents_of": "pick_agent",
+    "agents_at": "pick_occupant",
+    "all_cells": "pick_cell",
+    "marked": "pick_marked",
+    "cells_around": "pick_around",
+    "cells_within": "pick_within",
+    "range_items": "pick_number",
+    "gathered": "pick_key",
+}
+# The one that tells whether it has an item.
+FINDERS = {
+    "agents_of": "is_one_of",
+    "agents_at": "is_occupant",
+    "cells_around": "is_around",
+    "cells_within": "is_within",
+    "gathered": "is_key",
 }
 # And the one that gathers the agents on those cells.
 GATHERERS = {"cells_around": "agents_around", "cells_within": "agents_within"}
@@ -36,8 +50,14 @@ def direct_call(piece: ir.Piece) -> tuple[str, list[ir.Expression]] | None:
             return CHOOSERS[name], arguments
         case ir.Primitive(name="agents_among", arguments=[kind, ir.Primitive(name=name, arguments=arguments)]):
             return (GATHERERS[name], [kind, *arguments]) if name in GATHERERS else None
-        case ir.Primitive(name="item_at", arguments=[ir.Primitive(name="agents_of", arguments=[kind]), rank]):
-            return ("agent_at_rank", [kind, rank]) if effects.leave_the_world([rank]) else None
+        case ir.Primitive(name="choose", arguments=[items]):
+            return _direct(PICKERS, items, [], [ir.Constant(piece.span, INT, 0), ir.Constant(piece.span, BOOL, True)])
+        case ir.Primitive(name="item_at", arguments=[ir.Primitive() as items, index]) if _is_harmless(index):
+            return _direct(PICKERS, items, [], [index, ir.Constant(piece.span, BOOL, False)])
+        case ir.Operation(operator="in", operands=[item, items]):
+            return _direct(FINDERS, items, [item], [])
+        case ir.Primitive(name="len", arguments=[ir.Primitive(name="gathered" | "values_of", arguments=[table, _])]):
+            return "len", [table]
         case ir.Operation(
             operator=">", operands=[ir.Primitive(name="count_at", arguments=arguments), ir.Constant(value=0)]
         ):
@@ -52,6 +72,20 @@ def direct_call(piece: ir.Piece) -> tuple[str, list[ir.Expression]] | None:
         ) if variable is piece.variable:
             return "collect_at", [items, *arguments]
     return None
+
+
+def _is_harmless(index: ir.Expression) -> bool:
+    return effects.effects_of([index]).keys() <= effects.BESIDE_THE_WORLD - {Changes.ARGUMENT, Changes.VARIABLE}
+
+
+def _direct(
+    functions: dict[str, str], items: ir.Expression, before: list[ir.Expression], after: list[ir.Expression]
+) -> tuple[str, list[ir.Expression]] | None:
+    if not isinstance(items, ir.Primitive) or items.name not in functions:
+        return None
+    if items.name != "gathered":
+        return functions[items.name], [*before, *items.arguments, *after]
+    return None if items.arguments[0].type == TEXT else (functions[items.name], [*before, items.arguments[0], *after])
 
 
 def fused(function: ir.Function) -> ir.Function:

@@ -7,10 +7,9 @@ from flatlang.base.diagnostics import listing
 from flatlang.base.subset import Fault
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.world import World
-from flatlang.language.types import Point
 
 # CPython lists this many before a native call has started.
-FEW_AGENTS = 10
+FEW_ITEMS = 10
 
 
 class Bulk:
@@ -29,16 +28,22 @@ class Bulk:
         kind = self._world.outline.owners[self._kernel.kind_of(agent)]
         raise Fault("{!r} is not a command of `{}`\nit takes {}", character, kind.name, listing(kind.commands))
 
-    def marked_from_script(self) -> list[Point]:
-        return self._world.call(self._world.kernel.marked, self._kernel.cell_total() // 4)
+    def survey(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Calls a function that may look at every cell."""
+        return self._world.call(function, self._kernel.cell_total() // 4, *arguments)
 
     def agents_from_script(self, kind: int) -> list[int]:
         count = self._kernel.count_of(kind)
         return (
-            self._world.call(self._kernel.agents_of, count, kind)
-            if count > FEW_AGENTS
-            else self._kernel.agents_of(kind)
+            self._world.call(self._kernel.agents_of, count, kind) if count > FEW_ITEMS else self._kernel.agents_of(kind)
         )
 
-    def count_marked_from_script(self) -> int:
-        return self._world.call(self._world.kernel.count_marked, self._kernel.cell_total() // 8)
+    def shuffled_from_script(self, items: list[Any]) -> list[Any]:
+        if len(items) <= FEW_ITEMS:
+            return self._kernel.shuffled(items)
+        ranks = self._world.call(self._kernel.shuffled_ranks, len(items) // 4, len(items))
+        return [*map(items.__getitem__, ranks)]
+
+    def shuffle_from_script(self, items: list[Any]) -> None:
+        self._world.tiers.edited(items)
+        items[:] = self.shuffled_from_script(items)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from flatlang.builtins import agents as agent_queries
-    from flatlang.builtins import drawing, numbers, places
+    from flatlang.builtins import chance, drawing, numbers, places
     from flatlang.kernel import changes, geometry, grid, motion, ordering, polling, population, ranks, stream, time
     from flatlang.language.outline import MapRow
 
@@ -63,6 +63,8 @@ class Kernel:
 
     if TYPE_CHECKING:
         agents_of = staticmethod(agent_queries.agents_of)
+        shuffled = staticmethod(chance.shuffled)
+        shuffled_ranks = staticmethod(chance.shuffled_ranks)
         start_comparing = staticmethod(changes.start_comparing)
         draw_subjects = staticmethod(drawing.draw_subjects)
         beside = staticmethod(geometry.beside)

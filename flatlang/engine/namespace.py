@@ -47,7 +47,7 @@ KERNEL = (
     time,
     updating,
 )
-FOR_GENERATED_CODE = (subset.bits_of_real, subset.real_of_bits, nested_equal, nested_order, nested_in)
+FOR_GENERATED_CODE = (subset.bits_of_real, subset.real_of_bits, subset.steadily, nested_equal, nested_order, nested_in)
 CORE = (*KERNEL, *builtins.TOPICS)
 
 

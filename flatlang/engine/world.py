@@ -31,7 +31,15 @@ if TYPE_CHECKING:
 
 VERDICT_REGISTERS = range(shared.STABLE, shared.DRIFT_Y + 1)
 GROUND_BUFFERS = ("cells", "draft_words", "occupants", "chunk_places", "directory")
-SCRATCH_BUFFERS = {"ranking": "q", "queue": "q", "letters": "I", "journal": "q", "history": "q", "seen": "q"}
+SCRATCH_BUFFERS = {
+    "ranking": "q",
+    "row_marks": "q",
+    "queue": "q",
+    "letters": "I",
+    "journal": "q",
+    "history": "q",
+    "seen": "q",
+}
 # The most items that a list may have room for. Every cell, or every agent, has all of it.
 MOST_ROOM, MOST_ROOM_IN_A_CELL = 10_000_000, 10_000
 CLASH = "the cell field `{}` is declared twice, with {}\ngive both the same, or rename one"

@@ -87,6 +87,7 @@ def occupy(agent: int, cell: int) -> None:
         # To store record 0's own 0 costs less than a branch that cannot be foreseen.
         agents[below * RECORD + ABOVE] = picked(below != 0, agent, 0)
         occupants[cell] = on_top(agent)
+        registers[STACKED] += int(below != 0)
 
 
 def on_top(agent: int) -> int:
@@ -101,10 +102,12 @@ def vacate(agent: int) -> None:
         agents[below * RECORD + ABOVE] = picked(below != 0, above, 0)
         cell = cell_of(agent)
         occupants[cell] = on_top(picked(above != 0, occupants[cell] & AGENT_MASK, below))
+        registers[STACKED] -= int(above | below != 0)
 
 
 def index_everyone() -> None:
     """Fills an empty `occupants`."""
+    registers[STACKED] = 0
     for agent in range(1, roster[RECORDS]):
         if is_alive(agent):
             occupy(agent, cell_of(agent))

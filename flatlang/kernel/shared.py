@@ -34,7 +34,9 @@ PHASE = 64  # of `on cell`, from 0
 RETAINED = 65  # how many removed agents have been kept for a field's sake since the last collection
 MARKED_COUNT = 66  # two more than the count of marked cells, while ticks keep it; or one of these
 NOT_KEPT, NOT_COUNTED = 0, 1
-REGISTERS = 67
+ROWS_COUNTED = 67  # whether `row_marks` is kept along with that
+STACKED = 68  # how many agents stand on another, in a bounded world that keeps `occupants`
+REGISTERS = 69
 LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 
 # ---- Bits of the WATCHING register
@@ -137,6 +139,7 @@ agents: memoryview
 roster: memoryview
 queue: memoryview  # the agents of this tick, in order
 ranking: memoryview  # see ranks.py
+row_marks: memoryview  # how many marked cells each row has
 letters: memoryview  # the text of a `send`
 journal: memoryview  # for each write, the number of its word and the bits that changed
 history: memoryview  # the fingerprint of each state of this run

@@ -97,6 +97,8 @@ class Activation:
         return True
 
     def run(self) -> Any:
+        if slot := self.program.layout.calls:
+            self._words[slot] += 1
         try:
             self._run(self._context)
             if self._words[STATUS]:

@@ -1,6 +1,7 @@
 """Instructions for what has items: buffers, lists, dicts, texts and tuples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from flatlang.native.emitter import NOTHING, Emitter, Value, packed, typed_parts, unpacked, whole
 from flatlang.native.prelude import CAPACITY, CONTEXT_TAG, FIRST_CAPACITY, HEAD_TAG, ITEM_TAG, ITEMS, LENGTH
@@ -15,10 +16,13 @@ from flatlang.native.types import (
     holds_lists,
     list_of,
     registers,
+    tuple_of,
 )
 from flatlang.native.unit import Place
 
 BUFFER_ITEMS = {"B": "i8", "b": "i8", "H": "i16", "h": "i16", "I": "i32", "i": "i32", "q": "i64", "d": "double"}
+# How many answers of each steady function of the host are kept.
+ANSWERS = 2048
 
 
 def code_of(text: Value) -> Value:
@@ -84,7 +88,7 @@ class Containers(Emitter):
 
     def stretch(self, value: Value, start: Value, stop: Value) -> Value:
         if value.type == TEXT:
-            return self.call_host(slice_of_text, [value, start, stop], TEXT)
+            return self.call_steady_host(slice_of_text, [value, start, stop], TEXT)
         if value.type.kind == "tuple" and start.is_known and stop.is_known:
             return packed(unpacked(value)[start.constant : stop.constant])
         if value.type.kind != "list":
@@ -259,3 +263,26 @@ class Containers(Emitter):
                 product = self.emit(f"mul i64 {mixed}, -7046029254386353131")
                 mixed = self.emit(f"xor i64 {product}, {self.emit(f'lshr i64 {product}, 32')}")
         return Value(INT, (mixed,))
+
+    # ---- Answers of the host
+
+    def call_steady_host(self, function: str | Callable[..., Any], given: Sequence[Value], result: NativeType) -> Value:
+        """It is asked only if the row for these arguments has others, or is from an earlier call of the entry."""
+        layout = self.unit.layout
+        layout.calls = layout.calls or layout.place(INT).slot
+        asked = self.hand_over(packed([self.read(Place(layout.calls, INT)), *given]))
+        key = self.read(Place(asked.slot, tuple_of((INT,) * (length := len(registers(asked.type))))))
+        words = length + len(registers(result))
+        if (first := self.unit.answers.setdefault((function, asked.type), layout.words)) == layout.words:
+            layout.words += ANSWERS * words
+        table = self.emit(f"getelementptr inbounds i64, ptr %context, i64 {first}")
+        rank = self.emit(f"and i64 {self.hash_of(packed(unpacked(key)[1:])).only}, {ANSWERS - 1}")
+        row, is_known = self.emit(f"getelementptr inbounds [{words} x i64], ptr {table}, i64 {rank}"), "true"
+        for wanted, kept in zip(key.parts, self.load(key.type, row, 0, CONTEXT_TAG).parts, strict=True):
+            is_known = self.emit(f"and i1 {is_known}, {self.emit(f'icmp eq i64 {wanted}, {kept}')}")
+
+        def ask() -> Value:
+            self.store(packed([key, answer := self.call_host(function, given, result)]), row, 0, CONTEXT_TAG)
+            return answer
+
+        return self.either(Value(BOOL, (is_known,)), lambda: self.load(result, row, length, CONTEXT_TAG), ask)

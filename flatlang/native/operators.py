@@ -83,7 +83,7 @@ class Operators(Containers):
         if sign is ast.Mult and a.type.kind == "list" and b.type == INT:
             return self.call_support("repeated", self.new_list(a.type.items[0]), a, b)
         if sign is ast.Add and a.type == b.type == TEXT:
-            return Value(TEXT, self.call_host(Texts.joined, [code_of(a), code_of(b)], INT).parts)
+            return Value(TEXT, self.call_steady_host(Texts.joined, [code_of(a), code_of(b)], INT).parts)
         if (sign, a.type, b.type) in ((ast.Mult, TEXT, INT), (ast.Mult, INT, TEXT)):
             return self.call_host(operation.python, [a, b], TEXT)
         raise Untranslatable(f"it uses the operator {sign.__name__} on {a.type} and {b.type}")

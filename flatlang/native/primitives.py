@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from flatlang.base import subset
-from flatlang.native.containers import code_of
+from flatlang.native.containers import code_of, lists_of
 from flatlang.native.emitter import FALSE, NOTHING, TRUE, Value, whole
 from flatlang.native.operators import Operators
 from flatlang.native.types import BOOL, FLOAT, INT, NONE, TEXT, NativeType, Untranslatable
@@ -121,6 +121,12 @@ def charge(code: Operators, items: Value) -> Value:
     return NOTHING
 
 
+def steadily(code: Operators, function: Value, *arguments: Value) -> Value:
+    result = code.unit.meaning(function.type.name).type
+    assert result
+    return code.call_steady_host(function.type.name, arguments, result)
+
+
 def shared_out(code: Operators, job: Value, count: Value, threads: Value) -> Value:
     function = code.unit.instance(job.type.name, (INT, INT))
     if function.refusal or function.fails or function.result != NONE:
@@ -163,6 +169,8 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.clear_items: clear_items,
     subset.shared_out: shared_out,
     subset.append_if: Operators.append_if,
+    subset.key_at: lambda code, table, rank: code.call_support("key_at", lists_of(table), rank),
+    subset.steadily: steadily,
     subset.prefetch: prefetch,
     subset.pinned: instruction(INT, 'call i64 asm sideeffect "", "=r,0"(i64 {}) nounwind memory(none)', INT),
     subset.picked: instruction(INT, "select i1 {}, i64 {}, i64 {}, !unpredictable !{{}}", BOOL, INT, INT),

@@ -233,6 +233,23 @@ def close_gaps(table: Table) -> None:
         values.pop()
 
 
+def key_at(table: Table, rank: int) -> Any:
+    """In the order of insertion. To step over a few gaps costs less than to close them."""
+    keys, _, _, gaps = table
+    if len(gaps) * len(gaps) > 16 * len(keys):
+        close_gaps(table)
+    for end in range(1, len(gaps)):
+        gap, at = gaps[end], end
+        while at > 0 and gap < gaps[at - 1]:
+            gaps[at] = gaps[at - 1]
+            at -= 1
+        gaps[at] = gap
+    for gap in gaps:
+        rank += int(gap <= rank)
+    walked(len(gaps))
+    return keys[rank]
+
+
 def popped(items: list[Any], index: int) -> Any:
     item = items[index]
     for at in range(index, len(items) - 1):

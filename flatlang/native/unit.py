@@ -76,6 +76,7 @@ class Layout:
     assigned: set[str] = field(default_factory=set)  # the data that the code writes to
     texts: dict[str, int] = field(default_factory=dict)
     requests: list[Request] = field(default_factory=list)
+    calls: int = 0  # the slot that counts calls of the entry, if the code needs one
     uses_arena: bool = False
     uses_crew: bool = False
 
@@ -92,6 +93,7 @@ class Unit:
         self.meanings: dict[str, Meaning] = {}
         self.obstacles: list[NativeObstacle] = []
         self.tables: dict[str, str] = {}
+        self.answers: dict[object, int] = {}  # the first slot of each table of the host's answers
         self._translate = translate
         self._instances: dict[tuple[str, tuple[NativeType, ...]], Instance] = {}
         self._requests: dict[str, int] = {}

@@ -115,10 +115,8 @@ class Session(GivenParams):
         ):
             world.offer(*provided_by(host))
         world.offer(self.has_param, self.given_param, tracker.obey_observed, tracker.tick_observed, tracker.read_unseen)
-        world.offer(
-            bulk.send_from_script, bulk.agents_from_script, bulk.marked_from_script, bulk.count_marked_from_script
-        )
-        world.offer(bulk.unknown_command, pacer.keep_turning, pacer.pace, pacer.hand_over, pacer.whole)
+        world.offer(bulk.send_from_script, bulk.agents_from_script, bulk.shuffle_from_script, bulk.shuffled_from_script)
+        world.offer(bulk.survey, bulk.unknown_command, pacer.keep_turning, pacer.pace, pacer.hand_over, pacer.whole)
         world.kernel.supposing = partial(supposing, world)
         self.set_input(input)
 

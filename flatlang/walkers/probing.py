@@ -203,6 +203,9 @@ class Probe:
         found["lone_at"] = lambda kind, p: -1
         found["is_any_at"] = lambda kind, p: bool(self._agents_at(kind, p))
         found["agent_at_rank"] = lambda kind, rank: item_at(self._agents_of(kind), rank)
+        found |= {"oldest_of": lambda kind: sum(self._agents_of(kind)), "younger_than": lambda agent: 0}
+        found |= {"crowd_at": self._agents_at, "is_occupant": lambda agent, kind, p: agent in self._agents_at(kind, p)}
+        found["is_one_of"] = lambda agent, kind: agent in self._agents_of(kind)
         for view, format in self._world.layout.views("values").items():
             found[view] = memoryview(self._cell).cast(format)  # type: ignore[call-overload]
         return found

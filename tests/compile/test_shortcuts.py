@@ -11,7 +11,9 @@ WORLDS = ["5 by 4", "5 by 4, wrap", "1 by 3", "5 by 4, hex", "2 by 2, wrap"]
 
 
 @pytest.mark.parametrize("world", WORLDS)
-@pytest.mark.parametrize("items", ["cells", "here.around", "here.sides", "Flea", "3..tick + 9"])
+@pytest.mark.parametrize(
+    "items", ["cells", "here.around", "here.sides", "Flea", "3..tick + 9", "Flea at here", "here.within(2)"]
+)
 def test_a_choice_draws_as_it_would_from_the_list(world, items):
     script = f"""
 world {world}
@@ -121,3 +123,100 @@ print total
 def test_a_search_that_ends_early_does_not_hide_an_error():
     with pytest.raises(FlatError, match="index 2 is out of range"):
         printed("world 1 by 1:\n    on tick: print any(n == 5 for n in [[5, 6][at] for at in 0..2])\nrun 1")
+
+
+QUESTIONS = """
+world {world}:
+    cell seen: bool
+agent Flea:
+    on step:
+        if number > 3: return
+        let spot, other = (random(9) - 2, random(8) - 2), Flea[tick]
+        let items = list({items})
+        if len(items) > 0:
+            let at = random(2 * len(items)) - len(items)
+            expect ({items})[at] == items[at] and first({items}) == items[0] and choose({items}) in items
+        expect ({member} in ({items})) == ({member} in items)
+        here.seen = not here.seen
+        jump (random(2), random(height))
+repeat 30: spawn Flea at (0, random(2))
+run 20
+print count(vacant) == len([p for p in cells if len(Flea at p) == 0])
+"""
+AREAS = ["spot.around(tick % 4)", "here.within(tick % 7 / 2)", "here.around(1)"]
+WHOLES = [("cells", "here"), ("marked", "here"), ("Flea at here", "other"), ("Flea", "other")]
+
+
+@pytest.mark.parametrize("world", ["5 by 4", "7 by 6, wrap", "3 by 2, wrap", "6 by 5, wrap y, hex", "7 by 4, wrap x"])
+def test_an_item_is_that_of_the_list(world):
+    for items, member in [*((area, "spot") for area in AREAS), *WHOLES]:
+        script = QUESTIONS.format(world=world, items=items, member=member)
+        assert printed(script, jit=False) == "true\n"
+
+
+def test_the_marked_cells_and_a_crowd_are_ranked_as_they_change(jit):
+    chance, marks, places, jobs, expected = random.Random(3), set(), [0] * 40, [], []
+    for _ in range(150):
+        marks ^= {spot := (chance.randrange(5), chance.randrange(4))}
+        places[who := chance.randrange(1, 40)] = chance.randrange(2)
+        rows = sorted(marks | {(5, 2)}, key=lambda p: (-p[1], p[0]))
+        crowd = [number + 1 for number, x in enumerate(places) if x == 0]
+        jobs.append((spot, who, places[who], at := chance.randrange(len(rows)), rank := chance.randrange(len(crowd))))
+        expected.append(f"{rows[at]} {rows[0]} {crowd[rank]} {crowd} {24 - len({*places})}")
+    script = f"""
+let jobs = {jobs}
+world 6 by 4:
+    cell seen: bool
+    on tick:
+        let spot, who, x, at, rank = jobs[tick]
+        spot.seen = not spot.seen
+        ask A[who]: jump (x, 0)
+        print marked[at], first(marked), (A at (0, 0))[rank].number, [a.number for a in A at (0, 0)], count(vacant)
+agent A
+(5, 2).seen = true
+repeat 40: spawn A at (0, 0)
+run len(jobs)
+"""
+    assert printed(script, jit=jit).splitlines() == expected
+
+
+def test_the_count_of_vacant_cells_follows_what_is_taken_back():
+    live = finished('world 3 by 1\nagent A:\n    on "R": move east\nrepeat 3: spawn A at (0, 0)')
+    live.execute('print count(vacant)\nsuppose:\n    send "R" to A[0]\n    print count(vacant)')
+    live.execute("print len(plan A[1] until count(vacant) == 1), count(vacant)")
+    live.execute("ask A: remove\nprint count(vacant)")
+    live.undo()
+    live.execute("print count(vacant)\nreset 4 by 1\nprint count(vacant)")
+    assert live.console.output.getvalue().split() == ["2", "1", "1", "2", "3", "2", "4"]
+
+
+def test_the_nth_member_of_a_set_that_loses_some(jit):
+    members, expected = list(range(300)), []
+    for lap in range(280):
+        expected.append(members.pop(lap * 7 % len(members)) + members[0])
+        members += [1000 + lap] * (lap % 5 == 0)
+    script = """
+world 1 by 1:
+    on tick:
+        let members = {k: 0 for k in 0..299}
+        for lap in 0..279:
+            let gone = members.keys()[lap * 7 % len(members.keys())]
+            members.pop(gone)
+            expect gone not in members.keys()
+            print gone + first(members)
+            if lap % 5 == 0: members[1000 + lap] = 0
+run 1
+"""
+    assert printed(script, jit=jit).split() == [*map(str, expected)]
+
+
+@pytest.mark.parametrize("items", ["cells", "A", "3..30"])
+def test_a_sample_is_the_start_of_a_shuffle_of_the_list(items):
+    start = f"world 5 by 4\nagent A\nrepeat 20: spawn A at (0, 0)\nlet xs = list({items})\n"
+    by_hand = "for a in 0..11: let b = a + random(len(xs) - a); xs[a], xs[b] = xs[b], xs[a]\nprint xs[0..11]"
+    assert len({printed(start + rest) for rest in (f"print sample({items}, 12)", "print sample(xs, 12)", by_hand)}) == 1
+
+
+def test_a_long_list_is_shuffled_alike_by_a_script_and_a_handler(jit):
+    body = "let xs = list(1..99); shuffle(xs); print xs, shuffle(xs)"
+    assert printed(body, jit=jit) == printed(f"world 1 by 1:\n    on tick: {body}\nrun 1", jit=jit)

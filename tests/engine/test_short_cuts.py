@@ -139,3 +139,31 @@ def test_numbers_are_read_alike_by_both_tiers(jit, file):
     assert printed(script, input=file(text.encode()), jit=jit) == f"{[*map(int, words)]}\n"
     with pytest.raises(RunError, match=r'(?s)has "-".*on line 2: 3 - 4'):
         printed(script, input=file(b"1 2\n3 - 4"), jit=jit)
+
+
+def test_what_cpython_has_answered_is_given_again_only_where_it_holds(eager):
+    script = """
+world from "#.":
+    cell wall: bool
+    on tick:
+        let total = 0
+        for n in 0..9999:
+            let word = "{n % 2500}" + upper("ab"[n % 2]) + "{-0.0 if n % 2 == 0 else 0.0}"
+            total += len(word) * n + int(word[0..0]) + index(word, ".")
+        print total, find("#")
+run 1
+reset from ".#"
+run 1
+"""
+    words = [f"{n % 2500}{'AB'[n % 2]}{(-0.0, 0.0)[n % 2]}" for n in range(10_000)]
+    total = sum(len(word) * n + int(word[0]) + word.index(".") for n, word in enumerate(words))
+    assert printed(script) == f"{total} (0, 0)\n{total} (1, 0)\n"
+
+
+@pytest.mark.parametrize("longer", ['log + "x"', '"{log}x"', '"x{log}"'])
+def test_a_text_that_grows_through_a_variable_is_not_kept_at_each_length(jit, longer):
+    live = finished(
+        f'world 1 by 1:\n    var log = ""\n    on tick: let t = {longer}; log = t\nrun 900\nprint log', jit=jit
+    )
+    assert live.console.output.getvalue() == "x" * 900 + "\n"
+    assert len(live.world.texts.characters) < 30_000
