@@ -14,6 +14,7 @@ from flatlang.language import ir
 from flatlang.language.primitives import spelled
 from flatlang.language.types import NOTHING
 from flatlang.syntax import tree
+from flatlang.syntax.sources import library_source
 
 
 def closure_of(scope: Scope, node: tree.Expr) -> Closure | None:
@@ -69,6 +70,9 @@ def applied(scope: Scope, closure: Closure, arguments: list[ir.Expression], span
     names = [tree.Name(name.span, f"_{at}") if name.text == "_" else name for at, name in enumerate(names)]
     declared = [declare_names(inner, name, argument.type) for name, argument in zip(names, arguments, strict=True)]
     value = inner.expression(body)
+    # The library has one version for all who give it this function, so an error must not point at the first.
+    if isinstance(node, tree.Name) and isinstance(value, ir.Call) and span.source is library_source():
+        value.span = span
     ending = ir.Evaluate(value.span, value) if value.type == NOTHING else ir.Return(value.span, value)
     function = inner.outlined(node.span, value.type, [*(each for _, dealing in declared for each in dealing), ending])
     held = dict(zip(closure.captured, closure.held, strict=True))

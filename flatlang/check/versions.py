@@ -9,8 +9,9 @@ from functools import cache
 from flatlang.base.diagnostics import Source, Span
 from flatlang.check.mistakes import Mistake, UnknownType
 from flatlang.check.modules import Module
+from flatlang.check.names import function_named
 from flatlang.check.owners import bounds_of, within
-from flatlang.check.scopes import Checker, Closure, Scope, Statements
+from flatlang.check.scopes import Closure, Scope, Statements
 from flatlang.check.types import fit, unify
 from flatlang.language import ir
 from flatlang.language.outline import WORLD
@@ -46,10 +47,13 @@ def check_if_typed(home: Scope, definition: tree.FunctionDecl) -> None:
         version(home, definition, [home.type(type) for type in written])
 
 
-def _identity(checker: Checker, given: Type | Closure) -> Hashable:
+def _identity(home: Scope, given: Type | Closure) -> Hashable:
     """The same in every round."""
     if isinstance(given, Type):
-        return checker.inference.name_of(given)
+        return home.checker.inference.name_of(given)
+    is_named = isinstance(given.node, tree.Name) and not given.held
+    if is_named and home.module is library() and (found := function_named(given.scope, given.node.text)):
+        return found[0].span, given.scope.part and given.scope.part.symbol
     return given.node.span, given.scope.version, given.scope.part and given.scope.part.symbol
 
 
@@ -67,7 +71,7 @@ def version(
         type for each in given for type in ([held.type for held in each.held] if isinstance(each, Closure) else [each])
     ]
     types += [INT] * (here_at is not None)
-    if (key := (*(_identity(checker, each) for each in given), here_at)) in versions:
+    if (key := (*(_identity(home, each) for each in given), here_at)) in versions:
         for type, first in zip(types, checker.argument_types[versions[key]], strict=True):
             unify(type, first)
         return versions[key]

@@ -34,6 +34,11 @@ def _is_branching(statement: ir.Statement) -> bool:
     return isinstance(statement, ir.If) and not _needs_host(statement.condition)
 
 
+def _stays_as_it_is(source: ir.Expression) -> bool:
+    """A loop over `cells` makes no list, and one over plans is never handed over."""
+    return getattr(source, "name", "") == "all_cells" or any(each.name == "plan" for each in source.type.parts())
+
+
 class _Lifter:
     def __init__(self, function: ir.Function) -> None:
         self._function, self._serials = function, count()
@@ -51,7 +56,7 @@ class _Lifter:
         return [statement]
 
     def _lifted(self, loop: ir.For | ir.While) -> Block | None:
-        is_suited = loop.source.type == RANGE if isinstance(loop, ir.For) else not _needs_host(loop.condition)
+        is_suited = not (_stays_as_it_is(loop.source) if isinstance(loop, ir.For) else _needs_host(loop.condition))
         hosted = [each for each in loop.body if _needs_host(each)] if is_suited else []
         if not hosted or not all(map(_is_branching, hosted)):
             return None
@@ -82,7 +87,15 @@ class _Lifter:
         # The loop is now handed its own locals, since it must give them back.
         opening: Block = [ir.Assign(span, each, ir.Operation(span, each.type, "blank", [])) for each in locals]
         resuming: Block = []
-        if isinstance(inner, ir.For):
+        if isinstance(inner, ir.For) and inner.source.type != RANGE:
+            item, items, at = inner.variable, self._temporary(inner.source.type, loop), ir.load(turn)
+            opening += [ir.Assign(span, items, inner.source), ir.Assign(span, turn, number(0))]
+            opening.append(ir.Assign(span, item, ir.Operation(span, item.type, "blank", [])))
+            taking = ir.Assign(span, item, ir.Primitive(span, item.type, "item_at", [ir.load(items), at]))
+            counting = ir.Assign(span, turn, ir.Operation(span, INT, "+", [at, number(1)]))
+            goes_on = ir.Operation(span, BOOL, "<", [at, ir.Primitive(span, INT, "len", [ir.load(items)])])
+            inner = ir.While(span, goes_on, [taking, counting, *inner.body])
+        elif isinstance(inner, ir.For):
             item, last = inner.variable, ir.Operation(span, INT, "item", [ir.load(bounds), number(1)])
             following = ir.Operation(span, INT, "+", [ir.load(turn), number(1)])
             opening += [ir.Assign(span, bounds, inner.source), ir.Assign(span, turn, number(0))]
@@ -91,8 +104,8 @@ class _Lifter:
             inner = ir.For(span, counter, ir.load(bounds), [ir.Assign(span, turn, ir.load(counter)), *body])
             opening.append(ir.Assign(span, item, number(0)))
         detours: Block = [ir.Break(span)]
-        for at, rest in enumerate(rests, 1):
-            is_taken = ir.Operation(span, BOOL, "==", [ir.load(which), number(at)])
+        for rank, rest in enumerate(rests, 1):
+            is_taken = ir.Operation(span, BOOL, "==", [ir.load(which), number(rank)])
             detours = [ir.If(span, is_taken, resuming + rest, detours)]
         turning = [ir.Assign(span, which, number(0)), inner, *detours]
         return [*opening, ir.While(span, ir.Constant(span, BOOL, True), turning)]

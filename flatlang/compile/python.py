@@ -28,7 +28,7 @@ COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": a
 SHORTEST_TABLE = 9
 
 # These change cells in ways that the journal of a `suppose` would miss.
-IN_BULK = set(effects.SCRIPT_ONLY) - {Changes.VARIABLE, Reads.INPUT, Changes.RUN, Changes.SUPPOSE}
+IN_BULK = set(effects.SCRIPT_ONLY) - {Changes.VARIABLE, Reads.INPUT, Changes.RUN, Changes.SUPPOSE, Changes.STAMP}
 
 # The name of each constant list and dict of a function. They are made once.
 Tables = dict[ir.Expression, str]

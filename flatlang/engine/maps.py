@@ -20,6 +20,8 @@ from flatlang.language.outline import Field, GivenMap, Kind, MapItem, MapRow, Ou
 from flatlang.language.types import DIRECTION, HEX_WAYS, Point
 
 FEW_GLYPHS = 40
+# For a `suppose`, to note a cell of a stamp costs as much as to copy this many bytes.
+NOTING_BYTES = 20_000
 SPARE_GLYPHS = string.digits + string.ascii_letters
 # In a text field, a pattern's state n is the character n ^ SPACE, which makes state 0 the blank one.
 SPACE = ord(" ")
@@ -108,7 +110,10 @@ class Maps(Making):
     def stamp(self, map: GivenMap, corner: Point) -> None:
         self._world.made_shape()
         self._check(map)
-        self._lay(self._rows(map), corner)
+        rows = self._rows(map)
+        if self._world.noting and NOTING_BYTES * sum(len(row) for row in rows) > len(self._world.kernel.cells):
+            self._world.stop_noting()
+        self._lay(rows, corner)
 
     def _rows(self, map: GivenMap) -> tuple[MapRow, ...]:
         if isinstance(map, str) or all(isinstance(row, str) for row in map):
@@ -222,7 +227,11 @@ class Maps(Making):
             elif part.count(0) == len(part) and kernel.cell_to_read(place) < CHUNK_SIDE * CHUNK_SIDE:
                 continue
             at = kernel.cell_to_write(place)
-            self._world.slot_values(field.slot)[at : at + len(part)] = part
+            if self._world.noting:
+                for cell, value in enumerate(part, at):
+                    self._world.generated(f"store_{field.slot}")(cell, value)
+            else:
+                self._world.slot_values(field.slot)[at : at + len(part)] = part
 
     def _stretches(self, x: int, length: int) -> Iterator[tuple[int, int]]:
         """Cuts a run of cells into those that lie side by side in memory."""

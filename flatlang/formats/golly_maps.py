@@ -111,6 +111,7 @@ class Patterns(PatternReading):
 
         world, shape, pattern = self._world, self._world.made_shape(), read_pattern(text)
         self._check(pattern.rule if rule is None else rule)
+        world.stop_noting()
         is_blank = not (world.outline.bounded or world.skips) and world.registers[CHUNKS] == 1
         if isinstance(pattern, Macrocell) and is_blank and pattern.depth >= SHALLOWEST_TREE:
             self._place_tree(pattern)

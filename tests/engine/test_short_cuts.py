@@ -4,10 +4,10 @@ import io
 from random import Random
 
 import pytest
-from support.running import finished, printed
+from support.running import finished, printed, script_of
 
 from flatlang.base.diagnostics import RunError
-from flatlang.engine import supposing
+from flatlang.engine import maps, supposing
 from flatlang.engine.buffers import Buffers
 from flatlang.native import memory
 
@@ -43,6 +43,37 @@ def test_a_loop_with_branches_for_cpython(jit):
     live = finished(DETOURS, jit=jit)
     assert live.console.output.getvalue() == f"{total} 21 42\n"
     assert [loop.stays for loop in live.world.code.loops.values()].count(False) >= 2
+
+
+def test_a_loop_over_a_list_with_a_branch_for_cpython(jit):
+    script = """
+world 3 by 3
+let total, pairs = 0, [(n, "ab") for n in 1..30]
+for n, word in pairs:
+    if n % 10 == 0:
+        run 1
+        pairs.append((n + 1, "abc"))
+        if n == 20: continue
+    total += n * len(word) + tick
+for letter in "abcd":
+    if letter == "c": reset
+    total += tick
+print total
+"""
+    total = sum(2 * n + n // 10 for n in range(1, 31) if n != 20) + sum(3 * n + 3 for n in (11, 21, 31)) + 2 * 3
+    live = finished(script, jit=jit)
+    assert live.console.output.getvalue() == f"{total}\n"
+    assert [loop.stays for loop in live.world.code.loops.values()] == [False] * 3
+
+
+def test_two_searches_by_one_function_share_their_code_and_not_their_errors():
+    script = (
+        "def halves(n: int): return [n // 2, 9 // (n + 1) * 0]\nprint distances(4, halves)\nprint distances(-1, halves)"
+    )
+    assert sum(each.title == "`_by_steps`" for each in script_of(script).program.functions) == 1
+    with pytest.raises(RunError) as caught:
+        printed(script)
+    assert "test.flat:3:" in str(caught.value) and "test.flat:2:" not in str(caught.value)
 
 
 def test_a_handler_sees_each_edit_without_a_new_copy(eager, monkeypatch):
@@ -98,10 +129,14 @@ look()
         ("for i in 0..199: (i, 5).wall = true; (i, 6).wall = true", True),
         ("run 2 until stable", True),
         ("reset", True),
+        ('stamp(["#.#", "#.."], (0, 0))', False),
+        ('stamp(["#" * 150] * 150, (0, 0))', True),
+        ('place_pattern("x = 3, y = 1\\n3o!")', True),
     ],
 )
 def test_suppose_in_a_large_world(jit, monkeypatch, shape, body, copies):
     monkeypatch.setattr(supposing, "BLOCK_BYTES", 0)
+    monkeypatch.setattr(maps, "NOTING_BYTES", 10)
     copied, copy = [], Buffers.copy
     monkeypatch.setattr(Buffers, "copy", lambda self, name, size: copied.append(name) or copy(self, name, size))
     after_one = "[(0, 0), (0, 1)] [(0, 1)] [0, 1, 0, 0, 0]\n"
