@@ -54,7 +54,7 @@ def _identity(home: Scope, given: Type | Closure) -> Hashable:
     is_named = isinstance(given.node, tree.Name) and not given.held
     if is_named and home.module is library() and (found := function_named(given.scope, given.node.text)):
         return found[0].span, given.scope.part and given.scope.part.symbol
-    return given.node.span, given.scope.version, given.scope.part and given.scope.part.symbol
+    return given.node.span, len(given.held), given.scope.version, given.scope.part and given.scope.part.symbol
 
 
 def version(

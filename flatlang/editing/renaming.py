@@ -16,6 +16,7 @@ from flatlang.base.diagnostics import Source, Span
 from flatlang.check.functions import FUNCTIONS
 from flatlang.check.names import BUILT_IN_VALUES
 from flatlang.editing.document import Document
+from flatlang.editing.paths import paths_to_names
 from flatlang.editing.resolving import Mention
 from flatlang.syntax import tree
 from flatlang.syntax.tokens import RESERVED, scan
@@ -65,7 +66,7 @@ def renamed(document: Document, at: int, new: str) -> list[TextChange]:
         # `report energy` names a column too, which stays.
         is_column = isinstance(item := each.path[-2], tree.ReportItem) and not item.value
         changes.append(TextChange(each.span, f"{old} = {new}" if is_column else new))
-    trial = _Trial(changes, new)
+    trial = _Trial(changes, old, new)
     for each_document in documents:
         if not trial.texts.keys().isdisjoint(each_document.resolver.trees):
             trial.refuse_harm(each_document)
@@ -93,14 +94,16 @@ def _uses_files(source: Source, document: Document) -> bool:
     return any(name == document.path.stem or name in document.folder for name in used)
 
 
-def _all_mentions(document: Document) -> Iterator[Mention]:
+def _mentions(document: Document, *words: str) -> Iterator[Mention]:
     resolver = document.resolver
-    return (each for nodes in resolver.trees.values() for each in resolver.mentions(nodes) if each.role != "file")
+    nodes = [node for nodes in resolver.trees.values() for node in nodes if any(word in node.text for word in words)]
+    found = (resolver.mention(path) for path in paths_to_names(nodes) if path[-1].text in words)
+    return (each for each in found if each.role != "file")
 
 
 def _spelled_alike(documents: list[Document], word: str) -> list[Mention]:
     """A guess gives way to a script that calls the code."""
-    alike = [each for document in documents for each in _all_mentions(document) if each.span.text == word]
+    alike = [each for document in documents for each in _mentions(document, word)]
     certain = {each.span for each in alike if not each.is_guess}
     return [each for each in alike if not (each.is_guess and each.span in certain)]
 
@@ -122,8 +125,8 @@ def _linked(start: Mention, alike: list[Mention]) -> list[Mention]:
 class _Trial:
     """The scripts as they would be."""
 
-    def __init__(self, changes: list[TextChange], new: str) -> None:
-        self._new = new
+    def __init__(self, changes: list[TextChange], old: str, new: str) -> None:
+        self._old, self._new = old, new
         self.texts: dict[Source, str] = {}
         # For each source, where each change starts, and how far the name there and all that follows it have moved.
         self._moves: dict[Source, list[tuple[int, int, int]]] = defaultdict(list)
@@ -142,13 +145,15 @@ class _Trial:
     def refuse_harm(self, before: Document) -> None:
         if mistakes := before.syntax_mistakes:
             raise CannotRename(f"first mend {mistakes[0].span}: {mistakes[0].title}")
+        if re.search(r"(?m)^restore_\w+\(", before.source.text):
+            raise CannotRename(f"{before.source.name} is a saved world, which has names inside its data too")
         unsaved = {**before.unsaved, **{Path(source.name): text for source, text in self.texts.items()}}
         after = Document(self.texts.get(before.source, before.source.text), before.path, unsaved)
-        for now, earlier in zip(_titles(after), _titles(before), strict=True):
-            if len(now) > len(earlier):
-                raise CannotRename(next((title for title in now if title not in earlier), now[0]))
-        meanings = {_place(each.span): {_place(one.span) for one in each.declarations} for each in _all_mentions(after)}
-        for each in _all_mentions(before):
+        if len(now := _titles(after)) > len(earlier := _titles(before)):
+            raise CannotRename(next((title for title in now if title not in earlier), now[0]))
+        mentions = _mentions(after, self._old, self._new)
+        meanings = {_place(each.span): {_place(one.span) for one in each.declarations} for each in mentions}
+        for each in _mentions(before, self._old, self._new):
             # What another file leaves to a guess is tried when that file is.
             if each.is_guess and each.span.source != before.source:
                 continue
@@ -160,7 +165,7 @@ def _place(span: Span) -> tuple[str, int]:
     return span.source.name, span.start
 
 
-def _titles(document: Document) -> list[list[str]]:
-    """Of the mistakes. The checker finds more kinds of them, and the survey does not stop at the first."""
+def _titles(document: Document) -> list[str]:
+    """Of its mistakes in syntax, names and types. Unlike a check, the survey goes on after any."""
     surveyed = [mistake.diagnostic for mistake in document.resolver.survey.mistakes]
-    return [[each.title for each in found] for found in (document.diagnostics, surveyed)]
+    return [each.title for each in (*document.syntax_mistakes, *surveyed)]

@@ -151,8 +151,9 @@ class Survey(Checker):
             self._visit_inside(scope, node)
         elif isinstance(node, tree.Handler) and not self._is_visited(node.body[0]):
             event = node.event.value if isinstance(node, tree.OnEvent) else "glyph" * isinstance(node, tree.OnGlyph)
+            event = "tick" if event == "move" and not scope.agent else event or "key"
             for phase in range(1 + len(getattr(node, "phases", ()))):
-                events.handler(self, part, node, event or "key", phase)
+                events.handler(self, part, node, event, phase)
 
     def _visit_function(self, scope: Scope, node: tree.FunctionDecl) -> None:
         if not self._is_visited(node.body[0]):

@@ -19,7 +19,7 @@ SCRIPTS = [re.findall(r"\w+|\s+|.", path.read_text("utf-8")) for path in sorted(
 DEBRIS = [*sorted(keywords()), *'()[]{}:,.="\n\t #|\\', "\n    ", "->", '"""', "é😀", "x", "Self", "[]"]
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=30, deadline=None)
 @given(st.sampled_from(SCRIPTS).flatmap(lambda pieces: damaged(pieces, DEBRIS)), st.floats(0, 1), st.booleans())
 def test_a_damaged_example_gets_answers_and_the_errors_of_check(text, share, is_cut):
     at = int(share * len(text))

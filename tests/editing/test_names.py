@@ -40,6 +40,9 @@ SCRIPTS = {
     "agent A:\n    cell @@n: int\n    var n = 0\n    on step: n = ahead.@n",
     "enum": "world 3 by 3:\n    cell a: m | @@n\n    cell b: n | o\nlet c: list[m | @@n] = [@n]\n"
     "match (0, 0).a:\n    @n: (0, 0).b = n",
+    "past mistakes, in a constant": "def f(g): return g(1)\nrule r(@@n):\n    let a = f(b -> b + @n)\n    let c = a\n"
+    "print missing",
+    "past mistakes, in a misplaced handler": "let @@n = 1\nworld 1 by 1:\n    on move: print @n",
     "past mistakes": 'let @@n = missing\nfor a in nothing(@n):\n    print a + @n + ""\nmatch 1:\n    "a": print @n',
 }
 
@@ -62,7 +65,7 @@ def applied(changes):
 def test_definition_and_renaming(name):
     text, marks = unmarked(SCRIPTS[name])
     document = Document(text)
-    assert bool(document.diagnostics) == (name == "past mistakes")
+    assert bool(document.diagnostics) == name.startswith("past mistakes")
     declared = {at for at, mark in marks if mark == "@@"}
     for at, mark in marks:
         found = {each.span.start for each in document.mention(at).declarations}
@@ -93,6 +96,7 @@ def test_renaming_keeps_the_column_of_a_report():
         ("use scent\nworld 3 by 3\nagent A follows @scent", "smell", "<standard>/scent.flat"),
         ("use @scent", "smell", "file"),
         ("let @a = 1\nprint (a", "b", "first mend"),
+        ('world 1 by 1\nagent @A\nrestore_agents("A 0 0")', "B", "saved world"),
         ("# @a", "b", "no name"),
     ],
 )
