@@ -93,8 +93,8 @@ class Resolver:
             case tree.PlanClause(word="minimizing"):
                 return self._cost(path[-3], word) or None, "field"
             case tree.AttributeExpr() if parent.name is name:
-                is_called = getattr(path[-3], "callee", None) is parent
-                return self._after_dot(survey.types_of(parent.holder), word), "method" if is_called else "built-in"
+                role: Role = "method" if _is_method(path) else "built-in"
+                return self._after_dot(survey.types_of(parent.holder), path), role
             case tree.CallExpr() if parent.callee is name:
                 return self._joined(self._called(each.scope, path) for each in self._visits(parent)), "function"
         if visits := self._visits(name):
@@ -143,9 +143,9 @@ class Resolver:
             return given
         return [found[0].name.span] if found else [] if word.rstrip("_") in FUNCTIONS else None
 
-    def _after_dot(self, holders: list[Type], word: str) -> list[Span] | None:
-        survey = self.survey
-        cell = survey.outline.cells.get(word) if POINT in holders else None
+    def _after_dot(self, holders: list[Type], path: TreePath) -> list[Span] | None:
+        survey, word = self.survey, path[-1].text
+        cell = survey.outline.cells.get(word) if POINT in holders and not _is_method(path) else None
         agents = [survey.owners[type.kind] for type in holders if type.kind]
         return _members(agents, word) + ([cell.span] if cell else []) if holders else None
 
@@ -159,7 +159,7 @@ class Resolver:
         survey, word = self.survey, path[-1].text
         agents = list(survey.owners.values())
         if getattr(path[-2], "name", None) is path[-1] and isinstance(path[-2], tree.AttributeExpr | tree.FieldValue):
-            cells = self._cells(word) if isinstance(path[-2], tree.AttributeExpr) else []
+            cells = self._cells(word) if isinstance(path[-2], tree.AttributeExpr) and not _is_method(path) else []
             return _members(agents, word) + [each.span for each in cells]
         scopes = [visit.scope for node in path[-2:] for visit in self._visits(node)]
         # It is declared with a mistake, or is a member of an asked agent of no known kind.
@@ -209,6 +209,11 @@ def _declared_by(path: TreePath) -> Declared | None:
         return Declared(path[-1].span, "value", path[-2]) if is_in_type(path) else None
     role = "parameter" if isinstance(node, tree.ShortFunctionExpr) else ROLES.get(type(node), "variable")
     return Declared(path[-1].span, "method" if role == "function" and node is not path[0] else role, node)
+
+
+def _is_method(path: TreePath) -> bool:
+    """Of a name after a dot. A point's method may share its name with a cell field."""
+    return getattr(path[-3], "callee", None) is path[-2]
 
 
 def _members(holders: Iterable[Owner], word: str) -> list[Span]:

@@ -73,6 +73,12 @@ def test_definition_and_renaming(name):
         assert applied(renamed(document, at, "fresh")) == {"<script>": re.sub("@+n", "fresh", SCRIPTS[name])}
 
 
+def test_a_cell_field_is_not_the_method_of_its_name():
+    text = "world 2 by 2:\n    cell ray = 7\ndef f(p): return p.ray(east)\nprint (0, 0).ray, (0, 0).ray(east)"
+    changed = applied(renamed(Document(text), text.index("ray"), "beam"))
+    assert changed == {"<script>": re.sub(r"ray(?!\()", "beam", text)}
+
+
 def test_renaming_keeps_the_column_of_a_report():
     assert applied(renamed(Document("let a = 1\nreport a, b = a"), 4, "c")) == {
         "<script>": "let c = 1\nreport a = c, b = c"
