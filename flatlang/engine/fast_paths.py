@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from math import prod
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from flatlang.base.subset import Fault
 from flatlang.language import ir
-from flatlang.language.code import Obstacle, Until
+from flatlang.language.code import Code, Obstacle, Until
+
+if TYPE_CHECKING:
+    from flatlang.engine.world import World
 
 Condition = Callable[[], bool]
+
+# A shorter list is as quick as the tests that it stands for. A longer one is looked up, at no further cost.
+SHORTEST_TABLE, LONGEST_TABLE = 32, 600
 
 
 class NoProof(Fault):
@@ -46,3 +53,17 @@ class FastPath(Protocol):
 
     def end_run(self) -> None:
         return
+
+
+def cell_variables(code: Code) -> list[ir.Variable]:
+    """Those of the script that `on cell` reads."""
+    pieces = ir.walk_bodies(ir.reachable(code.functions["on_cell"]))
+    return [*{piece.variable: None for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}]
+
+
+def table_size(world: World) -> int:
+    """Of the largest that `on cell` goes by, if cells have over two states. A circuit has about twice as many gates."""
+    values = (world.names.get(variable.symbol) for variable in world.code.analysed(cell_variables))
+    size = max((len(value) for value in values if isinstance(value, list | dict | str)), default=0)
+    states = prod(slot.high - slot.low + 1 for slot in world.layout.slots)
+    return min(size, LONGEST_TABLE) if size >= SHORTEST_TABLE and states > 2 else 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
 
@@ -29,6 +30,7 @@ SYMMETRIES = {
     "hexagonal": ("rotate2", "rotate3", "rotate6", "rotate6reflect"),
     "onedimensional": ("reflect",),
 }
+PRUNINGS_KEPT = 1024
 TOO_MANY = f"with its variables and symmetries, the table has more than the limit of {limits.RULE_TRANSITIONS:,} lines"
 
 
@@ -61,9 +63,22 @@ def _transitions(sections: dict[str, list[Line]]) -> list[Line]:
     raise Fault("the rule has no `@TABLE` and no `@TREE`")
 
 
-@lru_cache(maxsize=4)
+@dataclass(frozen=True)
+class _Section:
+    """Two are the same whatever their lines' numbers, so a rule and its `essentials` are read only once."""
+
+    text: str
+    lines: list[Line] = field(compare=False)
+
+
 def read_tree(text: str) -> RuleTree:
-    heading, *lines = _transitions(sections_of(text))
+    lines = _transitions(sections_of(text))
+    return _tree_of(_Section("\n".join(line for _, line in lines), lines))
+
+
+@lru_cache(maxsize=4)
+def _tree_of(section: _Section) -> RuleTree:
+    heading, *lines = section.lines
     return _Table(heading[0], lines).tree() if heading[1].startswith("@TABLE") else _read_nodes(heading[0], lines)
 
 
@@ -116,7 +131,6 @@ def _read_nodes(start: int, lines: list[Line]) -> RuleTree:
 
 class _Table:
     def __init__(self, start: int, lines: list[Line]) -> None:
-        self._variables: dict[str, States] = {}
         # The states that the cell and its neighbours may have, and what it then becomes. The first that fits counts.
         self._transitions: dict[tuple[States, ...], int] = {}
         self._written_out = 0
@@ -128,6 +142,7 @@ class _Table:
         if len(settings) < 3:
             raise _fault(start, "a table starts with `n_states:`, `neighborhood:` and `symmetries:`")
         self._states = _state_count(*settings["n_states"])
+        self._variables = {str(state): States([state]) for state in range(self._states)}
         at, name = settings["neighborhood"]
         if name not in RINGS:
             known = "`Moore`, `vonNeumann`, `hexagonal` and `oneDimensional`"
@@ -194,6 +209,7 @@ class _Table:
             for fits in fitting[depth]:
                 yield pruned(case & fits, sure[depth]) if depth < len(sure) else case & fits
 
+        @lru_cache(maxsize=PRUNINGS_KEPT)
         def pruned(case: int, sure: int) -> int:
             poll()
             kept = 0

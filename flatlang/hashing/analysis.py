@@ -1,9 +1,8 @@
-"""Takes a program and leaves what keeps its `on cell` from being hashed, and the variables that it goes by."""
+"""Takes a program and leaves what keeps its `on cell` from being hashed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from flatlang.analysis.effects import LOOP
 from flatlang.analysis.places import WHERE_IT_IS, Anchoring, bodies_from
@@ -21,15 +20,8 @@ HARMLESS = frozenset(
 )
 
 
-class Hashability(NamedTuple):
-    obstacle: Obstacle | None
-    variables: list[str]  # by their symbols
-
-
-def hashability(code: Code) -> Hashability:
-    pieces = ir.walk_bodies(ir.reachable(code.functions["on_cell"]))
-    variables = {piece.variable.symbol for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
-    return Hashability(next(_obstacles(code), None), sorted(variables))
+def hashing_obstacle(code: Code) -> Obstacle | None:
+    return next(_obstacles(code), None)
 
 
 def _obstacles(code: Code) -> Iterator[Obstacle]:

@@ -53,6 +53,7 @@ class SquareCache:
         buffers.define("arrivals", "q", 1)
         buffers.define("bit_rows", "I", 36)
         self._kernel.hashing[WORDS_USED], self._kernel.hashing[SQUARES_KEPT] = blank, 0
+        self._leaping = ((0, 0, -1), 0, 0)  # what the last leap started from, and its square with its height
         self._words_allowed = 0  # before the budget is asked again
 
     @property
@@ -154,9 +155,12 @@ class SquareCache:
         """False if it has done only a part of the work. An error of the handler's leaves the root as it was."""
         world, kernel = self._world, self._kernel
         self._make_room(self.in_a_go, is_optional=True)
-        root, height = self._root, self._height
-        while self.leaves.side << height <= self.side_for(stride):
-            root, height = self._widened(root), height + 1
+        if self._leaping[0] != (start := (self._root, self._height, stride)):
+            root, height = self._root, self._height
+            while self.leaves.side << height <= self.side_for(stride):
+                root, height = self._widened(root), height + 1
+            self._leaping = (start, root, height)
+        _, root, height = self._leaping
         kernel.hashing[PAUSE_AT] = kernel.hashing[WORDS_USED] + self.in_a_go * min(self.leaves.words, SQUARE_WORDS)
         try:
             with empty_space(world, self.leaves.sight):

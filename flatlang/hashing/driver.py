@@ -7,13 +7,13 @@ from time import perf_counter, process_time
 from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST, Fault
-from flatlang.engine.fast_paths import Condition, FastPath, Slice
+from flatlang.engine.fast_paths import Condition, FastPath, Slice, cell_variables, table_size
 from flatlang.engine.rays import Skip
 from flatlang.engine.running import SLICE_SECONDS
 from flatlang.engine.skips import Skips, tree_of_world
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
-from flatlang.hashing.analysis import hashability
+from flatlang.hashing.analysis import hashing_obstacle
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNK_SIDE, CHUNKS, KNOWING, RECORDS, SIGHT, TICK, TRYING
 from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until, exact_form
@@ -25,12 +25,16 @@ if TYPE_CHECKING:
 STAKE = 0.2
 # Seconds: to step a chunk at best, to turn one into squares or back, to start hashing, and to start any slice.
 STEPPING_A_CHUNK, CONVERTING_A_CHUNK, STARTING, A_SLICE = 1e-7, 2e-5, 0.02, 3e-4
+# Seconds for each entry of a rule's table: to step a chunk, and to make the code that does so.
+STEPPING_AN_ENTRY, PREPARING_AN_ENTRY = 3e-8, 4e-4
 # Hashing seldom pays in fewer ticks than this many times the side of the pattern, so those earn no stake beforehand.
 SETTLING = 10
 # Leaps double from this many ticks, so that a run shows progress, and a stop keeps most of it.
 FIRST_LEAP = 1024
 # A tree of no more chunks is laid out as soon as it is looked at.
 FEW_CHUNKS = 64
+# The plain engine takes so many ticks of a chunk before another path is made.
+FEW_CHUNK_TICKS = 500
 
 
 class Hashing(FastPath):
@@ -48,14 +52,16 @@ class Hashing(FastPath):
         self._longest = FIRST_LEAP
         self._has_slice = False
         self._chunks = self._timed_chunks = 1
-        self._timings = [STEPPING_A_CHUNK]  # of a tick, in the latest slices
+        self._timings: list[float] = []  # of a tick, in the latest slices
+        self._table_size = 0
+        self._uncounted = 0  # ticks that have been hashed since the chunks were counted
         self._stepped = self._lost = self._started = 0.0  # seconds
         world.cell_holders.append(self._show_cells)
 
     def explain(self) -> dict[ir.Function, Obstacle | None]:
         code = self._world.code
         handlers = [each for each in code.functions.values() if each.event == "cell" and not code.outline.bounded]
-        return {handler: code.analysed(hashability).obstacle for handler in handlers}
+        return {handler: code.analysed(hashing_obstacle) for handler in handlers}
 
     def start_run(self, count: int, until: Until, condition: Condition | None) -> None:
         world = self._world
@@ -65,6 +71,7 @@ class Hashing(FastPath):
             and not (world.registers[KNOWING] or world.registers[TRYING])
         )
         self._longest, self._lost = FIRST_LEAP, max(self._lost, 0)
+        self._table_size = table_size(world) if self._is_possible else 0
 
     def end_run(self) -> None:
         started = process_time()
@@ -88,6 +95,7 @@ class Hashing(FastPath):
         seconds = min(seconds, process_time() - self._started)
         if self._has_slice:
             self._lost += seconds - ticks * self._tick_seconds
+            self._uncounted += ticks
         elif self._is_possible and ticks:
             self._timings = [*self._timings[-3:], max(seconds - A_SLICE, seconds / 16) / ticks]
             self._timed_chunks = self._chunks
@@ -98,19 +106,26 @@ class Hashing(FastPath):
     @property
     def _tick_seconds(self) -> float:
         """Of stepping. It errs low, since going back to stepping corrects it, and hashing on does not."""
-        growth = self._chunks - self._timed_chunks
-        return min(self._timings) * min(self._chunks / self._timed_chunks, 1) + max(growth, 0) * STEPPING_A_CHUNK
+        growth, chunk = self._chunks - self._timed_chunks, STEPPING_A_CHUNK + self._table_size * STEPPING_AN_ENTRY
+        return min(self._timings or [chunk]) * min(self._chunks / self._timed_chunks, 1) + max(growth, 0) * chunk
+
+    def _preparing(self, part: Slice) -> float:
+        """What hashing spares for as long as no other path has been needed, in a run that would need one."""
+        is_long = self._is_planted or part.most * self._chunks >= FEW_CHUNK_TICKS
+        return self._table_size * PREPARING_AN_ENTRY if is_long and not self._world.kernel.STENCILLED else 0
 
     def _count_chunks(self) -> int:
         """Gives those that are not laid out."""
         unwritten = sum(skip.chunk_count for skip in self._world.skips)
-        self._chunks = self._world.registers[CHUNKS] + unwritten
+        before, self._chunks = self._tick_seconds, self._world.registers[CHUNKS] + unwritten
+        # The pattern has grown bit by bit, and so has what stepping would have taken.
+        self._lost, self._uncounted = self._lost - self._uncounted * (self._tick_seconds - before) / 2, 0
         return unwritten
 
     def _stake(self, part: Slice) -> float:
         """Half of what is still to come is held back, since a pattern may settle down later."""
         later = max(part.remaining - SETTLING * CHUNK_SIDE * isqrt(self._chunks), 0)
-        return STAKE * (self._stepped + later * self._tick_seconds / 2) - self._lost
+        return STAKE * (self._stepped + later * self._tick_seconds / 2) + self._preparing(part) - self._lost
 
     def _is_worth(self, part: Slice) -> bool:
         world = self._world
@@ -123,7 +138,8 @@ class Hashing(FastPath):
         if self._is_planted or unwritten:
             return self._stake(part) + unwritten * CONVERTING_A_CHUNK + STARTING * (not self._stepped) > 0
         entering = STARTING / (10 if self.cache else 1) + self._chunks * CONVERTING_A_CHUNK
-        return part.most * self._tick_seconds > 2 * entering and self._stake(part) > max(entering, self._lost / 4)
+        stepping = part.most * self._tick_seconds + self._preparing(part)
+        return stepping > 2 * entering and self._stake(part) > max(entering, self._lost / 4)
 
     # ---- Hashing
 
@@ -131,8 +147,7 @@ class Hashing(FastPath):
         if self._is_planted:
             return True
         world, kernel = self._world, self._world.kernel
-        obstacle, variables = world.code.analysed(hashability)
-        if not obstacle:
+        if not (obstacle := world.code.analysed(hashing_obstacle)):
             if any(isinstance(skip, Skip) for skip in world.skips):
                 self._skips.write_out()
             # Another path may have held the cells as they spread.
@@ -140,7 +155,7 @@ class Hashing(FastPath):
             world.show_cells()
             self._count_chunks()
             self._timed_chunks += max(self._chunks - chunks, 0)
-            values = exact_form([world.names.get(symbol) for symbol in variables])
+            values = exact_form([world.names.get(each.symbol) for each in world.code.analysed(cell_variables)])
             records = kernel.agents[: kernel.roster[RECORDS] * kernel.RECORD].tobytes()
             assumed = (
                 world.code.functions["on_cell"],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST
-from flatlang.engine.fast_paths import Condition, FastPath, Slice
+from flatlang.engine.fast_paths import Condition, FastPath, Slice, table_size
 from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNKS, TRYING
@@ -67,15 +67,17 @@ class BitSlices(FastPath):
         assert rule is not None
         if made := rule.known_sliced(world.names):
             return made
-        spent["slices"] = spent.get("slices", 0) + part.expected * world.kernel.cell_total()
-        if spent["slices"] < self.worth[world.tiers.jit] * (ROWS_GAIN if spent.get("slicings", 0) > 1 else 1):
+        done, cells = spent.get("slices", 0), world.kernel.cell_total()
+        effort = max(ROWS_GAIN * (spent.get("slicings", 0) > 1), table_size(world), 1)
+        if done + part.expected * cells < self.worth[world.tiers.jit] * effort:
+            spent["slices"] = done + part.ticks * cells
             return None
         spent["slices"], spent["slicings"] = 0, spent.get("slicings", 0) + 1
         return rule.sliced(world.names)
 
     def _take_cells(self, part: Slice) -> bool:
         world, rule = self._world, self._rule(part)
-        self._is_wanted = False
+        self._is_wanted = rule is None
         if rule is None or isinstance(rule, Obstacle):
             return False
         kernel, margin = StencilKernel(world), rule.margin * rule.span

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any, NamedTuple, TypeVar
 
 from flatlang.base.subset import parse_python
-from flatlang.language import ir
+from flatlang.engine.fast_paths import cell_variables
 from flatlang.language.code import Code, Obstacle, exact_form
 from flatlang.language.types import REAL, Type
 from flatlang.stencils.ground import Ground
@@ -59,8 +59,7 @@ class Form(NamedTuple):
 class CellRule:
     def __init__(self, code: Code) -> None:
         self._handler, self._outline = code.functions["on_cell"], code.outline
-        pieces = ir.walk_bodies(ir.reachable(self._handler))
-        self._variables = {piece.variable for piece in pieces if isinstance(piece, ir.Load) and piece.variable.shared}
+        self._variables = code.analysed(cell_variables)
         self._made: deque[tuple[dict[str, bytes], Stencil | Obstacle]] = deque(maxlen=KEPT_STENCILS)
         self._sliced: deque[tuple[dict[str, bytes], SlicedRule | Obstacle]] = deque(maxlen=KEPT_STENCILS)
 

@@ -12,7 +12,7 @@ from support.running import FACTOR, IS_LONG, script_of
 from flatlang import CheckError
 from flatlang.analysis import places
 from flatlang.engine.world import Shape
-from flatlang.hashing.analysis import hashability
+from flatlang.hashing.analysis import hashing_obstacle
 from flatlang.language.primitives import PRIMITIVES, spellings_of
 from flatlang.walkers import driver, probing
 
@@ -28,7 +28,7 @@ def test_in_machine_code():
 
 def is_hashable(seed):
     try:
-        return not hashability(script_of(Handlers(Random(seed), None, ["deserted"]).script()).code).obstacle
+        return not hashing_obstacle(script_of(Handlers(Random(seed), None, ["deserted"]).script()).code)
     except CheckError:
         return False
 
