@@ -132,6 +132,16 @@ def skips() -> list[Result]:
 
 
 @row
+def repeats() -> list[Result]:
+    results = []
+    for work, rule, world in (("RL on a 512 torus", "RL", "512 by 512, wrap"), ("RLR", "RLR", "unbounded")):
+        ours, plain = (walker(ant(rule), world, f"run steps {end}")(64_000_000) for end in ("until repeats", ""))
+        work = f"ant {work} until repeats, 6.4e7 steps, whole process"
+        results.append(Result(work, ours, "the same, with plain `run`", plain, 1 / 3))
+    return results
+
+
+@row
 def late_highways() -> list[Result]:
     results = []
     for letters, onset, period in (("RRUU", 148_555_690, 327_776), ("RUUL", 1_589_106_747, 1136)):

@@ -22,7 +22,7 @@ from flatlang.language.values import python_type
 SCRIPT_FILE = "<flatlang>"
 
 # What stays as it is for as long as agents only walk.
-STEADY = {Reads.SHAPE, Reads.MAP, Reads.SCRIPT_LIST, Reads.POPULATION, Reads.HIGHWAY, Reads.FINDINGS}
+STEADY = {Reads.SHAPE, Reads.MAP, Reads.SCRIPT_LIST, Reads.POPULATION, Reads.FINDINGS, *effects.VERDICTS}
 
 # Not under SCRIPT_FILE, so that an error points at the call that went too deep.
 COUNTING_DEPTH = """

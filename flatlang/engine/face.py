@@ -31,6 +31,7 @@ class Kernel:
     queue: memoryview
     letters: memoryview
     journal: memoryview
+    history: memoryview
     subjects: memoryview
     coats: memoryview
     labels: memoryview
@@ -49,6 +50,7 @@ class Kernel:
     STENCILLED: bool
     write_out_skips: Callable[[], None]
     printing: Callable[[str], object]
+    is_repeating: Callable[[], bool]
     lose_track: Callable[[], None]
     tell_commands: Callable[[int], None]
     supposing: Callable[[bool], Any]
@@ -65,6 +67,10 @@ class Kernel:
         agents_of = staticmethod(agent_queries.agents_of)
         shuffled = staticmethod(chance.shuffled)
         shuffled_ranks = staticmethod(chance.shuffled_ranks)
+        blank_print = staticmethod(changes.blank_print)
+        note_repeat = staticmethod(changes.note_repeat)
+        remember = staticmethod(changes.remember)
+        whole_print = staticmethod(changes.whole_print)
         start_comparing = staticmethod(changes.start_comparing)
         draw_subjects = staticmethod(drawing.draw_subjects)
         beside = staticmethod(geometry.beside)
@@ -76,6 +82,7 @@ class Kernel:
         cell_to_read = staticmethod(grid.cell_to_read)
         cell_to_write = staticmethod(grid.cell_to_write)
         cell_total = staticmethod(grid.cell_total)
+        word_total = staticmethod(grid.word_total)
         find_chunk = staticmethod(grid.find_chunk)
         place_of_cell = staticmethod(grid.place_of_cell)
         jump = staticmethod(motion.jump)

@@ -31,8 +31,18 @@ class Slice(NamedTuple):
     active_agents: int
 
 
+class Observer(Protocol):
+    def look(self, remaining: int | None) -> int:
+        """Called as a run starts, between slices and as it ends, with the ticks left if that is known.
+
+        It gives the most ticks that may pass before the next look. To read cells other than by `snapshot`, it
+        first calls `World.show_cells`.
+        """
+
+
 class FastPath(Protocol):
     title: str  # as `explain` names it
+    rules_out_repeats: bool = False  # it has proved that no state of this run will ever come again
 
     def explain(self) -> dict[ir.Function, Obstacle | None]:
         """For each handler that it is meant for, what keeps that off it, as far as can be told without a run."""

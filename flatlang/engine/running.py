@@ -8,17 +8,20 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 from time import perf_counter
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST, Fault, add
 from flatlang.builtins.script import Running
-from flatlang.engine.fast_paths import Condition, FastPath, NoProof, Slice
+from flatlang.engine.fast_paths import Condition, FastPath, NoProof, Observer, Slice
 from flatlang.engine.skips import Skips
 from flatlang.engine.tiers import WARM_UP
 from flatlang.engine.world import VERDICT_REGISTERS, World
 from flatlang.kernel import shared
 from flatlang.kernel.shared import COUNT, MARKED_COUNT, ROSTER_ROW, TICK, TICKING, WATCHING
 from flatlang.language.code import TICK_HOOKS, Until
+
+if TYPE_CHECKING:
+    from flatlang.engine.lookout import Lookout
 
 SLICE_SECONDS = 0.02
 # In a `suppose`, a longer run is worth a copy of the cells, without which it cannot take a fast path.
@@ -35,18 +38,12 @@ class Interlude(Exception):
         self.act = act
 
 
-class Observer(Protocol):
-    def look(self, remaining: int | None) -> int:
-        """Called as a run starts, between slices and as it ends, with the ticks left if that is known.
-
-        It gives the most ticks that may pass before the next look. To read cells other than by `snapshot`, it
-        first calls `World.show_cells`.
-        """
-
-
 class Runner(Running):
-    def __init__(self, world: World, make_paths: Callable[[], list[FastPath]] = list) -> None:
-        self._world, self._make_paths = world, make_paths
+    def __init__(
+        self, world: World, make_paths: Callable[[], list[FastPath]], make_lookout: Callable[[], Lookout | None]
+    ) -> None:
+        self._world, self._make_paths, self._make_lookout = world, make_paths, make_lookout
+        self._asked = (0, NO_CONDITION)  # of the paths, by the latest run
         self.skips = Skips(world)
         self.observers: list[Observer] = []
         self.condition: Condition | None = None  # of the latest run
@@ -59,6 +56,10 @@ class Runner(Running):
     def paths(self) -> list[FastPath]:
         """A script that runs no ticks never pays for them."""
         return self._make_paths()
+
+    @cached_property
+    def lookout(self) -> Lookout | None:
+        return self._make_lookout()
 
     @property
     def may_end_early(self) -> bool:
@@ -135,30 +136,71 @@ class Runner(Running):
             watching |= shared.FOR_REPEATS | shared.FOR_CYCLE
             for_paths = replace(until, verdicts=until.verdicts - {"highway"})
         world.registers[WATCHING] = watching | shared.FOR_SUPPOSE * bool(world.noting)
+        lookout = None
         if watching:
             world.call(world.kernel.start_comparing, world.population)
-        for path in self.paths:
-            path.start_run(count, for_paths, condition)
+            if lookout := self.lookout:
+                lookout.start_run(for_paths, condition)
+        self._asked = (count, for_paths)
+        self._start_paths(count, for_paths, condition)
         world.registers[TICKING] = 1
         try:
-            self._run_slices(count, condition, until)
+            self._run_slices(count, condition, until, lookout)
         finally:
-            self._counts, world.registers[MARKED_COUNT] = {}, shared.NOT_KEPT
-            world.watchdog.end_slice()
-            for path in self.paths:
-                path.end_run()
+            self._end_paths()
+            if lookout:
+                lookout.end_run()
         world.registers[TICKING] = 0
         world.registers[WATCHING] &= shared.FOR_SUPPOSE
 
-    def _run_slices(self, count: int, condition: Condition | None, until: Until) -> None:
+    def _start_paths(self, count: int, until: Until, condition: Condition | None) -> None:
+        for path in self.paths:
+            path.start_run(count, until, condition)
+
+    def _end_paths(self) -> None:
+        self._counts, self._world.registers[MARKED_COUNT] = {}, shared.NOT_KEPT
+        self._world.watchdog.end_slice()
+        for path in self.paths:
+            path.end_run()
+
+    def play_unseen(self, ticks: int, condition: Condition | None, observer: Observer | None = None) -> None:
+        """A part of the latest run, for the lookout, with its condition or one that reads only verdicts."""
+        count, until = self._asked
+        if condition is not self.condition:
+            until = Until(until.verdicts)
+        with self.unobserved():
+            self.observers += [observer] if observer else []
+            self._start_paths(count, until, condition)
+            try:
+                self._run_slices(ticks, condition, until)
+            finally:
+                self.is_mid_slice = False
+                self._end_paths()
+
+    def rules_out_repeats(self) -> bool:
+        return any(path.rules_out_repeats for path in self.paths)
+
+    def _run_slices(
+        self, count: int, condition: Condition | None, until: Until, lookout: Lookout | None = None
+    ) -> None:
         world, remaining, size = self._world, count, 16
         while True:
+            if lookout and world.tick == lookout.horizon:
+                lookout.give_verdict()
             most = remaining
             for observer in self.observers:
                 most = min(most, observer.look(None if count == LARGEST and remaining else remaining))
             if remaining == 0:
                 return
             world.watchdog.poll()
+            if lookout and lookout.horizon < LARGEST:
+                if (first_tick := world.tick) == lookout.horizon:
+                    self._end_paths()
+                    lookout.extend(most, remaining)
+                    self._start_paths(*self._asked, condition)
+                    remaining -= world.tick - first_tick
+                    continue
+                most = min(most, lookout.horizon - world.tick)
             if until.timeless and until.verdicts <= {"highway"} and self.is_idle():
                 remaining = self._pass_time(remaining, count == LARGEST, condition)
                 continue

@@ -6,6 +6,7 @@ The cells' part is a sum that each write adjusts, so a tick costs what it change
 from __future__ import annotations
 
 from flatlang.base.subset import clear_items, wrapping_add, wrapping_multiply, wrapping_subtract
+from flatlang.kernel.grid import word_total
 from flatlang.kernel.ordering import is_in_stage, line_up
 from flatlang.kernel.population import kind_of
 from flatlang.kernel.shared import *
@@ -75,6 +76,30 @@ def state_print() -> Fingerprint:
     return total
 
 
+def marked_print() -> Fingerprint:
+    """What the cells have added to the sum since they were all blank."""
+    a = b = 0
+    for word in range(word_total()):
+        if cell_words[word] != 0:
+            before, after = word_print(word, 0), word_print(word, cell_words[word])
+            a = wrapping_add(a, wrapping_subtract(after[0], before[0]))
+            b = wrapping_add(b, wrapping_subtract(after[1], before[1]))
+    return (a, b)
+
+
+def blank_print() -> Fingerprint:
+    a, b = marked_print()
+    return (wrapping_subtract(registers[CELLS_PRINT_A], a), wrapping_subtract(registers[CELLS_PRINT_B], b))
+
+
+def whole_print(blank: Fingerprint) -> Fingerprint:
+    """After writes that were not noted."""
+    a, b = marked_print()
+    registers[CELLS_PRINT_A] = wrapping_add(blank[0], a)
+    registers[CELLS_PRINT_B] = wrapping_add(blank[1], b)
+    return state_print()
+
+
 def seen_slot(fingerprint: Fingerprint) -> int:
     """Entries up to HISTORY_BASE are from earlier runs and count as empty, so no run has to clear the table."""
     mask = len(seen) - 1
@@ -86,12 +111,14 @@ def seen_slot(fingerprint: Fingerprint) -> int:
     return slot
 
 
-def prove_cycle() -> None:
-    if (steppers := line_up(0, 0)) == 1 or (steppers == 0 and UPDATES_CELLS):
-        registers[HIGHWAY] = 1
-    else:
-        registers[PERIOD] = 0
-        registers[ONSET] = 0
+def note_repeat(period: int, watching: int) -> None:
+    registers[STABLE] = int(period == 1)
+    if watching & FOR_REPEATS != 0:
+        registers[REPEATS] = 1
+        if watching & FOR_CYCLE == 0 or (steppers := line_up(0, 0)) == 1 or (steppers == 0 and UPDATES_CELLS):
+            registers[HIGHWAY] = int(watching & FOR_CYCLE != 0)
+            registers[PERIOD] = period
+            registers[ONSET] = registers[TICK] - period
 
 
 def remember(fingerprint: Fingerprint) -> None:
@@ -108,12 +135,8 @@ def remember(fingerprint: Fingerprint) -> None:
         first = 0
     for entry in range(first, length + 1):
         slot = seen_slot((history[2 * entry], history[2 * entry + 1]))
-        if entry == length and seen[slot] > registers[HISTORY_BASE] and registers[REPEATS] == 0:
-            registers[REPEATS] = 1
-            registers[PERIOD] = length + 1 - (seen[slot] - registers[HISTORY_BASE])
-            registers[ONSET] = registers[TICK] - registers[PERIOD]
-            if registers[WATCHING] & FOR_CYCLE != 0:
-                prove_cycle()
+        if entry == length and seen[slot] > registers[HISTORY_BASE] and registers[WATCHING] != 0:
+            note_repeat(length + 1 - (seen[slot] - registers[HISTORY_BASE]), registers[WATCHING])
         seen[slot] = registers[HISTORY_BASE] + entry + 1
 
 
@@ -125,6 +148,9 @@ def start_comparing() -> None:
 
 def compare_state() -> None:
     fingerprint = state_print()
+    if registers[WATCHING] & FOR_SAMPLES != 0:
+        registers[REPEATS] = max(seen[seen_slot(fingerprint)] - registers[HISTORY_BASE], 0)
+        return
     last = 2 * registers[HISTORY_LENGTH] - 2
     registers[STABLE] = int((history[last], history[last + 1]) == fingerprint)
     if registers[WATCHING] & FOR_REPEATS != 0 and registers[REPEATS] == 0:

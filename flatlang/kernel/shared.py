@@ -42,6 +42,7 @@ LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BAS
 # ---- Bits of the WATCHING register
 FOR_STABLE, FOR_REPEATS, FOR_JOURNAL = 1, 2, 4
 FOR_SUPPOSE = 16  # it keeps a journal of the cells alone
+FOR_SAMPLES = 32  # `history` holds only samples, and REPEATS tells which of them a tick has met, from 1
 FOR_CYCLE = 8  # a repeat is a highway in place, if one agent steps
 
 # ---- An agent's record in `agents`. Record 0 is no agent: it holds the world's own fields.

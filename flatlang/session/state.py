@@ -23,6 +23,7 @@ from flatlang.builtins.script import GivenParams
 from flatlang.compile.compiler import Script
 from flatlang.engine.bulk import Bulk
 from flatlang.engine.fast_paths import FastPath
+from flatlang.engine.lookout import Lookout
 from flatlang.engine.maps import Maps
 from flatlang.engine.pacing import Pacer
 from flatlang.engine.running import Runner
@@ -91,7 +92,7 @@ class Session(GivenParams):
         if of_type("threads", threads, int, NoneType) is not None and threads < 1:  # type: ignore[operator]
             raise ValueError(f"`threads` must be at least 1, not {threads}")
         world.tiers.threads = threads
-        self.runner = Runner(world, self._fast_paths)
+        self.runner = Runner(world, self._fast_paths, self._lookout)
         self.console = Console(world, output or sys.stdout)
         self.params = dict(params or {})
         self.rules = None if rules is None else Path(of_type("rules", rules, str, PathLike))  # a folder of rule tables
@@ -131,6 +132,10 @@ class Session(GivenParams):
         world, skips = self.world, self.runner.skips
         for_cells = [Hashing(world, skips), BitSlices(world, skips), Stencils(world)] if is_on else []
         return [Walkers(world, skips, is_on), *for_cells, Ships(world)]
+
+    def _lookout(self) -> Lookout | None:
+        is_on = self.world.tiers.jit or self.is_fast_without_jit
+        return Lookout(self.world, self.runner, self.tracker.muted) if is_on else None
 
     def set_input(self, input: str | bytes | BinaryIO) -> None:
         if isinstance(input, str | bytes):

@@ -50,7 +50,7 @@ class Walkers(FastPath):
         self._hunt: Hunt | None = None
         self._census = self._pause = self._resume_at = 0
         self._streak = 0  # ticks by table since it last stopped
-        self._is_awaited = self._may_walk = self._may_skip = False
+        self._is_awaited = self._is_compared = self._may_walk = self._may_skip = False
         self._each_tick: Callable[[], bool] | None = None  # the condition, if it must see every tick
         self._agent = 0  # the lone one
         self._crowd_tick = -1  # when `crowd` was last true to the agents
@@ -75,6 +75,7 @@ class Walkers(FastPath):
         self._may_skip = self._may_walk and until.steady and self.worth_a_skip <= count < LARGEST
         self._census = self._pause = self._resume_at = 0
         self._crowd_tick = -1
+        self._is_compared, self.rules_out_repeats = bool(until.verdicts - {"highway"}), False
         if self._is_awaited and until.meddles:
             raise Fault("`highway` cannot be proved while the run's condition changes the world\nonly read it there")
 
@@ -209,7 +210,10 @@ class Walkers(FastPath):
         if not table.is_tiled and self._steps + ticks >= self.worth_tiles:
             table.start_tiling()
         hunt, tick = self._hunt, self._world.tick
-        if hunt and hunt.period and self._may_skip and most >= max(self.worth_a_skip, hunt.period):
+        if hunt and hunt.period and self._is_compared and not hunt.is_for_ever:
+            # Fingerprints would miss the cells that it left unwritten.
+            self._end_hunt()
+        elif hunt and hunt.period and self._may_skip and most >= max(self.worth_a_skip, hunt.period):
             has_skipped = hunt.skip(min(most, LARGEST - tick), weight)
             if not self._is_awaited and not (has_skipped and hunt.is_for_ever):
                 self._end_hunt()
@@ -241,6 +245,7 @@ class Walkers(FastPath):
         self._steps += world.tick - started
         if self._hunt and world.tick == self._hunt.next_look:
             self._hunt.look(weight)
+            self.rules_out_repeats |= self._hunt.never_comes_back
             if self._is_awaited and self._hunt.period and not self.is_on:
                 self._hunt.check_by_handlers()
         self._check_provable(table)

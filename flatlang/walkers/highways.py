@@ -48,6 +48,7 @@ class Hunt:
         self._start, self._words = world.tick, self._kernel.hunt
         self.next_look = self._start + FIRST_LOOK
         self.period = 0  # once proved
+        self.never_comes_back = False  # to any state, since it is proved to drift or to count for ever
         self.has_whole_table = True  # whether every tick so far was taken by the table
         self._words[scouting.HUNT_START] = self._words[NEXT_SAMPLE] = self._start
         self._words[scouting.SAMPLE_COUNT], self._words[scouting.SAMPLE_SPACING] = 0, FIRST_SPACING
@@ -78,6 +79,7 @@ class Hunt:
         self.period = world.call(self._kernel.find_period, weight, self._agent, row, 0, wanted)
         if self.period:
             self.next_look = self._words[NEXT_SAMPLE] = LARGEST
+            self.never_comes_back = self.is_for_ever and any([*self._drift(), *dict(self._gains()).values()])
             if self._is_awaited:
                 self._give_verdict(row, weight)
             return
@@ -113,6 +115,11 @@ class Hunt:
     def _drift(self) -> Point:
         return (self._words[PERIOD_DX], self._words[PERIOD_DY])
 
+    def _gains(self) -> list[tuple[int, int]]:
+        """Straight after a proof: each counter's word, and what a period adds to it."""
+        entries = self._kernel.trail[: self.period]
+        return self._table.added_by(self._agent, Counter(entries) if self._table.counts else {})
+
     def skip(self, ticks: int, weight: int) -> bool:
         """Passes as many whole periods as fit these ticks, short of any overflow. False if there are none."""
         world, kernel, agent, period = self._world, self._kernel, self._agent, self.period
@@ -121,7 +128,7 @@ class Hunt:
         (dx, dy), (x, y), entries = self._drift(), kernel.place_of(agent), kernel.trail[:period]
         if self._table.is_loud_in(entries):
             return False
-        counts = self._table.added_by(agent, Counter(entries) if self._table.counts else {})
+        counts = self._gains()
         changes = [(x, dx), (y, dy), *((kernel.agents[word], count) for word, count in counts)]
         # Within a period a number may stray further than it does from one period to the next.
         stray = (period + 2) * self._table.probe.swing

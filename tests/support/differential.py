@@ -8,7 +8,7 @@ from flatlang import CheckError, Interpreter, RunError
 from flatlang.language.primitives import Changes
 from support.handlers import MODES, Handlers
 from support.running import script_of
-from support.walkers import Slicer, state_of
+from support.walkers import Slicer, go_eagerly, state_of
 
 # These come at no fixed place.
 LIMITS = re.compile("time limit|memory")
@@ -20,9 +20,8 @@ def outcome(script, seed, is_fast, jit=False):
     interpreter = Interpreter(output=output, seed=seed, jit=jit, max_memory=2**31)
     interpreter.is_fast_without_jit, world = is_fast, interpreter.world
     world.tiers.warm_up = 0
-    walkers, *for_cells, _ = interpreter.runner.paths
-    walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = 1, 0, 1
-    if for_cells:
+    go_eagerly(interpreter, seed)
+    if for_cells := interpreter.runner.paths[1:-1]:
         hashing, slices, stencils = for_cells
         # Each in turn is the first that may take a rule.
         hashing.is_eager, hashing.few_chunks = seed % 3 == 0, 0

@@ -250,6 +250,8 @@ class Handlers:
             return f"run {1 if 'unbounded' in self.shape or 'large' in self.shape else random.randint(1, 4)}"
         if self.mode == "walker" and random.random() < 0.04:
             return random.choice(["run 4500", "run 4500 until highway; print highway, period, drift, onset"])
+        if random.random() < 0.1:
+            return f"run 150 until {random.choice(['repeats', 'stable'])}; print stable, repeats, period, onset"
         return f"run {random.randint(1, 60)}" + random.choice(
             ["", "", "", " until first(Ant).state == 2", " until count(Ant) > 3"]
         )

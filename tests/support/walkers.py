@@ -98,11 +98,19 @@ def state_of(world):
     return world.tick, box, hash(tuple(cells)), [column.tolist() for column in agents[1:]], fields
 
 
+def go_eagerly(interpreter, seed=0):
+    """Even short runs go by table, by tiles and by skips, and look for repeats by samples."""
+    walkers = interpreter.runner.paths[0]
+    walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = 1, 0, 1
+    if lookout := interpreter.runner.lookout:
+        lookout.remembered, lookout.slow_tick, lookout.watched_tick = 1 + seed % 5, 9, 10 ** -(2 + seed % 4)
+
+
 def eagerly(script, by_table=True, watch=None, **settings):
     """The interpreter after a run in which even short runs go by table, by tiles and by skips, or none does."""
     interpreter = Interpreter(output=io.StringIO(), **settings)
-    walkers = interpreter.runner.paths[0]
-    walkers.is_on, walkers.worth_a_table, walkers.worth_tiles, walkers.worth_a_skip = by_table, 1, 0, 1
+    go_eagerly(interpreter)
+    interpreter.runner.paths[0].is_on = by_table
     if watch:
         interpreter.runner.observers.append(watch(interpreter.world))
     interpreter.run(script_of(script))
