@@ -165,5 +165,18 @@ def _is_same(holder: ir.Expression, other: ir.Expression) -> bool:
     return holder is other
 
 
+def marks_and_surveys(function: ir.Function) -> bool:
+    """Whether it has a loop that runs no ticks, and whose turns both write fields and ask about the marked cells."""
+    is_possible = {Reads.ALL_CELLS, Changes.FIELD} <= function.effects.keys()
+    for loop in ir.walk(function.body) if is_possible else ():
+        if isinstance(loop, ir.For | ir.While) and Changes.FIELD in (done := effects_of(loop.body)):
+            pieces = list(ir.walk(loop.body if isinstance(loop, ir.For) else [loop]))
+            pieces += ir.walk_bodies(ir.reachable(*(each.function for each in pieces if isinstance(each, ir.Call))))
+            names = {each.name for each in pieces if isinstance(each, ir.Primitive)}
+            if Changes.RUN not in done and names & {"marked", "count_marked"}:
+                return True
+    return False
+
+
 def is_script_code(effects: dict[str, Span]) -> bool:
     return any(effect in effects for effect in SCRIPT_ONLY)

@@ -10,7 +10,7 @@ from flatlang.kernel import motion, population
 from flatlang.kernel.geometry import inside
 from flatlang.kernel.grid import cell_to_read, place_of_cell
 from flatlang.kernel.polling import POINT_BYTES, charge, check_length, poll
-from flatlang.kernel.population import count_living, count_on, handed_out, is_older, kind_of
+from flatlang.kernel.population import chain_through, count_living, count_on, handed_out, is_kind_on, is_older
 from flatlang.kernel.ranks import ranked_agent
 from flatlang.kernel.shared import *
 from flatlang.kernel.stream import draw_below
@@ -79,12 +79,12 @@ def count_at(kind: int, p: Point) -> int:
 
 
 def is_any_at(kind: int, p: Point) -> bool:
-    word: int = occupants[cell_to_read(p)]
+    word: int = occupants[cell := cell_to_read(p)]
     if word >> TAG_SHIFT != MIXED:
         return word >> TAG_SHIFT == kind
-    agent = word & AGENT_MASK
-    while agent != 0 and kind_of(agent) != kind:
-        agent = agents[agent * RECORD + BELOW]
+    agent, link = chain_through(kind, cell)
+    while agent != 0 and not is_kind_on(agent, kind, cell):
+        agent = agents[agent * RECORD + link]
     return agent != 0
 
 
@@ -100,11 +100,11 @@ def agents_at(kind: int, p: Point) -> list[int]:
 def crowd_at(kind: int, p: Point) -> list[int]:
     """In no order."""
     found = list[int]()
-    agent = occupants[cell_to_read(p)] & AGENT_MASK
+    agent, link = chain_through(kind, cell := cell_to_read(p))
     while agent != 0:
-        if kind_of(agent) == kind:
+        if is_kind_on(agent, kind, cell):
             found.append(handed_out(agent))
-        agent = agents[agent * RECORD + BELOW]
+        agent = agents[agent * RECORD + link]
     return found
 
 

@@ -26,7 +26,7 @@ from flatlang.builtins.places import count_marked, marked, place_in_reading_orde
 from flatlang.kernel.geometry import inside, wrapped
 from flatlang.kernel.grid import cell_to_read, is_marked
 from flatlang.kernel.polling import charge
-from flatlang.kernel.population import cell_of, count_of, handed_out, is_alive, is_older, kind_of
+from flatlang.kernel.population import count_of, handed_out, is_alive, is_kind_on, is_older, kind_of
 from flatlang.kernel.shared import *
 from flatlang.language.types import Point
 
@@ -102,7 +102,7 @@ def is_one_of(agent: int, kind: int) -> bool:
 
 
 def is_occupant(agent: int, kind: int, p: Point) -> bool:
-    return cell_to_read(p) == cell_of(agent) and is_one_of(agent, kind)
+    return is_kind_on(agent, kind, cell_to_read(p)) and is_alive(agent)
 
 
 # ---- Cells

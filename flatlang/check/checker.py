@@ -227,6 +227,7 @@ def _complete_outline(checker: Checker, functions: list[ir.Function]) -> None:
     checker.outline.hiding = may_plan and any(field.hidden for field in checker.outline.fields)
     checker.outline.watched |= checker.outline.hiding or (Reads.HIGHWAY in everything and checker.outline.bounded)
     surveys = any(Reads.ALL_CELLS in function.effects for function in [*checker.handlers, *checker.conditions])
+    surveys = surveys or any(map(effects.marks_and_surveys, functions))
     has_lists = any(field.is_list for field in checker.outline.cells.values())
     checker.outline.keeps_count = surveys and not checker.outline.hiding and not has_lists
     checker.outline.updates_at_random = Reads.RANDOM in (on_cell := checker.made["on_cell"]).effects

@@ -84,6 +84,7 @@ for ITEM in A:
 FIRST_ITEM = {
     "agents_of": KIND,
     "agents_at": "if is_any_at(A, place := B):\n    ITEM = pick_occupant(A, place, 0, False)\n    BODY",
+    "vacant": CELLS.format(test="is_vacant(ITEM)"),
     "marked": "if count_marked() > 0:\n    ITEM = pick_marked(0, False)\n    BODY",
     "gathered": "if len(place := A) > 0:\n    ITEM = key_at(place, 0)\n    BODY",
 }
@@ -121,7 +122,7 @@ def without_list(
     elif source.name == "gathered" and effects.effects_of(loop.body).keys().isdisjoint(EDITING):
         template = KEYS
     elif source.name == "vacant" and _moves_nobody(loop):
-        template = CELLS.format(test="is_vacant(ITEM)")
+        template = FIRST_ITEM["vacant"]
     elif source.name == "agents_at" and len(list(ir.walk(loop.body))) <= SHORT_BODY:
         template = OCCUPANTS
     else:

@@ -12,7 +12,7 @@ from time import thread_time
 from typing import TYPE_CHECKING, Any
 
 from flatlang.engine.world import World
-from flatlang.kernel.shared import DEPTH
+from flatlang.kernel.shared import DEPTH, MARKED_COUNT, NOT_COUNTED, NOT_KEPT
 from flatlang.language.code import FINISHED, Loop
 from flatlang.native.frames import GENERATED
 
@@ -151,8 +151,11 @@ class Pacer:
         try:
             watchdog.listen(trial.judge)
             watchdog.start_slice()
+            # Such a loop changes cells only as a handler does.
+            kernel.registers[MARKED_COUNT] = NOT_COUNTED if self._world.outline.keeps_count else NOT_KEPT
             outcome = running.run()
         finally:
+            kernel.registers[MARKED_COUNT] = NOT_KEPT
             watchdog.listener = None
             watchdog.end_slice()
         trial.judge()

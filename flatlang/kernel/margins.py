@@ -67,7 +67,7 @@ def drop_blank_chunks() -> None:
             directory[directory_slot(chunk_places[2 * kept], chunk_places[2 * kept + 1])] = kept
             kept += 1
     clear_items(cells, kept * size, (total - kept) * size)
-    registers[CHUNKS], registers[RECENT_CHUNK] = kept, 0
+    registers[CHUNKS], registers[RECENT_CHUNK], registers[STACKED] = kept, 0, 0
     for agent in range(1, roster[RECORDS]):
         if is_alive(agent) and INDEXED:
             occupants[cell_of(agent)] = 0

@@ -215,11 +215,26 @@ def count_on(kind: int, cell: int) -> int:
     if (tag := occupants[cell] >> TAG_SHIFT) != MIXED:
         return int(tag == kind)
     count = 0
-    agent = occupants[cell] & AGENT_MASK
+    agent, link = chain_through(kind, cell)
     while agent != 0:
-        count += int(kind_of(agent) == kind)
-        agent = agents[agent * RECORD + BELOW]
+        count += int(is_kind_on(agent, kind, cell))
+        agent = agents[agent * RECORD + link]
     return count
+
+
+def chain_through(kind: int, cell: int) -> tuple[int, int]:
+    """The start and the link of a chain with all of the kind on the cell: the kind's own, if a crowd outnumbers it."""
+    agent = top = occupants[cell] & AGENT_MASK
+    if 4 * (steps := count_of(kind)) < registers[STACKED]:
+        while agent != 0 and steps >= 0:
+            agent, steps = agents[agent * RECORD + BELOW], steps - 1
+        if agent != 0:
+            return (roster[kind * ROSTER_ROW + FIRST], NEXT)
+    return (top, BELOW)
+
+
+def is_kind_on(agent: int, kind: int, cell: int) -> bool:
+    return (kind_of(agent) ^ kind) | (cell_of(agent) ^ cell) == 0
 
 
 def is_older(agent: int, other: int) -> bool:

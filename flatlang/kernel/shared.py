@@ -35,7 +35,7 @@ RETAINED = 65  # how many removed agents have been kept for a field's sake since
 MARKED_COUNT = 66  # two more than the count of marked cells, while ticks keep it; or one of these
 NOT_KEPT, NOT_COUNTED = 0, 1
 ROWS_COUNTED = 67  # whether `row_marks` is kept along with that
-STACKED = 68  # how many agents stand on another, in a bounded world that keeps `occupants`
+STACKED = 68  # how many agents stand on another, if `occupants` is kept
 REGISTERS = 69
 LASTING_REGISTERS = (RANDOM, FUEL, BULK_FUEL, DEPTH, HISTORY_LENGTH, HISTORY_BASE)  # a new world keeps these
 

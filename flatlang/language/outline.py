@@ -104,7 +104,7 @@ class Outline:
     wrap_y: bool = False
     hex: bool = False
     indexed: bool = False  # whether any code asks who is on a cell
-    keeps_count: bool = False  # whether writes keep the count of marked cells, for handlers and conditions
+    keeps_count: bool = False  # whether writes keep the count of marked cells, for handlers, conditions and loops
     watched: bool = False  # whether any code compares states
     hiding: bool = False  # whether a plan may come to depend on what has been seen of hidden fields
     phases: int = 0  # of `on cell`

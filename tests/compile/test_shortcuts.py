@@ -220,3 +220,42 @@ def test_a_sample_is_the_start_of_a_shuffle_of_the_list(items):
 def test_a_long_list_is_shuffled_alike_by_a_script_and_a_handler(jit):
     body = "let xs = list(1..99); shuffle(xs); print xs, shuffle(xs)"
     assert printed(body, jit=jit) == printed(f"world 1 by 1:\n    on tick: {body}\nrun 1", jit=jit)
+
+
+def test_a_rare_kind_is_found_in_a_crowd(jit):
+    script = """
+world 3 by 1:
+    on tick:
+        for p in cells: print any(Nest at p), count(Nest at p), [n.number for n in Nest at p], count(Ant at p)
+        ask Nest[tick]: jump (1, 0)
+agent Nest
+agent Ant
+for x in [0, 2, 0]: spawn Nest at (x, 0)
+for x in 0..59: spawn Ant at (x % 2, 0)
+run 2
+"""
+    first, second = ["true 2 [1, 3] 30", "false 0 [] 30"], ["true 1 [3] 30", "true 1 [1] 30"]
+    assert printed(script, jit=jit).splitlines() == [*first, "true 1 [2] 0", *second, "true 1 [2] 0"]
+
+
+def test_a_loop_of_the_script_keeps_count_of_what_it_marks(jit):
+    script = """
+world 7 by 5:
+    cell seen: bool
+repeat 2:
+    let steps = 0
+    while count(marked) < 20:
+        (steps % 7, steps % 5).seen = true
+        if steps % 3 == 0: marked[-1].seen = steps == 0
+        steps += 1
+    print steps, first(marked)
+    reset
+"""
+    marks, steps = set(), 0
+    while len(marks) < 20:
+        marks.add((steps % 7, steps % 5))
+        marks -= {max(marks, key=lambda p: (-p[1], p[0]))} if steps % 3 == 0 and steps else set()
+        steps += 1
+    live = finished(script, jit=jit)
+    assert live.console.output.getvalue() == f"{steps} {min(marks, key=lambda p: (-p[1], p[0]))}\n" * 2
+    assert live.world.outline.keeps_count
