@@ -12,7 +12,6 @@ from flatlang.kernel.shared import CHUNK_SHIFT, CHUNK_SIDE
 from flatlang.language import ir
 from flatlang.language.code import Code, Obstacle, Until
 from flatlang.stencils.face import StencilKernel
-from flatlang.stencils.kernel.blocks import PLANE_MARGIN
 
 if TYPE_CHECKING:
     from flatlang.stencils.rule import CellRule, Stencil
@@ -21,6 +20,9 @@ if TYPE_CHECKING:
 WORTH_COMPILING, WORTH_TRACING = 2_000_000, 2_000
 # A bounded world's blocks are this wide. Wider ones step faster, and narrower ones skip more.
 WIDE_SHIFT = 10
+VECTOR_CELLS = 16
+# A handler that is so slow as to take a second of plain ticks has earned a stencil, however few its cells.
+CELLS_IN_A_SECOND = WORTH_COMPILING
 
 
 def rule_of(code: Code) -> CellRule | None:
@@ -41,6 +43,7 @@ class Stencils(FastPath):
     def __init__(self, world: World) -> None:
         self._world = world
         self._installed: tuple[Stencil, CellLayout] | None = None
+        self._is_waiting = False  # the plain engine has this slice, since a stencil would not yet pay
 
     @property
     def is_in_use(self) -> bool:
@@ -70,11 +73,17 @@ class Stencils(FastPath):
         if rule is None or self.is_in_use:
             return LARGEST
         spent["on_cell"] = spent.get("on_cell", 0) + part.expected * world.kernel.cell_total()
-        if spent["on_cell"] >= self.worth[world.tiers.jit]:
+        self._is_waiting = spent["on_cell"] < self.worth[world.tiers.jit]
+        if not self._is_waiting:
             spent["on_cell"] = 0
             if stencil := rule.stencil(world.names):
                 self._install(stencil)
         return LARGEST
+
+    def after_slice(self, ticks: int, seconds: float) -> None:
+        if self._is_waiting:
+            self._world.code.spent["on_cell"] += int(seconds * CELLS_IN_A_SECOND)
+        self._is_waiting = False
 
     def _remove(self) -> None:
         if self.is_in_use:
@@ -84,8 +93,10 @@ class Stencils(FastPath):
     def _install(self, stencil: Stencil) -> None:
         world, kernel, reach = self._world, StencilKernel(self._world), stencil.reach
         shift = WIDE_SHIFT if world.outline.bounded else CHUNK_SHIFT
-        pitch = (1 << shift) + PLANE_MARGIN
-        kernel.PLANE_SIZE = pitch * (CHUNK_SIDE + 2 * reach) + PLANE_MARGIN
+        kernel.PLANE_MARGIN = max(2 * reach + -2 * reach % VECTOR_CELLS, VECTOR_CELLS)
+        pitch = (1 << shift) + kernel.PLANE_MARGIN
+        # Running totals take a row more.
+        kernel.PLANE_SIZE = pitch * (CHUNK_SIDE + 2 * reach + 1) + kernel.PLANE_MARGIN
         planes = {f"plane_{number}": slot.format for number, slot in enumerate(world.layout.slots)}
         for name, format in (planes | stencil.planes).items():
             world.buffers.define(name, format, kernel.THREADS * kernel.PLANE_SIZE)

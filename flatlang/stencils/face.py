@@ -22,6 +22,7 @@ class StencilKernel(Kernel):
     COUNTS_AGENTS: bool
     REACH: int
     STENCIL_SHIFT: int
+    PLANE_MARGIN: int
     PLANE_PITCH: int
     PLANE_SIZE: int
 

@@ -17,8 +17,6 @@ from flatlang.stencils.values import Pair, Refusal, Value, as_term, equal, first
 
 Offset = tuple[int, int]
 
-TOO_FAR = f"may read a cell that is more than {STENCIL_REACH} from `here`"
-
 
 def place_in_plane(offset: Offset) -> str:
     return f"at + along + {offset[0]} + {offset[1]} * PLANE_PITCH"
@@ -27,7 +25,10 @@ def place_in_plane(offset: Offset) -> str:
 class Ground:
     """`names` is a world's namespace. Script variables are built in as constants, but for those that are `loose`."""
 
-    def __init__(self, outline: Outline, names: Mapping[str, Any], loose: Collection[str]) -> None:
+    def __init__(
+        self, outline: Outline, names: Mapping[str, Any], loose: Collection[str], reach: int = STENCIL_REACH
+    ) -> None:
+        self._reach = reach
         self.terms = terms = Terms(names)
         self.outline, self.names, self._loose = outline, names, loose
         self.assumed: dict[str, bytes] = {}  # all that was built in
@@ -101,9 +102,12 @@ class Ground:
         across, up = (self._offset(point[axis], axis) for axis in (0, 1))
         if across is None or up is None:
             raise Refusal("reads a cell that is not found by stepping from `here`")
-        if max(across.high, up.high, -across.low, -up.low) > STENCIL_REACH:
-            raise Refusal(TOO_FAR)
+        self.look(max(across.high, up.high, -across.low, -up.low))
         return (across, up)
+
+    def look(self, distance: int) -> None:
+        if distance > self._reach:
+            raise Refusal(f"may read a cell that is more than {self._reach} from `here`")
 
     def way_between(self, p: Pair, q: Pair) -> Pair:
         """Give or take whole turns round the world. It is constant if both are at fixed offsets from `here`."""

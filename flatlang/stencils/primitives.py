@@ -16,8 +16,7 @@ from flatlang.language import ir
 from flatlang.language.primitives import PRIMITIVES, Changes, Reads
 from flatlang.language.types import POINT, TEXT, Type
 from flatlang.stencils.checking import Checks
-from flatlang.stencils.ground import TOO_FAR, Ground, Offset
-from flatlang.stencils.kernel.buffers import STENCIL_REACH
+from flatlang.stencils.ground import Ground, Offset
 from flatlang.stencils.mathematics import DISTRIBUTIONS, FUNCTIONS
 from flatlang.stencils.terms import EVERY_INT, ON_COLUMN, ON_ROW, OPERATORS, Term, Terms
 from flatlang.stencils.values import (
@@ -211,7 +210,7 @@ def _neighbours(ways: str, tracer: Tracing, p: Pair) -> list[Item]:
 
 def _area(shape: str, tracer: Tracing, p: Pair, radius: Term) -> list[Item]:
     names = tracer.ground.names
-    area = names[shape]((0, 0), _fixed_reach(radius))
+    area = names[shape]((0, 0), _fixed_reach(tracer, radius))
     rows = {y: names["row_ends"](area, y) for y in range(area[2], -area[2] - 1, -1)}
     steps = [(x, y) for y, (left, right) in rows.items() for x in range(left, right + 1)]
     return _stepped(tracer, p, _each_once(tracer, steps, has_centre=area[3] != CORNERED))
@@ -221,15 +220,14 @@ def _ray(tracer: Tracing, p: Pair, way: Term, most: Term) -> list[Item]:
     if not way.is_constant:
         raise Refusal("follows a ray whose direction is not fixed")
     x, y = tracer.ground.names[step_of.__name__](way.detail)
-    steps = [(x * far, y * far) for far in range(1, _fixed_reach(most) + 1)]
+    steps = [(x * far, y * far) for far in range(1, _fixed_reach(tracer, most) + 1)]
     return _stepped(tracer, p, _each_once(tracer, steps, has_centre=False))
 
 
-def _fixed_reach(reach: Term) -> Any:
+def _fixed_reach(tracer: Tracing, reach: Term) -> Any:
     if not reach.is_constant:
         raise Refusal("looks over a distance that is not fixed")
-    if reach.detail >= STENCIL_REACH + 1:
-        raise Refusal(TOO_FAR)
+    tracer.ground.look(reach.detail // 1)
     return reach.detail
 
 

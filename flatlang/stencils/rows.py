@@ -11,6 +11,7 @@ from flatlang.base.subset import bits_of_real
 from flatlang.kernel.elementary import ROUNDER
 from flatlang.stencils.columns import ColumnLoad, Columns, place_in_column
 from flatlang.stencils.ground import Ground, place_in_plane
+from flatlang.stencils.running import TOTAL_FORMATS, Totals
 from flatlang.stencils.sharing import shared_parts
 from flatlang.stencils.terms import Term, in_order, spelled
 
@@ -70,7 +71,7 @@ def spread_cell_{form}(cell: int, at: int) -> None:
     {spreading}
 
 def spread_row_{form}(cell: int, at: int, count: int) -> None:
-    for along in range(count if BOUNDED else CHUNK_SIDE):
+    for along in range(count if BOUNDED or REACH > NARROW_REACH else CHUNK_SIDE):
         {spreading}
 """
 
@@ -152,7 +153,9 @@ def _moving(ground: Ground, slots: list[int]) -> tuple[list[str], list[str]]:
     return spreading, [f"drafts{in_cell('draft', word)} = {' | '.join(parts)}" for word, parts in words.items()]
 
 
-def row_source(ground: Ground, written: dict[int, Term], stuck: Term, form: int) -> tuple[str, dict[str, str]]:
+def row_source(
+    ground: Ground, written: dict[int, Term], stuck: Term, form: int, running: dict[Totals, str]
+) -> tuple[str, dict[str, str]]:
     """With it come the planes that it needs besides the slots', each with its format."""
     spreading, drafting = _moving(ground, list(written))
     spreading += [f"crowd_{kind}[at + along] = count_on({kind}, cell + along)" for kind in sorted(ground.counted)]
@@ -161,7 +164,10 @@ def row_source(ground: Ground, written: dict[int, Term], stuck: Term, form: int)
     roots = [*written.values(), stuck]
     loads = {term: ColumnLoad(term.detail.replace(place_in_plane(at), "{}"), at) for term, at in ground.reads.items()}
     parts = shared_parts(ground, roots)
-    spreading += [_assignment(term, _python(term)) for term in in_order(parts) if not term.is_constant]
+    spread = in_order([*parts, *(totals.part for totals in running)])
+    spreading += [_assignment(term, _python(term)) for term in spread if not term.is_constant]
+    spreading += [totals.adding(name) for totals, name in running.items()]
+    planes |= {name: TOTAL_FORMATS[totals.bits] for totals, name in running.items()}
     for number, (part, uses) in enumerate(parts.items()):
         name = f"part_{form}_{number}"
         planes[name] = SIGNED_FORMATS[_lane_bits(part)]

@@ -16,11 +16,12 @@ from flatlang.language.code import Code, Obstacle, exact_form
 from flatlang.language.types import REAL, Type
 from flatlang.stencils.ground import Ground
 from flatlang.stencils.rows import kernel_source, row_source
+from flatlang.stencils.running import RunningSums
 from flatlang.stencils.sharing import split
 from flatlang.stencils.terms import ON_COLUMN, ON_ROW, Term, in_order
 from flatlang.stencils.tracing import Tracer
 from flatlang.stencils.values import SURE_ERROR, Refusal, any_holds, as_term
-from flatlang.stencils.words import SlicedRule, sliced_rule
+from flatlang.stencils.words import STRIDES, SlicedRule, sliced_rule
 
 Made = TypeVar("Made")
 
@@ -72,7 +73,7 @@ class CellRule:
 
     def sliced(self, names: Mapping[str, Any]) -> SlicedRule | Obstacle:
         """Every variable is built in."""
-        ground = Ground(self._outline, names, ())
+        ground = Ground(self._outline, names, (), len(STRIDES) - 1)
         try:
             new = (tracer := Tracer(ground)).trace(self._handler, 0)
             stuck = ground.terms.binary("|", tracer.checks.faults(), tracer.checks.doubts())
@@ -120,8 +121,9 @@ class CellRule:
         changed = any_holds(terms, [terms.negated(terms.binary("==", new[slot], old[slot])) for slot in new])
         faults = tracer.checks.faults()
         stuck = terms.binary("|", faults, tracer.checks.doubts())
-        used = in_order([*new.values(), changed, stuck])
-        if len(used) > MOST_TERMS:
+        used, running = in_order([*new.values(), changed, stuck]), RunningSums(ground, phase)
+        roots = running.shortened([*new.values(), stuck])
+        if len(in_order(roots)) > MOST_TERMS:
             raise Refusal("does too much for each cell")
         may_stick = stuck is not terms.false
         if not self._outline.bounded:
@@ -129,8 +131,8 @@ class CellRule:
             may_stick |= _may_disturb_space(ground, terms.binary("|", changed, faults))
         reach = max((abs(step) for term in used if term in ground.reads for step in ground.reads[term]), default=0)
         forms = []
-        for number, (test, (*values, flag)) in enumerate(split(terms, [*new.values(), stuck]), first):
-            source, planes = row_source(ground, dict(zip(new, values, strict=True)), flag, number)
+        for number, (test, (*values, flag)) in enumerate(split(terms, roots), first):
+            source, planes = row_source(ground, dict(zip(new, values, strict=True)), flag, number, running.planes)
             forms.append(Form(phase, test, source, planes, reach, may_stick))
         return forms
 

@@ -36,15 +36,21 @@ def moved(ground: Ground, term: Term, start: Offset, end: Offset) -> Term:
     return ground.terms.replaced(term, dict(zip(ground.blanks([start]), ground.blanks([end]), strict=True)))
 
 
-def shared_parts(ground: Ground, roots: list[Term]) -> dict[Term, dict[Term, Offset]]:
-    """For each such part, as a term about `here`: the terms that are the same about a neighbour."""
-    places: dict[Term, Offset | None] = dict(ground.reads)  # of the one cell that a term depends on
-    largest: dict[Term, Offset] = {}
+def places_of(ground: Ground, roots: list[Term]) -> dict[Term, Offset]:
+    """For each term that depends on one cell and nothing else."""
+    places = dict(ground.reads)
     for term in in_order(roots):
         operands = {places.get(operand) for operand in term.operands if not operand.is_constant}
-        if len(operands) == 1 and None not in operands:
-            places[term] = operands.pop()
-        else:
+        if len(operands) == 1 and (place := operands.pop()):
+            places[term] = place
+    return places
+
+
+def shared_parts(ground: Ground, roots: list[Term]) -> dict[Term, dict[Term, Offset]]:
+    """For each such part, as a term about `here`: the terms that are the same about a neighbour."""
+    places, largest = places_of(ground, roots), dict[Term, Offset]()
+    for term in in_order(roots):
+        if term not in places:
             largest |= {each: at for each in term.operands if (at := places.get(each)) and each not in ground.reads}
     parts: dict[Term, dict[Term, Offset]] = {}
     for term, offset in largest.items():

@@ -197,6 +197,8 @@ class Terms:
     def select(self, test: Term, yes: Term, no: Term) -> Term:
         if test.is_constant or yes is no:
             return yes if test is self.true else no
+        if yes.kind is int and yes.operator == "+" and yes.operands[0] is no:
+            return self.binary("+", no, self.select(test, yes.operands[1], self.zero))
         if self._is_needless(test, yes, no):
             return yes
         if test.operator == "not":
@@ -209,8 +211,6 @@ class Terms:
         # A counter that goes up on a condition adds the condition.
         if yes.kind is int and no.is_constant and yes.is_constant and yes.detail == no.detail + 1:
             return self.binary("+", self.convert("int", test), no)
-        if yes.kind is int and yes.operator == "+" and yes.operands[0] is no:
-            return self.binary("+", no, self.select(test, yes.operands[1], self.zero))
         return self._term("select", (test, yes, no), yes.kind, (min(yes.low, no.low), max(yes.high, no.high)))
 
     def as_choice(self, term: Term) -> tuple[Term, Term, Term] | None:

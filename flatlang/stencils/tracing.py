@@ -31,8 +31,8 @@ from flatlang.stencils.values import (
     plain,
 )
 
-# Statements and expressions traced, counting each turn of a loop.
-MOST_STEPS = 30_000
+# Statements and expressions traced, counting each turn of a loop. It allows a few for each cell in reach.
+MOST_STEPS = 120_000
 
 # A state holds the locals, each slot's new number by the slot, and these.
 DRAWS, RESULT = "draws", "result"

@@ -177,7 +177,7 @@ def test_draws_are_independent(stencils, monkeypatch, draw):
         ("for n in 1..states: here.v = (here + east * n).v", "", ""),
         ("print here.v", "print here.v", "prints"),
         ("here.v = (3, 4).v", "(3, 4)", "reads a cell that is not found by stepping from `here`"),
-        ("here.v = (here + east * 9).v", "here + east * 9", "may read a cell that is more than 8 from `here`"),
+        ("here.v = (here + east * 33).v", "here + east * 33", "may read a cell that is more than 32 from `here`"),
     ],
 )
 def test_what_keeps_a_rule_off_the_fast_path(body, place, reason):

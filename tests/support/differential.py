@@ -3,9 +3,11 @@
 import io
 import re
 from random import Random
+from unittest.mock import patch
 
 from flatlang import CheckError, Interpreter, RunError
 from flatlang.language.primitives import Changes
+from flatlang.stencils.running import RunningSums
 from support.handlers import MODES, Handlers
 from support.running import script_of
 from support.walkers import Slicer, go_eagerly, state_of
@@ -46,7 +48,8 @@ def compare(seed, focus=None, jit=False, modes=MODES):
         script = script_of(text)
     except CheckError:
         return None
-    fast, took_part = outcome(script, seed, True, jit)
+    with patch.multiple(RunningSums, least_added=2 if seed % 2 else 100, cells_for_a_total=0):
+        fast, took_part = outcome(script, seed, True, jit)
     if LIMITS.search(fast):
         return None
     # The plain engine then leaves out no cell of an unbounded world, whatever the analysis of places says.

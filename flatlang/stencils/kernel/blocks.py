@@ -31,8 +31,6 @@ IS_STUCK, IS_NOTED, CELLS_SEED = 3, 4, 6  # of this tick
 JOB_BLOCK, JOB_DRAFT, JOB_ROW, JOB_ROW_END, JOB_END, JOB_STRETCHES = 0, 1, 2, 3, 4, 5
 JOB_RECORD = JOB_STRETCHES + 6 * CHUNK_SIDE
 
-# Cells between two rows of a plane. It holds two margins, and keeps each row in line with the vector loads.
-PLANE_MARGIN = 16
 # A wide block is spread this many rows at a time, for each cell of reach, so that its planes stay in the first cache.
 BAND_ROWS = 16
 # About how many times as long a cell takes if it draws random numbers.
@@ -152,6 +150,21 @@ def wake_everything() -> None:
 # ---- Working them out
 
 
+def spread_margin(x: int, y: int, rows: int, at: int) -> None:
+    along = 0
+    while along < REACH:
+        cell, columns = cell_to_read((x + along, y)), 0
+        if REACH > NARROW_REACH:
+            columns = min(stretch_at(x + along, width, WRAP_X, STENCIL_SHIFT)[1], REACH - along)
+        pitch = 0 if BOUNDED and cell == width * height else row_pitch()
+        for row in range(rows):
+            if columns != 0:
+                spread_row(cell + row * pitch, at + along + row * PLANE_PITCH, columns)
+            else:
+                spread_cell(cell + row * pitch, at + along + row * PLANE_PITCH)
+        along += max(columns, 1)
+
+
 def spread_block(x: int, bottom: int, top: int, count: int, at: int) -> None:
     """Lays these rows, and the margins to their left and right, in the planes."""
     while bottom < top:
@@ -163,12 +176,8 @@ def spread_block(x: int, bottom: int, top: int, count: int, at: int) -> None:
         cell = cell_to_read((x, y))
         for row in range(rows):
             spread_row(cell + row * row_pitch(), at + row * PLANE_PITCH, count)
-        for rank in range(2 * REACH):
-            along = rank - REACH if rank < REACH else count + rank - REACH
-            cell = cell_to_read((x + along, y))
-            pitch = 0 if BOUNDED and cell == width * height else row_pitch()
-            for row in range(rows):
-                spread_cell(cell + row * pitch, at + along + row * PLANE_PITCH)
+        spread_margin(x - REACH, y, rows, at - REACH)
+        spread_margin(x + count, y, rows, at + count)
         at += max(rows, 1) * PLANE_PITCH
         bottom += max(rows, 1)
 

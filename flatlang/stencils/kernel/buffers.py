@@ -11,6 +11,7 @@ first_job: memoryview
 COUNTS_AGENTS: bool
 REACH: int
 STENCIL_SHIFT: int
+PLANE_MARGIN: int  # cells between two rows of a plane: two margins, and what keeps each row in line with vector loads
 PLANE_PITCH: int
 PLANE_SIZE: int  # each thread has so much of a plane
 blocks: memoryview
@@ -43,5 +44,7 @@ stored_bit: Callable[[int, int], int]
 store_bits: Callable[[int, int, int, int], None]
 
 # How far from `here` a stencil reads, and how far from (0, 0) it tells places apart.
-STENCIL_REACH = 8
+STENCIL_REACH = 32
 STENCIL_EDGE = 2**30
+# A wider margin is spread by its rows, and a narrower one cell by cell.
+NARROW_REACH = 4
