@@ -12,7 +12,7 @@ from flatlang.check.operators import order_key
 from flatlang.check.owners import bounds_of, within
 from flatlang.check.scopes import Scope
 from flatlang.check.state import Part
-from flatlang.check.types import CONVERSIONS, fit
+from flatlang.check.types import fit, wider
 from flatlang.check.versions import Argument, call_with, library
 from flatlang.language import ir
 from flatlang.language.types import BOOL, NOTHING, UNKNOWN, Type
@@ -94,8 +94,8 @@ def returned(scope: Scope, node: tree.Expr) -> ir.Expression:
         return _first_returned(scope, node)
     value = scope.value(node, function.result)
     hint = "" if scope.result else "every `return` of a function gives one type"
-    if not scope.result and (function.result.name, value.type.name) in CONVERSIONS:
-        scope.checker.inference.note(scope.version, value.type)
+    if not scope.result and (both := wider(function.result, value.type)) != function.result:
+        scope.checker.inference.note(scope.version, both)
         raise UnknownType(f"an earlier `return` gives {described(function.result)}", node.span, hint)
     value = fit(value, function.result, hint)
     if isinstance(scope.result, tree.RangeExpr):

@@ -178,6 +178,6 @@ def contains(scope: Scope, member: ir.Expression, collection: ir.Expression, spa
             "a list is written `[a, b]`",
         )
     collection = collection if collection.type.name in ("dict", "set") else as_list(collection)
-    if member.type in (POINT, REAL):
+    if member.type.name in ("point", "real", "tuple"):
         collection = converted(collection, list_of(member.type)) or collection
     return ir.Operation(span, BOOL, "in", [fit_item(collection.type, 0, member), collection])

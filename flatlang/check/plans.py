@@ -1,14 +1,14 @@
 """`plan` and its clauses. Each clause becomes a function that the planner can call."""
 
 from flatlang.check import events, folds
-from flatlang.check.mistakes import Mistake, described
+from flatlang.check.mistakes import Mistake
 from flatlang.check.names import no_field, sees
 from flatlang.check.operators import arithmetic
 from flatlang.check.owners import typed_field
 from flatlang.check.scopes import Scope
 from flatlang.check.state import Owner
-from flatlang.check.types import fit, item_type
-from flatlang.check.verbs import for_engine
+from flatlang.check.types import fit
+from flatlang.check.verbs import agents, for_engine
 from flatlang.language import ir
 from flatlang.language.outline import Field
 from flatlang.language.types import BOOL, INT, NOTHING, REAL, TEXT, Type, plan_of, tuple_of
@@ -19,16 +19,12 @@ MIRRORED = str.maketrans("<>", "><")
 
 
 def plan(scope: Scope, node: tree.PlanExpr) -> ir.Expression:
-    who, span = scope.value(node.who), node.span
-    type = item_type(who) if who.type.name == "list" else who.type
-    if type.name != "agent":
-        hint = "keep what `spawn` gives in a `let`, or name a kind"
-        raise Mistake(f"expected an agent or several, but this is {described(who.type)}", node.who.span, hint)
+    who, agent = agents(scope, node.who)
+    type, span = agent.type, node.span
     owner, is_single = scope.checker.owners[type.kind], who.type == type
     if not owner.kind.commands:
         raise Mistake(f"`{owner.kind.name}` has no commands to plan with", node.who.span, 'give it one: `on "F": move`')
     clauses = _by_word(node.clauses)
-    agent = scope.temporary(type, span, "self")
     inner, handing = scope.inner(agent=agent if is_single else None), list[ir.Expression]()
 
     def function_of(value: ir.Expression | None) -> ir.Expression:

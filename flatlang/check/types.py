@@ -5,7 +5,7 @@ from typing import get_args
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.check.mistakes import Mistake, Undeclared, UnknownType, described
-from flatlang.language.ir import Constant, Expression, Operation, Primitive
+from flatlang.language.ir import Bind, Constant, Expression, Operation, Primitive, Variable, load
 from flatlang.language.types import (
     BOOL,
     DIRECTION,
@@ -144,7 +144,8 @@ def converted(value: Expression, wanted: Type) -> Expression | None:
         return Primitive(value.span, wanted, name, [value])
     if wanted.name == "list" and value.type.name in ("range", "plan"):
         return converted(as_list(value), wanted)
-    if wanted.name in ("tuple", "point") and len(parts := written_parts(value)) == len(part_types(wanted)):
+    if wanted.name in ("tuple", "point") and len(part_types(value.type)) == len(part_types(wanted)):
+        parts = written_parts(value) or _taken_apart(value)
         items = [fitted for each in zip(parts, part_types(wanted), strict=True) if (fitted := converted(*each))]
         return Operation(value.span, wanted, "pair", items) if len(items) == len(parts) else None
     # Only a list that is made on the spot: a converted copy of any other would no longer be shared.
@@ -166,6 +167,14 @@ def written_parts(value: Expression) -> list[Expression]:
     return value.operands if isinstance(value, Operation) and value.operator == "pair" and value.type != RANGE else []
 
 
+def _taken_apart(value: Expression) -> list[Expression]:
+    """The first part works out the whole, and keeps it for the others."""
+    span, type = value.span, value.type
+    whole = Variable("", type, span, f"l{span.start}_0{str(type).encode().hex()}")
+    holders = [Bind(span, type, whole, value), *(load(whole) for _ in part_types(type)[1:])]
+    return [part_at(holder, at, span) for at, holder in enumerate(holders)]
+
+
 def part_at(whole: Expression, at: int, span: Span) -> Expression:
     return Operation(span, part_types(whole.type)[at], "item", [whole, Constant(span, INT, at)])
 
@@ -181,13 +190,13 @@ def common(values: list[Expression]) -> list[Expression]:
     """The values as one type: whole numbers among reals become reals, and directions among points their steps."""
     wanted = values[0].type
     for value in values:
-        wanted = _wider(wanted, value.type)
+        wanted = wider(wanted, value.type)
     return [fit(value, wanted) for value in values]
 
 
-def _wider(first: Type, second: Type) -> Type:
+def wider(first: Type, second: Type) -> Type:
     if part_types(first) and len(part_types(first)) == len(part_types(second)):
-        return tuple_of([*map(_wider, part_types(first), part_types(second))])
+        return tuple_of([*map(wider, part_types(first), part_types(second))])
     return second if (first.name, second.name) in CONVERSIONS else first
 
 

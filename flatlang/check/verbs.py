@@ -8,7 +8,7 @@ from flatlang.check.names import kind, no_field
 from flatlang.check.owners import typed_field
 from flatlang.check.scopes import Scope, Statements
 from flatlang.check.statements import do
-from flatlang.check.types import as_map, blank, converted, fit, item_type
+from flatlang.check.types import as_list, as_map, blank, converted, fit, item_type
 from flatlang.language import ir
 from flatlang.language.types import BOOL, DIRECTION, INT, NOTHING, TEXT, agent_of, list_of
 from flatlang.syntax import tree
@@ -75,19 +75,21 @@ def _each_agent(scope: Scope, who: ir.Expression, ask: ir.Ask) -> Statements:
     return [ir.Survive(ask.span, ir.load(scope.agent), [statement]) if scope.agent else statement]
 
 
-def _agents(scope: Scope, node: tree.Expr) -> tuple[ir.Expression, ir.Variable]:
-    who = scope.value(node)
+def agents(scope: Scope, node: tree.Expr) -> tuple[ir.Expression, ir.Variable]:
+    """One agent or a list of them, and a variable for each in turn."""
+    who = as_list(value) if (value := scope.value(node)).type.is_container else value
     type = item_type(who) if who.type.name == "list" else who.type
     if type.name != "agent":
         hint = "cells are not asked: write `for p in cells:`" if type.name == "point" else "name an agent or a kind"
-        raise Mistake(f"expected an agent or several, but this is {described(who.type)}", node.span, hint)
+        hint = "a list is written `[a, b]`" if type.name == "tuple" else hint
+        raise Mistake(f"expected an agent or several, but this is {described(value.type)}", node.span, hint)
     agent = scope.temporary(type, node.span, "self")
     agent.fixed = True
     return who, agent
 
 
 def ask(scope: Scope, node: tree.AskStmt) -> Statements:
-    who, agent = _agents(scope, node.who)
+    who, agent = agents(scope, node.who)
     body = scope.inner(agent=agent, loop="ask" if who.type.is_container else scope.loop).block(node.body)
     return _each_agent(scope, who, ir.Ask(node.span, agent, who, body))
 
@@ -100,7 +102,7 @@ def send(scope: Scope, node: tree.SendStmt) -> Statements:
     text = scope.temporary(TEXT, span)
     hint = "send each step to its agent: `for who, key in steps: send key to who`" if value.type.name == "plan" else ""
     keep = ir.Assign(span, text, fit(value, TEXT, hint))
-    who, agent = _agents(scope, node.who)
+    who, agent = agents(scope, node.who)
     owner = scope.checker.owners[agent.type.kind]
     if not owner.kind.commands and "command" not in owner.kind.events:
         raise Mistake(f"`{owner.kind.name}` has no commands", node.who.span, 'give it one, such as `on "F": move`')
