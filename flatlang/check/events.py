@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from flatlang.base.diagnostics import Span
 from flatlang.check.names import world
-from flatlang.check.owners import field_bounds, first_word, handled, typed_field, usual_value
+from flatlang.check.owners import field_bounds, first_word, handled, in_ranges, typed_field, usual_value
 from flatlang.check.scopes import Checker, Scope, Statements
 from flatlang.check.state import Owner, Part
 from flatlang.check.statements import usual_result
@@ -184,7 +184,8 @@ def _first_value(checker: Checker, owner: Owner, field: Field, agent: list[ir.Va
 
         def body() -> Statements:
             type, written = typed_field(checker, field).type, node.value
-            value = scope.typed(written, type) if written else _drawn(checker, field) or usual_value(checker, field)
+            value = in_ranges(scope, field, scope.typed(written, type)) if written else _drawn(checker, field)
+            value = value or usual_value(checker, field)
             return [ir.WriteField(span, field, ir.load(scope.agent) if scope.agent else world(span), value)]
 
         checker.defer(scope, body)

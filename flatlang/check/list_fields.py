@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from flatlang.analysis.aliases import Edits
 from flatlang.base.diagnostics import Span
 from flatlang.check.mistakes import Mistake
+from flatlang.check.owners import in_ranges
 from flatlang.check.scopes import Scope, to_write
 from flatlang.language import ir
 from flatlang.language.types import BOOL, INT, NOTHING
@@ -36,12 +37,14 @@ def edit(scope: Scope, span: Span, operands: list[ir.Expression], make: Callable
             is_empty = ir.Operation(span, BOOL, "==", [ir.load(length), ir.Constant(span, INT, 0)])
             body += [ir.If(span, is_empty, [ir.Fail(span, "cannot `pop` from an empty list")])]
             body += [ir.Assign(span, result, taken)]
+        else:
+            others[-1] = in_ranges(scope, field, others[-1])
         body += [ir.EditField(span, field, place, ir.load(length), False, change.name, arguments)]
     else:
         body = [
             ir.Assign(span, kept, read),
             ir.Evaluate(span, change) if change.type == NOTHING else ir.Assign(span, result, change),
-            ir.EditField(span, field, place, ir.load(kept), drafted),
+            ir.EditField(span, field, place, in_ranges(scope, field, ir.load(kept)), drafted),
         ]
     body += [] if change.type == NOTHING else [ir.Return(span, ir.load(result))]
     function = scope.outlined(span, change.type, body)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from flatlang.base.diagnostics import Source, Span, did_you_mean, listing
 from flatlang.check.bundles import unbundled
+from flatlang.check.constants import implied_lets
 from flatlang.check.mistakes import Mistake, declared_twice
 from flatlang.language.ir import Variable, mangled
 from flatlang.language.outline import Field
@@ -86,7 +87,7 @@ class Loader:
 
     def declare(self, module: Module, statements: list[tree.Stmt], folder: Folder) -> None:
         fresh: dict[str, tree.Declaration] = {}
-        for node in statements:
+        for node in (each for statement in statements for each in (statement, *implied_lets(statement))):
             if isinstance(node, tree.UseDecl):
                 self._use(module, node, folder)
             if not isinstance(node, tree.Declaration) or (module.is_script and isinstance(node, tree.Binding)):

@@ -198,7 +198,7 @@ def unknown(scope: Scope, node: tree.Name, expected: Type | None = None, called:
     elif word in standard_rules():
         hint = f"add `use {word}` at the top, and `follows {word}` to an agent or the world"
     else:
-        choices = [*(expected.values if expected else ()), *_in_view(scope)]
+        choices = [*(expected.values if expected else ()), *filter(str.isidentifier, _in_view(scope))]
         hint = HABITS.get(word) or did_you_mean(word, choices)
         hint = hint or (f"declare it with `def {word}(...):`" if called else f"declare it with `let {word} = ...`")
     return Undeclared(title, node.span, hint)

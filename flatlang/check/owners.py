@@ -4,11 +4,12 @@ import re
 
 from flatlang.base.diagnostics import Span, did_you_mean, listing
 from flatlang.base.subset import LARGEST, SMALLEST
+from flatlang.check.constants import inner_ranges, is_named
 from flatlang.check.mistakes import AlreadyReported, Mistake, Undeclared, counted, declared_twice, described
 from flatlang.check.modules import Module
-from flatlang.check.scopes import Checker, Scope
+from flatlang.check.scopes import Checker, Scope, checked
 from flatlang.check.state import Owner, Part
-from flatlang.check.types import blank, read_type
+from flatlang.check.types import blank, part_at, part_types, read_type
 from flatlang.language import ir
 from flatlang.language.outline import WORLD, Field
 from flatlang.language.types import BOOL, INT, NOTHING, REAL, TEXT, UNKNOWN, Type, list_of
@@ -28,11 +29,11 @@ def gather(checker: Checker, owner: Owner, node: tree.WorldDecl | tree.AgentDecl
             _read_clause(checker, owner, clause)
     owner.parts.append(Part(owner, owner.module, node))
     for part in owner.parts:
-        for member in part.node.members:
+        for member in part.members:
             with checker.recovering(part):
                 _add_member(checker, part, member)
     for part in (owner.parts[-1], *owner.parts[:-1]):
-        for member in part.node.members:
+        for member in part.members:
             with checker.recovering(part):
                 if isinstance(member, tree.CellDecl):
                     _add_cell(checker, part, member)
@@ -73,7 +74,9 @@ def _add_member(checker: Checker, part: Part, member: tree.Member) -> None:
         return _add_handler(checker, part, member)
     if isinstance(member, tree.OrderDecl):
         return _add_order(checker, part, member)
-    if isinstance(member, tree.CellDecl | tree.PassStmt) or (isinstance(member, tree.LetStmt) and part.followed):
+    if isinstance(member, tree.CellDecl | tree.PassStmt | tree.UnpackStmt):
+        return
+    if isinstance(member, tree.LetStmt) and (part.followed or not is_named(member)):
         return
     owner, name = part.owner, member.name
     if name.value in owner.members:
@@ -89,7 +92,7 @@ def _add_member(checker: Checker, part: Part, member: tree.Member) -> None:
 def _add_order(checker: Checker, part: Part, node: tree.OrderDecl) -> None:
     if part.owner is not checker.world:
         raise Mistake("`order` is for the world, not for an agent", node.span, "move it to the block of the world")
-    first = next(each for part in part.owner.parts for each in part.node.members if isinstance(each, tree.OrderDecl))
+    first = next(each for part in part.owner.parts for each in part.members if isinstance(each, tree.OrderDecl))
     if first is not node:
         notes = [f"it has one at {first.span}"]
         raise Mistake("a world has one `order`", node.span, "name all the kinds in one", notes=notes)
@@ -226,7 +229,7 @@ def constant(checker: Checker, part: Part, name: str) -> ir.Variable | None:
     """A rule's argument, or a `let` among the members."""
     if name in part.constants:
         return part.constants[name]
-    nodes = [*part.parameters, *part.node.members]
+    nodes = [*part.parameters, *part.members]
     declaring = [node for node in nodes if isinstance(node, tree.Parameter | tree.LetStmt) and node.name.value == name]
     if not declaring:
         return None
@@ -328,7 +331,7 @@ def setup(checker: Checker, owner: Owner) -> ir.Function:
             if part.followed and _arguments(part):
                 for parameter in part.parameters:
                     constant(checker, part, parameter.name.value)
-            for member in part.node.members:
+            for member in part.members:
                 with checker.recovering(part):
                     _set_up_member(scope, part, member)
         scope.function.body = part.setup
@@ -364,14 +367,53 @@ def _set_up_member(scope: Scope, part: Part, node: tree.Member) -> None:
     if field.ranged or field.is_list or is_cell:
         part.setup.append(ir.Evaluate(span, ir.Primitive(span, NOTHING, "set_range", [key, *bounds])))
     if is_cell:
-        value = scope.typed(node.value, type) if node.value else usual_value(checker, field)
+        value = in_ranges(scope, field, scope.typed(node.value, type)) if node.value else usual_value(checker, field)
         part.setup.append(ir.Evaluate(span, ir.Primitive(span, NOTHING, "set_default", [key, value])))
 
 
 def usual_value(checker: Checker, field: Field) -> ir.Expression:
     if field.ranged:
         return ir.Primitive(field.span, INT, "usual_in_range", list(field_bounds(field)))
-    return blank(field.type, field.span, checker.outline.hex)
+    span, ranges = field.span, _inner_bounds(checker, field)
+
+    def usual(type: Type, path: tuple[int, ...]) -> ir.Expression:
+        if not ranges or field.is_list or not (path in ranges or part_types(type)):
+            return blank(type, span, checker.outline.hex)
+        if path in ranges:
+            return ir.Primitive(span, INT, "usual_in_range", [*ranges[path]])
+        return ir.Operation(span, type, "pair", [usual(each, (*path, at)) for at, each in enumerate(part_types(type))])
+
+    return usual(field.type, ())
+
+
+def _inner_bounds(checker: Checker, field: Field) -> dict[tuple[int, ...], tuple[ir.Expression, ir.Expression]]:
+    if field not in checker.field_nodes:
+        return {}
+    (part, node), span = checker.field_nodes[field], field.span
+    found: dict[tuple[int, ...], tuple[ir.Expression, ir.Expression]] = {}
+    for path, line in inner_ranges(node).items():
+        ends = ir.load(checked(constant(checker, part, line.name.value)))
+        low, high = (ir.Operation(span, INT, "item", [ends, ir.Constant(span, INT, at)]) for at in (0, 1))
+        found[path] = low, high
+    return found
+
+
+def in_ranges(scope: Scope, field: Field, value: ir.Expression) -> ir.Expression:
+    """What is to be stored in a field, or in its list, checked against the ranges inside the field's type."""
+    if not (ranges := _inner_bounds(scope.checker, field)):
+        return value
+    span, whole = value.span, scope.temporary(value.type, value.span)
+    item = scope.temporary(value.type.items[0], span) if value.type.name == "list" else whole
+    checks: list[ir.Statement] = []
+    for path, bounds in ranges.items():
+        number: ir.Expression = ir.load(item)
+        for at in path:
+            number = part_at(number, at, span)
+        checks.append(ir.Evaluate(span, within(number, bounds, field.name)))
+    checks = checks if item is whole else [ir.For(span, item, ir.load(whole), checks)]
+    return ir.Call(
+        span, value.type, scope.outlined(span, value.type, [*checks, ir.Return(span, ir.load(whole))]), [value]
+    )
 
 
 def field_bounds(field: Field) -> tuple[ir.Expression, ir.Expression]:

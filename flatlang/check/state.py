@@ -7,9 +7,11 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 
 from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span
+from flatlang.check.constants import implied_lets
 from flatlang.check.inference import Inference, is_settled
 from flatlang.check.mistakes import AlreadyReported, Mistake, UnknownType
 from flatlang.check.modules import Declarations, Module
@@ -41,6 +43,10 @@ class Part:
     @property
     def parameters(self) -> list[tree.Parameter]:
         return self.node.parameters if isinstance(self.node, tree.RuleDecl) else []
+
+    @cached_property
+    def members(self) -> list[tree.Member]:
+        return [each for member in self.node.members for each in (*implied_lets(member), member)]
 
     @property
     def label(self) -> str:
@@ -151,7 +157,7 @@ class CheckState:
     def resolving(self, key: Hashable, name: tree.Name) -> Iterator[None]:
         """Around the checking of something that is checked when first needed."""
         if key in self._underway:
-            raise Mistake(f"`{name.value}` depends on itself", name.span, "work it out from something else")
+            raise Mistake(f"`{name.text}` depends on itself", name.span, "work it out from something else")
         self._underway.add(key)
         try:
             yield

@@ -11,7 +11,7 @@ from flatlang.check.expressions import formatted, grown_from, indexed, item
 from flatlang.check.list_fields import edit_by
 from flatlang.check.mistakes import Mistake, Undeclared, declared_twice, described
 from flatlang.check.operators import arithmetic, compared, contains, right_operand
-from flatlang.check.owners import bounds_of, overridable, variable_type, within
+from flatlang.check.owners import bounds_of, in_ranges, overridable, variable_type, within
 from flatlang.check.patterns import declare_names, unpack
 from flatlang.check.scopes import Scope, Statements, to_write
 from flatlang.check.signatures import editable
@@ -156,7 +156,8 @@ def _assign(
         return [_store(target.variable, new_value(target), span)]
     drafted = scope.is_drafting(target.holder)
     target.holder = once(to_write(target.holder))
-    return [*before, ir.WriteField(span, target.field, target.holder, new_value(target), drafted)]
+    value = in_ranges(scope, target.field, new_value(target))
+    return [*before, ir.WriteField(span, target.field, target.holder, value, drafted)]
 
 
 def _target(scope: Scope, node: tree.Expr, symbol: str) -> ir.Load | ir.ReadField:

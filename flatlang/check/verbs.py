@@ -5,7 +5,7 @@ from flatlang.check import events
 from flatlang.check.expressions import formatted
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.names import kind, no_field
-from flatlang.check.owners import typed_field
+from flatlang.check.owners import in_ranges, typed_field
 from flatlang.check.scopes import Scope, Statements
 from flatlang.check.statements import do
 from flatlang.check.types import as_list, as_map, blank, converted, fit, item_type
@@ -56,7 +56,7 @@ def spawn(scope: Scope, node: tree.SpawnExpr) -> ir.Expression:
         if fields[label.value] in given:
             raise Mistake(f"`{label.value}` is given twice", label.span, "drop one")
         given.append(typed_field(scope.checker, fields[label.value]))
-        arguments.append(scope.typed(value, given[-1].type))
+        arguments.append(in_ranges(scope, given[-1], scope.typed(value, given[-1].type)))
     arguments.append(scope.place(node.place))
     usual = blank(DIRECTION, node.span, scope.checker.outline.hex)
     arguments.append(direction(scope, node.facing, "facing") if node.facing else usual)

@@ -164,7 +164,7 @@ class Resolver:
         scopes = [visit.scope for node in path[-2:] for visit in self._visits(node)]
         # It is declared with a mistake, or is a member of an asked agent of no known kind.
         for scope in scopes:
-            own = [*scope.part.parameters, *scope.part.node.members] if scope.part else []
+            own = [*scope.part.parameters, *scope.part.members] if scope.part else []
             nodes = [n for n in (*own, *scope.module.declared()) if isinstance(n, tree.Parameter | tree.Binding)]
             spans = [each.name.span for each in nodes if each.name.value == word]
             if found := spans[:1] or _members(filter(None, [scope.owner, survey.world]), word)[:1]:

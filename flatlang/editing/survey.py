@@ -147,7 +147,7 @@ class Survey(Checker):
         scope = self.scope_of(part, ir.Function("", node.span, UNKNOWN), has_agent=part.owner is not self.world)
         if isinstance(node, tree.FunctionDecl):
             self._visit_function(scope, node)
-        elif isinstance(node, tree.FieldDecl | tree.LetStmt):
+        elif isinstance(node, tree.FieldDecl | tree.LetStmt | tree.UnpackStmt):
             self._visit_inside(scope, node)
         elif isinstance(node, tree.Handler) and not self._is_visited(node.body[0]):
             event = node.event.value if isinstance(node, tree.OnEvent) else "glyph" * isinstance(node, tree.OnGlyph)

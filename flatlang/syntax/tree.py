@@ -197,6 +197,6 @@ Stmt = (
 Annotation = Expr | EnumType
 WorldShape = SizedShape | MappedShape | UnboundedShape
 Handler = OnEvent | OnGlyph | OnCommand
-Member = FieldDecl | OrderDecl | LetStmt | PassStmt | Handler | FunctionDecl
+Member = FieldDecl | OrderDecl | LetStmt | UnpackStmt | PassStmt | Handler | FunctionDecl
 Binding = LetStmt | ParamDecl
 Declaration = AgentDecl | RuleDecl | FunctionDecl | Binding
