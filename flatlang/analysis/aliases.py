@@ -56,7 +56,7 @@ class Edits:
                 for (variable, _), (type, span) in list(self._edited[callee].items()):
                     if variable in callee.parameters:
                         argument = arguments[callee.parameters.index(variable)]
-                        self._edit(function, argument, type, span)
+                        self._edit(function, argument, type, callee.seen_from(piece.span, span))
                         self._store(argument, arguments)
 
     def _edit(self, function: ir.Function, target: ir.Expression, type: Type, span: Span) -> None:

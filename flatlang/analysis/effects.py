@@ -74,21 +74,25 @@ def effects_of(pieces: Iterable[ir.Piece]) -> dict[str, Span]:
     for piece in ir.walk(pieces):
         found |= dict.fromkeys(own_effects(piece), piece.span)
         if isinstance(piece, ir.Call | ir.Reference):
-            found |= piece.function.effects
+            found |= _of_callee(piece.function, piece.span)
     return found
+
+
+def _of_callee(callee: ir.Function, call: Span) -> dict[str, Span]:
+    return {effect: callee.seen_from(call, span) for effect, span in callee.effects.items()}
 
 
 def trace(functions: list[ir.Function]) -> None:
     """Fills in `effects` and `recursive`. The list holds every function that any of them calls."""
-    callees: dict[ir.Function, list[ir.Function]] = {}
+    callees: dict[ir.Function, dict[ir.Function, Span]] = {}
     edits = Edits(functions)
     for function in functions:
-        function.effects, callees[function] = {}, []
+        function.effects, callees[function] = {}, {}
         for piece in ir.walk(function.body):
             for effect in own_effects(piece):
                 function.effects.setdefault(effect, piece.span)
             if isinstance(piece, ir.Call | ir.Reference):
-                callees[function].append(piece.function)
+                callees[function].setdefault(piece.function, piece.span)
         if span := edits.of_script(function):
             function.effects.setdefault(Changes.VARIABLE, span)
     _mark_recursion(callees)
@@ -96,12 +100,12 @@ def trace(functions: list[ir.Function]) -> None:
     while changed:
         changed = False
         for function in reversed(functions):
-            for callee in callees[function]:
+            for callee, call in callees[function].items():
                 if not callee.effects.keys() <= function.effects.keys():
-                    function.effects, changed = callee.effects | function.effects, True
+                    function.effects, changed = _of_callee(callee, call) | function.effects, True
 
 
-def _mark_recursion(callees: dict[ir.Function, list[ir.Function]]) -> None:
+def _mark_recursion(callees: dict[ir.Function, dict[ir.Function, Span]]) -> None:
     """Marks one function of each cycle, so that a round of the cycle counts once towards the depth limit."""
     is_open: dict[ir.Function, bool] = {}
 

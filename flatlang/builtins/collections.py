@@ -106,7 +106,7 @@ def extend(items: list[Item], more: list[Item]) -> None:
 @primitive(CARRYING)
 def of_length(items: list[Item], length: int) -> list[Item]:
     if len(items) != length:
-        raise Fault("here are {} names for {} items\ngive each item a name, or `_`", length, len(items))
+        raise Fault("here are {} names, and the list's length is {}\ngive each item a name, or `_`", length, len(items))
     return items
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from flatlang.base.diagnostics import did_you_mean, listing
 from flatlang.check.closures import applied, closure_of
 from flatlang.check.functions import FUNCTIONS, METHODS
-from flatlang.check.mistakes import HABITS, Mistake, Undeclared, UnknownType, count_arguments, described
+from flatlang.check.mistakes import HABITS, METHOD_HABITS, Mistake, Undeclared, UnknownType, count_arguments, described
 from flatlang.check.modules import Module
 from flatlang.check.names import function_named, unknown
 from flatlang.check.operators import order_key
@@ -58,12 +58,15 @@ def _method_call(scope: Scope, node: tree.CallExpr, callee: tree.AttributeExpr) 
         if word in owner.methods:
             return _call(scope, node, owner.methods[word], owner.members[word][0], holder)
         hint = did_you_mean(word, owner.methods) or f"declare it in the agent's block: `def {word}():`"
+        hint = f"its cell has it: `{callee.holder.text}.here.{word}(...)`" if word in METHODS["point"] else hint
         raise Undeclared(f"`{owner.kind.name}` has no method `{word}`", callee.name.span, hint)
     methods = METHODS.get(holder.type.name, {})
     if word in methods:
         return methods[word](scope, node, holder)
     hint = f"its methods are {listing(methods)}" if methods else "only agents, lists, sets and dicts have methods"
     hint = f"write `{word}({callee.holder.text}{', ...' if node.arguments else ''})`" if word in FUNCTIONS else hint
+    if holder.type.is_container and word in METHOD_HABITS:
+        hint = METHOD_HABITS[word].format(callee.holder.text)
     raise Mistake(f"{described(holder.type)} has no method `{word}`", callee.name.span, hint)
 
 

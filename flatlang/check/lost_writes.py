@@ -47,16 +47,20 @@ def _reads_own(write: ir.WriteField) -> bool:
     return any(isinstance(read.holder, ir.Load) for read in reads)
 
 
-def _sure_turns(loop: ir.For | ir.While) -> int:
-    match loop.source if isinstance(loop, ir.For) else None:
+def _sure_turns(source: ir.Expression | None) -> int:
+    match source:
         case ir.Operation(operator="pair", operands=[ir.Constant(value=low), ir.Constant(value=high)]):
             return int(high - low + 1)
-        case ir.Constant(value=(low, high)) as source if source.type == RANGE:
+        case ir.Constant(value=(low, high)) if source.type == RANGE:
             return int(high - low + 1)
         case ir.Operation(operator="list", operands=items):
             return len(items)
         case ir.Primitive(name="sides" | "around"):
             return 2
+        case ir.Primitive(name="cells_around" | "cells_within", arguments=[_, ir.Constant(value=radius)]):
+            return 2 if radius >= 1 else 0
+        case ir.Call(function=ir.Function(is_built_in=True, title="`enumerate`" | "`zip`")):
+            return min(map(_sure_turns, source.arguments))
     return 0
 
 
@@ -87,7 +91,7 @@ class _WriteSearch:
             case ir.For() | ir.While():
                 written = self._piece(piece.parts()[0], written, exits)
                 inner: Exits = exits | {ir.Break: []}
-                turned, turns = written, _sure_turns(piece)
+                turned, turns = written, _sure_turns(piece.source if isinstance(piece, ir.For) else None)
                 for _ in range(2 if turns > 1 else 1):
                     inner[ir.Continue] = []
                     turned = _met(self._block(piece.body, turned, inner), *inner[ir.Continue])

@@ -62,10 +62,25 @@ def count_arguments(call: tree.CallExpr, *allowed: int, form: str = "") -> list[
         word = called(call)
         wanted = counted(allowed[-1]) if len(allowed) == 1 else f"{allowed[0]} to {allowed[-1]} arguments"
         hint = f"write `{word}({form})`" if form or allowed == (0,) else f"see `{word}` in the reference"
+        if form == "xs" and any(isinstance(each, tree.ShortFunctionExpr) for each in call.arguments):
+            hint = f"give it a generator, as in `{word}(x > 0 for x in xs)`"
+        hint += "; a plain power is `a ** b`" * (word == "pow")
         raise Mistake(f"`{word}` takes {wanted}, and has {len(call.arguments)} here", call.span, hint)
     return call.arguments
 
 
+# What does the work of Python's methods on a list, a set or a dict called `{0}`.
+METHOD_HABITS = {
+    "sort": "write `{0} = sorted({0})`",
+    "reverse": "write `{0} = reversed({0})`",
+    "copy": "copy it with `list(...)`, `set(...)` or a comprehension",
+    "clear": "assign an empty one to `{0}`",
+    "count": "write `count(each == value for each in {0})`",
+    "popleft": "write `{0}.pop(0)`",
+    "appendleft": "write `{0}.insert(0, value)`",
+    "setdefault": "write `if key not in {0}: {0}[key] = ...` first",
+    **dict.fromkeys(["union", "intersection", "difference"], "sets have the operators `|`, `&` and `-`"),
+}
 NO_NULL = "there is no null; use a bool, or an empty list"
 HABITS = {
     "True": "write `true`",
@@ -84,6 +99,9 @@ HABITS = {
     **dict.fromkeys(["defaultdict", "Counter"], "use a dict, and read it with `d.get(key, 0)`"),
     **dict.fromkeys(["tuple", "frozenset"], "a list or a set cannot be a key; use a tuple `(a, b, c)`, or `text(xs)`"),
     **dict.fromkeys(["map", "filter"], "write a comprehension, such as `[f(x) for x in xs if x > 0]`"),
+    "dict": "write `{}`, or a comprehension such as `{k: v for k, v in pairs}`",
+    "inf": "no number is infinite; write a large one, such as `1e18`",
+    "hypot": "write `sqrt(x * x + y * y)`, or `norm(p)` for a point",
     "this": "write `self`",
     "myself": "name the asker before the `ask`: `let asker = self`",
     "fd": "write `move`",

@@ -185,10 +185,14 @@ def unknown(scope: Scope, node: tree.Name, expected: Type | None = None, called:
     elif word in AGENT_WORDS:
         title = f"`{word}` needs an agent, and this code belongs to none"
         hint = f"write `SOMEONE.{word}`, or use it inside `ask SOMEONE:`"
+    elif called and scope.local(word):
+        hint = f"`{word}` is a value here; a parameter takes a function only if it has no type"
     elif word in checker.outline.cells or word in PLACE_WORDS:
         hint = f"a cell has it: write `here.{word}`" if scope.agent or scope.here else f"a point has it: `p.{word}`"
     elif fielded:
         hint = f"a `{fielded[0]}` has it: write `SOMEONE.{word}`"
+    elif word in ("sides", "around") and not called:
+        hint = f"a point has it: `p.{word}`"
     elif word in POINT_METHODS:
         hint = f"a point has it: `p.{word}(...)`"
     elif called and word in checker.owners:
@@ -248,6 +252,7 @@ def attribute(scope: Scope, node: tree.AttributeExpr) -> ir.Expression:
         if word in POINT_WORDS or word in cells:
             return _of_point(scope, fit(holder, POINT), word, span)
         hint = f"it is a method: call it with `{word}(...)`" * (word in POINT_METHODS)
+        hint = "write `.around` for eight, or `.sides` for four" if word.startswith("neighbo") else hint
         hint = hint or did_you_mean(word, [*cells, *POINT_WORDS]) or f"declare it with `cell {word}: int`"
         raise no_field("a cell", label, [*cells], [], hint)
     if holder.type.name == "plan" and word in PLAN_VALUES:

@@ -70,6 +70,10 @@ def arithmetic(scope: Scope, symbol: str, left: ir.Expression, right: ir.Express
         hint = 'put the number in the text: `"total {n}"`'
     elif left.type.name == "list" and symbol == "+":
         hint = "add one item with `xs.append(item)`"
+    elif left.type.name in ("set", "dict") and (left.type.name == "dict" or symbol not in SET_OPERATORS):
+        hint = "sets have `|`, `&` and `-`; build anything else with a comprehension"
+    elif "tuple" in names or names == {"point", "real"}:
+        hint = "work part by part, as in `(a[0] + b[0], a[1] + b[1])`"
     else:
         other = right.type.name if left.type in (INT, POINT) else left.type.name
         hint = HINTS.get((other, "int" if "point" not in names else "point"), "make both sides the same type")
@@ -133,7 +137,8 @@ def compared(scope: Scope, symbol: str, left: ir.Expression, right: ir.Expressio
     if symbol in ("==", "!="):
         return ir.Operation(span, BOOL, symbol, operands)
     if not has_order(type):
-        raise Mistake(f"{described(type)} has no order", span, "it can be compared with `==` and `!=`")
+        subset = "; a subset is `all(x in b for x in a)`" * (type.name == "set" and not span.source.standard)
+        raise Mistake(f"{described(type)} has no order", span, f"it can be compared with `==` and `!=`{subset}")
     return ir.Operation(span, BOOL, symbol, [order_key(scope, operand) for operand in operands])
 
 

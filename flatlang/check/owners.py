@@ -214,6 +214,8 @@ def typed_field(checker: Checker, field: Field) -> Field:
             field.type = scope.value(node.value).type
     if not fits_a_field(field.type):
         hint = "keep it in a script variable, or make it a constant with `let`"
+        if field.type.name == "set" and field.type.items[0] != UNKNOWN:
+            hint = f"write `list[{field.type.items[0]}, 20]`, and test with `in` before each `append`"
         raise Mistake(f"a field holds a single value or a list of them, not {described(field.type)}", field.span, hint)
     if field.is_list and not item_and_room(node.type):
         item = "int" if field.type.items[0] == UNKNOWN else field.type.items[0]

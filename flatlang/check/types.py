@@ -50,6 +50,7 @@ HINTS = {
     ("text", "enum"): "write the value without quotes",
     ("tuple", "point"): "a point is two whole numbers; divide with `//`, or use `round(...)`",
     ("tuple", "list"): "a list is written `[a, b]`",
+    ("enum", "text"): "`text(...)` gives its name",
     ("int", "point"): "a point is written `(x, y)`",
     ("list", "agent"): "take one with `first(...)`, or `ask` them all",
 }
@@ -80,6 +81,8 @@ def read_type(node: tree.Annotation, kinds: Collection[str], own_kind: str = "")
     hint = f"write `{FOREIGN_TYPES[node.text]}`" if node.text in FOREIGN_TYPES else did_you_mean(node.text, known)
     if isinstance(node, tree.IndexExpr) and node.collection.text == "list":
         hint = f"only a field's list has a room; write `list[{node.indexes[0].text}]`"
+    if isinstance(node, tree.IndexExpr) and node.collection.text.lower() == "tuple":
+        hint = f"write `({', '.join(index.text for index in node.indexes)})`"
     examples = listing([*known, "0..9", "white | black", "list[int]", "dict[text, int]"])
     raise Undeclared(f"`{node.text}` is not a type", node.span, hint or f"types are such as {examples}")
 
@@ -181,6 +184,8 @@ def part_at(whole: Expression, at: int, span: Span) -> Expression:
 
 def fit(value: Expression, wanted: Type, hint: str = "") -> Expression:
     if (result := converted(value, wanted)) is None:
+        if part_types(wanted) and wanted != POINT and wider(wanted, value.type) != wanted:
+            hint = hint or "where its type is first told, write a real as one: `0.0`, not `0`"
         hint = hint or HINTS.get((value.type.name, wanted.name), f"give {described(wanted)} here")
         raise Mistake(f"expected {described(wanted)}, but this is {described(value.type)}", value.span, hint)
     return result
@@ -216,6 +221,7 @@ def as_list(value: Expression) -> Expression:
             result = list_of(TEXT if value.type == TEXT else item_type(value))
             return Primitive(value.span, result, "gathered", [value, Operation(value.span, result, "list", [])])
     hint = "to count, write a range such as `0..9`, or use `repeat`" if value.type == INT else "put it in `[...]`"
+    hint = f"`(a, b)` is a {value.type.name}; a list is written `[a, b]`" if written_parts(value) else hint
     raise Mistake(f"expected a list, a range or a text, but this is {described(value.type)}", value.span, hint)
 
 

@@ -84,6 +84,7 @@ def version(
     result = home.type(definition.result) if definition.result else inferred
     symbol = f"f{len(versions)}_{f'o{part.symbol}' if part else home.module.prefix}_{ir.mangled(name.value)}"
     function = versions[key] = ir.Function(symbol, name.span, result, f"`{name.value}`")
+    function.is_built_in = home.module.name == "_"
     function.is_method = part is not None and part.owner.kind.name != WORLD
     scope = checker.scope_of(part, function, function.is_method) if part else Scope(checker, home.module, function)
     scope.result, scope.version, checker.argument_types[function] = definition.result, identity, types

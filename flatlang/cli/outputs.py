@@ -13,6 +13,7 @@ from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
 
 import click
 
+from flatlang.analysis.streams import makes_reports
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError, Source, listing
 from flatlang.compile.compiler import Script
@@ -42,7 +43,7 @@ class Outputs(NamedTuple):
 
 
 def check_outputs(outputs: Outputs, file: Path, input: BinaryIO, script: Script, watch: bool) -> None:
-    inputs, reports = InputFiles(), script.program.reports
+    inputs = InputFiles()
     inputs.add(file, SCRIPT)
     inputs.add_used(script.program.declarations.script.sources().values())
     inputs.add_open(input)
@@ -58,7 +59,7 @@ def check_outputs(outputs: Outputs, file: Path, input: BinaryIO, script: Script,
             raise click.UsageError(f"`{plot}` is named by both `-o` and `--plot`")
     for path in outputs.paths:
         problem = path_problem(path, EXTENSIONS, inputs)
-        if path.suffix.lower() == ".csv" and not reports:
+        if path.suffix.lower() == ".csv" and not makes_reports(script.program.functions):
             problem = problem or "it has a row for each `report`, and the script has none"
         if path.exists() and ledger_of(path).exists():
             problem = problem or "it holds the rows of a sweep; choose another name, or delete it"

@@ -43,10 +43,15 @@ class Function:
     event: str = ""  # that a handler is for
     is_top: bool = False  # it is top-level code
     is_method: bool = False
+    is_built_in: bool = False  # it is written in flatlang, in the library
     is_dispatcher: bool = False  # it only calls handlers, so an error in it points at its caller
     # What it does, itself or through its calls, each with a place where it does so. See effects.py.
     effects: dict[str, Span] = field(default_factory=dict, repr=False)
     recursive: bool = False
+
+    def seen_from(self, call: Span, inside: Span) -> Span:
+        """Where a script's author finds something that this does."""
+        return call if self.is_built_in and inside.source is self.span.source else inside
 
 
 @dataclass(eq=False)

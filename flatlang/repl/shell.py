@@ -30,8 +30,13 @@ def _is_declaration(entry: Entry) -> bool:
     return first.text in ("world", "def") or (bool(rest) and first.text != "param" and declares(first, rest[0]))
 
 
+def _may_be_needed(entry: Entry) -> bool:
+    """By a declaration above it. In a saved script, a rule's argument may be an agent that is restored below."""
+    return _is_declaration(entry) or _words(entry)[0].startswith("restore_")
+
+
 def _may_join(entry: Entry) -> bool:
-    return _is_declaration(entry) or _words(entry)[0] in ("let", "param")
+    return _may_be_needed(entry) or _words(entry)[0] in ("let", "param")
 
 
 def _source(run: list[Entry], name: str) -> Source:
@@ -111,7 +116,7 @@ class Shell:
         while all(map(_may_join, waiting)) and (following := next(coming, None)):
             waiting.append(following)
         joining = enumerate(takewhile(_may_join, waiting), 1)
-        count = max((number for number, each in joining if _is_declaration(each)), default=0)
+        count = max((number for number, each in joining if _may_be_needed(each)), default=0)
         if count == 0:
             return False
         try:

@@ -98,6 +98,18 @@ PYTHON: list[Habit] = [
         "there is no `{at}`",
         "write `expect CONDITION`, which stops the script if it is false",
     ),
+    (
+        START + r"(?P<at>del) +(?P<name>[\w.]+)\[(?P<key>[^;]+)\]",
+        "there is no `del`",
+        "write `{name}.pop({key})`",
+    ),
+    (START + r"(?P<at>yield) +\S", "there is no `yield`", "append each value to a list, and `return` that"),
+    (
+        r"(?:\blet|\bfor|,) *(?P<at>\*\w+)(?=.*(?:=| in ))",
+        "no name takes the rest",
+        "write `xs[1..]` for all but the first",
+    ),
+    (r"\blet +(?P<at>\[(?P<names>[^\]]*)\])", "names unpack without `[ ]`", "write `let {names} = ...`"),
     (r"^(?P<at>global|nonlocal) +\w", "there is no `{at}`", "delete this line; a function sees the script's variables"),
     (r"(?P<at>\\)$", "a backslash does not join lines", "put the expression in brackets, which may run over lines"),
     (r"(?<![\w.)\]])(?P<at>\.\d+)", "a real needs a digit before its dot", "write `0{at}`"),
@@ -175,6 +187,7 @@ C: list[Habit] = [
     (r"(?P<name>[\w.]+)(?P<at>(?P<sign>[+-])(?P=sign)) *(?=$|[;)])", "there is no `{at}`", "write `{name} {sign}= 1`"),
     (r"(?P<at>(?P<sign>[=!]=)=)", "there is no `{at}`", "write `{sign}`"),
     (r"(?P<at><>)", "there is no `<>`", "write `!=`"),
+    (r"[(,] *(?:\w+|\([\w, ]+\)) *(?P<at>=>)", "there is no `=>`", "write `->` for a function, or `>=` to compare"),
     (r"(?P<at>=(?P<sign>[<>]))", "there is no `{at}`", "write `{sign}=`"),
     (r" (?P<at>\?) .*:", "there is no `? :`", "write `a if CONDITION else b`"),
     (r"^(?:if|elif|while|for)\b.* (?P<at>then|do)\b", "a block opens with `:`", "write `:` in place of `{at}`"),
@@ -194,6 +207,26 @@ C: list[Habit] = [
 
 # Forms of flatlang itself that are easy to get slightly wrong.
 NEAR_MISSES: list[Habit] = [
+    (
+        r"\.(?P<at>remove)\((?P<item>[^()]+)\)",
+        "`remove` is a verb, not a method",
+        "a set has `s.discard({item})`, and a list `xs.pop(index(xs, {item}))`",
+    ),
+    (
+        r"\bplan +(?P<at>spawn)\b",
+        "a `spawn` cannot stand straight after `plan`",
+        "put it in brackets, or keep its agent in a `let` first",
+    ),
+    (
+        r"\b(?P<at>minimizing) +(?:self\b|[(\d]|\w+ *[-+*/.(])",
+        "`minimizing` takes the bare name of a field",
+        "declare `var cost = 0`, add to it in the handlers, and write `minimizing cost`",
+    ),
+    (
+        r"\buntil\b.*(?P<at>,) *(?:minimizing|avoiding|estimating|within) +\S",
+        "no comma stands before a clause of `plan`",
+        "delete the comma",
+    ),
     (
         r"(?P<who>\w+)\.(?P<at>move|turn|face|jump|remove)\b(?! *=)",
         "`{at}` is a verb, not a method",

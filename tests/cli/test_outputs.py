@@ -64,6 +64,17 @@ def test_a_series_keeps_text_as_text_and_numbers_as_numbers(run):
         ]
 
 
+def test_tuples_are_written_as_in_a_script(run):
+    result = run('report t = ("a", true, (1, 2)), d = {("b", false): 1}', "--json", "-o", "a.csv")
+    assert result.output == '{"t": ["a", true, [1, 2]], "d": {"(\\"b\\", false)": 1}}\n'
+    with open("a.csv", newline="") as file:
+        assert [*csv.reader(file)][1][1] == '("a", true, (1, 2))'
+
+
+def test_a_report_that_nothing_calls_makes_no_series(run):
+    assert "has none" in run("def unused(): report n = 1\n", "-o", "a.csv").output
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -141,6 +141,15 @@ def test_a_piped_script_does_as_the_file_does(name, input):
     assert piped(path.read_text(), input=input) == (printed(path, input=input), [])
 
 
+def test_a_piped_save_may_hand_an_agent_to_a_rule(tmp_path):
+    script = "world 9 by 1\nagent Hare\nlet hare = spawn Hare at (0, 0)\n"
+    rule = "rule chasing(prey: Hare):\n    on step: move toward(here, prey.here)\n"
+    interpreter = live(script)
+    interpreter.execute(f"{rule}agent Dog follows chasing(hare)\nspawn Dog at (8, 0)\nrun 2")
+    interpreter.save(path := tmp_path / "hunt.flat")
+    assert piped(path.read_text() + "run 3\nfirst(Dog).x") == ("3\n", [])
+
+
 def test_commands_that_go_wrong(tmp_path):
     rows = [
         ":bak",
