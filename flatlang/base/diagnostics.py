@@ -136,6 +136,12 @@ class PlatformError(RunError):
     """The system will not let flatlang run the script, through no fault of the script's."""
 
 
+def own_fault(error: Exception, evidence: str) -> RunError:
+    """For an edge that goes on, since the user's work must outlive a fault of ours."""
+    title = f"flatlang itself went wrong ({type(error).__name__}: {error})"
+    return RunError(Diagnostic(title, help=f"please report this, with the {evidence}"))
+
+
 def listing(words: Iterable[str], last: str = "and") -> str:
     """`a`, `b` and `c`."""
     *others, final = [f"`{word}`" for word in words] or ["none"]

@@ -48,6 +48,7 @@ class Program:
     makes_world: bool
     redeclared: list[Kind]  # those whose rule arguments a live world must work out again
     awaited: list[Diagnostic]  # names that bodies in a live script use, and that are yet to be declared
+    nodes: list[tree.Stmt]  # that it was made from
     routines: list[ir.Function]
 
 
@@ -113,7 +114,17 @@ def _program(checker: Checker, folder: Folder, routines: Routines) -> Program:
         declared.owned_constants |= {f"{part.label} {name}": part.constants[name] for name in sorted(part.constants)}
     is_new, changed = checker.world_node is not checker.earlier.world, _redeclared(checker)
     return Program(
-        outline, functions, forms, checker.params, reports, declared, is_new, changed, checker.awaited, further
+        outline,
+        functions,
+        forms,
+        checker.params,
+        reports,
+        declared,
+        is_new,
+        changed,
+        checker.awaited,
+        checker.nodes,
+        further,
     )
 
 

@@ -6,7 +6,7 @@ import ast
 from dataclasses import dataclass, field
 
 from flatlang.analysis import effects
-from flatlang.base.diagnostics import CheckError, Diagnostic, Span
+from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span
 from flatlang.base.subset import parse_python
 from flatlang.check.checker import Program
 from flatlang.compile.glue import glue, python_object
@@ -72,6 +72,10 @@ class Script:
     code: Code
     sites: Sites
     titles: dict[str, str | None]  # how an error's chain names each function; None for a dispatcher
+
+    @property
+    def source(self) -> Source:
+        return self.program.functions[0].span.source
 
 
 def compile_program(program: Program, earlier: Sites | None = None) -> Script:

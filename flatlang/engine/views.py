@@ -171,10 +171,22 @@ def window(world: World, field: Field, box: Box | None = None, step: int = 1, st
 def plane(world: World, field: Field, box: Box, step: int = 1, staggered: bool = False, word: int = 0) -> Array:
     import numpy
 
+    if step == 1 and (stored := stored_plane(world, field, box, staggered, word)) is not None:
+        return decoded(world, field, word, stored.ravel()).reshape(stored.shape)
     values = numpy.full(box.blocks(step), default_of(world, field, word))
     for patch in patches(world, field, box, step, staggered, word):
         values[patch.rows, patch.columns] = patch.values
     return values
+
+
+def stored_plane(world: World, field: Field, box: Box, staggered: bool, word: int = 0) -> Array | None:
+    """A copy by row and column, if the box is just a bounded world. That is several times quicker than patches."""
+    import numpy
+
+    if staggered or not world.outline.bounded or box != bounding_box(world):
+        return None
+    values = numpy.asarray(world.slot_values(world.layout.slot_of(field, word)))[: world.kernel.cell_total()]
+    return values.reshape(-1, box.width)[::-1].copy()
 
 
 def default_of(world: World, field: Field, word: int = 0) -> Any:

@@ -125,7 +125,14 @@ def _field_layer(world: World, field: Field, coloring: Coloring, box: Box, step:
         for rows, across, values, weight in _patches(world, field, box, step):
             yield (rows * columns + across).astype(numpy.int32), (coloring.paint or numpy.asarray)(values), weight
 
-    if step == 1:
+    stored = (
+        views.stored_plane(world, field, box, world.outline.hex) if step == 1 and palette.is_simple(field) else None
+    )
+    if stored is not None:
+        marked = numpy.flatnonzero(stored != 0)
+        amounts = views.decoded(world, field, 0, stored.take(marked))
+        layer = Layer(marked.astype(numpy.int32), (coloring.paint or numpy.asarray)(amounts))
+    elif step == 1:
         blocks, values, _ = zip(*parts(), strict=True)
         layer = Layer(numpy.concatenate(blocks), numpy.concatenate(values))
     else:

@@ -22,18 +22,54 @@ if TYPE_CHECKING:
     from flatlang.engine.views import Array
 
 
+class Shades:
+    """Numbers colours, while a byte has enough numbers for them. A colour keeps its number for as long as it can."""
+
+    def __init__(self) -> None:
+        self._known = numpy.zeros(0, numpy.uint32)
+        self._numbers = numpy.zeros(1 << 24, numpy.int8)  # only the pages that are touched take memory
+        self._rest = 0  # frames for which it does not try, after one with too many
+
+    @property
+    def palette(self) -> Array:
+        return numpy.resize(self._known, 256).view(numpy.uint8).reshape(-1, 4)[:, :3].copy()
+
+    def of(self, colors: Array) -> Array | None:
+        if (rest := self._rest) > 0:
+            self._rest = rest - 1
+            return None
+        # Four bytes are read at each colour, and the last is dropped.
+        packed = numpy.ndarray(len(colors), "<u4", colors.tobytes() + b"\0", strides=(3,)) & 0xFFFFFF
+        numbers: Array = self._numbers.take(packed)
+        fresh = packed[numpy.resize(self._known, 256).take(numbers.view(numpy.uint8)) != packed]
+        if len(self._known) and not len(fresh):
+            return numbers
+        known = numpy.concatenate([self._known, numpy.unique(fresh if len(self._known) else packed)])
+        known = known if len(known) <= 256 else numpy.unique(packed)
+        if len(known) > 256:
+            self._rest = 30
+            return None
+        self._known, self._numbers[known] = known, numpy.arange(len(known)).astype(numpy.int8)
+        numbers[:] = self._numbers.take(packed)
+        return numbers
+
+
 class Encoder:
     """Its first frame needs no other. A table or a column whose name starts with `#` is none of the script's."""
 
     def __init__(self) -> None:
         self._tables: dict[str, Table] = {}
         self._palette = numpy.zeros((256, 3), numpy.uint8)
+        self._shades = Shades()
 
     def encode(self, still: Still, scales: Scales) -> bytes:
         sketch, scene = still.sketch, colored(still.sketch, scales)
         colors = scene.colors.reshape(-1, 3)
-        key = self._field_that_gives(colors, still)
-        cells = ({} if key else {"#color": Column(colors)}) | still.cells
+        key, cells = self._field_that_gives(colors, still), dict(still.cells)
+        if not key:
+            shades = self._shades.of(colors)
+            key, self._palette = ("", self._palette) if shades is None else ("#shade", self._shades.palette)
+            cells[key or "#color"] = Column(colors if shades is None else shades)
         for name, plane in (("#inside", sketch.inside), ("#label", sketch.labels)):
             cells |= {} if plane is None else {name: Column(narrowed(plane.ravel()))}
         tables = {"#cell": cells, "#world": still.world, "#palette": {"#color": Column(self._palette)}}
@@ -95,7 +131,7 @@ def _bytes_of(values: Array) -> Array:
 def _changes(table: Table, before: Table) -> Iterator[Array]:
     rows = _rows(table)
     if "#" in table and "#" in before:
-        stays = numpy.isin(before["#"].values, table["#"].values)
+        stays = numpy.isin(before["#"].values.astype(int), table["#"].values.astype(int))
     else:
         stays = numpy.full(_rows(before), _rows(before) == rows)
     yield numpy.packbits(stays, bitorder="little")
@@ -103,9 +139,12 @@ def _changes(table: Table, before: Table) -> Iterator[Array]:
         added = _bytes_of(values).copy()
         if name in before and _type(before[name].values) == _type(values):
             old = _bytes_of(before[name].values)
-            old = old if stays.all() else old[stays]
+            old = old if stays.all() else old.compress(stays, axis=0)
             added[: len(old)] -= old
-        changed = added.view(f"V{added.shape[1]}")[:, 0] != numpy.void(added.shape[1])
+        is_color = values.ndim == 2
+        changed = (
+            added[:, 0] | added[:, 1] | added[:, 2] if is_color else added.view(f"u{values.itemsize}")[:, 0]
+        ) != 0
         yield numpy.packbits(changed, bitorder="little")
-        added = added.compress(changed, axis=0)
-        yield added if values.ndim == 2 else added.T
+        added = added.take(numpy.flatnonzero(changed), axis=0)
+        yield added if is_color else added.T

@@ -12,7 +12,7 @@ from flatlang.base import limits
 from flatlang.base.subset import Fault
 from flatlang.engine import views
 from flatlang.engine.views import Box
-from flatlang.kernel.shared import FIELDS, SERIAL
+from flatlang.kernel.shared import FIELDS, RECORDS, SERIAL
 from flatlang.language.outline import Field, Kind
 from flatlang.language.types import DIRECTIONS, POINT
 from flatlang.pictures.image import step_to_fit
@@ -57,7 +57,7 @@ class Still:
         return self.sketch.nbytes + fields + 4 * rows * columns
 
 
-def still_of(session: Session) -> Still:
+def still_of(session: Session, with_fields: bool = True) -> Still:
     world = session.world
     box = extent = whole_box(world)
     step = step_to_fit(box, limits.REPLAY_SIDE)
@@ -70,9 +70,9 @@ def still_of(session: Session) -> Still:
         world.tick,
         extent,
         sketch,
-        dict(_cell_columns(session, sketch)) if step == 1 else {},
-        dict(_record_columns(session, world.outline.world, numpy.zeros(1, int))),
-        {name: dict(_record_columns(session, kind, records[name])) for name, kind in kinds.items()},
+        dict(_cell_columns(session, sketch)) if step == 1 and with_fields else {},
+        dict(_record_columns(session, world.outline.world, numpy.zeros(1, int), with_fields)),
+        {name: dict(_record_columns(session, kind, records[name], with_fields)) for name, kind in kinds.items()},
         {name: kind.number for name, kind in kinds.items()},
     )
 
@@ -97,13 +97,13 @@ def _cell_columns(session: Session, sketch: Sketch) -> Iterator[tuple[str, Colum
         yield from _columns(session, field, words, holder)
 
 
-def _record_columns(session: Session, kind: Kind, records: Array) -> Iterator[tuple[str, Column]]:
+def _record_columns(session: Session, kind: Kind, records: Array, with_fields: bool) -> Iterator[tuple[str, Column]]:
     kernel = session.world.kernel
-    rows = numpy.asarray(kernel.agents)[records[:, None] * kernel.RECORD + numpy.arange(kernel.RECORD)]
+    table = numpy.asarray(kernel.agents)[: kernel.roster[RECORDS] * kernel.RECORD].reshape(-1, kernel.RECORD)
     if kind.number:
-        yield "#", Column(narrowed(rows[:, SERIAL] + 1))
-    for field in kind.fields.values():
-        words = rows[:, FIELDS + field.slot :][:, : field.words]
+        yield "#", Column(narrowed(table[records, SERIAL] + 1))
+    for field in kind.fields.values() if with_fields else ():
+        words = table[records, FIELDS + field.slot : FIELDS + field.slot + field.words]
         yield from _columns(session, field, words, lambda at: int(records[at]))
 
 

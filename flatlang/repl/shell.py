@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
 from flatlang.api import Interpreter
-from flatlang.base.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
+from flatlang.base.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source, own_fault
 from flatlang.language.types import NOTHING
 from flatlang.repl.commands import Commands
 from flatlang.session.stages import type_of
@@ -79,9 +79,7 @@ class Shell:
         except OSError as error:
             self._fail(RunError(Diagnostic(f"{error.strerror}{f': {error.filename}' if error.filename else ''}")))
         except Exception as error:
-            # The user's work must outlive a fault of ours.
-            title = f"flatlang itself went wrong ({type(error).__name__}: {error})"
-            self._fail(RunError(Diagnostic(title, help="please report this, with the entry")))
+            self._fail(own_fault(error, "entry"))
         else:
             return True
         return False

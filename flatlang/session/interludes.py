@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from flatlang.base.diagnostics import CheckError, Source
+from flatlang.base.diagnostics import CheckError
 from flatlang.check.checker import check
 from flatlang.check.modules import Declarations, Folder
 from flatlang.compile.compiler import Script, compile_program
@@ -24,7 +24,6 @@ from flatlang.session.history import History
 from flatlang.session.stages import HOISTED, OWNER_LINES, EntryStage
 from flatlang.session.state import Session
 from flatlang.syntax import tree
-from flatlang.syntax.parser import parse
 
 
 @contextmanager
@@ -43,15 +42,14 @@ def aside(session: Session) -> Iterator[None]:
                 world.registers[at] = flag
 
 
-def rejoin(session: Session, held: Script, source: Source, folder: Folder) -> bool:
+def rejoin(session: Session, held: Script, folder: Folder) -> bool:
     """After an entry, gives the world the held script's code again, with all that the entry declared, if it can."""
     before, after, script = held.program.declarations, session.script.program.declarations, held
     if after.world is not before.world:
         return False
     if (after.script.declarations, after.script.uses) != (before.script.declarations, before.script.uses):
-        nodes = [node if type(node) is not tree.WorldDecl else after.world for node in _statements(source)]
         try:
-            program = check(source, [*filter(None, nodes)], Declarations(after.script, kinds=after.kinds), folder)
+            program = check(held.source, _statements(held), Declarations(after.script, kinds=after.kinds), folder)
         except CheckError:
             return False
         script = compile_program(program)
@@ -74,16 +72,19 @@ def can_go_on(held: Script, script: Script) -> bool:
     return all(symbol in new and ast.dump(old[symbol]) == ast.dump(new[symbol]) for symbol in symbols)
 
 
-def redeclaration(session: Session, earlier: Source, source: Source, folder: Folder) -> EntryStage | None:
+def redeclaration(session: Session, earlier: Script, script: Script, folder: Folder) -> EntryStage | None:
     """The stage that gives the live world an edited script's declarations. None if more than those has changed."""
     live = session.script.program.declarations
-    if session.world.shape is None or _statement_texts(earlier) != _statement_texts(source):
+    if session.world.shape is None or _statement_forms(earlier) != _statement_forms(script):
         return None
-    try:
-        program = check(source, parse(source), Declarations(kinds=live.kinds), folder)
-    except CheckError:
-        return None
-    declared = program.declarations
+    if script.program.declarations.kinds[: len(live.kinds)] != live.kinds:
+        # Living agents go by the numbers of their kinds.
+        try:
+            program = check(script.source, script.program.nodes, Declarations(kinds=live.kinds), folder)
+        except CheckError:
+            return None
+        script = compile_program(program)
+    program, declared = script.program, script.program.declarations
     old, new = live.variables | live.used_constants(), declared.variables | declared.used_constants()
     if not (live.world and declared.world and _heading(live.world) == _heading(declared.world)):
         return None
@@ -93,7 +94,7 @@ def redeclaration(session: Session, earlier: Source, source: Source, folder: Fol
     changed = {name for name, _ in _texts(declared).items() - _texts(live).items()}
     is_retyped = _types(live.owned_constants) != _types(declared.owned_constants)
     owners = [kind for kind in program.outline.owners if is_retyped or changed & {kind.name, *kind.rules}]
-    script = compile_program(replace(program, makes_world=False, redeclared=owners))
+    script = replace(script, program=replace(program, makes_world=False, redeclared=owners))
     return EntryStage(_with_variables(script, declared.variables | live.variables), session.script, runs=False)
 
 
@@ -108,12 +109,12 @@ def _with_variables(script: Script, variables: dict[str, ir.Variable]) -> Script
     return replace(script, program=replace(script.program, declarations=declarations))
 
 
-def _statements(source: Source) -> list[tree.Stmt]:
-    return [node for node in parse(source) if not isinstance(node, HOISTED | OWNER_LINES)]
+def _statements(script: Script) -> list[tree.Stmt]:
+    return [node for node in script.program.nodes if not isinstance(node, HOISTED | OWNER_LINES)]
 
 
-def _statement_texts(source: Source) -> list[list[object]]:
-    return [_form(node.shape if isinstance(node, tree.WorldDecl) else node) for node in _statements(source)]
+def _statement_forms(script: Script) -> list[list[object]]:
+    return [_form(node.shape if isinstance(node, tree.WorldDecl) else node) for node in _statements(script)]
 
 
 def _form(node: tree.Node) -> list[object]:

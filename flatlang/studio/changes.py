@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from flatlang.base.diagnostics import Diagnostic, FlatError, Interrupted, RunError, Source
+from flatlang.compile.compiler import Script
 from flatlang.language.types import NOTHING, Point
 from flatlang.language.values import imported
 from flatlang.session.exports import cell_field
@@ -45,7 +46,7 @@ def _enter(take: Take, source: Source, is_typed: bool) -> None:
         _perform(take, source, stages_of(source, None, held, folder))
     except FlatError as error:
         take.printed.complain(error)
-    if not take.is_after_script and not rejoin(session, held, take.source, folder):
+    if not take.is_after_script and not rejoin(session, held, folder):
         take.cut()
 
 
@@ -66,16 +67,16 @@ def _perform(take: Take, source: Source, stages: list[EntryStage]) -> None:
             take.printed.write(session.console.text_of(value, type) + "\n")
 
 
-def edit(take: Take, source: Source) -> None:
+def edit(take: Take, script: Script) -> None:
     def act(take: Take) -> None:
         held = take.session.script
-        if not (stage := redeclaration(take.session, take.source, source, take.setup.folder)):
+        if not (stage := redeclaration(take.session, take.edited, script, take.setup.folder)):
             raise StartAgain("")
         try:
             redeclare(take.session, stage)
         except RunError as error:
             raise StartAgain(error.diagnostic.title) from None
-        take.source = source
+        take.edited = script
         if not take.is_after_script and not can_go_on(held, stage.script):
             take.cut()
 

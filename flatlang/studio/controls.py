@@ -12,7 +12,6 @@ from flatlang.language.types import BOOL, DIRECTION, DIRECTIONS, HEX_WAYS, Type
 from flatlang.repl.driving import keys_for
 from flatlang.session.state import Session
 from flatlang.syntax import tree
-from flatlang.syntax.parser import parse
 
 Control = dict[str, Any]
 
@@ -20,7 +19,7 @@ Control = dict[str, Any]
 def declared_params(script: Script) -> dict[str, tree.ParamDecl]:
     """Those of the files that it uses too."""
     program = script.program
-    nodes = [*parse(program.functions[0].span.source), *program.declarations.script.declared()]
+    nodes = [*program.nodes, *program.declarations.script.declared()]
     found = {node.name.value: node for node in reversed(nodes) if isinstance(node, tree.ParamDecl)}
     return {name: found[name] for name in program.params if name in found}
 
@@ -54,7 +53,8 @@ class ParamControls:
         node, type, program = self.nodes[name], self._script.program.params[name], self._script.program
         variable, names = program.declarations.variables.get(name), session.world.names
         symbol = variable.symbol if variable else ""
-        if symbol in names and name not in session.params:
+        is_number = isinstance(node.value, tree.IntLiteral | tree.RealLiteral)
+        if symbol in names and name not in session.params and not is_number:
             self._defaults.setdefault(name, session.console.text_of(names[symbol], type))
         written = node.value.value if isinstance(node.value, tree.TextLiteral) else node.value.text
         line = node.span.source.text[node.value.span.end :].partition("\n")[0]

@@ -57,7 +57,7 @@ def recording_of(take: Take, format: str, shown: Take) -> bytes:
             raise RunError(Diagnostic("a CSV file has a row for each `report`, and the script has none"))
         gather_rows(file, session, reports)
     else:
-        source = shown.source
+        source = shown.edited.source
         recording = Animation(session) if format == "gif" else Page(session, Path(source.name).name, source.text)
 
     def finish() -> None:

@@ -14,8 +14,8 @@ from flatlang.studio.monitor import Monitor
 from flatlang.studio.takes import Take
 
 LOOK_SECONDS, BUSY_SECONDS = 0.05, 0.5
-# For each request that ends what is running: how long the script may have gone unheard from, before it is stopped.
-PATIENCE = {"stop": 0.2, "reset": 0.2, "open": 0.2, "seed": 0.2, "input": 0.2, "apply": 3.0, "param": 3.0}
+# For each request that ends what is running: how long it waits for the script to be heard from, and then stops it.
+PATIENCE = {"stop": 0.7, "reset": 0.1, "open": 0.1, "seed": 0.1, "input": 0.1, "apply": 2.0, "param": 2.0}
 
 
 class Inbox:
@@ -23,12 +23,19 @@ class Inbox:
         self._connection, self._monitor, self._running = connection, monitor, running
         self.requests: deque[Request] = deque()
         self.has_news = Event()
-        self.attended = self.glanced = monotonic()
+        self.attended = self.glanced = self._asked = monotonic()
         Thread(target=self._listen, daemon=True).start()
 
     @property
     def is_urgent(self) -> bool:
         return any(request["do"] in (*PATIENCE, "pause") for request in self.requests.copy())
+
+    def next_request(self) -> Request:
+        """Of the values that a slider has passed through, only the last counts."""
+        request, waiting = self.requests.popleft(), self.requests
+        while waiting and request["do"] == waiting[0]["do"] == "param" and request["name"] == waiting[0]["name"]:
+            request = waiting.popleft()
+        return request
 
     def _listen(self) -> None:
         try:
@@ -44,6 +51,7 @@ class Inbox:
         if request["do"] == "shown":
             self._monitor.shown = request["count"]
         else:
+            self._asked = monotonic() if request["do"] == "stop" and not self.is_urgent else self._asked
             self.requests.append(request)
         self.has_news.set()
 
@@ -52,6 +60,6 @@ class Inbox:
         if now - self.attended > BUSY_SECONDS:
             self._monitor.tell("busy", isBusy=True)
             self._monitor.print()
-        silence = now - (self.attended if take.goal else max(self.attended, self.glanced))
+        silence = now - max(self.attended, self._asked, 0 if take.goal else self.glanced)
         if any(silence > PATIENCE.get(request["do"], silence) for request in waiting):
             take.world.watchdog.stop("stopped")

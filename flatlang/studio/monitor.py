@@ -19,6 +19,8 @@ from flatlang.studio.messages import packed
 from flatlang.studio.takes import Take
 
 FRAME_SECONDS, PLOT_SECONDS = 1 / 50, 0.1
+# The values of fields are half the cost of a frame. Unless it is quick, a moving world has them only this often.
+QUICK_SECONDS, FIELD_SECONDS = 0.008, 0.3
 FRAMES_ON_THE_WAY = 3
 POINTS = 2400
 SENT_CHARACTERS = 200_000
@@ -43,9 +45,10 @@ class Monitor:
         self._encoder, self._told = Encoder(), dict[str, object]()
         self._sent = self.shown = 0  # frames
         self._printed: tuple[object, int] = (None, 0)
-        self._drawn: object = None
+        self._sketched: object = None
+        self._drawn: object = None  # with its fields
         self._plotted: object = None
-        self.frame_due = self.controls_due = self._plots_due = 0.0
+        self.frame_due = self.controls_due = self._plots_due = self._fields_due = 0.0
         self.send("afresh")
 
     def forget_world(self) -> None:
@@ -62,10 +65,14 @@ class Monitor:
         take = self.take
         state, started = (take, take.position, len(take.changes), take.printed.edition), monotonic()
         has_room = self._sent - self.shown < FRAMES_ON_THE_WAY
-        if has_room and state != self._drawn and (is_still or started >= self.frame_due):
-            self._drawn = state
-            self._draw(take)
-            self.frame_due = started + max(FRAME_SECONDS, 1.25 * (monotonic() - started))
+        if has_room and (state != self._drawn if is_still else state != self._sketched and started >= self.frame_due):
+            with_fields = is_still or started >= self._fields_due
+            self._sketched, self._drawn = state, state if with_fields else None
+            self._draw(take, with_fields)
+            seconds = monotonic() - started
+            self.frame_due = started + max(FRAME_SECONDS, 1.25 * seconds)
+            if with_fields and seconds > QUICK_SECONDS:
+                self._fields_due = started + FIELD_SECONDS
         started = monotonic()
         if is_still or (started >= self._plots_due and has_room):
             self.print()
@@ -74,7 +81,7 @@ class Monitor:
                 self.tell("reports", **reports_of(take.session.console, POINTS))
             self._plots_due = started + max(PLOT_SECONDS, 10 * (monotonic() - started))
 
-    def _draw(self, take: Take) -> None:
+    def _draw(self, take: Take, with_fields: bool) -> None:
         if take is self._undrawable:
             return
         if take.world.shape is None:
@@ -82,7 +89,7 @@ class Monitor:
             return
         try:
             with take.session.explaining():
-                still = still_of(take.session)
+                still = still_of(take.session, with_fields)
         except FlatError as error:  # of `on draw`
             self._undrawable = take
             if not take.is_after_script or take.is_in_run:
@@ -92,7 +99,8 @@ class Monitor:
         self._scales = scales_of([still.sketch], self._scales)
         self._bounds = still.extent if take.world.outline.bounded else _following(self._bounds, still.extent)
         self._sent += 1
-        self.send("frame", self._encoder.encode(still, self._scales), bounds=bounds_of(self._bounds))
+        details = {"bounds": bounds_of(self._bounds), "hasFields": with_fields, "commands": take.commands}
+        self.send("frame", self._encoder.encode(still, self._scales), **details)
 
     def print(self) -> None:
         """Another thread may call it while the script runs."""

@@ -7,11 +7,12 @@ import signal
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from time import monotonic
 
-from flatlang.base.diagnostics import Diagnostic, FlatError, RunError, Source, did_you_mean, listing
+from flatlang.base.diagnostics import Diagnostic, FlatError, RunError, Source, did_you_mean, listing, own_fault
 from flatlang.base.subset import LARGEST
 from flatlang.language.given import whole_in
 from flatlang.language.values import quoted
@@ -29,13 +30,13 @@ from flatlang.syntax.sources import source_of
 
 IDLE_SECONDS = 0.1
 # The speed that is chosen for the user, in moments a second, would end a run in about USUAL_SECONDS.
-USUAL_SECONDS = 20
+USUAL_SECONDS = 25
 SMALL_WORLD, FEW_AGENTS = 1000, 10
-SLOW, SMOOTH, BRISK, FAST = 8, 40, 50, 2000
+SLOW, SMOOTH, BRISK, FAST = 8, 40, 100, 2000
 COMMANDS = (":help", ":back", ":undo")
 
 
-class Switch(Exception):
+class Switch(BaseException):
     """Unwinds the take that is playing, for another."""
 
     def __init__(self, take: Take) -> None:
@@ -45,7 +46,9 @@ class Switch(Exception):
 def serve(connection: Connection) -> None:
     # Ctrl-C is for the server, which then ends this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    import_module("flatlang.native.machine")  # while the browser starts, rather than at the first Run
     gc.freeze()
+    gc.set_threshold(50_000)
     TakePlayer(connection).play()
 
 
@@ -59,7 +62,7 @@ class TakePlayer:
         self._controls = ParamControls(self._script)
         self._mistake: FlatError | None = None  # for which there is no script to run
         self._take = self._running = self._monitor.take = Take(self._setup, self._script)
-        self._has_seen_end = False
+        self._last_moment: int | None = None  # of the script, once that is seen
         self._wanted_moment = LARGEST  # of the latest step back
         self._inbox = Inbox(connection, self._monitor, lambda: self._running)
 
@@ -74,11 +77,11 @@ class TakePlayer:
                 if str(refusal):
                     take.printed.note(f"started again, because {refusal}")
             except Exception as error:
-                # The user's work must outlive a fault of ours.
-                title = f"flatlang itself went wrong ({type(error).__name__}: {error})"
-                take = self._broken_take(RunError(Diagnostic(title, help="please report this, with the script")))
-            self._take = self._running = self._monitor.take = take
-            self._has_seen_end = False
+                take = self._broken_take(own_fault(error, "script"))
+            ended, self._take = self._take, take
+            self._running = self._monitor.take = take
+            ended.release()
+            self._last_moment = None
             self._pace.set_paused(self._pace.is_paused, 0)
 
     # ---- Directing
@@ -92,13 +95,13 @@ class TakePlayer:
         if take.moments > wanted > take.held_at >= 0:
             raise Switch(take.earlier(take.held_at))
         while inbox.requests:
-            self._obey(inbox.requests.popleft())
+            self._obey(inbox.next_request())
             if take.coming or take.goal:
                 return 0
         if take.is_after_script:
-            if not take.can_tick or (take.moments and not take.is_cut and not self._has_seen_end):
+            if not take.can_tick or (take.moments and not take.is_cut and self._last_moment is None):
                 pace.set_paused(True, take.moments)
-            self._has_seen_end = True
+            self._last_moment = take.moments if self._last_moment is None else self._last_moment
         pace.speed = self._speed or self._fitting_speed()
         allowed = pace.allowance(take.moments)
         self._show(pace.is_paused and allowed < 1)
@@ -130,7 +133,7 @@ class TakePlayer:
         monitor.tell(
             "state",
             isPlaying=not self._pace.is_paused,
-            isOver=take.is_after_script,
+            isFinished=take.is_after_script and (not take.can_tick or 0 < take.moments == self._last_moment),
             canTick=not take.is_after_script or take.can_tick,
             canGoBack=take.moments > 0,
             speed=self._speed,
@@ -193,6 +196,8 @@ class TakePlayer:
                 action(**request)
         except FlatError as error:
             self._take.printed.complain(error)
+        except Exception as error:
+            self._take.printed.complain(own_fault(error, "script"))
         self._monitor.controls_due = 0
 
     def _on_greet(self) -> None:
@@ -207,12 +212,12 @@ class TakePlayer:
             self._mistake = error
         self._start_again()
 
-    def _on_apply(self, text: str) -> None:
-        source = source_of(text, self._setup.source.name)
-        self._take_on(source)
+    def _on_apply(self, text: str, then: str = "") -> None:
+        self._take_on(source_of(text, self._setup.source.name))
+        self._inbox.requests.extendleft([{"do": then}] * bool(then))
         if not self._is_live:
             self._start_again()
-        changes.edit(self._take, source)
+        changes.edit(self._take, self._script)
 
     def _on_param(self, name: str, text: str | None) -> None:
         others = {each: value for each, value in self._setup.params.items() if each != name}
@@ -306,5 +311,7 @@ class TakePlayer:
                 self._running = exports.replica(self._take)
                 contents = exports.recording_of(self._running, format, self._take)
         finally:
-            self._running = self._take
+            ended, self._running = self._running, self._take
+            if ended is not self._take:
+                ended.release()
         self._monitor.send("file", contents, format=format)

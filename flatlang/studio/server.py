@@ -20,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from flatlang.base import limits
-from flatlang.base.diagnostics import Diagnostic, FlatError, RunError
+from flatlang.base.diagnostics import Diagnostic, FlatError, RunError, own_fault
 from flatlang.studio import gallery, services
 from flatlang.studio.documents import ChangedElsewhere, OpenScript
 from flatlang.studio.guard import Guard
@@ -124,8 +124,9 @@ class Studio:
             return JSONResponse(await asyncio.get_running_loop().run_in_executor(self._checker, answer))
         except ChangedElsewhere:
             return JSONResponse({"title": "the file has been changed elsewhere"}, 409)
-        except FlatError as error:
-            return JSONResponse({"title": error.diagnostic.title, "help": error.diagnostic.help}, 422)
+        except Exception as error:
+            diagnostic = (error if isinstance(error, FlatError) else own_fault(error, "script")).diagnostic
+            return JSONResponse({"title": diagnostic.title, "help": diagnostic.help}, 422)
 
     def _current(self, key: str) -> OpenScript:
         if not self._document or self._document.key != key:

@@ -72,13 +72,15 @@ class Take(Follower):
         self.printed = Transcript()
         super().__init__(Interpreter(input=setup.input, output=self.printed, params=setup.params, seed=setup.seed))
         self.session.console.prints_ticking_reports, self.session.input.rewindable = False, True
-        self.setup, self.script, self.source = setup, script, setup.source  # the last is that of the latest edit
+        self.setup, self.script = setup, script
+        self.edited = script  # as its latest edit has it
         self.changes: list[Change] = []
         self.coming = deque(changes)
         self.goal = goal  # of a replay that is under way
         self.failure: FlatError | None = None
         self.is_after_script = self.is_in_run = self.is_cut = False
         self.has_halted = False  # whether the latest change was stopped at a moment
+        self.commands = 0  # that have been sent
         self.planned = 0  # the ticks of the script's latest run, if it says
         self._change: Change | None = None  # that is being made
         self.held_at = -1  # the latest moment that it has left behind
@@ -130,6 +132,12 @@ class Take(Follower):
                 self.moments += max(self.world.tick - self._tick, 0)
             self.fail(error)
 
+    def release(self) -> None:
+        """Gives back its memory now, since the collector of cycles goes by counts and not by sizes."""
+        self._marks.clear()
+        for name in [*self.world.buffers.blocks]:
+            self.world.buffers.drop(name)
+
     def cut(self) -> NoReturn:
         self.printed.note(CUT)
         raise ScriptCut
@@ -146,6 +154,10 @@ class Take(Follower):
             return super().look(remaining)
         finally:
             self.is_in_run = False
+
+    def _commanded(self, count: int) -> None:
+        self.commands += 0 if self.session.console.muted else count
+        super()._commanded(count)
 
     def observe(self, remaining: int | None) -> int:
         if self._change:

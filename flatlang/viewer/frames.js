@@ -30,7 +30,7 @@ export class Decoder {
     const bits = this.#take(Math.ceil(rows / 8)), found = new Int32Array(rows);
     let count = 0;
     for (let at = 0; at < bits.length; at++) {
-      for (let rest = bits[at], row = 8 * at; rest; rest >>= 1, row++) if (rest & 1) found[count++] = row;
+      for (let rest = bits[at]; rest; rest &= rest - 1) found[count++] = 8 * at + 31 - Math.clz32(rest & -rest);
     }
     return found.subarray(0, count);
   }
@@ -41,19 +41,25 @@ export class Decoder {
       const size = type === "rgb" ? 3 : ARRAYS[type].BYTES_PER_ELEMENT;
       const bytes = new Uint8Array(rows * size), old = before.columns.get(title);
       if (old?.type === type && staying.length === before.rows) bytes.set(old.bytes);
-      else if (old?.type === type) {
-        staying.forEach((row, at) => bytes.set(old.bytes.subarray(row * size, (row + 1) * size), at * size));
-      }
-      const changed = this.#chosen(rows), added = this.#take(changed.length * size);
-      const [rowStride, byteStride] = type === "rgb" ? [size, 1] : [1, changed.length];
-      for (let byte = 0; byte < size; byte++) {
-        for (let at = 0; at < changed.length; at++) {
-          bytes[changed[at] * size + byte] += added[at * rowStride + byte * byteStride];
-        }
-      }
+      else if (old?.type === type) copyRows(bytes, old.bytes, staying, size);
+      const changed = this.#chosen(rows);
+      addToRows(bytes, this.#take(changed.length * size), changed, size, type === "rgb");
       columns.set(title, { type, names, bytes, values: new ARRAYS[type](bytes.buffer) });
     }
     return { rows, columns };
+  }
+}
+
+function copyRows(bytes, old, rows, size) {
+  for (let at = 0; at < rows.length; at++) {
+    for (let byte = 0; byte < size; byte++) bytes[at * size + byte] = old[rows[at] * size + byte];
+  }
+}
+
+function addToRows(bytes, added, rows, size, isTogether) {
+  const rowStride = isTogether ? size : 1, byteStride = isTogether ? 1 : rows.length;
+  for (let byte = 0; byte < size; byte++) {
+    for (let at = 0; at < rows.length; at++) bytes[rows[at] * size + byte] += added[at * rowStride + byte * byteStride];
   }
 }
 
@@ -62,7 +68,10 @@ function colorsOf(tables, key) {
   const keys = tables.get("#cell").columns.get(key).bytes, palette = valuesOf(tables.get("#palette"), "#color");
   const colors = new Uint8Array(3 * keys.length);
   for (let at = 0; at < keys.length; at++) {
-    for (let channel = 0; channel < 3; channel++) colors[3 * at + channel] = palette[3 * keys[at] + channel];
+    const from = 3 * keys[at], to = 3 * at;
+    colors[to] = palette[from];
+    colors[to + 1] = palette[from + 1];
+    colors[to + 2] = palette[from + 2];
   }
   return colors;
 }

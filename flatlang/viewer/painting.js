@@ -7,6 +7,8 @@ export const HEX_PITCH = Math.sqrt(3) / 2;
 const HEXAGONS = 5, SHAPES = 6, LINES = 9, LETTERS = 13, COUNTS = 18;
 // On smaller cells, this many agents are drawn larger than a cell.
 const FEW_AGENTS = 12, MARKER = 15;
+// Where there is no room for shapes, this many are drawn as pixels of the cells' image.
+const MANY_AGENTS = 1000;
 const [ARROW, DOT, SQUARE, NONE] = [0, 1, 2, 3];
 const ARROW_CORNERS = [[0, -0.8], [0.66, 0.68], [0, 0.32], [-0.66, 0.68]];
 const HEX_CORNERS = [[0, -2], [1, -1], [1, 1], [0, 2], [-1, 1], [-1, -1]].map(([x, y]) => [x, y / Math.sqrt(3)]);
@@ -60,6 +62,8 @@ function trace(pen, corners, x, y, half, degrees = 0) {
   pen.closePath();
 }
 
+const HALF_OF_CROWD = 0xff7f1358;
+const pixelOf = (colors, at) => colors[3 * at] | colors[3 * at + 1] << 8 | colors[3 * at + 2] << 16 | 255 << 24;
 const css = (colors, at) => `rgb(${colors[3 * at]} ${colors[3 * at + 1]} ${colors[3 * at + 2]})`;
 const inkOn = (colors, at) => 3 * colors[3 * at] + 6 * colors[3 * at + 1] + colors[3 * at + 2] > 1400 ? DARK : LIGHT;
 
@@ -71,11 +75,13 @@ function write(pen, text, x, y, size, color) {
 
 export class Painter {
   #pixels = document.createElement("canvas");
-  #pixelsOf = null;
+  #pixelsOf = [];
+  #data = null;
 
   paint(pen, layout, width, height) {
     const { frame, size } = layout, cells = frame.tables.get("#cell"), view = layout.inView(width, height);
     const { colors } = frame, inside = valuesOf(cells, "#inside"), labels = valuesOf(cells, "#label");
+    const isSwarm = size < HEXAGONS && kindsOf(frame).reduce((sum, [, table]) => sum + table.rows, 0) > MANY_AGENTS;
     const eachInView = (action) => {
       for (let row = view[0]; row < view[1]; row++) {
         for (let column = view[2], at = row * frame.columns + column; column < view[3]; column++, at++) {
@@ -97,7 +103,7 @@ export class Painter {
     } else {
       pen.imageSmoothingEnabled = size * devicePixelRatio < 1;
       pen.drawImage(
-        this.#image(frame, colors, inside),
+        this.#image(frame, inside, isSwarm),
         layout.x,
         layout.y,
         frame.columns * size,
@@ -105,7 +111,7 @@ export class Painter {
       );
       if (size >= LINES && frame.step === 1n) paintLines(pen, layout, inside ? view : null, width, height);
     }
-    const crowds = crowdsOf(frame);
+    const crowds = isSwarm ? new Map() : crowdsOf(frame);
     if (labels && size >= LETTERS) {
       eachInView((row, column, at) => {
         if (!labels[at] || crowds.has(at)) return;
@@ -119,21 +125,34 @@ export class Painter {
     }
   }
 
-  #image(frame, colors, inside) {
-    if (this.#pixelsOf !== frame) {
-      const image = new ImageData(frame.columns, frame.rows), pixels = new Uint32Array(image.data.buffer);
-      for (let at = 0; at < pixels.length; at++) {
-        const opacity = !inside || inside[at] ? 255 : 0;
-        pixels[at] = colors[3 * at] | colors[3 * at + 1] << 8 | colors[3 * at + 2] << 16 | opacity << 24;
-      }
-      Object.assign(this.#pixels, { width: frame.columns, height: frame.rows }).getContext("2d").putImageData(
-        image,
-        0,
-        0,
-      );
-      this.#pixelsOf = frame;
+  #image(frame, inside, withAgents) {
+    if (this.#pixelsOf[0] === frame && this.#pixelsOf[1] === withAgents) return this.#pixels;
+    const { colors, columns: width, rows: height } = frame;
+    if (this.#data?.width !== width || this.#data.height !== height) {
+      this.#data = new ImageData(width, height);
+      Object.assign(this.#pixels, { width, height });
     }
+    const pixels = new Uint32Array(this.#data.data.buffer);
+    for (let at = 0; at < pixels.length; at++) pixels[at] = !inside || inside[at] ? pixelOf(colors, at) : 0;
+    if (withAgents) paintSwarm(pixels, frame);
+    this.#pixels.getContext("2d").putImageData(this.#data, 0, 0);
+    this.#pixelsOf = [frame, withAgents];
     return this.#pixels;
+  }
+}
+
+function paintSwarm(pixels, frame) {
+  const lasts = new Int32Array(pixels.length); // the number of the agent that shows on each
+  for (const [, table] of kindsOf(frame)) {
+    const [rows, columns, numbers, shapes, colors] = ["#row", "#column", "#", "#shape", "#color"].map((title) =>
+      valuesOf(table, title)
+    );
+    for (let at = 0; at < table.rows; at++) {
+      const block = rows[at] * frame.columns + columns[at], last = lasts[block];
+      if (shapes[at] === NONE) continue;
+      if (numbers[at] > last) [lasts[block], pixels[block]] = [numbers[at], pixelOf(colors, at)];
+      if (last && frame.step === 1n) pixels[block] = (pixels[block] >> 1 & 0x7f7f7f) + HALF_OF_CROWD;
+    }
   }
 }
 

@@ -1,11 +1,11 @@
 """A script that is held, looked at, changed and wound back. The expected values are worked out by hand."""
 
 import pytest
+from support.running import script_of
 from support.takes import played, take_of, written
 
 from flatlang.studio import changes
 from flatlang.studio.takes import CUT
-from flatlang.syntax.sources import source_of
 
 COUNTER = """
 param gain = 1
@@ -33,7 +33,7 @@ def entry(text):
 
 
 def edit(text):
-    return lambda take: changes.edit(take, source_of(text, "test.flat"))
+    return lambda take: changes.edit(take, script_of(text))
 
 
 def test_looking_leaves_a_run_as_it_is():

@@ -30,6 +30,7 @@ export class Stage {
   #decoder;
   #count = 0; // of the frames that have come
   #latest = null; // that is yet to be shown
+  #detailed; // the latest frame that has the values of fields
   #chosen = null; // an agent's `kind` and `number`, or a `place`
   #tool = "inspect";
   #tools = { brushes: [], keys: {} };
@@ -40,7 +41,7 @@ export class Stage {
     const { view } = this;
     this.#world = world;
     world.on("afresh", () => [this.#decoder, this.#count] = [new Decoder(), 0]);
-    world.on("frame", ({ bounds }, bytes) => this.#receive(this.#decoder.decode(bytes)[0], exactBounds(bounds)));
+    world.on("frame", (message, bytes) => this.#receive(this.#decoder.decode(bytes)[0], message));
     world.on("no world", () => this.#showNothing());
     world.on("tools", (tools) => (this.#tools = tools, this.#offer()));
     view.ringed = (frame) => this.#blockChosen(frame);
@@ -63,19 +64,22 @@ export class Stage {
     this.#use("inspect");
   }
 
-  #receive(frame, bounds) {
+  #receive(frame, { bounds, hasFields, commands }) {
+    if (hasFields) this.#detailed = frame;
     this.#count++;
     if (!this.#latest) requestAnimationFrame(() => this.#show());
-    this.#latest = [frame, bounds];
+    this.#latest = { frame, bounds: exactBounds(bounds), commands };
   }
 
   #show() {
     const isFirst = !this.view.frame;
     this.#world.do("shown", { count: this.#count });
     if (!this.#latest) return;
-    this.view.show(...this.#latest);
+    const { frame, bounds, commands } = this.#latest, counts = [["tick", BigInt(frame.tick)], ["command", commands]];
+    const shown = counts.filter(([word, count]) => count || (word === "tick" && !commands));
+    this.view.show(frame, bounds);
     this.#latest = null;
-    byId("tick").textContent = `tick ${BigInt(this.view.frame.tick).toLocaleString("en")}`;
+    byId("tick").textContent = shown.map(([word, count]) => `${word} ${count.toLocaleString("en")}`).join(", ");
     byId("no-world").hidden = true;
     if (this.#tool === "drive" && (isFirst || !this.#driven)) this.#offer();
   }
@@ -106,7 +110,8 @@ export class Stage {
   }
 
   #inspect() {
-    const { frame, picked } = this.view, block = this.#blockChosen(frame), chosen = this.#chosen;
+    const frame = this.#detailed ?? this.view.frame, block = this.#blockChosen(frame), chosen = this.#chosen;
+    const picked = this.view.picked && blockOf(frame, placeOf(this.view.frame, ...this.view.picked));
     const gone = chosen && !block
       ? [element("p", { className: "hint" }, `${chosen.kind} ${chosen.number} is gone.`)]
       : [];

@@ -12,7 +12,7 @@ import { Stage } from "./stage.js";
 
 const world = new World(), editor = new Editor(), filing = new Filing(editor), stage = new Stage(world);
 /** What the world last said of itself. */
-const state = { text: null, failure: null, isBusy: false, isPlaying: false, isOver: false };
+const state = { text: null, failure: null, isBusy: false, isPlaying: false, isFinished: false };
 
 // ---- The gallery and the bench
 
@@ -43,7 +43,7 @@ async function open(kind, name) {
 
 function showState() {
   const word = state.isBusy ? "Stop" : state.isPlaying ? "Pause" : "Run", isApplied = editor.text === state.text;
-  const status = state.failure ? "stopped" : state.isOver && !state.isPlaying && state.canGoBack ? "finished" : "";
+  const status = state.failure ? "stopped" : state.isFinished && !state.isPlaying ? "finished" : "";
   byId("run").dataset.word = byId("run").lastChild.textContent = word;
   byId("status").textContent = state.isBusy ? "working…" : status;
   byId("step").ariaDisabled = !state.canTick && isApplied;
@@ -57,9 +57,9 @@ function apply() {
 }
 
 /** It is the script in the editor that the user means to run. */
-const applying = (action) => () => {
-  if (editor.text !== state.text) apply();
-  if (action) world.do(action);
+const applying = (then) => () => {
+  if (editor.text !== state.text) world.do("apply", { text: editor.text, then });
+  else if (then) world.do(then);
 };
 
 const actions = {
