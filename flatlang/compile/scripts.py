@@ -247,6 +247,7 @@ class ScriptWriter(Writer):
             requests=sure_requests(loop),
             is_inner=self._is_inner,
             may_end_early=any(isinstance(piece, ir.Break | ir.Return) for piece in ir.walk(loop.body)),
+            sends=any(map(_is_send, ir.walk_bodies(ir.reachable(function)))),
         )
         return {
             "SYMBOL": constant(function.symbol),
@@ -312,3 +313,7 @@ class LoopWriter(Writer):
         else:
             goes_on, item = ast.Compare(at, [ast.Lt()], [call("len", source)]), ast.Subscript(source, at, ast.Load())
         return {"GOES_ON": goes_on, "ITEM": loop.variable.symbol, "NEXT": item}
+
+
+def _is_send(piece: ir.Piece) -> bool:
+    return isinstance(piece, ir.Primitive) and piece.name == "send_text"

@@ -85,7 +85,8 @@ class Pacer:
             seconds = min(turns - due + self._names[stride], LONGEST_STRIDE) * loop.turn_seconds
         loop.spent += seconds
         loop.credit += seconds
-        is_open = self._tiers.jit and not loop.stays
+        # Whoever hears a command may read the variables, which machine code would be holding.
+        is_open = self._tiers.jit and not loop.stays and not (loop.sends and kernel.COMMANDS_HEARD)
         if is_open and (self._tiers.warm_up == 0 or self._pays(symbol, loop, walk, bulky)):
             return 0
         self._names[stride] = min(

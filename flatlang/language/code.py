@@ -55,6 +55,7 @@ class Loop:
     requests: int  # that it surely makes of the host in each turn
     is_inner: bool
     may_end_early: bool
+    sends: bool
     stays: bool = False  # machine code cannot run it, or is slower
     spent: float = 0  # seconds
     credit: float = 0  # those since it was last handed over

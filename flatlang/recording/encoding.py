@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy
@@ -63,7 +64,9 @@ class Encoder:
         self._shades = Shades()
 
     def encode(self, still: Still, scales: Scales) -> bytes:
-        sketch, scene = still.sketch, colored(still.sketch, scales)
+        # The browser works out which agents show.
+        sketch = still.sketch
+        scene = colored(replace(sketch, agents=sketch.agents.picked(numpy.arange(0))), scales)
         colors = scene.colors.reshape(-1, 3)
         key, cells = self._field_that_gives(colors, still), dict(still.cells)
         if not key:

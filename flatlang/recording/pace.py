@@ -11,13 +11,14 @@ class Pace:
         self.speed = 0.0  # in moments a second
         self.is_paused = False
         # So many moments were allowed at that moment, and at that time.
-        self._allowed, self._moment, self._time = 0.0, 0, monotonic()
+        self._allowed, self._moment = 0.0, 0
+        self._time: float | None = None
 
     def allowance(self, moment: int) -> float:
         """The moments that may pass now."""
         now, left = monotonic(), max(self._allowed - (moment - self._moment), 0)
         if not self.is_paused:
-            left = min(left + self.speed * (now - self._time), max(self.speed * SAVED_SECONDS, 1.5))
+            left = min(left + self.speed * (now - (self._time or now)), max(self.speed * SAVED_SECONDS, 1.5))
         self._allowed, self._moment, self._time = left, moment, now
         return left
 

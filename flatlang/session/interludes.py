@@ -49,7 +49,9 @@ def rejoin(session: Session, held: Script, folder: Folder) -> bool:
         return False
     if (after.script.declarations, after.script.uses) != (before.script.declarations, before.script.uses):
         try:
-            program = check(held.source, _statements(held), Declarations(after.script, kinds=after.kinds), folder)
+            program = check(
+                held.source, _statements(held), Declarations(after.script, kinds=after.kinds), folder, live=True
+            )
         except CheckError:
             return False
         script = compile_program(program)

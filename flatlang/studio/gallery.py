@@ -18,7 +18,7 @@ FIRST_EXAMPLES = (
     *("langtons_ant", "life", "grazing", "forest_fire", "sokoban", "schelling", "foraging_ants", "epidemic"),
     *("gray_scott", "minotaur", "turmite", "hex_ant", "sugarscape", "evacuation", "martian_robots"),
 )
-FOR_THE_COMMAND_LINE = re.compile(r"[.:] [Tt]ry --.*")
+FOR_THE_COMMAND_LINE = re.compile(r"(: |\. [^.]*)[Tt]ry --.*")
 FIRST_SCRIPT = """\
 # Wanderers leave trails that fade. Change anything, and press Ctrl-Enter.
 param wanderers: 1..200 = 30

@@ -15,7 +15,7 @@ from flatlang.pictures.scene import Scales, scales_of
 from flatlang.recording.encoding import Encoder
 from flatlang.recording.page import bounds_of, reports_of
 from flatlang.recording.stills import still_of
-from flatlang.studio.messages import packed
+from flatlang.studio.messages import Setup, packed
 from flatlang.studio.takes import Take
 
 FRAME_SECONDS, PLOT_SECONDS = 1 / 50, 0.1
@@ -44,6 +44,7 @@ class Monitor:
         """For a page that has seen nothing yet."""
         self._encoder, self._told = Encoder(), dict[str, object]()
         self._sent = self.shown = 0  # frames
+        self.setup: Setup | None = None
         self._printed: tuple[object, int] = (None, 0)
         self._sketched: object = None
         self._drawn: object = None  # with its fields
@@ -53,6 +54,12 @@ class Monitor:
 
     def forget_world(self) -> None:
         self._scales, self._bounds = {}, None
+
+    def forget_script(self) -> None:
+        """The next may be long in coming to its first moment."""
+        self.send("no world")
+        self.tell("params", params=[])
+        self.tell("reports", plots=[], results=[])
 
     def tell(self, kind: str, **fields: object) -> None:
         """Only if it is news."""

@@ -81,6 +81,7 @@ class TakePlayer:
             ended, self._take = self._take, take
             self._running = self._monitor.take = take
             ended.release()
+            self._tell_setup()
             self._last_moment = None
             self._pace.set_paused(self._pace.is_paused, 0)
 
@@ -133,18 +134,26 @@ class TakePlayer:
         monitor.tell(
             "state",
             isPlaying=not self._pace.is_paused,
-            isFinished=take.is_after_script and (not take.can_tick or 0 < take.moments == self._last_moment),
+            isFinished=take.is_after_script
+            and not take.is_cut
+            and (not take.can_tick or 0 < take.moments == self._last_moment),
             canTick=not take.is_after_script or take.can_tick,
             canGoBack=take.moments > 0,
             speed=self._speed,
         )
-        monitor.tell("applied", text=setup.source.text)
-        monitor.tell("failure", **self._described_failure())
-        monitor.tell("setup", seed=str(setup.seed), input=setup.input.decode(errors="replace"))
+        self._tell_setup()
         if is_still or monitor.controls_due < monotonic():
             monitor.controls_due = monotonic() + 0.5
             monitor.tell("params", params=self._controls.described(take.session, setup.params))
             monitor.tell("tools", **tools_of(take.session, self._script))
+
+    def _tell_setup(self) -> None:
+        monitor, setup = self._monitor, self._setup
+        monitor.tell("applied", text=setup.source.text)
+        monitor.tell("failure", **self._described_failure())
+        if setup is not monitor.setup:  # its input may be long
+            monitor.setup = setup
+            monitor.tell("setup", seed=str(setup.seed), input=setup.input.decode(errors="replace"))
 
     def _described_failure(self) -> Request:
         if not (failure := self._take.failure):
@@ -206,6 +215,7 @@ class TakePlayer:
     def _on_open(self, setup: Setup) -> None:
         self._setup, self._script, self._controls = setup, self._empty, ParamControls(self._empty)
         self._pace.set_paused(True, 0)
+        self._monitor.forget_script()
         try:
             self._take_on(setup.source)
         except FlatError as error:

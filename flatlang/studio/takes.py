@@ -17,7 +17,9 @@ from flatlang.base.subset import LARGEST
 from flatlang.compile.compiler import Script
 from flatlang.engine.running import NO_CONDITION, Interlude
 from flatlang.engine.snapshots import Snapshot, restore, snapshot
+from flatlang.engine.tiers import Tiers
 from flatlang.engine.watchdog import Stopped
+from flatlang.language.code import TICK_HOOKS, Until
 from flatlang.recording.following import Follower
 from flatlang.runtime.console import Report
 from flatlang.studio.messages import Setup
@@ -25,6 +27,7 @@ from flatlang.studio.transcript import Transcript
 
 # A run is marked this often, so that a step back in it replays only a little.
 MARK_SECONDS, MOST_MARKS, MARKED_BYTES = 0.2, 8, 32 * 2**20
+LIGHT_TICK = 20_000  # turns of a loop
 CUT = "the rest of the script is left out; Reset starts it again"
 
 
@@ -85,6 +88,7 @@ class Take(Follower):
         self._change: Change | None = None  # that is being made
         self.held_at = -1  # the latest moment that it has left behind
         self._allowed = 1
+        self._ticked: Script | None = None  # the latest script that has had a moment
         self._marks: deque[RunMark] = deque(maxlen=MOST_MARKS)
         self._mark_due = 0.0
         self._way_back: RunMark | None = None
@@ -96,6 +100,11 @@ class Take(Follower):
     @property
     def can_tick(self) -> bool:
         return self.failure is None and self.world.shape is not None and not self.session.runner.is_idle()
+
+    @property
+    def _until(self) -> Until:
+        condition = self.session.runner.condition
+        return self.world.code.conditions.get(condition.__name__, NO_CONDITION) if condition else NO_CONDITION
 
     def play(self, director: Director) -> None:
         """After the script, ticks go on for as long as anything steps. Only an exception from the director ends it."""
@@ -149,6 +158,7 @@ class Take(Follower):
     # ---- Moments
 
     def look(self, remaining: int | None) -> int:
+        self.world.tiers.warm_up = Tiers.warm_up
         self.is_in_run = True
         try:
             return super().look(remaining)
@@ -175,7 +185,16 @@ class Take(Follower):
             self.planned = max(remaining or 0, self.planned)
             self._allowed = self._hold()
             self.held_at = self.moments
+            self._put_off_compiling()
         return self._allowed
+
+    def _put_off_compiling(self) -> None:
+        """The first tick under a new script shows sooner on CPython, if it is light."""
+        world, is_new, self._ticked = self.world, self.edited is not self._ticked, self.edited
+        is_light = is_new and not self._until.heavy and world.code.heavy.isdisjoint(TICK_HOOKS)
+        is_light = is_light and self.session.runner.tick_weight() < LIGHT_TICK
+        world.tiers.warm_up = LARGEST if is_light and self.is_in_run else Tiers.warm_up
+        self._allowed = 1 if is_light else self._allowed
 
     def _hold(self) -> int:
         while True:
@@ -236,12 +255,11 @@ class Take(Follower):
         return Take(self.setup, self.script, kept, goal)
 
     def _mark(self) -> None:
-        condition, world = self.session.runner.condition, self.world
+        world = self.world
         if not self.is_in_run or monotonic() < self._mark_due or self._marks and self._marks[-1].moment >= self.moments:
             return
-        until = world.code.conditions.get(condition.__name__, NO_CONDITION) if condition else NO_CONDITION
         # A snapshot does not hold the states that verdicts remember.
-        if not until.verdicts and sum(map(len, world.buffers.blocks.values())) < MARKED_BYTES:
+        if not self._until.verdicts and sum(map(len, world.buffers.blocks.values())) < MARKED_BYTES:
             reports = dict(self.session.console.reports)
             self._marks.append(RunMark(self.moments, snapshot(world), reports, self.printed.copy()))
         self._mark_due = monotonic() + MARK_SECONDS

@@ -15,6 +15,7 @@ from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Interrupted, printable
 from flatlang.pictures.terminal import CLOSE_UP, lines_of
 from flatlang.recording.following import Follower
+from flatlang.recording.pace import Pace
 from flatlang.watching.screen import Screen
 from flatlang.watching.steering import Steering
 
@@ -54,18 +55,17 @@ class Viewer(Follower):
     ) -> None:
         super().__init__(interpreter)
         self.steering = steering = Steering(self.world)
-        self.has_quit = self.is_paused = False
+        self.has_quit = False
         self.message = ""  # stands in the status line, in place of the last line printed
         self._own_keys, self._hints, self._held = dict(keys or {}), hints, _HeldOutput()
         self._screen = Screen(set(QUIT_KEYS) - set(self._own_keys), self._quit)
-        self._speed = 0
-        self._allowed = 0.0  # the moment that the script may go on to
-        self._allowed_at = self._next_frame = 0.0
+        self._pace = Pace()
+        self._next_frame = 0.0
         self._state = ""  # while it waits for the user to quit
         self._drawn = (0, self._screen.size)
         self._actions: dict[str, Callable[[], None]] = {
-            " ": self._toggle_pause,
-            ".": self._step,
+            " ": lambda: self._pace.set_paused(not self._pace.is_paused, self.moments),
+            ".": lambda: self._pace.step(self.moments),
             "+": partial(self._change_speed, 2),
             "=": partial(self._change_speed, 2),
             "-": partial(self._change_speed, 0.5),
@@ -100,8 +100,7 @@ class Viewer(Follower):
 
     def set_pace(self, fps: float | None, every: int | None) -> None:
         """In place of the speed that would suit the run's length."""
-        self._speed = min(max(round((fps or 1 / FRAME_SECONDS) * (every or 1)), SLOWEST), FASTEST)
-        self._allowed_at = monotonic()
+        self._pace.speed = min(max(round((fps or 1 / FRAME_SECONDS) * (every or 1)), SLOWEST), FASTEST)
 
     def wait_for_quit(self, state: str = "finished") -> None:
         """Shows the world as it stands, and obeys keys, until the user quits."""
@@ -116,27 +115,18 @@ class Viewer(Follower):
     def observe(self, remaining: int | None) -> int:
         if self._state:
             return FASTEST
-        if not self._speed:
+        if not self._pace.speed:
             wanted = min(max(remaining / USUAL_SECONDS if remaining else 0, SLOWEST_START), FASTEST_START)
-            self._speed, self._allowed_at = 2 ** round(math.log2(wanted)), monotonic()
+            self._pace.speed = 2 ** round(math.log2(wanted))
         if monotonic() >= self._next_frame:
             self._read_keys(0, {})
             self._draw()
-        while self._allowance() < 1 and not self.has_quit:
-            wait = RESIZE_SECONDS if self.is_paused else max(self._next_frame - monotonic(), FRAME_SECONDS / 5)
+        while (allowed := self._pace.allowance(self.moments)) < 1 and not self.has_quit:
+            wait = RESIZE_SECONDS if self._pace.is_paused else max(self._next_frame - monotonic(), FRAME_SECONDS / 5)
             self._draw_if_changed(self._read_keys(wait, {}))
         if self.has_quit:
             self.world.watchdog.stop()
-        return max(int(self._allowed - self.moments), 1)
-
-    def _allowance(self) -> float:
-        """The moments that may pass now. Time that a slow script could not use is not saved up."""
-        now = monotonic()
-        if not self.is_paused:
-            most = self.moments + max(self._speed * 2 * FRAME_SECONDS, 1)
-            self._allowed = min(max(self._allowed, self.moments) + self._speed * (now - self._allowed_at), most)
-        self._allowed_at = now
-        return self._allowed - self.moments
+        return max(int(allowed), 1)
 
     def _read_keys(self, wait: float, own_keys: Mapping[str, Callable[[], object]]) -> bool:
         """Whether a key came."""
@@ -152,15 +142,8 @@ class Viewer(Follower):
         self.has_quit = True
         self.world.watchdog.stop()
 
-    def _toggle_pause(self) -> None:
-        self.is_paused, self._allowed = not self.is_paused, self.moments
-
-    def _step(self) -> None:
-        self._allowed = (max(self._allowed, self.moments) if self.is_paused else self.moments) + 1
-        self.is_paused = True
-
     def _change_speed(self, factor: float) -> None:
-        self._speed = min(max(int(self._speed * factor), SLOWEST), FASTEST)
+        self._pace.speed = min(max(int(self._pace.speed * factor), SLOWEST), FASTEST)
 
     def _draw_if_changed(self, was_pressed: bool) -> None:
         if was_pressed or self._drawn != (self.moments, self._screen.size):
@@ -176,7 +159,7 @@ class Viewer(Follower):
         status = [
             f"tick {world.tick:,}",
             f"{world.population:,} agent{'s' * (world.population != 1)}",
-            self._state or ("paused" if self.is_paused else f"speed {self._speed:,}/s"),
+            self._state or ("paused" if self._pace.is_paused else f"speed {self._pace.speed:,.0f}/s"),
             "" if camera.zoom == CLOSE_UP else f"zoom 1:{camera.zoom:,}",
             printable((self.message or self._held.last_line)[: screen.size.columns]),
         ]

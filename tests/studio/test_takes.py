@@ -109,3 +109,10 @@ def test_going_back_in_a_run_takes_back_what_it_printed_and_drew():
 def test_ticks_go_on_after_the_script():
     take = played(take_of(COUNTER), last=10)
     assert (take.is_after_script, take.session.cells().tolist()) == (True, [[10, 10, 10]])
+
+
+@pytest.mark.usefixtures("eager")
+def test_a_long_loop_of_sends_shows_its_variables_as_they_are():
+    script = 'world 1 by 1\nagent A:\n    on "R": turn right\nlet a = spawn A at (0, 0)\nlet sent = 0\n'
+    script += 'repeat 60: sent += 1; send "R" to a'
+    assert written(played(take_of(script), (50, entry("sent")))) == "50\n"

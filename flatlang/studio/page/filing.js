@@ -45,6 +45,11 @@ export class Filing {
     this.#look();
   }
 
+  /** Another tab now keeps the draft. */
+  close() {
+    this.document = null;
+  }
+
   #keep() {
     const { key, name, version } = this.document, isEdited = this.#isEdited;
     try {

@@ -23,6 +23,8 @@ export function showPrinted(world) {
       oldest.remove();
     }
     if (isAtEnd || pieces.some(([kind]) => kind !== "output")) pane.scrollTop = pane.scrollHeight;
+    // An error is read from its first line.
+    if (pieces.at(-1)?.[0] === "error") pane.scrollTop = pane.lastChild.offsetTop - 8;
   });
 }
 

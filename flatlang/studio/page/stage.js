@@ -157,6 +157,8 @@ export class Stage {
     const places = blocks.map((block) => placeOf(this.view.frame, ...block).map(String));
     const fresh = places.filter((place) => !this.#stroke.has(`${place}`) && this.#stroke.set(`${place}`));
     const isFirst = fresh.length === this.#stroke.size;
+    // The view of an unbounded world follows what is marked, and would slide from under the brush.
+    if (!valuesOf(this.view.frame.tables.get("#cell"), "#inside")) this.view.pan(0, 0);
     if (fresh.length && this.#brush.field) this.#world.do("paint", { ...this.#brush, places: fresh, starts: isFirst });
   }
 

@@ -106,7 +106,7 @@ const WORLD_KEYS = {
 
 addEventListener("keydown", (event) => {
   const isControl = event.ctrlKey || event.metaKey, isOnWorld = event.target === byId("world");
-  if (byId("bench").hidden || (isControl && event.altKey)) return;
+  if (byId("bench").hidden || byId("bench").inert || (isControl && event.altKey)) return;
   let action = isControl ? CONTROL_KEYS[event.key] : event.altKey ? ALT_KEYS[event.code] : null;
   if (isOnWorld && isControl && event.key === "z") action = WORLD_KEYS.Backspace;
   if (isOnWorld && !isControl && !event.altKey) action = stage.obey(event) ? () => {} : WORLD_KEYS[event.key];
@@ -150,6 +150,7 @@ world.on("ended", () => {
 world.on("lost", () => notify("The studio cannot be reached. Your text is kept in this browser."));
 world.on("replaced", () => {
   byId("bench").inert = byId("gallery").inert = true;
+  filing.close();
   notify("The studio is now open in another tab.", "Use it here", () => location.reload());
 });
 world.on("connected", dismiss);
