@@ -45,11 +45,11 @@ def page_of(script, **settings):
 
 
 def test_a_page_drops_frames_to_keep_to_its_size(monkeypatch):
-    monkeypatch.setattr(limits, "REPLAY_BYTES", 160_000)
+    monkeypatch.setattr(limits, "REPLAY_BYTES", 175_000)
     noise = "world 20 by 20:\n    cell r: real\n    on cell: here.r = random(1000) / 7\nrun 60"
     page = page_of(noise)
     ticks = json.loads(re.search(rb'id="run">(.*?)</script>', page)[1])["ticks"]
-    assert len(page) <= 160_000 < len(page_of(noise, every=1))
+    assert len(page) <= 175_000 < len(page_of(noise, every=1))
     assert (ticks[0], ticks[-1]) == (0, 60) and 5 < len(ticks) < 40
 
 

@@ -27,25 +27,24 @@ CELL = 64  # pixels
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
+def page(studio):
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.set_default_timeout(30_000)
+        page.goto(studio.address)
+        yield page
 
 
 @pytest.fixture
-def tab(browser, studio):
-    context, troubles = browser.new_context(viewport={"width": 1280, "height": 720}), []
-    page = context.new_page()
-    page.set_default_timeout(30_000)
-    page.on("pageerror", troubles.append)
+def tab(page, studio):
     studio.file.write_text(MODEL)
-    page.goto(studio.address)
     page.click("#to-gallery")
-    page.click("#files :text-is('model.flat')")
-    page.wait_for_selector("#param-gain")
+    page.evaluate("localStorage.clear()")
+    with page.expect_response("**/ask/open"):
+        page.click("#files :text-is('model.flat')")
+    page.wait_for_selector('#bench:has(#back[aria-disabled="true"]):has(#param-gain) #tick:text-is("tick 0")')
     yield page
-    context.close()
-    assert troubles == []
+    assert page.page_errors() == []
 
 
 def press(tab, button, tick):
