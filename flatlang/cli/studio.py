@@ -63,7 +63,7 @@ def _document(
     from flatlang.syntax.sources import source_of
 
     if not (file.suffix == ".flat" and file.parent.is_dir()):
-        options.SCRIPT.convert(file, None, None)
+        options.SCRIPT.convert(file, None, click.get_current_context())
     document = opened(file, params, rules)
     document.params, document.seed, document.input = params, seed, input.read() if input else b""
     if params or input:

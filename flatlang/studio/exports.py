@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError
+from flatlang.base.subset import LARGEST
 from flatlang.formats.saving import check_made
 from flatlang.pictures.image import png_bytes
 from flatlang.recording.animation import Animation
@@ -22,12 +23,14 @@ class Recorded(Exception):
 
 
 class Onlooker:
-    """Directs a take that only plays up to its goal."""
+    """Directs a take that only plays: up to its goal, or with none to the end of the script."""
 
-    def __init__(self, ending: Callable[[], None]) -> None:
-        self._ending = ending
+    def __init__(self, ending: Callable[[], None], has_goal: bool) -> None:
+        self._ending, self._has_goal = ending, has_goal
 
     def attend(self, take: Take) -> int:
+        if not (self._has_goal or take.is_after_script):
+            return LARGEST
         self._ending()
         raise Recorded
 
@@ -39,7 +42,7 @@ def replica(take: Take) -> Take:
     """Before the first step, it goes to the end of the script."""
     is_begun = take.moments or take.changes
     goal = Position(take.moments) if isinstance(take.failure, Interrupted) else take.position
-    return Take(take.setup, take.script, map(replace, take.changes), goal if is_begun else Position(0, True))
+    return Take(take.setup, take.script, map(replace, take.changes), goal if is_begun else None)
 
 
 def picture_of(take: Take) -> bytes:
@@ -69,5 +72,5 @@ def recording_of(take: Take, format: str, shown: Take) -> bytes:
                 file.write(recording.contents())
 
     with recording.recorder.following() if recording else nullcontext(), suppress(Recorded):
-        take.play(Onlooker(finish))
+        take.play(Onlooker(finish, take.goal is not None))
     return file.getvalue()

@@ -4,7 +4,7 @@ import pytest
 from support.running import script_of
 from support.takes import played, take_of, written
 
-from flatlang.studio import changes
+from flatlang.studio import changes, exports
 from flatlang.studio.takes import CUT
 
 COUNTER = """
@@ -116,3 +116,10 @@ def test_a_long_loop_of_sends_shows_its_variables_as_they_are():
     script = 'world 1 by 1\nagent A:\n    on "R": turn right\nlet a = spawn A at (0, 0)\nlet sent = 0\n'
     script += 'repeat 60: sent += 1; send "R" to a'
     assert written(played(take_of(script), (50, entry("sent")))) == "50\n"
+
+
+@pytest.mark.parametrize(("moment", "ticks"), [(0, 4), (2, 2), (6, 6)])
+def test_an_export_is_of_the_run_so_far_or_before_the_first_step_of_the_whole_script(moment, ticks):
+    take = played(take_of("world 1 by 1:\n    on tick: report square = tick * tick\nrun 4"), last=moment)
+    rows = exports.recording_of(exports.replica(take), "csv", take).decode()
+    assert rows.split() == ["tick,square", *(f"{tick},{tick * tick}" for tick in range(ticks))]
