@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from flatlang.analysis.effects import LOOP
 from flatlang.analysis.places import WHERE_IT_IS, Anchoring, bodies_from
-from flatlang.language import ir
+from flatlang.engine.beats import tick_obstacle
 from flatlang.language.code import Code, Obstacle
 from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import kinds_in
 
-# None of these can differ between two ticks of a world that has no agents and no `on tick`, but for the cells.
+# None of these can differ between two ticks of a world that has no agents, but for the cells and the beat.
 HARMLESS = frozenset(
     [
         *(Reads.SHAPE, Reads.PARAMS, Reads.CELL, Reads.FIELD, Reads.SCRIPT_LIST, Reads.OCCUPANTS, Reads.POPULATION),
@@ -29,9 +29,7 @@ def _obstacles(code: Code) -> Iterator[Obstacle]:
     yield from (Obstacle(span, f"it {_worded(each)}") for each, span in on_cell.effects.items() if each not in HARMLESS)
     for span, reason in Anchoring(bodies_from(on_cell), on_cell.parameters[:2], False).obstacles():
         yield Obstacle(span, "it depends on where the cell is" if reason == WHERE_IT_IS else f"it {reason}")
-    for handler in ir.reachable(code.functions["on_tick"]):
-        if handler.event == "tick":
-            yield Obstacle(handler.span, "the world has an `on tick`")
+    yield from filter(None, [code.analysed(tick_obstacle)])
     for field in outline.cells.values():
         if kinds_in(field.type) or field.hidden:
             yield Obstacle(field.span, f"a cell field {'is `hidden`' if field.hidden else 'holds an agent'}")

@@ -10,7 +10,7 @@ from flatlang.base.subset import Unwind
 from flatlang.engine.trees import TREE_LEAF, Tree, joined_blocks, quartered
 from flatlang.engine.world import World
 from flatlang.hashing.face import HashingKernel
-from flatlang.hashing.kernel.buffers import LOW_HALF, PAUSE_AT, SQUARE_WORDS, SQUARES_KEPT, WORDS_USED
+from flatlang.hashing.kernel.buffers import FIRST_BEAT, LOW_HALF, PAUSE_AT, SQUARE_WORDS, SQUARES_KEPT, WORDS_USED
 from flatlang.hashing.rule import Leaves, empty_space
 
 if TYPE_CHECKING:
@@ -89,12 +89,15 @@ class SquareCache:
 
     # ---- To and from trees
 
-    def plant(self, tree: Tree) -> None:
+    def plant(self, tree: Tree, beat: int) -> None:
+        if beat != self._kernel.hashing[FIRST_BEAT]:
+            self._kernel.hashing[FIRST_BEAT] = beat
+            self.clear()
         blocks, levels = tree.leaves, list(tree.levels)
         while blocks.shape[1] > self.leaves.side:
             levels.insert(0, numpy.arange(4 * len(blocks)).reshape(-1, 4))
             blocks = quartered(blocks)
-        packed = numpy.packbits(blocks, axis=None, bitorder="little") if self.leaves.table else blocks
+        packed = numpy.packbits(blocks, axis=None, bitorder="little") if self.leaves.tables else blocks
         packed = packed.reshape(len(blocks), -1)
         numbers = self._take(numpy.pad(packed, [(0, 0), (0, -packed.shape[1] % 8)]), are_leaves=True)
         for level in levels:
@@ -119,7 +122,7 @@ class SquareCache:
             numbers, level = numpy.unique(words[numbers[:, None] + (0, 1)].view(numpy.uint32), return_inverse=True)
             levels.insert(0, level.reshape(-1, 4).astype(numpy.uint32))
         blocks = words[numbers[:, None] + numpy.arange(leaves.words)].view(numpy.uint8)
-        blocks = numpy.unpackbits(blocks, axis=1, bitorder="little") if leaves.table else blocks
+        blocks = numpy.unpackbits(blocks, axis=1, bitorder="little") if leaves.tables else blocks
         blocks = blocks[:, : leaves.side**2 * leaves.cell_bytes].reshape(
             -1, leaves.side, leaves.side, leaves.cell_bytes
         )

@@ -7,6 +7,7 @@ from time import perf_counter, process_time
 from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST, Fault
+from flatlang.engine.beats import Rhythm, rhythm_of
 from flatlang.engine.fast_paths import Condition, FastPath, Slice, cell_variables, table_size
 from flatlang.engine.rays import Skip
 from flatlang.engine.running import SLICE_SECONDS
@@ -46,6 +47,7 @@ class Hashing(FastPath):
         self._world, self._skips = world, skips
         self.cache: SquareCache | None = None
         self._assumed: object = None  # all that the cache's futures depend on
+        self._rhythm = Rhythm([], 0)  # while it is planted
         self._is_possible = False
         self._is_planted = False  # the cache's root is the world as it is now
         self._is_ahead = False  # and the world's own cells are out of date
@@ -147,7 +149,8 @@ class Hashing(FastPath):
         if self._is_planted:
             return True
         world, kernel = self._world, self._world.kernel
-        if not (obstacle := world.code.analysed(hashing_obstacle)):
+        if rhythm := None if world.code.analysed(hashing_obstacle) else rhythm_of(world):
+            self._rhythm = rhythm
             if any(isinstance(skip, Skip) for skip in world.skips):
                 self._skips.write_out()
             # Another path may have held the cells as they spread.
@@ -156,7 +159,7 @@ class Hashing(FastPath):
             self._count_chunks()
             self._timed_chunks += max(self._chunks - chunks, 0)
             values = exact_form([world.names.get(each.symbol) for each in world.code.analysed(cell_variables)])
-            records = kernel.agents[: kernel.roster[RECORDS] * kernel.RECORD].tobytes()
+            records = kernel.agents[kernel.RECORD : kernel.roster[RECORDS] * kernel.RECORD].tobytes()
             assumed = (
                 world.code.functions["on_cell"],
                 world.shape,
@@ -164,15 +167,16 @@ class Hashing(FastPath):
                 dict(world.declared),
                 values,
                 records,
+                [beat.words for beat in rhythm.beats],
             )
             if assumed != self._assumed:
                 self._fit(sight=1)
                 self._assumed = assumed
-        if obstacle or self.cache is None or (tree := tree_of_world(world)) is None:
+        if not rhythm or self.cache is None or (tree := tree_of_world(world)) is None:
             self._is_possible = False
             return False
         self.cache.leaves.install(world)
-        self.cache.plant(tree)
+        self.cache.plant(tree, rhythm.rank_at(world.tick))
         self._is_planted = True
         return True
 
@@ -180,7 +184,7 @@ class Hashing(FastPath):
         from flatlang.hashing.cache import SquareCache
         from flatlang.hashing.rule import leaves_for
 
-        leaves = leaves_for(self._world, sight)
+        leaves = leaves_for(self._world, self._rhythm, sight)
         self.cache = SquareCache(self._world, leaves) if leaves else None
 
     def _leap(self, part: Slice, deadline: float) -> bool:
@@ -201,6 +205,10 @@ class Hashing(FastPath):
                     done, self._is_ahead = done + (1 << stride), True
                     world.registers[TICK] += 1 << stride
                     self._longest += 1 << stride if self._longest >= FIRST_LEAP else 1
+                    if (1 << stride) % len(self._rhythm.beats):
+                        self._rhythm.catch_up(world)
+                        self._hand_back()
+                        return True
                 continue
             except CacheFull:
                 self._hand_back()

@@ -42,16 +42,21 @@ class Circuit:
         return self.gate(f"({last} & {self.decide(others, high)}) | (~{last} & {self.decide(others, low)})")
 
 
-def source_of(table: Sequence[bool]) -> str:
-    circuit = Circuit()
+def _outcome(circuit: Circuit, table: Sequence[bool]) -> str:
     heeded = [at for at in range(9) if at != CENTRE and any(table[n] != table[n ^ 1 << at] for n in range(CASES))]
     mask = sum(1 << at for at in heeded)
     keys = [2 * (case & mask).bit_count() + (case >> CENTRE & 1) for case in range(CASES)]
     by_count = dict(zip(keys, table, strict=True))
     if all(by_count[key] == outcome for key, outcome in zip(keys, table, strict=True)):
         inputs = [circuit.cell(CENTRE), *circuit.total([*map(circuit.cell, heeded)])]
-        outcome = circuit.decide(inputs, tuple(map(by_count.get, range(1 << len(inputs)))))
-    else:
-        outcome = circuit.decide([*map(circuit.cell, range(9))], tuple(table))
+        return circuit.decide(inputs, tuple(map(by_count.get, range(1 << len(inputs)))))
+    return circuit.decide([*map(circuit.cell, range(9))], tuple(table))
+
+
+def source_of(tables: Sequence[Sequence[bool]]) -> str:
+    """There is a table for each beat."""
+    circuit = Circuit()
+    first, *others = (_outcome(circuit, table) for table in tables)
+    outcome = circuit.gate(f"(-beat & {others[0]}) | (~-beat & {first})") if others else first
     gates = [f"{name} = {python}" for python, name in circuit.gates.items()]
-    return "\n    ".join(["def next_bit_row(row: int) -> int:", *gates, f"return {outcome} & 0xFFFFFFFF"])
+    return "\n    ".join(["def next_bit_row(row: int, beat: int) -> int:", *gates, f"return {outcome} & 0xFFFFFFFF"])

@@ -10,6 +10,7 @@ from functools import cached_property
 from types import CodeType
 
 from flatlang.base.subset import Fault, clear_items, parse_python
+from flatlang.engine.beats import Rhythm
 from flatlang.engine.trees import TREE_LEAF
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
@@ -25,25 +26,26 @@ class Leaves:
     sight: int
     side: int
     cell_bytes: int
-    table: tuple[bool, ...] = ()  # of a rule with two states that sees one cell away, whose leaves are bits
+    # For each beat, if the rule has two states and sees one cell away. Its leaves are then bits.
+    tables: tuple[tuple[bool, ...], ...] = ()
 
     @property
     def words(self) -> int:
-        return self.side**2 // 64 if self.table else -(-(self.side**2) * self.cell_bytes // 8)
+        return self.side**2 // 64 if self.tables else -(-(self.side**2) * self.cell_bytes // 8)
 
     @property
     def stride(self) -> int:
-        return BIT_STRIDE if self.table else 0
+        return BIT_STRIDE if self.tables else 0
 
     @cached_property
     def _logic(self) -> tuple[CodeType, dict[str, ast.FunctionDef]]:
-        tree = parse_python(source_of(self.table) if self.table else "")
+        tree = parse_python(source_of(self.tables) if self.tables else "")
         definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         return compile(tree, "<logic>", "exec", dont_inherit=True), definitions
 
     def install(self, world: World) -> None:
         (module, definitions), tiers = self._logic, world.tiers
-        constants = {"BIT_LEAVES": bool(self.table), "LEAF_SIDE": self.side}
+        constants = {"BIT_LEAVES": bool(self.tables), "LEAF_SIDE": self.side}
         constants |= {"LEAF_WORDS": self.words, "LEAF_STRIDE": self.stride}
         if not (constants.items() <= world.names.items() and definitions.items() <= tiers.definitions.items()):
             world.names.update(constants)
@@ -72,8 +74,8 @@ def empty_space(world: World, sight: int) -> Iterator[None]:
             registers[place] = value
 
 
-def leaves_for(world: World, sight: int = 1) -> Leaves | None:
-    """There are none if it fails in empty space, fills it, or sees too far."""
+def leaves_for(world: World, rhythm: Rhythm, sight: int) -> Leaves | None:
+    """There are none if it fails in empty space, fills it, or sees too far. Only leaves of bits keep to two beats."""
     kernel, layout, phases = HashingKernel(world), world.layout, world.outline.phases
     middle = CHUNK_SIDE // 2
     cell = slice((middle * CHUNK_SIDE + middle) * layout.size, (middle * CHUNK_SIDE + middle + 1) * layout.size)
@@ -88,18 +90,29 @@ def leaves_for(world: World, sight: int = 1) -> Leaves | None:
             return None
         return any(kernel.draft_bytes[cell])
 
-    with empty_space(world, sight):
-        if any(marks(phase) is not False for phase in range(phases)):
-            return None
-        sight, table = world.registers[SIGHT], list[bool]()
-        has_two_states = [slot.high - slot.low for slot in layout.slots] == [1]
-        for case in range(CASES if has_two_states and phases == 1 else 0):
+    def table() -> tuple[bool, ...]:
+        """It is short if the rule fails or looks further."""
+        outcomes: list[bool] = []
+        for case in range(CASES):
             for at in range(9):
                 kernel.cells[cell.start + (at // 3 - 1) * CHUNK_SIDE + at % 3 - 1] = case >> at & 1
             if (outcome := marks(0)) is None or world.registers[SIGHT] > 1:
                 break
-            table.append(outcome)
-    if len(table) == CASES:
-        return Leaves(1, BIT_SIDE, 1, tuple(table))
+            outcomes.append(outcome)
+        return tuple(outcomes)
+
+    tables, has_two_states = [], [slot.high - slot.low for slot in layout.slots] == [1]
+    try:
+        for beat in rhythm.beats:
+            beat.show(world)
+            with empty_space(world, sight):
+                if any(marks(phase) is not False for phase in range(phases)):
+                    return None
+                sight = world.registers[SIGHT]
+                tables.append(table() if has_two_states and phases == 1 else ())
+    finally:
+        rhythm.catch_up(world)
+    if all(len(each) == CASES for each in tables):
+        return Leaves(1, BIT_SIDE, 1, tuple(tables))
     side = 2 << (sight * phases - 1).bit_length()
-    return Leaves(sight, side, layout.size) if side <= TREE_LEAF else None
+    return Leaves(sight, side, layout.size) if side <= TREE_LEAF and len(rhythm.beats) == 1 else None

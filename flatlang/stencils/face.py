@@ -34,6 +34,7 @@ class StencilKernel(Kernel):
     SLAB_MARGIN: int
     SLAB_REACH: int
     SLAB_STRIDE: int
+    SLAB_BEATS: int
     SHEET_WORDS: int
     slab_state: memoryview
 

@@ -17,6 +17,9 @@ from flatlang.stencils.values import Pair, Refusal, Value, as_term, equal, first
 
 Offset = tuple[int, int]
 
+# Where the names hold the beats of `on tick`, if the world's own fields are to be built in.
+BEATS = "the beats"
+
 
 def place_in_plane(offset: Offset) -> str:
     return f"at + along + {offset[0]} + {offset[1]} * PLANE_PITCH"
@@ -32,6 +35,7 @@ class Ground:
         self.terms = terms = Terms(names)
         self.outline, self.names, self._loose = outline, names, loose
         self.assumed: dict[str, bytes] = {}  # all that was built in
+        self.beat: int | None = None  # the rank of the one whose fields are built in
         self.inputs: dict[str, Term] = {}  # by the Python that works each out at the start of a tick
         self.reads: dict[Term, Offset] = {}
         self._reals: dict[Term, Term] = {}  # by their bits
@@ -69,6 +73,8 @@ class Ground:
         return lifted(self.terms, self.setting(variable.symbol))
 
     def world_field(self, field: Field) -> Value:
+        if self.beat is not None and field.symbol in (values := self.setting(BEATS)[self.beat].values):
+            return lifted(self.terms, values[field.symbol])
         reading = f"read_{field.symbol}(0)"
         if field.words == 2:
             return (self.input(f"{reading}[0]", "int"), self.input(f"{reading}[1]", "int"))

@@ -1,10 +1,11 @@
-"""Holds a world's cells as bits for a long run in which nothing but `on cell` happens, and gives them back."""
+"""Holds a world's cells as bits for a long run in which only `on cell` changes them, and gives them back."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from flatlang.base.subset import LARGEST
+from flatlang.engine.beats import Beat, Rhythm, rhythm_of
 from flatlang.engine.fast_paths import Condition, FastPath, Slice, table_size
 from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
@@ -13,7 +14,7 @@ from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until
 from flatlang.stencils.driver import WORTH_COMPILING, WORTH_TRACING, rule_of
 from flatlang.stencils.face import StencilKernel
-from flatlang.stencils.kernel.slabs import MOST_SLABS, SHEET_PITCH, SLAB_COUNT, SLAB_STATE, SPARE_SLABS
+from flatlang.stencils.kernel.slabs import MOST_SLABS, SHEET_PITCH, SLAB_BEAT, SLAB_COUNT, SLAB_STATE, SPARE_SLABS
 
 if TYPE_CHECKING:
     from flatlang.stencils.words import SlicedRule
@@ -35,6 +36,7 @@ class BitSlices(FastPath):
     def __init__(self, world: World, skips: Skips) -> None:
         self._world, self._skips = world, skips
         self._is_wanted = self._is_holding = False
+        self._rhythm = Rhythm([], 0)  # while it holds the cells
         world.cell_holders.append(self._put_back)
 
     def explain(self) -> dict[ir.Function, Obstacle | None]:
@@ -43,7 +45,7 @@ class BitSlices(FastPath):
 
     def start_run(self, count: int, until: Until, condition: Condition | None) -> None:
         world, outline = self._world, self._world.outline
-        is_alone = set(outline.world.events) & {"cell", "tick"} == {"cell"} and outline.phases == 1
+        is_alone = "cell" in outline.world.events and outline.phases == 1
         is_followed = condition is not None or outline.hiding or world.registers[TRYING] != 0
         self._is_wanted = is_alone and not is_followed and not outline.updates_at_random
 
@@ -54,7 +56,11 @@ class BitSlices(FastPath):
         if not self._is_holding and (part.most < self.least_ticks or not self._take_cells(part)):
             return LARGEST
         kernel = StencilKernel(world)
-        world.call(kernel.run_slabs, part.expected * kernel.cell_total(), part.ticks, part.most)
+        kernel.slab_state[SLAB_BEAT] = self._rhythm.rank_at(world.tick) % kernel.SLAB_BEATS
+        try:
+            world.call(kernel.run_slabs, part.expected * kernel.cell_total(), part.ticks, part.most)
+        finally:
+            self._rhythm.catch_up(world)
         if kernel.slab_state[SLAB_COUNT] > kernel.slab_state[MOST_SLABS]:
             self._put_back()
         return 0
@@ -62,10 +68,10 @@ class BitSlices(FastPath):
     def end_run(self) -> None:
         self._put_back()
 
-    def _rule(self, part: Slice) -> SlicedRule | Obstacle | None:
+    def _rule(self, part: Slice, beats: list[Beat]) -> SlicedRule | Obstacle | None:
         world, rule, spent = self._world, rule_of(self._world.code), self._world.code.spent
         assert rule is not None
-        if made := rule.known_sliced(world.names):
+        if made := rule.known_sliced(world.names, beats):
             return made
         done, cells = spent.get("slices", 0), world.kernel.cell_total()
         effort = max(ROWS_GAIN * (spent.get("slicings", 0) > 1), table_size(world), 1)
@@ -73,10 +79,13 @@ class BitSlices(FastPath):
             spent["slices"] = done + part.ticks * cells
             return None
         spent["slices"], spent["slicings"] = 0, spent.get("slicings", 0) + 1
-        return rule.sliced(world.names)
+        return rule.sliced(world.names, beats)
 
     def _take_cells(self, part: Slice) -> bool:
-        world, rule = self._world, self._rule(part)
+        world, self._is_wanted = self._world, False
+        if (rhythm := rhythm_of(world)) is None:
+            return False
+        rule, self._rhythm = self._rule(part, rhythm.beats), rhythm
         self._is_wanted = rule is None
         if rule is None or isinstance(rule, Obstacle):
             return False
@@ -90,7 +99,7 @@ class BitSlices(FastPath):
             kernel.SLAB_SPAN, kernel.SLAB_PLANES, kernel.MARGIN_BITS = rule.span, rule.planes * rule.span, rule.margin
             kernel.SLAB_REACH, kernel.SLAB_STRIDE, kernel.SLAB_MARGIN = rule.reach, rule.stride, margin
             kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = rule.columns, min(ROWS_FOR_A_WORD * rule.span, MOST_ROWS)
-            kernel.SHEET_WORDS = kernel.SLAB_PLANES * SHEET_PITCH
+            kernel.SHEET_WORDS, kernel.SLAB_BEATS = kernel.SLAB_PLANES * SHEET_PITCH, rule.beats
             world.tiers.definitions = world.tiers.definitions | rule.definitions
             world.tiers.forget()
         slabs = SPARE_SLABS + max(4 * world.registers[CHUNKS], kernel.cell_total() // CHUNK_CELLS)

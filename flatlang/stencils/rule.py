@@ -11,10 +11,11 @@ from types import CodeType
 from typing import Any, NamedTuple, TypeVar
 
 from flatlang.base.subset import parse_python
+from flatlang.engine.beats import Beat
 from flatlang.engine.fast_paths import cell_variables
 from flatlang.language.code import Code, Obstacle, exact_form
 from flatlang.language.types import REAL, Type
-from flatlang.stencils.ground import Ground
+from flatlang.stencils.ground import BEATS, Ground
 from flatlang.stencils.rows import kernel_source, row_source
 from flatlang.stencils.running import RunningSums
 from flatlang.stencils.sharing import split
@@ -68,16 +69,20 @@ class CellRule:
         """What an earlier call of `stencil` gave, if it still holds."""
         return _still_true(self._made, names)
 
-    def known_sliced(self, names: Mapping[str, Any]) -> SlicedRule | Obstacle | None:
-        return _still_true(self._sliced, names)
+    def known_sliced(self, names: dict[str, Any], beats: list[Beat]) -> SlicedRule | Obstacle | None:
+        return _still_true(self._sliced, ChainMap({BEATS: beats}, names))
 
-    def sliced(self, names: Mapping[str, Any]) -> SlicedRule | Obstacle:
-        """Every variable is built in."""
-        ground = Ground(self._outline, names, (), len(STRIDES) - 1)
+    def sliced(self, names: dict[str, Any], beats: list[Beat]) -> SlicedRule | Obstacle:
+        """Every variable is built in, and so is each beat."""
+        ground, traces = Ground(self._outline, names | {BEATS: beats}, (), len(STRIDES) - 1), []
         try:
-            new = (tracer := Tracer(ground)).trace(self._handler, 0)
-            stuck = ground.terms.binary("|", tracer.checks.faults(), tracer.checks.doubts())
-            self._sliced.appendleft((ground.assumed, sliced_rule(ground, new, stuck)))
+            for beat in range(len(beats)):
+                ground.beat = beat
+                new = (tracer := Tracer(ground)).trace(self._handler, 0)
+                traces.append((new, ground.terms.binary("|", tracer.checks.faults(), tracer.checks.doubts())))
+                if BEATS not in ground.assumed:
+                    break
+            self._sliced.appendleft((ground.assumed, sliced_rule(ground, traces)))
         except Refusal as refusal:
             self._sliced.appendleft((ground.assumed | self._missing(names), Obstacle(self._handler.span, str(refusal))))
         return self._sliced[0][1]

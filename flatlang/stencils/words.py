@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from itertools import chain
 from types import CodeType
 
 from flatlang.base.subset import parse_python
@@ -33,9 +34,8 @@ TEMPLATES = {"&": "{} & {}", "^": "{} ^ {}", "select": "({1} ^ {2}) & {0} ^ {2}"
 FUNCTIONS = """
 from flatlang.base.subset import wrapping_shift
 
-def slice_sheet(sheet: int, rows: int) -> None:
-    for row in range(rows + 1 & -2):
-        {stepping}
+def slice_sheet(sheet: int, rows: int, beat: int) -> None:
+    {stepping}
 
 def stored_bit(cell: int, plane: int) -> int:
     return {reading}
@@ -45,6 +45,10 @@ def store_bits(cell: int, count: int, at: int, column: int) -> None:
     for along in range(count):
         {storing}
 """
+LOOP = """if beat == {} or {}:
+        for row in range(rows + 1 & -2):
+            {}
+    """
 
 
 @dataclass(eq=False)
@@ -54,6 +58,7 @@ class SlicedRule:
     reach: int
     planes: int  # one for each bit of a cell
     span: int  # the words of a slab's row, for each plane
+    beats: int  # that have a circuit of their own
 
     @property
     def margin(self) -> int:
@@ -76,19 +81,21 @@ def slab_columns(reach: int, span: int) -> int:
     return (WORD_BITS - 2 * margin_bits(reach, span)) * span
 
 
-def sliced_rule(ground: Ground, new: dict[int, Term], stuck: Term) -> SlicedRule:
+def sliced_rule(ground: Ground, traces: list[tuple[dict[int, Term], Term]]) -> SlicedRule:
+    """Each beat has a trace: the new numbers of a cell, and whether it meets an error."""
     slicer, outline = Slicer(ground), ground.outline
     circuit, planes = slicer.circuit, len(slicer.planes)
-    outputs = slicer.sliced(new, stuck)
-    if not outline.bounded and _fills_space(circuit, outputs):
+    beats = [slicer.sliced(new, stuck) for new, stuck in traces]
+    if not outline.bounded and any(_fills_space(circuit, outputs) for outputs in beats):
         raise Refusal("changes empty space")
     if outline.bounded and not all(outline.wraps):
         inside = circuit.read(planes, 0, 0)
-        outputs = [circuit.both(inside, wire) for wire in outputs] + [inside]
-    gates = [(circuit.gates[wire.gate], wire.across) for wire in circuit.behind(outputs)]
+        beats = [[circuit.both(inside, wire) for wire in outputs] + [inside] for outputs in beats]
+    gates = [(circuit.gates[wire.gate], wire.across) for wire in circuit.behind(chain(*beats))]
     reach = max((max(abs(gate.up), abs(across)) for gate, across in gates if gate.operator == "read"), default=0)
-    work = len(_lines(circuit, outputs, reach, 1))
-    terms = sum(TERMS_FOR_A_LOOK_UP if term.operands and term.detail else 1 for term in in_order(new.values()))
+    work = max(len(_lines(circuit, outputs, reach, 1)) for outputs in beats)
+    used = in_order(term for new, _ in traces for term in new.values())
+    terms = sum(TERMS_FOR_A_LOOK_UP if term.operands and term.detail else 1 for term in used)
     if not planes or work > min(MOST_GATES, GATES_FOR_A_TERM * terms):
         raise Refusal(TOO_MANY_GATES)
     spans = range(1, min(max(MOST_GATES_SPANNED // work, 1), WIDEST_SPAN) + 1 if outline.bounded else 2)
@@ -102,7 +109,10 @@ def sliced_rule(ground: Ground, new: dict[int, Term], stuck: Term) -> SlicedRule
         f"{place(slot, 'cell')} >> {bit} & 1 if plane == {at} else " for at, (slot, bit) in enumerate(slicer.planes)
     ]
     source = FUNCTIONS.format(
-        stepping="\n        ".join(_lines(circuit, outputs, reach, span)),
+        stepping="".join(
+            LOOP.format(beat, len(beats) == 1, "\n            ".join(_lines(circuit, outputs, reach, span)))
+            for beat, outputs in enumerate(beats)
+        ),
         reading="".join(reading) + "1",
         loading="; ".join(
             f"word_{plane} = slab_words[at + {plane * span} * SLAB_ROWS] >> column" for plane in range(planes)
@@ -114,7 +124,7 @@ def sliced_rule(ground: Ground, new: dict[int, Term], stuck: Term) -> SlicedRule
     tree = parse_python(source)
     definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
     module = compile(tree, "<stencil>", "exec", dont_inherit=True)
-    return SlicedRule(module, definitions, reach, len(outputs), span)
+    return SlicedRule(module, definitions, reach, len(beats[0]), span, len(beats))
 
 
 def _fills_space(circuit: Circuit, outputs: list[Wire]) -> bool:

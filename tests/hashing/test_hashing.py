@@ -15,6 +15,7 @@ from flatlang.engine import views
 from flatlang.explaining import paths
 from flatlang.hashing.cache import SquareCache
 from flatlang.hashing.driver import Hashing
+from flatlang.stencils.holding import BitSlices
 
 GUN = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"
 LIFE = 'use life\nworld unbounded from pattern("{}") follows life("B3/S23")\n'
@@ -108,6 +109,29 @@ def test_rules_agree_with_numpy(name, eager):
     check_rule(name, [1, 23, 48])
 
 
+@pytest.mark.parametrize("is_hashed", [True, False])
+def test_a_rule_of_two_beats_agrees_with_numpy(is_hashed, monkeypatch, eager):
+    monkeypatch.setattr(Hashing, "_is_worth", lambda *_: is_hashed)
+    monkeypatch.setattr(BitSlices, "worth", {True: 0})
+    monkeypatch.setattr(BitSlices, "least_ticks", 1)
+    grid = numpy.pad(numpy.random.default_rng(2).integers(2, size=(9, 9)), 120)
+    source = (
+        f'use life_with_b0\nworld unbounded follows life_with_b0("B013/S24")\nfor p in {places_in(grid)}: p.live = true'
+    )
+    flat = live(source)
+    for ticks in [1, 33, 64, 7, 6]:
+        flat.execute(f"run {ticks}")
+        for _ in range(ticks):
+            grid = numpy.where(grid, numpy.isin(around(grid), [2, 4]), numpy.isin(around(grid), [0, 1, 3])).astype(int)
+        assert flat.evaluate("is_inverted") == grid[0, 0]
+        assert sorted(flat.evaluate("marked")) == places_in(grid ^ grid[0, 0])
+    assert ("squares" if is_hashed else "slabs") in flat.world.names
+
+
+def places_in(grid):
+    return [*map(tuple, numpy.argwhere(grid.T).tolist())]
+
+
 def test_a_full_cache_is_collected(eager, monkeypatch):
     collect, collected = SquareCache.collect, []
     monkeypatch.setattr(SquareCache, "collect", lambda cache: collected.append(1) or collect(cache))
@@ -191,7 +215,7 @@ def test_a_count_that_is_too_large_is_an_error():
         ("on cell: here.n = here.n and tick < 9", "it reads `tick`"),
         ("on cell: here.n = here.n and here.x < 9", "it depends on where the cell is"),
         ("on cell: here.n = here.n and chance(0.5)", "it draws random numbers"),
-        ("on cell: here.n = false\n    on tick: print 1", "the world has an `on tick`"),
+        ("on cell: here.n = false\n    on tick: print 1", "`on tick` does more than work on the world's own fields"),
     ],
 )
 def test_explain_names_the_obstacle(handler, reason):

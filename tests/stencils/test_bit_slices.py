@@ -48,7 +48,7 @@ def number(random, depth):
         near = f"(here + ({random.randint(-2, 2)}, {random.randint(-2, 2)}))"
         cells = random.choice(["here.around", "here.sides"])
         each = random.choice(["p.a", "int(p.b)", "int(p.a == 1)", "int(not p.b)"])
-        return random.choice(["here.a", f"{near}.a", f"int({near}.b)", f"sum({each} for p in {cells})"])
+        return random.choice(["here.a", f"{near}.a", f"int({near}.b)", "beat", f"sum({each} for p in {cells})"])
     small = random.randint(1, 5)
     forms = [
         lambda: f"({part()} {random.choice('+-*&|^')} {part()})",
@@ -72,6 +72,8 @@ def generated(random, shape):
     return f"""world {shape.format(width, height)}:
     cell a: {low}..{low + states - 1} = {low + random.randrange(states)}
     cell b: bool
+    var beat = 0
+    on tick: beat = {random.choice(["beat", "3 - beat", "3 - beat"])}
     on cell:
         if {is_near}:
             here.a = {number(random, 2)} % {states} + {low}
@@ -80,7 +82,7 @@ for x in 0..{width - 1}: for y in 0..{height - 1}:
     (x, y).a = random({states}) + {low}
     (x, y).b = chance(0.5)
 run {random.randint(1, 5)}
-print [[p.x, p.y, p.a, int(p.b)] for p in marked]
+print beat, [[p.x, p.y, p.a, int(p.b)] for p in marked]
 """
 
 

@@ -210,6 +210,7 @@ class Handlers:
         ant = ["var state: 0..2", "var total = 0"]
         if self.mode == "cells":
             world += ["on cell:", *("    " + line for line in self.statements(scope))]
+            world += random.choice([[], [], ["on tick: level = 3 - level"], ["on tick: level = min(level + 1, 3)"]])
         else:
             walk = random.choice(
                 [

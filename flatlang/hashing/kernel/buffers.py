@@ -17,7 +17,8 @@ LOW_HALF = 2**32 - 1
 WORDS_USED, SQUARES_KEPT = 0, 1
 PAUSE_AT = 2  # a leap is broken off once so many words are used
 FAR_COLUMN = 3  # of a chunk that has no other near it
-HASHING_REGISTERS = 4
+FIRST_BEAT = 4  # the rank of the beat that every future starts with
+HASHING_REGISTERS = 5
 
 # A leaf of bits is 16 rows of 16, so four of them tell of the next 8 ticks.
 BIT_SIDE, BIT_STRIDE = 16, 3
@@ -37,4 +38,5 @@ arrivals: memoryview  # the words of squares that the host brings, and then thei
 bit_rows: memoryview  # four leaves, 32 bits to a row
 
 # From the rule: what the middle one of three `bit_rows` becomes, from this one up, moved one cell to the west.
-next_bit_row: Callable[[int], int]
+# It takes the rank of the beat too.
+next_bit_row: Callable[[int, int], int]

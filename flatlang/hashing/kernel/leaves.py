@@ -19,9 +19,10 @@ def middle_bits(south: int, north: int, ticks: int) -> None:
         bit_rows[row] = square_rows[south_west + row] | square_rows[south_east + row] << BIT_SIDE
     for row in range(BIT_SIDE):
         bit_rows[BIT_SIDE + row] = square_rows[north_west + row] | square_rows[north_east + row] << BIT_SIDE
-    for _ in range(ticks):
+    for tick in range(ticks):
+        beat = (hashing[FIRST_BEAT] + tick) & 1
         for row in range(2 * BIT_SIDE):
-            bit_rows[row] = next_bit_row(row)
+            bit_rows[row] = next_bit_row(row, beat)
     draft, margin = 4 * hashing[WORDS_USED], (BIT_SIDE // 2 - ticks) & 15
     for row in range(BIT_SIDE):
         square_rows[draft + row] = (bit_rows[margin + row] >> margin) & 0xFFFF

@@ -32,6 +32,7 @@ SLAB_ROWS: int
 SLAB_MARGIN: int  # in cells
 SLAB_REACH: int
 SLAB_STRIDE: int  # in ticks
+SLAB_BEATS: int  # ticks take so many circuits in turn
 SHEET_WORDS: int
 slabs: memoryview
 slab_words: memoryview
@@ -39,7 +40,7 @@ slab_buckets: memoryview  # a hash table of chains of slabs
 slab_queue: memoryview  # those with stale rows, and after them those that the next stride will have
 slab_state: memoryview
 sheets: memoryview
-slice_sheet: Callable[[int, int], None]
+slice_sheet: Callable[[int, int, int], None]
 stored_bit: Callable[[int, int], int]
 store_bits: Callable[[int, int, int, int], None]
 

@@ -35,8 +35,8 @@ SLAB_LINKS = 14  # its own number, amid those of the eight around it
 SLAB_RECORD = 19
 
 # ---- Places in `slab_state`
-SLAB_COUNT, SLABS_AWAKE, SLAB_COPY, STRIDE_TICKS, MOST_SLABS = 0, 1, 2, 3, 4
-SLAB_STATE = 5
+SLAB_COUNT, SLABS_AWAKE, SLAB_COPY, STRIDE_TICKS, MOST_SLABS, SLAB_BEAT = 0, 1, 2, 3, 4, 5
+SLAB_STATE = 6
 
 # A word takes about as long in a stride as this many bytes of cells in a tick of vector rows.
 WORD_WORK = 32
@@ -197,7 +197,7 @@ def stride_slab(rank: int, thread: int) -> None:
     if top > rows:
         lay_rows(links + 3, columns, 0, top - rows, sheet + rows - bottom)
     for tick in range(1, slab_state[STRIDE_TICKS] + 1):
-        slice_sheet(sheet, top - bottom - 2 * tick * SLAB_REACH)
+        slice_sheet(sheet, top - bottom - 2 * tick * SLAB_REACH, (slab_state[SLAB_BEAT] + tick - 1) % SLAB_BEATS)
     changed = keep_rows(sheet, words_of(slab, copy) + start, words_of(slab, 1 - copy) + start, end - start, columns)
     if changed != 0:
         while is_row_still(slab, start):
@@ -209,12 +209,13 @@ def stride_slab(rank: int, thread: int) -> None:
 
 
 def stride_slabs(ticks: int) -> None:
-    if ticks != slab_state[STRIDE_TICKS]:
+    if ticks != slab_state[STRIDE_TICKS] or ticks % SLAB_BEATS != 0:
         slab_state[STRIDE_TICKS] = ticks
         wake_all_slabs()
     count = slab_state[SLABS_AWAKE]
     do_jobs(stride_slab, count, count * SLAB_PLANES * SLAB_ROWS * WORD_WORK)
     registers[TICK] += ticks
+    slab_state[SLAB_BEAT] = (slab_state[SLAB_BEAT] + ticks) % SLAB_BEATS
     slab_state[SLAB_COPY] ^= 1
     # The new queue is made after the old one, and then moved down.
     for rank in range(count):
@@ -230,7 +231,7 @@ def run_slabs(wanted: int, most: int) -> None:
     first = registers[TICK]
     while (done := registers[TICK] - first) < wanted and slab_state[SLAB_COUNT] <= slab_state[MOST_SLABS]:
         stride_slabs(min(most - done, SLAB_STRIDE))
-        if slab_state[SLABS_AWAKE] == 0:
+        if slab_state[SLABS_AWAKE] == 0 and slab_state[STRIDE_TICKS] % SLAB_BEATS == 0:
             registers[TICK] += (most - (registers[TICK] - first)) // slab_state[STRIDE_TICKS] * slab_state[STRIDE_TICKS]
         if registers[SLICE_OVER] != 0:
             break
