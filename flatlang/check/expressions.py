@@ -23,6 +23,7 @@ from flatlang.check.types import (
 from flatlang.language import ir
 from flatlang.language.types import (
     BOOL,
+    DIRECTION,
     INT,
     NOTHING,
     POINT,
@@ -153,6 +154,7 @@ def conditional(scope: Scope, node: tree.ConditionalExpr, expected: Type | None)
 def indexed(scope: Scope, node: tree.IndexExpr | tree.TailExpr) -> tuple[ir.Expression, ir.Expression]:
     """The collection and the index of `xs[i]`."""
     collection = scope.value(node.collection)
+    collection = fit(collection, POINT) if collection.type == DIRECTION else collection
     index, *others = node.indexes if isinstance(node, tree.IndexExpr) else [node.first]
     if others and collection.type.name == "dict":
         index = tree.TupleExpr(index.span._replace(end=others[-1].span.end), [index, *others])

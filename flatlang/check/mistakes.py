@@ -76,6 +76,7 @@ METHOD_HABITS = {
     "copy": "copy it with `list(...)`, `set(...)` or a comprehension",
     "clear": "assign an empty one to `{0}`",
     "count": "write `count(each == value for each in {0})`",
+    "add": "a list has `append`, and `{{}}` is a dict; an empty set is `set()`",
     "popleft": "write `{0}.pop(0)`",
     "appendleft": "write `{0}.insert(0, value)`",
     "setdefault": "write `if key not in {0}: {0}[key] = ...` first",

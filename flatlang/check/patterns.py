@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from flatlang.check.mistakes import Mistake, described
 from flatlang.check.scopes import Scope, Statements
-from flatlang.check.types import as_list, item_type, part_at, part_types, written_parts
+from flatlang.check.types import as_list, fit, item_type, part_at, part_types, written_parts
 from flatlang.language import ir
-from flatlang.language.types import INT, Type
+from flatlang.language.types import DIRECTION, INT, POINT, Type
 from flatlang.syntax import tree
 
 Store = Callable[[tree.Expr, ir.Expression], Statements]
@@ -25,6 +25,7 @@ def unpack(scope: Scope, target: tree.Expr, value: ir.Expression, store: Store) 
         return ir.load(variable)
 
     count, span = len(target.items), target.span
+    value = fit(value, POINT) if value.type == DIRECTION else value
     if types := part_types(value.type):
         if len(types) != count:
             raise Mistake(

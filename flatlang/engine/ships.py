@@ -60,7 +60,7 @@ class Ships(FastPath):
         box = views.bounding_box(world)
         state = blake2b(ascii([world.read(field, 0) for field in world.outline.world.fields.values()]).encode())
         for field in world.outline.cells.values():
-            for word in range(field.words):
+            for word in range(len(world.layout.slots_of(field))):
                 patches = [patch[:3] for patch in views.patches(world, field, box, word=word)]
                 columns = [*map(numpy.concatenate, zip(*patches, strict=True))] or [numpy.zeros(0)] * 3
                 order = numpy.lexsort(columns[:2])

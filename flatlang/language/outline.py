@@ -59,6 +59,10 @@ class Field:
     def item_words(self) -> int:
         return len(word_types(self.type))
 
+    def words_up_to(self, length: int) -> int:
+        """How many hold its value, if it is no longer a list than this."""
+        return 1 + length * self.item_words if self.is_list else self.words
+
 
 def item_text(item: MapItem) -> str:
     return str(item).lower() if isinstance(item, bool) else str(item)

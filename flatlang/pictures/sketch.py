@@ -141,7 +141,7 @@ def _field_layer(world: World, field: Field, coloring: Coloring, box: Box, step:
 
 
 def _patches(world: World, field: Field, box: Box, step: int) -> Iterator[Patch]:
-    for word in range(field.words):
+    for word in range(field.words_up_to(int(views.default_of(world, field)) if field.is_list else 0)):
         for patch in views.patches(world, field, box, step, world.outline.hex, word):
             yield patch if palette.is_simple(field) else patch._replace(values=numpy.ones(len(patch.values), bool))
 

@@ -12,7 +12,7 @@ from flatlang.base import limits
 from flatlang.base.subset import Fault
 from flatlang.engine import views
 from flatlang.engine.views import Box
-from flatlang.kernel.shared import FIELDS, RECORDS, SERIAL
+from flatlang.kernel.shared import RECORDS, SERIAL
 from flatlang.language.outline import Field, Kind
 from flatlang.language.types import DIRECTIONS, POINT
 from flatlang.pictures.image import step_to_fit
@@ -94,6 +94,9 @@ def _cell_columns(session: Session, sketch: Sketch) -> Iterator[tuple[str, Colum
 
     for field in world.outline.cells.values():
         words = views.window(world, field, box, staggered=sketch.hex).reshape(-1, field.words)
+        if field.is_list:
+            used = range(field.words_up_to(int(words.max(initial=0))))
+            words = numpy.column_stack([views.plane(world, field, box, 1, sketch.hex, word).ravel() for word in used])
         yield from _columns(session, field, words, holder)
 
 
@@ -103,7 +106,8 @@ def _record_columns(session: Session, kind: Kind, records: Array, with_fields: b
     if kind.number:
         yield "#", Column(narrowed(table[records, SERIAL] + 1))
     for field in kind.fields.values() if with_fields else ():
-        words = table[records, FIELDS + field.slot : FIELDS + field.slot + field.words]
+        places = session.world.records.words_of(field)
+        words = table[records[:, None], places[: field.words_up_to(int(table[records, places[0]].max(initial=0)))]]
         yield from _columns(session, field, words, lambda at: int(records[at]))
 
 
@@ -122,7 +126,7 @@ def _columns(
     elif type == POINT and _are_narrow(words):
         yield from ((f"{field.name}.{axis}", Column(narrowed(words[:, at]))) for at, axis in enumerate("xy"))
     else:
-        _, firsts, places = numpy.unique(words if field.words > 1 else words[:, 0], True, True, axis=0)
+        _, firsts, places = numpy.unique(words if words.shape[1] > 1 else words[:, 0], True, True, axis=0)
         texts = tuple(_text(session, field, holder(at)) for at in firsts.tolist())
         yield field.name, Column(narrowed(places.ravel()), texts)
 

@@ -95,6 +95,8 @@ def codes_of(world: World, field: Field, array: ArrayLike) -> Array:
     box, type = views.bounding_box(world), field.type
     if kinds_in(type):
         raise RunError(Diagnostic(f"`{field.name}` holds `{type}`, which cannot be set from an array"))
+    if type.items and isinstance(array, list) and all(isinstance(row, list) for row in array):
+        array = [numpy.fromiter(row, object) for row in array]  # or NumPy would take the items for a further axis
     values, shape = numpy.asarray(array), (box.height, box.width, *[2] * (type == POINT))
     if values.shape != shape:
         raise ValueError(f"the array for `{field.name}` must have the shape {shape}, not {values.shape}")

@@ -149,3 +149,12 @@ def test_no_color_zooms_out_in_blocks(on_screen, monkeypatch, script):
     marks = [column for row in screen.display for column, glyph in enumerate(row) if glyph != " "]
     assert len(marks) == 2 and marks[0] > 30 > marks[1]
     assert {cell[1:3] for row in screen.buffer.values() for cell in row.values()} == {("default", "default")}
+
+
+def test_a_list_as_long_as_its_default_still_marks_its_cell():
+    world = finished("world 2 by 1:\n    cell pile: list[int, 3] = [1, 2]\n(1, 0).pile[1] = 7").world
+    image = image_of(world)
+    assert [image.getpixel((image.width * at // 4, image.height // 2)) for at in (1, 3)] == [
+        palette.GROUND,
+        palette.MARK,
+    ]

@@ -7,11 +7,12 @@ import re
 import pytest
 from PIL import Image
 from support.browsers import chromium
-from support.running import script_of
+from support.running import finished, script_of
 
 from flatlang.api import Interpreter
 from flatlang.base import limits
 from flatlang.recording.page import Page
+from flatlang.recording.stills import still_of
 
 HOSTILE = "</script><img src=x onerror=document.title=1><!-- $title"
 # A sheep is born each tick on the west edge, walks east eating, and leaves at the far one.
@@ -51,6 +52,15 @@ def test_a_page_drops_frames_to_keep_to_its_size(monkeypatch):
     ticks = json.loads(re.search(rb'id="run">(.*?)</script>', page)[1])["ticks"]
     assert len(page) <= 175_000 < len(page_of(noise, every=1))
     assert (ticks[0], ticks[-1]) == (0, 60) and 5 < len(ticks) < 40
+
+
+def test_lists_of_one_length_keep_their_own_items():
+    script = "world 3 by 1:\n    cell pile: list[int, 4]\nagent Snake:\n    var body: list[point, 4] = [here]\n"
+    still = still_of(finished(script + "for p in cells: p.pile = [7, p.x % 2]; spawn Snake at p"))
+    piles, bodies = (
+        [names[at] for at in values] for values, names in (still.cells["pile"], still.agents["Snake"]["body"])
+    )
+    assert (piles, bodies) == (["[7, 0]", "[7, 1]", "[7, 0]"], ["[(0, 0)]", "[(1, 0)]", "[(2, 0)]"])
 
 
 @pytest.fixture(scope="module")

@@ -224,7 +224,7 @@ def test_set_cells_takes_tuples_and_lists():
     live = started('world 2 by 1:\n    cell pile: list[int, 2]\n    cell pair = (1, "a")')
     piles, pairs = live.cells("pile"), live.cells("pair")
     piles[0, 1], pairs[0, 0] = [4, 5], (7, "b")
-    live.set_cells(piles), live.set_cells(pairs, "pair")
+    live.set_cells(piles), live.set_cells(pairs.tolist(), "pair")
     piles[0, 0] = [1, 2, 3]
     with pytest.raises(ValueError, match="at most 2 items"):
         live.set_cells(piles)
