@@ -130,8 +130,8 @@ class ScriptWriter(Writer):
         definition = super().definition(symbol)
         for node in [*ast.walk(definition)] if Reads.ALL_CELLS in self._function.effects else ():
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in SURVEYS:
-                node.func, node.args = name("survey"), [node.func, *node.args]
-        return ast.fix_missing_locations(definition)
+                node.func, node.args = ast.copy_location(name("survey"), node), [node.func, *node.args]
+        return definition
 
     def _interpolated(self, primitive: ir.Primitive) -> ast.expr | None:
         """As an f-string, if Python writes its values as a script does."""

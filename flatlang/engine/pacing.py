@@ -6,6 +6,7 @@ A loop starts on CPython, so a small one never waits for the compiler. Both path
 import ast
 from collections.abc import Callable, Iterator, Sized
 from contextlib import suppress
+from importlib import import_module
 from itertools import islice
 from operator import length_hint
 from time import thread_time
@@ -137,6 +138,7 @@ class Pacer:
         """What the loop's function gives, or None if CPython must go on."""
         kernel, tiers, watchdog = self._kernel, self._tiers, self._world.watchdog
         loop = self._world.code.loops[symbol]
+        import_module("flatlang.native.linker")  # which only the first loop pays for
         is_new, started = symbol not in tiers.definitions, thread_time()
         self._define(symbol)
         self._names.update(zip(loop.copies, bulky, strict=True))
@@ -147,7 +149,7 @@ class Pacer:
             return None
         copying = self._copying(loop, bulky)
         if is_new:
-            self._compiling = min(thread_time() - started, COMPILING)
+            self._compiling = min(max(thread_time() - started - copying, TYING), COMPILING)
         trial = Trial(self._world, loop, running, copying)
         try:
             watchdog.listen(trial.judge)
