@@ -10,6 +10,7 @@ from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span
 from flatlang.base.subset import parse_python
 from flatlang.check.checker import Program
 from flatlang.compile.glue import glue, python_object
+from flatlang.compile.growing import grown_in_place
 from flatlang.compile.outlining import HOST_ONLY, called_in_loops, script_functions
 from flatlang.compile.python import Tables, Writer
 from flatlang.compile.scripts import ScriptWriter
@@ -89,11 +90,12 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     for function in program.functions:
         symbol = f"inner_{function.symbol}" if function.recursive else function.symbol
         tables: Tables = {}
-        writer = Writer(fused(function), sites.number, code, tables)
+        written = grown_in_place(function, program.functions)
+        writer = Writer(fused(written), sites.number, code, tables)
         if function in own:
             if function is not program.functions[0] and HOST_ONLY.isdisjoint(function.effects):
                 for_machine[symbol] = writer.definition(symbol)
-            writer = ScriptWriter(function, sites.number, code, tables, own, function in inner)
+            writer = ScriptWriter(written, sites.number, code, tables, own, function in inner)
         definitions.append(writer.definition(symbol))
         titles[symbol] = None if function.is_dispatcher else function.title
         if function.recursive:

@@ -97,12 +97,12 @@ def fused(function: ir.Function) -> ir.Function:
         if isinstance(piece, ir.For) and (making := _maker(piece)) and _may_interleave(making, piece.body):
             written = _fed(piece, making, serials)
             if written and (loops := loops + _loops_in(written) - _loops_in([piece])) <= MOST_LOOPS:
-                return [each for statement in written for each in _rewritten(statement, fusing)]
+                return [each for statement in written for each in rewritten(statement, fusing)]
         return None
 
     if not any(isinstance(piece, ir.For) and _maker(piece) for piece in ir.walk(function.body)):
         return function
-    return replace(function, body=[each for statement in function.body for each in _rewritten(statement, fusing)])
+    return replace(function, body=[each for statement in function.body for each in rewritten(statement, fusing)])
 
 
 def _maker(loop: ir.For) -> ir.Call | None:
@@ -144,7 +144,7 @@ def _fed(loop: ir.For, making: ir.Call, serials: Iterator[int]) -> list[ir.State
     function = making.function
     given = zip(function.parameters, making.arguments, strict=True)
     passing: list[ir.Statement] = [ir.Assign(making.span, fresh(parameter), value) for parameter, value in given]
-    match [each for statement in function.body for each in _rewritten(statement, lambda _: None, fresh)]:
+    match [each for statement in function.body for each in rewritten(statement, lambda _: None, fresh)]:
         case [*lets, ir.Return(value=ir.Call() | ir.Still() as inner), ir.Fail()] if all(
             isinstance(each, ir.Assign) for each in lets
         ):
@@ -152,11 +152,11 @@ def _fed(loop: ir.For, making: ir.Call, serials: Iterator[int]) -> list[ir.State
         case [ir.Assign(variable=items), ir.For() as nest, ir.Return(value=ir.Load(variable=result))]:
             is_comprehension = items is result and not items.name and items.type.name == "list"
             if is_comprehension and any(map(feeding, ir.walk([nest]))):
-                return [*passing, *_rewritten(nest, feeding)]
+                return [*passing, *rewritten(nest, feeding)]
     return None
 
 
-def _rewritten(
+def rewritten(
     piece: Part,
     change: Callable[[ir.Piece], list[Any] | None],
     rename: Callable[[ir.Variable], ir.Variable] = lambda variable: variable,
@@ -165,9 +165,9 @@ def _rewritten(
 
     def copy(value: Any) -> Any:
         if isinstance(value, list):
-            return [each for item in value for each in _rewritten(item, change, rename)]
+            return [each for item in value for each in rewritten(item, change, rename)]
         if isinstance(value, ir.Piece):
-            return _rewritten(value, change, rename)[0]
+            return rewritten(value, change, rename)[0]
         return rename(value) if isinstance(value, ir.Variable) else value
 
     return change(piece) or [replace(piece, **{name: copy(value) for name, value in vars(piece).items()})]

@@ -185,7 +185,11 @@ def position_of(table: Table, key: Any) -> int:
     """Or -1. Keys enter the index only here, so the host can hand over a dict without hashing it."""
     keys, _, slots, _ = table
     while (entered := slots[-1]) < len(keys):
-        slots[slot_of(table, keys[entered])] = entered + 1
+        # It takes the place of a removed key, or one that comes and goes would lie ever further along.
+        slot = hash(keys[entered]) & (len(slots) - 2)
+        while slots[slot] > 0:
+            slot = (slot + 1) & (len(slots) - 2)
+        slots[slot] = entered + 1
         slots[-1] = entered + 1
     return slots[slot_of(table, key)] - 1
 

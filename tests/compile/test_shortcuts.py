@@ -1,9 +1,10 @@
 """What skips a list gives what the list would. A variable forces the list to be made."""
 
+import ast
 import random
 
 import pytest
-from support.running import finished, printed
+from support.running import finished, printed, script_of
 
 from flatlang import FlatError
 
@@ -259,3 +260,30 @@ repeat 2:
     live = finished(script, jit=jit)
     assert live.console.output.getvalue() == f"{steps} {min(marks, key=lambda p: (-p[1], p[0]))}\n" * 2
     assert live.world.outline.keeps_count
+
+
+@pytest.mark.parametrize("place", ["{}", "def f():\n    {}\nf()", "world 1 by 1:\n    on tick:\n        {}\nrun 1"])
+@pytest.mark.parametrize(
+    ("body", "expected", "is_in_place"),
+    [
+        ("xs += [2]; xs = xs + xs; print xs, sum(x for x in xs)", "[1, 2, 1, 2] 6", True),
+        ("let ys = xs; xs += [2]; print ys", "[1]", False),
+        ("let ys = [xs]; xs += [2]; print ys", "[[1]]", False),
+        ("let ys = [[0]]; ys.append(xs); xs += [2]; print ys", "[[0], [1]]", False),
+        ("let ys = [5]; xs = ys; xs += [2]; print ys", "[5]", False),
+        ("let ys = first(xs for _ in 1..2); xs += [2]; print ys", "[1]", False),
+        ("for x in xs: xs += [x]; print xs", "[1, 1]", False),
+    ],
+)
+def test_a_list_grows_in_place_only_if_nothing_else_holds_it(place, body, expected, is_in_place):
+    script = script_of(place.format("let xs = [1]; " + body))
+    assert printed(script) == expected + "\n"
+    assert any("extend" in ast.unparse(each) for each in script.code.definitions.values()) == is_in_place
+
+
+def test_a_list_of_an_earlier_entry_is_not_grown_in_place():
+    live = finished("let xs = [1]\nlet ys = xs")
+    live.execute("xs += [2]")
+    live.execute("ys = xs")
+    live.execute("if len(xs) > 5: xs = []\nxs += [3]")
+    assert live.evaluate("(xs, ys)") == ([1, 2, 3], [1, 2])
