@@ -265,6 +265,14 @@ def truncated_remainder(a: float, b: float) -> float:
     return math.fmod(a, b)
 
 
+def library_power(base: float, exponent: float) -> float:
+    """The C library's `pow`, which is not finite where there is no result."""
+    try:
+        return math.pow(base, exponent)
+    except (OverflowError, ValueError):
+        return math.inf
+
+
 def floor_real(real: float) -> float:
     return float(math.floor(real))
 

@@ -13,6 +13,7 @@ from flatlang.base.subset import (
     add,
     bits_of_real,
     floor_real,
+    library_power,
     multiply,
     nearest_real,
     square_root,
@@ -20,7 +21,7 @@ from flatlang.base.subset import (
     truncated_remainder,
     wrapping_shift,
 )
-from flatlang.kernel.elementary import power_of, wide_product
+from flatlang.kernel.elementary import wide_product
 from flatlang.language.primitives import FALLIBLE, PURE, hosted, primitive
 
 BY_ZERO = "division by zero\ntest the divisor first"
@@ -223,7 +224,7 @@ def usual_in_range(low: int, high: int) -> int:
 def real_power(base: float, exponent: float) -> float:
     if (base == 0.0 and exponent < 0.0) or (base < 0.0 and floor_real(exponent) != exponent):
         raise Fault("{} cannot be raised to {}", base, exponent)
-    return finite(power_of(base, exponent))
+    return finite(library_power(base, exponent))
 
 
 @primitive(FALLIBLE, "round({real}, {int}) -> real")

@@ -6,7 +6,7 @@ give the nearest real. None can fail, and only `far_angle` loops, so that a row 
 
 from __future__ import annotations
 
-from flatlang.base.subset import bits_of_real, floor_real, real_of_bits, square_root
+from flatlang.base.subset import bits_of_real, real_of_bits
 
 Wide = tuple[float, float]
 Angle = tuple[int, float, float]  # quarter turns, and a pair for the rest, which is at most an eighth of a turn
@@ -15,7 +15,7 @@ Angle = tuple[int, float, float]  # quarter turns, and a pair for the rest, whic
 ROUNDER = 1.5 * 2.0**52
 SPLITTER = 2.0**27 + 1.0
 MANTISSA_BITS, EXPONENT_BIAS = 52, 1023
-LEAST_NORMAL, INFINITE = (2.0**-1022, float("inf"))
+LEAST_NORMAL = 2.0**-1022
 ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 # All parts but the last have 32 bits, so their products with a small whole number are exact.
 LN2_HIGH, LN2_LOW = (0.6931471803691238, 1.9082149292705877e-10)
@@ -63,15 +63,11 @@ def two_to_the(exponent: int) -> float:
 
 
 def exp_of(x: float) -> float:
-    return exp_of_wide(x, 0.0)
-
-
-def exp_of_wide(x: float, x_low: float) -> float:
     """It is infinite if it is too large."""
     x = min(max(x, -800.0), 800.0)
     shifted = x * (1.0 / LN2_HIGH) + ROUNDER
     whole, twos = shifted - ROUNDER, bits_of_real(shifted) - bits_of_real(ROUNDER)
-    r, r_low = wide_sum(x - whole * LN2_HIGH, x_low - whole * LN2_LOW)
+    r, r_low = wide_sum(x - whole * LN2_HIGH, whole * -LN2_LOW)
     square, square_low = wide_product(r, r)
     series = 1 / 3628800 + r * (1 / 39916800 + r * (1 / 479001600 + r * (1 / 6227020800 + r * (1 / 87178291200))))
     series = 1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320 + r * (1 / 362880 + r * series))))
@@ -81,8 +77,8 @@ def exp_of_wide(x: float, x_low: float) -> float:
     return total * two_to_the(twos >> 1) * two_to_the(twos - (twos >> 1))
 
 
-def log_terms(x: float) -> tuple[float, float, float, float]:
-    """n, s as a pair, and t, such that the logarithm is n log 2 + 2 s + 2 s**3 / 3 + t s**5."""
+def log_of(x: float) -> float:
+    """Of a positive number."""
     bits = bits_of_real(x * 2.0**54 if x < LEAST_NORMAL else x)
     twos = (bits - ROOT_HALF_BITS) >> MANTISSA_BITS
     near_one = real_of_bits(bits - twos * (1 << MANTISSA_BITS))
@@ -90,44 +86,9 @@ def log_terms(x: float) -> tuple[float, float, float, float]:
     s, s_low = wide_quotient((near_one - 1.0, 0.0), wide_sum(near_one, 1.0))
     z = s * s
     series = 2 / 13 + z * (2 / 15 + z * (2 / 17 + z * (2 / 19 + z * (2 / 21 + z * (2 / 23)))))
-    return (whole, s, s_low, 2 / 5 + z * (2 / 7 + z * (2 / 9 + z * (2 / 11 + z * series))))
-
-
-def log_of(x: float) -> float:
-    """Of a positive number."""
-    whole, s, s_low, series = log_terms(x)
-    z = s * s
+    series = 2 / 3 + z * (2 / 5 + z * (2 / 7 + z * (2 / 9 + z * (2 / 11 + z * series))))
     total, low = wide_sum(whole * LN2_HIGH, 2.0 * s)
-    return total + (low + whole * LN2_LOW + 2.0 * s_low * (1.0 + z) + s * z * (2 / 3 + z * series))
-
-
-def wide_log(x: float) -> Wide:
-    whole, s, s_low, series = log_terms(x)
-    z, z_low = wide_product(s, s)
-    cube, cube_low = wide_product(z, s)
-    cubic, cubic_low = wide_quotient((cube, cube_low + z_low * s), (1.5, 0.0))
-    linear, linear_low = wide_sum(whole * LN2_HIGH, 2.0 * s)
-    total, low = wide_sum(linear, cubic)
-    low += linear_low + cubic_low + whole * LN2_LOW + 2.0 * s_low * (1.0 + z + z * z)
-    return wide_sum(total, low + cube * z * series)
-
-
-def power_of(base: float, exponent: float) -> float:
-    """It is infinite where there is no result."""
-    if exponent == 2.0:
-        return base * base
-    if exponent == 0.5 and base > 0.0:
-        return square_root(base)
-    # Any larger exponent gives the same, and would overflow when it is split.
-    exponent = min(max(exponent, -(2.0**70)), 2.0**70)
-    log, log_low = wide_log(abs(base))
-    product, low = wide_product(log, exponent)
-    size = exp_of_wide(product, low + log_low * exponent if abs(product) < 800.0 else 0.0)
-    if base == 0.0 and exponent != 0.0:
-        size = 0.0 if exponent > 0.0 else INFINITE
-    if floor_real(exponent) != exponent:
-        return INFINITE if base < 0.0 else size
-    return -size if bits_of_real(base) < 0 and floor_real(0.5 * exponent) != 0.5 * exponent else size
+    return total + (low + whole * LN2_LOW + 2.0 * s_low * (1.0 + z) + s * z * series)
 
 
 def near_angle(x: float) -> Angle:

@@ -50,6 +50,7 @@ def _store(name: str, value: object, tag: int = CONTEXT_TAG) -> str:
 
 # Requests go through Python's C API. A ctypes callback would swallow a KeyboardInterrupt that arrives as it starts.
 HOST = f"""
+declare double @pow(double, double) nounwind memory(none)
 declare i32 @memcmp(ptr, ptr, i64) nounwind memory(argmem: read)
 declare ptr @PyObject_CallFunction(ptr, ptr, ...) nounwind
 declare void @Py_DecRef(ptr) nounwind

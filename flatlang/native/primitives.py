@@ -160,6 +160,8 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.real_of_bits: instruction(FLOAT, "bitcast i64 {} to double", INT),
     subset.square_root: instruction(FLOAT, "call double @llvm.sqrt.f64(double {})", FLOAT),
     subset.truncated_remainder: instruction(FLOAT, "frem double {}, {}", FLOAT, FLOAT),
+    # LLVM would turn some powers into products or roots, which may differ in the last bit.
+    subset.library_power: instruction(FLOAT, "call double @pow(double {}, double {}) nobuiltin", FLOAT, FLOAT),
     subset.floor_real: partial(whole_real, "floor"),
     subset.nearest_real: partial(whole_real, "rint"),
     subset.copy_items: copy_items,

@@ -56,7 +56,7 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
     "cosine": partial(_of_angle, "sine_of(near_angle({}), 1)"),
     "tangent": partial(_of_angle, "tangent_of(near_angle({}))"),
     "arctangent": partial(_called, "arctangent_of({}, {})"),
-    "real_power": partial(_called, "power_of({}, {})"),
+    "real_power": partial(_called, "library_power({}, {})"),
     "real_quotient": partial(_divided, "floored_quotient({}, {})"),
     "real_remainder": partial(_divided, "floored_remainder({}, {})"),
 }
