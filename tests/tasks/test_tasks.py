@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 
 import pytest
-from support.running import CASES, IS_LONG, script_of
+from support.running import CASES, IS_LONG, ROOT, printed, script_of
 
 from benchmarks.task_inputs import MAKERS
 from benchmarks.tasks import HARDER, TASKS, script_for
@@ -14,6 +14,8 @@ from flatlang.api import Interpreter
 
 NAMES = sorted(MAKERS)
 SMALL = 0.02
+# Its runs are far too long for the plain engine.
+SKIPPING = "ant_highway"
 # These take CPython most of a minute together, so it gets them only with LONG_TESTS=1.
 LONG = ["sokoban_fewest_moves/*.in", "hex_tile_life/*.in"]
 LONG += [f"{task}/made.in" for task in ("guard_traps", "life_stuck_corners", "lumber_cycle", "wireworld")]
@@ -26,7 +28,9 @@ def compiled(task):
 
 def answer(task, input, jit):
     output = io.StringIO()
-    Interpreter(input=input, output=output, jit=jit).run(compiled(task), timeout=100)
+    interpreter = Interpreter(input=input, output=output, jit=jit)
+    interpreter.is_fast_without_jit = task == SKIPPING
+    interpreter.run(compiled(task), timeout=100)
     return output.getvalue()
 
 
@@ -63,6 +67,12 @@ def test_harder_tasks(task):
     for name in ["made", "made_2"] if IS_LONG or task == "all_best_paths" else ["made"]:
         path = TASKS / task / f"{name}.in"
         assert answer(task, path.read_bytes(), jit=True) == path.with_suffix(".out").read_text(), name
+
+
+@pytest.mark.parametrize("task", ["crucible_runs", "four_robots", "rush_hour"])
+def test_the_gallerys_way_with_plan(task):
+    given, expected = (TASKS / task / f"made.{ending}" for ending in ("in", "out"))
+    assert printed(ROOT / "examples" / f"{task}.flat", input=given.read_bytes()) == expected.read_text()
 
 
 def test_every_task_is_tried():
