@@ -32,6 +32,23 @@ FAMILIES = [
     ("Life", "life", "B3/S23", "QuickLife", SIDE, 10 * TICKS),
     ("Generations", "life_generations", "345/2/4", "Generations", 256, 200),
     ("Larger than Life", "larger_than_life", "R5,C0,M1,S34..58,B34..45,NM", "Larger than Life", 512, TICKS),
+    ("Life with B0", "life_with_b0", "B017/S1", "QuickLife", 512, 10 * TICKS),
+    (
+        "Larger than Life, range 10,",
+        "larger_than_life",
+        "R10,C0,M1,S123..212,B123..170,NM",
+        "Larger than Life",
+        512,
+        TICKS,
+    ),
+    (
+        "Larger than Life, range 32,",
+        "larger_than_life",
+        "R32,C0,M1,S1200..2100,B1200..1600,NM",
+        "Larger than Life",
+        512,
+        TICKS,
+    ),
 ]
 WIREWORLD = """world from read_pattern(), wrap:
     cell state: empty | head | tail | wire

@@ -1,4 +1,4 @@
-"""Golly's own HashLife folder beside `bgolly -a HashLife`, by CPU time."""
+"""Golly's own HashLife folder, and some of its rule tables, beside `bgolly`, by CPU time."""
 
 import io
 import resource
@@ -12,11 +12,22 @@ from statistics import geometric_mean
 import flatlang
 from benchmarks.measure import Result, Side, Unavailable, process, row
 
-PATTERNS = Path("/usr/share/golly/Patterns/HashLife")
+PATTERNS, RULES = Path("/usr/share/golly/Patterns"), Path("/usr/share/golly/Rules")
+TABLES = {
+    "Loops/Langtons-Loops.rle": 10_000,
+    "Loops/Evoloop.rle": 10_000,
+    "Loops/SDSR-Loop.rle": 5_000,
+    "Loops/Tempesti-Loop.rle": 5_000,
+    "WireWorld/primes.mc": 1_000_000,
+    "WireWorld/NylesHeise.mcl": 10_000,
+    "Self-Rep/Devore/Devore-rep.rle": 100_000,
+    "Self-Rep/Codd/golly-constructor.rle.gz": 10_000,
+    "Other-Rules/HPP-demo.rle": 1_000,
+}
 # A pattern that takes bgolly longer is left out.
 MOST_SECONDS = 10
 # So that bgolly never has to collect its cache.
-GOLLY = ["bgolly", "-a", "HashLife", "-M", "8000"]
+GOLLY = ["bgolly", "-M", "8000", "-s", f"{RULES}/"]
 
 
 def timed(command: list[object]) -> Side:
@@ -26,8 +37,8 @@ def timed(command: list[object]) -> Side:
     return side
 
 
-def golly_side(file: Path, ticks: int) -> Side | None:
-    limited = ["sh", "-c", f'ulimit -t {MOST_SECONDS}; exec "$@"', "sh", *GOLLY]
+def golly_side(file: Path, ticks: int, algorithm: str) -> Side | None:
+    limited = ["sh", "-c", f'ulimit -t {MOST_SECONDS}; exec "$@"', "sh", *GOLLY, "-a", algorithm, "-i", ticks]
     try:
         whole, reading = (timed([*limited, "-m", count, file]) for count in (ticks, 0))
     except subprocess.CalledProcessError:
@@ -42,36 +53,41 @@ def our_side(file: Path, ticks: int) -> Side:
     return Side(float(seconds), int(population), side.peak)
 
 
-def compared(power: int) -> list[Result]:
+def compared(runs: dict[Path, int], algorithm: str) -> list[Result]:
     if not (shutil.which("bgolly") and PATTERNS.is_dir()):
         raise Unavailable("Golly")
     results = [
-        Result(f"{file.name}, 2^{power} ticks", our_side(file, 2**power), "bgolly", rival, 2)
-        for file in sorted(PATTERNS.iterdir())
-        if (rival := golly_side(file, 2**power))
+        Result(f"{file.name}, {ticks:,} ticks", our_side(file, ticks), "bgolly", rival, 2)
+        for file, ticks in runs.items()
+        if (rival := golly_side(file, ticks, algorithm))
     ]
     ours, rival = (
         Side(geometric_mean(each.seconds for each in sides), None, int(geometric_mean(each.peak for each in sides)))
         for sides in zip(*((result.ours, result.rival) for result in results), strict=True)
     )
-    return [*results, Result(f"geometric mean of {len(results)}, 2^{power} ticks", ours, "bgolly", rival, 2)]
+    return [*results, Result(f"geometric mean of {len(results)}", ours, "bgolly", rival, 2)]
 
 
 @row
 def hashlife_20() -> list[Result]:
-    return compared(20)
+    return compared(dict.fromkeys(sorted(PATTERNS.glob("HashLife/*")), 2**20), "HashLife")
 
 
 @row
 def hashlife_24() -> list[Result]:
-    return compared(24)
+    return compared(dict.fromkeys(sorted(PATTERNS.glob("HashLife/*")), 2**24), "HashLife")
+
+
+@row
+def rule_tables() -> list[Result]:
+    return compared({PATTERNS / name: ticks for name, ticks in TABLES.items()}, "RuleLoader")
 
 
 def main(file: str, ticks: str) -> None:
     """A blinker goes first, so that loading LLVM is not counted."""
     blinker = 'use life\nworld unbounded from ["###"] follows life("B3/S23")\nrun 1000000000'
     flatlang.Interpreter().execute(blinker)
-    world = flatlang.run(Path(file), output=io.StringIO())
+    world = flatlang.run(Path(file), rules=RULES, output=io.StringIO())
     started = time.process_time()
     world.execute(f"run {ticks}")
     population = world.evaluate("count(marked)")

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 # A leaf of two states is 8 cells a side, and one of more states is 2.
 RASTER_LEVEL = 3
 DEEPEST = limits.PATTERN_SIDE.bit_length() + 1
+NODE_LINE = re.compile(r"(?m)^(?!#|\[M2\])[^\S\n]*+\S.*")
 RASTER = re.compile(r"(?:[.*]{0,8}\$){0,8}|(?:[.*]{0,8}\$){0,7}[.*]{1,8}")
 BRANCH = re.compile(r"([0-9]{1,9})" + r" +([0-9]{1,9})" * 4)
 
@@ -77,51 +81,59 @@ class Macrocell(Pattern):
         return xs.astype(numpy.int64), ys.astype(numpy.int64), held
 
 
-def read_macrocell(text: str) -> Macrocell:
+class _Misread(Exception):
+    """Its arguments are the rank of a node, and what is wrong with it."""
+
+
+@lru_cache(maxsize=1)
+def _read_nodes(lines: str) -> tuple[list[tuple[int, ...]], int]:
+    """With the population. A file is read as it is opened, and again by the script that it stands for."""
     nodes: list[tuple[int, ...]] = [(0,) * 5]
-    populations, numbered, lines = [0], [0], []
+    populations, numbered = [0], [0]
 
     def node(level: int, *quarters: int) -> int:
         nodes.append((level, *quarters))
-        populations.append(sum(populations[each] if level > 1 else each > 0 for each in quarters))
+        populations.append(sum(map(populations.__getitem__ if level > 1 else bool, quarters)))
         return len(nodes) - 1
 
-    small: dict[tuple[int, ...], int] = {}
+    def parts(rows: Sequence[str]) -> Iterator[int]:
+        half = len(rows) // 2
+        return (square(*(row[x : x + half] for row in rows[y : y + half])) for y in (0, half) for x in (0, half))
 
-    def square(rows: list[str], level: int, x: int, y: int) -> int:
-        if not level:
-            return int(rows[y][x] == "*")
-        half = 1 << level - 1
-        key = (level, *(square(rows, level - 1, x + right, y + down) for down in (0, half) for right in (0, half)))
-        if level == RASTER_LEVEL or key not in small:
-            small[key] = node(*key) if level == RASTER_LEVEL or any(key[1:]) else 0
-        return small[key]
+    @cache
+    def square(*rows: str) -> int:
+        is_used = "*" in "".join(rows)
+        return node(len(rows).bit_length() - 1, *parts(rows)) if is_used and len(rows) > 1 else int(is_used)
 
-    for found in re.finditer(r"(?m)^(?!#|\[M2\]).+", text):
-        if not (line := found[0].strip()):
-            continue
-        if RASTER.fullmatch(line):
-            square([row.ljust(8) for row in (line + "$" * 8).split("$")], RASTER_LEVEL, 0, 0)
-        elif branch := BRANCH.fullmatch(line):
+    for rank, line in enumerate(lines.split("\n")[:-1]):
+        if branch := BRANCH.fullmatch(line):
             level, *quarters = map(int, branch.groups())
             if level > limits.QUADTREE_LEVELS:
-                raise fault_at(text, found.start(), "a level goes up to {}", limits.QUADTREE_LEVELS)
+                raise _Misread(rank, "a level goes up to {}", limits.QUADTREE_LEVELS)
             if level == 1 and max(quarters) > LAST_STATE:
-                raise fault_at(text, found.start(), "a state goes up to {}", LAST_STATE)
+                raise _Misread(rank, "a state goes up to {}", LAST_STATE)
             if level != 1:
                 quarters = [numbered[each] if each < len(numbered) else -1 for each in quarters]
                 if not level or any(each < 0 or (each and nodes[each][0] != level - 1) for each in quarters):
-                    raise fault_at(text, found.start(), "a node's quarters must be earlier nodes of half its size")
-            node(level, *quarters)
+                    raise _Misread(rank, "a node's quarters must be earlier nodes of half its size")
+            numbered.append(node(level, *quarters))
+        elif RASTER.fullmatch(line):
+            numbered.append(node(RASTER_LEVEL, *parts([row.ljust(8, ".") for row in (line + "$" * 8).split("$")[:8]])))
         else:
-            raise fault_at(
-                text, found.start(), "expected a node of a macrocell file: five numbers, or `.`, `*` and `$`"
-            )
-        numbered.append(len(nodes) - 1)
-        lines.append(line + "\n")
+            raise _Misread(rank, "expected a node of a macrocell file: five numbers, or `.`, `*` and `$`")
         poll()
+    return nodes, populations[-1]
+
+
+def read_macrocell(text: str) -> Macrocell:
+    lines = "".join([f"{line.strip()}\n" for line in NODE_LINE.findall(text)])
+    try:
+        nodes, population = _read_nodes(lines)
+    except _Misread as error:
+        rank, *problem = error.args
+        raise fault_at(text, next(islice(NODE_LINE.finditer(text), rank, None)).start(), *problem) from None
     half = 1 << nodes[-1][0] >> 1
-    pattern = Macrocell(corner=(-half, 1 - half), nodes=nodes, live_cells=populations[-1], text="".join(lines))
+    pattern = Macrocell(corner=(-half, 1 - half), nodes=nodes, live_cells=population, text=lines)
     if rule := re.search(r"(?m)^#R(.*)", text):
         pattern.rule = rule[1].strip()
     if generation := re.search(r"(?m)^#G *+([0-9]++)", text):

@@ -98,10 +98,12 @@ def _read_usual_runs(text: str, start: int) -> list[Stretch]:
         return []
     pieces[1::3] = [""] * len(counts)
     pieces[2::3] = map(str.__mul__, pieces[2::3], counts)
-    cells = "".join(pieces)
-    for letter in [letter for letter in STATES if len(letter) == 1 and letter in cells]:
+    between = " ".join(pieces[::3])
+    for letter in [letter for letter in STATES if len(letter) == 1 and letter in between]:
         for count in (4, 3, 2):
-            cells = cells.replace(f"{count}{letter}", letter * count)
+            between = between.replace(f"{count}{letter}", letter * count)
+    pieces[::3] = between.split(" ")
+    cells = "".join(pieces)
     states = "".join(STATES.get(chr(code), chr(code)) for code in range(256))
     rows = codecs.charmap_decode(cells.rstrip("$").encode(), "strict", states)[0].split("$")
     return [(0, y, row) for y, row in enumerate(rows) if row]

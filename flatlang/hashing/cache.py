@@ -68,8 +68,9 @@ class SquareCache:
         if words > (self.most_words if is_optional else MOST_WORDS):
             raise CacheFull if is_optional else MemoryError
         if is_optional and (slots or words > self._words_allowed):
-            self._words_allowed = words + words // 16
-            if not self._world.budget.allows(8 * (slots + words // 8) + BYTES_TO_COLLECT * words):
+            more = max(words // 16, LARGE_PAGE_WORDS)
+            self._words_allowed = words + more
+            if not self._world.budget.allows(8 * (slots + 2 * more) + BYTES_TO_COLLECT * words):
                 raise CacheFull
         if words > len(kernel.squares):
             buffers.grow("squares", words + -words % LARGE_PAGE_WORDS)

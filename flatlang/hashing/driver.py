@@ -99,8 +99,10 @@ class Hashing(FastPath):
             self._lost += seconds - ticks * self._tick_seconds
             self._uncounted += ticks
         elif self._is_possible and ticks:
-            self._timings = [*self._timings[-3:], max(seconds - A_SLICE, seconds / 16) / ticks]
-            self._timed_chunks = self._chunks
+            # The first slice has been spent on compiling.
+            if self._stepped:
+                self._timings = [*self._timings[-3:], max(seconds - A_SLICE, seconds / 16) / ticks]
+                self._timed_chunks = self._chunks
             self._stepped += min(seconds, 2 * SLICE_SECONDS)
 
     # ---- Choosing
