@@ -287,6 +287,10 @@ def copy_items(target: memoryview, at: int, source: memoryview, start: int, coun
     target[at : at + count] = source[start : start + count]
 
 
+def optimise_fully() -> None:
+    """The function that says this is worth LLVM's full pipeline, which is too slow to use on all."""
+
+
 def prefetch(buffer: memoryview, at: int) -> None:
     """Says that this item will soon be wanted, so that machine code need not wait for memory then."""
 

@@ -304,14 +304,14 @@ class World(Declaring):
         return cell_layout(numbers + items, lists_from(len(numbers), self.outline.cells.values(), self.room))
 
     def set_layout(self, layout: CellLayout) -> None:
-        self._set_constants(layout.constants())
+        self.set_constants(layout.constants())
         self.layout = layout
 
     def set_records(self, records: RecordLayout) -> None:
-        self._set_constants(records.constants())
+        self.set_constants(records.constants())
         self.records = records
 
-    def _set_constants(self, constants: dict[str, object]) -> None:
+    def set_constants(self, constants: dict[str, object]) -> None:
         if any(self.names.get(name) != value for name, value in constants.items()):
             self.names.update(constants)
             self.tiers.forget()

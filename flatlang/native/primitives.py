@@ -88,6 +88,11 @@ def prefetch(code: Operators, buffer: Value, at: Value) -> Value:
     return NOTHING
 
 
+def optimise_fully(code: Operators) -> Value:
+    code.instance.wants_vectors = True
+    return NOTHING
+
+
 def extreme(sign: type[ast.AST], code: Operators, best: Value, second: Value, *others: Value) -> Value:
     for other in (second, *others):
         best = code.select(code.compare(sign, other, best), other, best)
@@ -172,6 +177,7 @@ PRIMITIVES: dict[object, Primitive] = {
     subset.key_at: lambda code, table, rank: code.call_support("key_at", lists_of(table), rank),
     subset.steadily: steadily,
     subset.prefetch: prefetch,
+    subset.optimise_fully: optimise_fully,
     subset.pinned: instruction(INT, 'call i64 asm sideeffect "", "=r,0"(i64 {}) nounwind memory(none)', INT),
     subset.picked: instruction(INT, "select i1 {}, i64 {}, i64 {}, !unpredictable !{{}}", BOOL, INT, INT),
     subset.Texts.code: ordinal,

@@ -26,6 +26,11 @@ FOLLOWED_EFFECTS = {
     *(Reads.POSE, Reads.OCCUPANTS, Reads.CELL, Reads.FIELD, Reads.HIDDEN, effects.LOOP),
     *(Changes.ARGUMENT, Changes.OUTPUT, Changes.AGENTS, Changes.LIFE, Changes.FIELD),
 }
+# These neither see nor change where the agents are, or any cell.
+ALOOF_EFFECTS = {
+    *(Reads.SHAPE, Reads.MAP, Reads.SCRIPT_LIST, Reads.POPULATION, Reads.TICK, Reads.RANDOM),
+    *(Reads.IDENTITY, Changes.ARGUMENT, Changes.OUTPUT, effects.LOOP),
+}
 # The primitives on places that the probe stands in for, or that reach places only through those.
 FOLLOWED_PLACES = {
     *("place_of", "cell_of", "add_points", "subtract_points", "beside", "inside", "cell_to_read", "cell_to_write"),
@@ -54,19 +59,38 @@ class Walker:
     inputs: tuple[str, ...] = ()  # the symbols of the script variables and rule arguments that it reads
 
 
-def find_walkers(code: Code) -> dict[str, Walker]:
+def find_walkers(code: Code, is_alone: bool = True) -> dict[str, Walker]:
     """By the name of each kind that steps or settles."""
-    return {
-        kind.name: _walker(kind, code.outline, code.functions) for kind in code.outline.kinds.values() if kind.is_active
-    }
+    kinds = [kind for kind in code.outline.kinds.values() if kind.is_active]
+    return {kind.name: _walker(kind, code.outline, code.functions, is_alone) for kind in kinds}
 
 
-def _walker(kind: Kind, outline: Outline, hooks: dict[str, ir.Function]) -> Walker:
+def find_crowd_walkers(code: Code) -> dict[str, Walker]:
+    """A lone walker's table has `on tick` in it. A crowd runs that between ticks, so it must keep to itself."""
+    walkers = find_walkers(code, is_alone=False)
+    used = {field for walker in walkers.values() for field in (*walker.fields, *walker.counters)}
+    for piece in (piece for own in bodies_from(code.functions["on_tick"]).values() for piece in own):
+        if isinstance(piece, ir.ReadField | ir.WriteField):
+            is_aloof = piece.field.owner == code.outline.world.name and piece.field not in used
+        else:
+            is_shown = isinstance(piece, ir.Primitive) and piece.name == "show"
+            is_aloof = ALOOF_EFFECTS.issuperset(effects.own_effects(piece)) and not is_shown
+        if not is_aloof:
+            return dict.fromkeys(walkers, Walker(Obstacle(piece.span, "`on tick` uses what the agents do")))
+    return walkers
+
+
+def mind_each_other(walkers: list[Walker]) -> bool:
+    """Whether one goes by a field that another counts in."""
+    return any(field in other.fields for walker in walkers for field in walker.counters for other in walkers)
+
+
+def _walker(kind: Kind, outline: Outline, hooks: dict[str, ir.Function], is_alone: bool) -> Walker:
     if "cell" in outline.world.events:
         return Walker(Obstacle(hooks["on_cell"].body[0].span, "the world has an `on cell`"))
     if kind.order == "random":
         return Walker(Obstacle(kind.span, "it steps in random order"))
-    tick = ir.Function("", kind.span, INT, body=list(hooks["on_tick"].body))
+    tick = ir.Function("", kind.span, INT, body=hooks["on_tick"].body * is_alone)
     tick.body += [*_for_kind(hooks["step_agent"].body, kind), *_for_kind(hooks["settle_agent"].body, kind)]
     # What a new agent does is left out: a tick that spawns is never in a table.
     bodies = bodies_from(tick, lambda function: function.is_dispatcher and function.symbol.startswith("spawn_"))

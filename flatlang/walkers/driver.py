@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Callable
 from copy import deepcopy
 
@@ -13,10 +12,11 @@ from flatlang.engine.world import World
 from flatlang.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
 from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until, exact_form
-from flatlang.walkers.analysis import Walker, find_walkers
+from flatlang.walkers.analysis import Walker, find_crowd_walkers, find_walkers, mind_each_other
+from flatlang.walkers.crowd import Crowd
 from flatlang.walkers.face import WalkerKernel
 from flatlang.walkers.highways import FIRST_LOOK, FIRST_SPACING, Hunt, define_hunt
-from flatlang.walkers.kernel.crowds import HEAD_WORDS
+from flatlang.walkers.kernel.crowds import LONGEST_SLICE, SAFE_NUMBER
 from flatlang.walkers.kernel.scouting import NEXT_SAMPLE
 from flatlang.walkers.kernel.window import BLOCKS_IN_USE
 from flatlang.walkers.tables import TOO_VARIED, Table
@@ -26,8 +26,6 @@ STEPS_FOR_AN_ENTRY = 4000
 FIRST_ENTRIES = 1000
 # Picking up a crowd costs more the larger it is, so beyond this size it pays off no sooner.
 LARGE_CROWD = 100
-# With slices this short, numbers that start no nearer than this to overflowing never do.
-LONGEST_SLICE, SAFE_NUMBER = 1 << 31, LARGEST - (1 << 52)
 NO_PROOF = "`highway` cannot be proved for this `{}`, because {}\n{}"
 ADVICE = "the agent may use its own fields and the cells near `here`; for a cycle of any kind, wait for `repeats`"
 
@@ -53,7 +51,8 @@ class Walkers(FastPath):
         self._is_awaited = self._is_compared = self._may_walk = self._may_skip = False
         self._each_tick: Callable[[], bool] | None = None  # the condition, if it must see every tick
         self._agent = 0  # the lone one
-        self._crowd_tick = -1  # when `crowd` was last true to the agents
+        self._walking = 0  # how many there are
+        self._crowd = Crowd(world)
         self._usable: Table | None = None  # for the agents that there are now
 
     def explain(self) -> dict[ir.Function, Obstacle | None]:
@@ -74,7 +73,7 @@ class Walkers(FastPath):
         self._each_tick = None if until.steady else condition
         self._may_skip = self._may_walk and until.steady and self.worth_a_skip <= count < LARGEST
         self._census = self._pause = self._resume_at = 0
-        self._crowd_tick = -1
+        self._crowd.tick = -1
         self._is_compared, self.rules_out_repeats = bool(until.verdicts - {"highway"}), False
         if self._is_awaited and until.meddles:
             raise Fault("`highway` cannot be proved while the run's condition changes the world\nonly read it there")
@@ -116,7 +115,9 @@ class Walkers(FastPath):
         elif self._agent:
             self._walk_alone(table, ticks, most, weight)
         else:
-            self._walk_crowd(table, ticks, weight)
+            if not self._crowd.walk(table, ticks, weight):
+                self._wait(0)
+            self._steps += (world.tick - started) * self._walking
         self._streak += world.tick - started
         if self._streak >= FIRST_LOOK:
             self._pause = 0
@@ -149,9 +150,10 @@ class Walkers(FastPath):
     def _take_census(self, census: int) -> None:
         world, count_of = self._world, self._kernel.count_of
         kinds = [kind for kind in world.outline.kinds.values() if kind.is_active and count_of(kind.number)]
-        is_alone = sum(count_of(kind.number) for kind in kinds) == 1
-        walkers = [world.code.analysed(find_walkers)[kind.name] for kind in kinds]
-        self._census, self._usable, self._crowd_tick = census, None, -1
+        self._walking = sum(count_of(kind.number) for kind in kinds)
+        is_alone = self._walking == 1
+        walkers = [world.code.analysed(find_walkers if is_alone else find_crowd_walkers)[kind.name] for kind in kinds]
+        self._census, self._usable, self._crowd.tick = census, None, -1
         self._agent = self._kernel.roster[kinds[0].number * ROSTER_ROW + FIRST] if is_alone else 0
         if self._hunt:
             self._end_hunt()
@@ -161,7 +163,7 @@ class Walkers(FastPath):
                 raise NoProof(NO_PROOF, kinds[0].name, f"{obstacle[1]} (at {obstacle[0]})", ADVICE)
         is_in_step = is_alone or (
             all(kind.order == "spawn" and kind.stage == kinds[0].stage for kind in kinds)
-            and not world.outline.world.events
+            and not mind_each_other(walkers)
         )
         if kinds and is_in_step and not any(walker.obstacle for walker in walkers):
             self._usable = self._table_for(is_alone, walkers)
@@ -249,24 +251,3 @@ class Walkers(FastPath):
             if self._is_awaited and self._hunt.period and not self.is_on:
                 self._hunt.check_by_handlers()
         self._check_provable(table)
-
-    # ---- Many
-
-    def _walk_crowd(self, table: Table, ticks: int, weight: int) -> None:
-        world, kernel, started = self._world, self._kernel, self._world.tick
-        if self._crowd_tick != started:
-            end = world.call(self._kernel.line_up, world.population, 0, 0)
-            agents = kernel.queue[:end].tolist()
-            rows = [table.row_of(agent) for agent in agents]
-            far = max(abs(number) for agent in agents for number in kernel.place_of(agent))
-            if not all(rows) or far >= SAFE_NUMBER:
-                return
-            world.buffers.define("heads", "q", len(rows) * HEAD_WORDS)
-            kernel.heads[::HEAD_WORDS] = array("q", rows)
-        count = len(kernel.heads) // HEAD_WORDS
-        stopped_at = world.call(self._kernel.walk_crowd, weight, count, ticks)
-        self._crowd_tick = world.tick if stopped_at == count else -1
-        self._steps += (world.tick - started) * count
-        if 0 < stopped_at < count:
-            world.call(self._kernel.finish_tick, count, count, stopped_at)
-            self._wait(0)

@@ -24,6 +24,8 @@ class WalkerKernel(Kernel):
     palette: memoryview
     tiling: memoryview
     heads: memoryview
+    crowd_moves: memoryview
+    plane: memoryview
     hunt: memoryview
     trail: memoryview
     touched: memoryview
@@ -32,15 +34,21 @@ class WalkerKernel(Kernel):
     tile_kinds: int
     tile_wide: int
     tile_tall: int
+    COUNTERS: int
+    has_plane: bool
     is_tallying: bool
     return_to_start: Callable[[], None] | None
 
     if TYPE_CHECKING:
+        pick_up_crowd = staticmethod(crowds.pick_up_crowd)
+        put_down_crowd = staticmethod(crowds.put_down_crowd)
+        put_plane_back = staticmethod(crowds.put_plane_back)
         walk_crowd = staticmethod(crowds.walk_crowd)
         picked_up = staticmethod(head_steps.picked_up)
         find_period = staticmethod(hunting.find_period)
         walk_alone = staticmethod(hunting.walk_alone)
         head_step = staticmethod(move_codes.head_step)
+        learnt_move = staticmethod(move_codes.learnt_move)
         next_row = staticmethod(move_codes.next_row)
         symbol_in = staticmethod(move_codes.symbol_in)
         find_onset = staticmethod(proving.find_onset)

@@ -26,7 +26,7 @@ from flatlang.language.code import TICK_HOOKS
 from flatlang.language.outline import WORLD, Field
 from flatlang.language.primitives import PRIMITIVES, Changes
 from flatlang.language.types import TEXT, Point
-from flatlang.walkers.analysis import find_walkers
+from flatlang.walkers.analysis import find_crowd_walkers, find_walkers
 
 STAND_IN = 1
 
@@ -79,7 +79,8 @@ class Probe:
         self._registers = memoryview(bytearray(8 * REGISTERS)).cast("q")
         self._registers[TICKING] = 1
         self._cell = bytearray(-(-world.layout.size // 8) * 8)
-        walkers = {world.outline.kinds[name].number: each for name, each in world.code.analysed(find_walkers).items()}
+        by_name = world.code.analysed(find_walkers if is_alone else find_crowd_walkers)
+        walkers = {world.outline.kinds[name].number: each for name, each in by_name.items()}
         self.places = {kind: [HEADING, *places_of(walker.fields)] for kind, walker in walkers.items()}
         self.counters = {kind: places_of(walker.counters) for kind, walker in walkers.items()}
         self.swing = 1  # the furthest that a counter or a place has strayed within a tick
@@ -228,7 +229,7 @@ class Probe:
         write(0, value)
 
     def _count(self, write: Callable[[int, int], None], holder: int, value: int) -> None:
-        if value and (not self._is_alone or abs(value) > WALKER_COUNT):
+        if abs(value) > WALKER_COUNT:
             self._stop(f"a counter changes by more than {WALKER_COUNT:,} in a tick")
         self.swing = max(self.swing, abs(value))
         write(holder, value)

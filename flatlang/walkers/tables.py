@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterable, Mapping
 from math import prod
 
@@ -10,6 +11,7 @@ from flatlang.engine.layout import Slot
 from flatlang.engine.world import World
 from flatlang.language.types import Point
 from flatlang.walkers.face import WalkerKernel
+from flatlang.walkers.kernel.crowds import CELL_SHIFT, CROWD_MOVE, NEEDS_CARE, margin_step
 from flatlang.walkers.kernel.moves import (
     BLIND,
     DX_SHIFT,
@@ -37,6 +39,7 @@ BUFFERS = {
     "tile_rows": "I",
     "tiling": "q",
 }
+CROWD_BUFFERS = {"crowd_moves": "q", "counter_places": "q", "gains": "q"}
 TILE_BUFFERS = {"tiles": "H", "tile_moves": "q", "tile_symbols": "I"}
 # The most colours for tiles of four cells, of two and of one. Beyond that their table would not stay in the cache.
 MOST_COLORS = (8, 40, 250)
@@ -62,14 +65,31 @@ class Table:
         layout = world.layout
         self._colors = prod(_stored_values(slot) for slot in layout.slots)
         self._bits = (self._colors + 1).bit_length() if layout.size == 1 else min((self._colors + 1).bit_length(), 8)
-        self.is_tiled = False
-        for name, format in (BUFFERS | TILE_BUFFERS).items():
+        self.is_tiled, self._is_alone = False, is_alone
+        for name, format in (BUFFERS | (TILE_BUFFERS if is_alone else TILE_BUFFERS | CROWD_BUFFERS)).items():
             world.buffers.define(name, format, 256)
+        world.buffers.define("plane", "B", 8, plane_words="q")
+        if not is_alone:
+            self._prepare_for_crowd()
         world.buffers.define("palette", "B" if layout.size % 8 else "q", layout.size << self._bits)
         world.buffers.define("palette_index", "B", PALETTE_SLOTS + 1)
         world.offer(self.learn_move)
         self._kernel.row_bits, self._kernel.is_tallying = self._bits, False
         self._shape_tiles(1, 1, 0, 0)
+
+    def _prepare_for_crowd(self) -> None:
+        count = max(map(len, self.probe.counters.values()))
+        self._world.set_constants({"COUNTERS": count})
+        for kind, places in self.probe.counters.items():
+            self._store("counter_places", kind * count, places + [0] * (count - len(places)))
+        self._add_crowd_row()
+
+    def _add_crowd_row(self) -> None:
+        entries = len(self._rows) << self._bits
+        self._store(
+            "crowd_moves", CROWD_MOVE * (entries - (1 << self._bits)), [0, NEEDS_CARE, 0, 0] * (1 << self._bits)
+        )
+        self._world.buffers.grow("gains", self._kernel.COUNTERS * entries)
 
     def _shape_tiles(self, colors: int, kinds: int, wide: int, tall: int) -> None:
         kernel = self._kernel
@@ -143,6 +163,24 @@ class Table:
             kernel.moves[entry], kernel.cell_steps[entry] = move, dx + dy * kernel.cells_to_a_row()
             kernel.place_steps[entry] = kernel.place_step(move)
             self._entries.append(entry)
+            if not self._is_alone:
+                self._learn_for_crowd(entry, move)
+
+    def _learn_for_crowd(self, entry: int, move: int) -> None:
+        kernel, last = self._kernel, entry
+        row = kernel.next_row(move)
+        # A move that needs no care ends in the world, so a visit that only asks that can be taken with it.
+        if not move & (ENDS_TICK | STUCK) and self._rows[row >> self._bits][1][-1].is_blind:
+            blind = kernel.learnt_move(row)
+            if not blind & (LOUD | STUCK) and kernel.head_step(blind) == (0, 0):
+                move, last, row = move | blind & ENDS_TICK, row, kernel.next_row(blind)
+        self._store("gains", entry * kernel.COUNTERS, self.counts.get(last, []))
+        if (entry + 1) % (1 << self._bits) and not move & (LOUD | STUCK):
+            step = (kernel.cell_steps[entry] << CELL_SHIFT) + row - (entry >> self._bits << self._bits)
+            gain, in_plane = self.counts.get(last, [0])[0], self._world.layout.size > 1
+            self._store(
+                "crowd_moves", CROWD_MOVE * entry, [step, margin_step(*kernel.head_step(move)), move + in_plane, gain]
+            )
 
     def _may_learn(self) -> bool:
         if self.learnt >= limits.WALKER_CASES or (len(self._rows) + 1) << self._bits > ROW_MASK:
@@ -201,13 +239,14 @@ class Table:
         self._rows.append((state, visits))
         for name in ("moves", "cell_steps", "place_steps", "hits"):
             self._world.buffers.grow(name, len(self._rows) << self._bits)
+        if not self._is_alone:
+            self._add_crowd_row()
         self._world.buffers.grow("tile_rows", 4 * len(self._rows))
         return (len(self._rows) - 1) << self._bits
 
     def _store(self, name: str, start: int, words: list[int]) -> None:
         self._world.buffers.grow(name, start + len(words))
-        for at, word in enumerate(words, start):
-            self._world.names[name][at] = word
+        self._world.names[name][start : start + len(words)] = array("q", words)
 
 
 def _stored_values(slot: Slot) -> int:

@@ -225,6 +225,10 @@ class Handlers:
                     f"on {random.choice(['enter', 'edge', 'settle', 'move'])}:",
                     *("    " + line for line in self.statements(scope)),
                 ]
+        if self.mode == "crowd" and random.random() < 0.4:
+            aims = ["clock += tick", "clock += random(3); print clock", "sum_all += 1", "level = tick % 3"]
+            aims += ["print sum_all", "print (1, 0).color, count(marked)", "print [each.x for each in Ant]", "show"]
+            world += ["var clock = 0", f"on tick: {random.choice(aims)}"]
         lines += ["    " + line for line in world] + ["agent Rock", "agent Ant:"] + ["    " + line for line in ant]
         at = "(30 + {}, 30)" if "unbounded" in self.shape else "({}, 0)"
         start = ["ask spawn Ant at (0, 0): remove"] * random.randint(0, 1) + [f"{at.format(1)}.color = 2"]

@@ -57,9 +57,15 @@ SPELLINGS = {
     ),
     "meets": "on step: react(self, here); move\non settle:\n    if count(Ant at here) > 2: remove",
     "wide cells": "cell visits: int\non step: here.visits += 1; react(self, here); move",
+    "shared counter": "var steps = 0\non step:\n    steps += 1\n    flips += here.color - 1\n    walk()",
+    "own clock": "cell heat: real\non step: here.heat = here.color / 2; walk()",
     "world's var": "on step:\n    phase = (phase + here.color) % 3\n    if phase == 0: turn right\n    walk()",
 }
-WORLD_MEMBERS = {"world's var": "    var phase = 0\n    var ticks = 0\n    on tick: ticks += 1"}
+WORLD_MEMBERS = {
+    "world's var": "    var phase = 0\n    var ticks = 0\n    on tick: ticks += 1",
+    "shared counter": "    var flips = 0",
+    "own clock": "    var luck = 0\n    on tick:\n        luck += random(3)\n        if tick % 50 == 0: print luck",
+}
 # Only a few, because compiling them takes time.
 NATIVE = [("plain", world) for world in WORLDS[:2]] + [
     ("two fields", WORLDS[2]),
@@ -77,7 +83,7 @@ def spelled(spelling, world):
 def compare(script, seed, longest, jit):
     """Gives whether a table was in play."""
     random = Random(seed)
-    params = {"colors": random.choice([2, 2, 3, 4, 12, 50]), "ants": random.choice([1, 1, 1, 3])}
+    params = {"colors": random.choice([2, 2, 3, 4, 12, 50]), "ants": random.choice([1, 1, 3])}
     params["cuts"] = [random.randint(0, longest // params["ants"]) for _ in range(3)]
     watch = random.choice([None, lambda world: Slicer(world, Random(seed), longest // 3)])
     fast, plain = (eagerly(script, on, watch, params=params, seed=seed, jit=jit) for on in (True, False))
@@ -128,8 +134,8 @@ def test_a_fault_comes_at_its_own_tick():
 
 
 def test_the_walkers_kernel_is_all_machine_code(eager):
-    world = eagerly(TURMITE.replace("run ticks", "run 3000 until highway")).world
-    world.buffers.define("heads", "q", 1)
+    runs = "let other = spawn Turmite at (99, 0)\nrun 9\nask other: remove\nrun 3000 until highway"
+    world = eagerly(TURMITE.replace("run ticks", runs)).world
     world.names["return_to_start"] = world.names["write_out_skips"]
     for name, arguments in {"walk_alone": 3, "walk_crowd": 2, "find_period": 4, "put_tiles_back": 0}.items():
         assert world.tiers.machine.obstacles(name, *[1] * arguments) == []

@@ -30,6 +30,15 @@ tile_tall: int
 
 # ---- For crowds
 heads: memoryview  # of the agents in `queue`; between calls only their rows count
+corners: memoryview  # of each one's box
+crowd_moves: memoryview
+COUNTERS: int  # the most that a kind has, which machine code builds in
+counter_places: memoryview  # for each kind, as in `row_words`
+gains: memoryview  # for each entry, what it adds to the counters
+tallies: memoryview  # for each agent, what they have gained since it was picked up
+has_plane: bool
+plane: memoryview  # for each cell, one more than its symbol, or 0 if the cell itself has the truth
+plane_words: memoryview
 
 # ---- For highways
 hunt: memoryview

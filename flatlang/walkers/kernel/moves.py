@@ -69,6 +69,8 @@ def symbol_at(cell: int) -> int:
         return (1 << row_bits) - 1
     if CELL_BYTES == 1:
         return cells[cell]
+    if has_plane and cell < len(plane) and plane[cell] != 0:
+        return plane[cell] - 1
     if CELL_BYTES % 8 == 0:
         return symbol_in(cell_words, cell, CELL_BYTES // 8)
     return symbol_in(cells, cell, CELL_BYTES)
@@ -79,7 +81,14 @@ def put_symbol(cell: int, symbol: int) -> None:
         return
     if CELL_BYTES == 1:
         cells[cell] = symbol
-    elif CELL_BYTES % 8 == 0:
+    elif has_plane and cell < len(plane):
+        plane[cell] = symbol + 1
+    else:
+        put_contents(cell, symbol)
+
+
+def put_contents(cell: int, symbol: int) -> None:
+    if CELL_BYTES % 8 == 0:
         copy_items(cell_words, cell * (CELL_BYTES // 8), palette, symbol * (CELL_BYTES // 8), CELL_BYTES // 8)
     else:
         copy_items(cells, cell * CELL_BYTES, palette, symbol * CELL_BYTES, CELL_BYTES)
