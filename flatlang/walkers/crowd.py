@@ -32,11 +32,11 @@ class Crowd:
         kernel.heads[::2] = array("q", rows)
         return all(rows)
 
-    def walk(self, table: Table, ticks: int, weight: int) -> bool:
+    def walk(self, table: Table, ticks: int, remaining: int) -> bool:
         """False if the handlers have had to finish the last tick."""
         world, kernel = self._world, self._kernel
         is_lined_up, self.tick = self.tick == world.tick or self._line_up(table), -1
-        count = self._count
+        count, weight = self._count, remaining * self._count
         if not (is_lined_up and world.call(kernel.pick_up_crowd, weight, count)):
             return True
         kernel.has_plane = world.layout.size > 1
