@@ -20,12 +20,21 @@ print {answer}
 """
 CROWD = """use color_flip
 param steps = 0
-world 512 by 512, wrap
-agent Ant follows color_flip("RL")
+world 512 by 512, wrap{world}
+agent Ant{ant}
 for i in 0..9999: spawn Ant at (37 * i % 512, 101 * i // 7 % 512)
 run steps
 print count(marked)
 """
+BY_HAND = """:
+    cell color: {type}
+    var steps_taken = 0
+    on step:
+        turn right if here.color == 0 else left
+        here.color = 1 - here.color
+        {counting}
+        move"""
+STANDARD_CROWD = CROWD.format(world="", ant=' follows color_flip("RL")')
 CHAOTIC_TURMITE = "{{{1,2,0},{0,8,1}},{{1,8,0},{0,4,0}}}"
 MANY_STATES = (
     "{{{1,8,7},{1,8,3}},{{1,2,6},{1,8,10}},{{0,2,4},{1,2,10}},{{0,4,9},{1,2,3}},{{1,2,2},{0,8,7}},{{1,8,4},{1,2,6}},"
@@ -153,8 +162,18 @@ def late_highways() -> list[Result]:
 
 @row
 def crowd() -> list[Result]:
-    ours, theirs = (stepping(timed, 50_000, 1000) for timed in (script(CROWD), rival("crowd", 10_000)))
-    return [Result("10,000 ants on a torus, 50,000 ticks", ours, "crowd.c", theirs, 1 / 1.5)]
+    plain = BY_HAND.format(type="0..1", counting="")
+    spellings = {
+        "the standard rule": STANDARD_CROWD,
+        "cells of `int`": CROWD.format(world="", ant=BY_HAND.format(type="int", counting="")),
+        "an `on tick`": CROWD.format(world=":\n    var age = 0\n    on tick: age += 1", ant=plain),
+        "a counter": CROWD.format(world="", ant=BY_HAND.format(type="0..1", counting="steps_taken += 1")),
+    }
+    theirs = stepping(rival("crowd", 10_000), 50_000, 1000)
+    return [
+        Result(f"10,000 ants with {work}, 50,000 ticks", stepping(script(text), 50_000, 1000), "crowd.c", theirs, 1)
+        for work, text in spellings.items()
+    ]
 
 
 @row
@@ -164,7 +183,7 @@ def crowd_in_mesa() -> list[Result]:
         raise Unavailable("Mesa")
     command = [sys.executable, FOLDER / "rivals" / "mesa_crowd.py", 10_000]
     mesa = stepping(lambda ticks: process([*command, ticks]), 100, 1)
-    ours = replace(stepping(script(CROWD), 50_000, 1000), answer=script(CROWD)(100).answer)
+    ours = replace(stepping(script(STANDARD_CROWD), 50_000, 1000), answer=script(STANDARD_CROWD)(100).answer)
     return [
         Result("10,000 ants on a torus, 50,000 ticks", ours, "Mesa", replace(mesa, seconds=mesa.seconds * 500), 200)
     ]

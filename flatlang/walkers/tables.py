@@ -11,7 +11,7 @@ from flatlang.engine.layout import Slot
 from flatlang.engine.world import World
 from flatlang.language.types import Point
 from flatlang.walkers.face import WalkerKernel
-from flatlang.walkers.kernel.crowds import CELL_SHIFT, CROWD_MOVE, NEEDS_CARE, margin_step
+from flatlang.walkers.kernel.crowds import CELL_SHIFT, CROWD_MOVE, NEEDS_CARE, REVISITS, margin_step
 from flatlang.walkers.kernel.moves import (
     BLIND,
     DX_SHIFT,
@@ -177,10 +177,10 @@ class Table:
         self._store("gains", entry * kernel.COUNTERS, self.counts.get(last, []))
         if (entry + 1) % (1 << self._bits) and not move & (LOUD | STUCK):
             step = (kernel.cell_steps[entry] << CELL_SHIFT) + row - (entry >> self._bits << self._bits)
-            gain, in_plane = self.counts.get(last, [0])[0], self._world.layout.size > 1
-            self._store(
-                "crowd_moves", CROWD_MOVE * entry, [step, margin_step(*kernel.head_step(move)), move + in_plane, gain]
-            )
+            # The plane holds one more than a symbol.
+            words = [step, margin_step(*kernel.head_step(move)), move + (self._world.layout.size > 1)]
+            self._store("crowd_moves", CROWD_MOVE * entry, words + self.counts.get(last, [])[:1])
+            kernel.crowd_moves[REVISITS] |= not move & ENDS_TICK
 
     def _may_learn(self) -> bool:
         if self.learnt >= limits.WALKER_CASES or (len(self._rows) + 1) << self._bits > ROW_MASK:

@@ -6,6 +6,8 @@ a byte are stepped in a plane of their symbols, which stays in the cache.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from flatlang.base.subset import LARGEST, optimise_fully
 from flatlang.kernel.grid import cell_total
 from flatlang.kernel.population import kind_of, place_of
@@ -21,6 +23,7 @@ MARGINS_SIDE, MARGIN_SIGNS = 1 << 13, 0x4000_4000_4000_4000
 NEEDS_CARE, OFF_THE_WORLD = 0x4000, 0x5000_0000
 # In `crowd_moves`, each entry has what it adds to the two words of a head, its move, and its gain in the first counter.
 CROWD_MOVE = 4
+REVISITS = 0  # the first row has no entries, and this word of it tells whether some move ends no tick
 # With so few steps in a slice, numbers that start no nearer than this to overflowing never do.
 LONGEST_SLICE, SAFE_NUMBER = 1 << 31, LARGEST - (1 << 52)
 
@@ -57,7 +60,15 @@ def add_gains(rank: int, entry: int) -> None:
         tallies[rank * COUNTERS + counter] += gains[entry * COUNTERS + counter]
 
 
-def step_simply(first: int, count: int, symbols: memoryview) -> int:
+def ends_tick(move: int) -> bool:
+    return move & ENDS_TICK != 0
+
+
+def is_any_move(move: int) -> bool:
+    return True
+
+
+def step_simply(first: int, count: int, is_last: Callable[[int], bool]) -> int:
     """Makes the visits that need no care, in a loop with no calls. It gives the rank of the first agent that does."""
     optimise_fully()
     for rank in range(first, count):
@@ -65,15 +76,18 @@ def step_simply(first: int, count: int, symbols: memoryview) -> int:
         while True:
             cell = word >> CELL_SHIFT
             # A cell that is not in the plane comes to an entry for off the world, which always needs care.
-            entry = (word & ROW_MASK) + symbols[cell] - int(CELL_BYTES > 1)
+            entry = (word & ROW_MASK) + (cells[cell] if CELL_BYTES == 1 else plane[cell] - 1)
             word, place = word + crowd_moves[CROWD_MOVE * entry], place + crowd_moves[CROWD_MOVE * entry + 1]
             if place & MARGIN_SIGNS != 0:
                 return rank
             move = crowd_moves[CROWD_MOVE * entry + 2]
-            symbols[cell] = move & 255
+            if CELL_BYTES == 1:
+                cells[cell] = move & 255
+            else:
+                plane[cell] = move & 255
             heads[2 * rank] = word
             heads[2 * rank + 1] = place
-            if move & ENDS_TICK != 0:
+            if is_last(move):
                 break
         if COUNTERS == 1:
             tallies[rank] += crowd_moves[CROWD_MOVE * entry + 3]
@@ -86,10 +100,10 @@ def step_crowd(count: int) -> int:
     """Gives the rank of the first that only the handlers can step, or else the count."""
     rank = -1
     while True:
-        if CELL_BYTES == 1:  # noqa: SIM108 (the subset cannot choose between buffers)
-            rank = step_simply(rank + 1, count, cells)
+        if crowd_moves[REVISITS] == 0:
+            rank = step_simply(rank + 1, count, is_any_move)
         else:
-            rank = step_simply(rank + 1, count, plane)
+            rank = step_simply(rank + 1, count, ends_tick)
         if rank == count:
             return count
         head, entry = take_tick(head_of(rank), LOUD | STUCK)
