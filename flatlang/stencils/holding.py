@@ -25,6 +25,8 @@ LEAST_TICKS = 24
 ROWS_GAIN = 100
 # Rows in a slab, for each word of its span. Higher ones step faster, and lower ones skip more.
 ROWS_FOR_A_WORD, MOST_ROWS = 48, 256
+# On the open plane a slab is one word wide, and as high as if it had this many.
+OPEN_HEIGHT = 2
 GROWING_BUFFERS = ("slabs", "slab_words", "slab_queue")
 
 
@@ -98,7 +100,8 @@ class BitSlices(FastPath):
             exec(rule.module, world.names)
             kernel.SLAB_SPAN, kernel.SLAB_PLANES, kernel.MARGIN_BITS = rule.span, rule.planes * rule.span, rule.margin
             kernel.SLAB_REACH, kernel.SLAB_STRIDE, kernel.SLAB_MARGIN = rule.reach, rule.stride, margin
-            kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = rule.columns, min(ROWS_FOR_A_WORD * rule.span, MOST_ROWS)
+            rows = ROWS_FOR_A_WORD * (rule.span if world.outline.bounded else OPEN_HEIGHT)
+            kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = rule.columns, min(rows, MOST_ROWS)
             kernel.SHEET_WORDS, kernel.SLAB_BEATS = kernel.SLAB_PLANES * SHEET_PITCH, rule.beats
             world.tiers.definitions = world.tiers.definitions | rule.definitions
             world.tiers.forget()

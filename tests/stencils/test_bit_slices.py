@@ -27,6 +27,7 @@ def slices(monkeypatch, fast_on_cpython):
     monkeypatch.setattr(BitSlices, "least_ticks", 1)
     monkeypatch.setattr(Stencils, "worth", dict.fromkeys([True, False], math.inf))
     monkeypatch.setattr(holding, "ROWS_FOR_A_WORD", 16)
+    monkeypatch.setattr(holding, "OPEN_HEIGHT", 1)
     switch(True)
     return switch
 

@@ -30,9 +30,9 @@ SHEET_PITCH = 536
 # ---- A slab's record in `slabs`. Slab 0 is blank, and stands for any that is not there.
 SLAB_COLUMN, SLAB_ROW, SLAB_WIDTH, SLAB_HEIGHT, SLAB_CHAIN = 0, 1, 2, 3, 4
 WAKE_ROW, WAKE_END = 5, 6  # the rows that the next stride works out
-MOVED_ROW, MOVED_END, MOVED_COLUMNS = 7, 8, 9  # what the last one changed, the columns as bits
-SLAB_LINKS = 14  # its own number, amid those of the eight around it
-SLAB_RECORD = 19
+MOVED_ROW, MOVED_END = 8, 11  # what the last one changed, amid what of that the slabs to the west and east can see
+SLAB_LINKS = 17  # its own number, amid those of the eight around it
+SLAB_RECORD = 22
 
 # ---- Places in `slab_state`
 SLAB_COUNT, SLABS_AWAKE, SLAB_COPY, STRIDE_TICKS, MOST_SLABS, SLAB_BEAT = 0, 1, 2, 3, 4, 5
@@ -114,25 +114,30 @@ def wake_slab(at: int, across: int, up: int, start: int, end: int) -> None:
     slabs[at + WAKE_ROW], slabs[at + WAKE_END] = min(slabs[at + WAKE_ROW], start), max(slabs[at + WAKE_END], end)
 
 
-def wake_around(slab: int, start: int, end: int, columns: int) -> None:
-    at = slab * SLAB_RECORD
+def edge_columns(at: int, across: int) -> int:
+    """As bits, those that the slab on this side can see."""
+    if across == 0:
+        return -1
+    return (1 << MARGIN_BITS) - 1 if across < 0 else -1 << (slabs[at + SLAB_WIDTH] // SLAB_SPAN - MARGIN_BITS)
+
+
+def wake_beside(at: int, across: int, start: int, end: int) -> None:
     start, end, rows = start - SLAB_MARGIN, end + SLAB_MARGIN, slabs[at + SLAB_HEIGHT]
-    left, right = columns & ((1 << MARGIN_BITS) - 1), columns >> (slabs[at + SLAB_WIDTH] // SLAB_SPAN - MARGIN_BITS)
-    for across in range(-int(left != 0), 1 + int(right != 0)):
-        wake_slab(at, across, 0, start, end)
-        if start < 0:
-            wake_slab(at, across, -1, start, 0)
-        if end > rows:
-            wake_slab(at, across, 1, 0, end - rows)
+    wake_slab(at, across, 0, start, end)
+    if start < 0:
+        wake_slab(at, across, -1, start, 0)
+    if end > rows:
+        wake_slab(at, across, 1, 0, end - rows)
 
 
 def wake_all_slabs() -> None:
     for slab in range(1, slab_state[SLAB_COUNT]):
-        columns, first = int(BOUNDED), words_of(slab, slab_state[SLAB_COPY])
+        columns, first = 0, words_of(slab, slab_state[SLAB_COPY])
         for word in range(first, first + SLAB_PLANES * SLAB_ROWS):
             columns |= slab_words[word]
-        if columns != 0:
-            wake_around(slab, 0, slabs[slab * SLAB_RECORD + SLAB_HEIGHT], columns)
+        for across in range(-1, 2):
+            if BOUNDED or columns & edge_columns(slab * SLAB_RECORD, across) != 0:
+                wake_beside(slab * SLAB_RECORD, across, 0, slabs[slab * SLAB_RECORD + SLAB_HEIGHT])
 
 
 # ---- Strides
@@ -175,12 +180,24 @@ def keep_rows(sheet: int, old: int, new: int, count: int, columns: int) -> int:
     return changed
 
 
-def is_row_still(slab: int, row: int) -> bool:
+def changed_in(slab: int, row: int) -> int:
     changed = 0
     for plane in range(SLAB_PLANES):
         at = plane * SLAB_ROWS + row
         changed |= slab_words[words_of(slab, 0) + at] ^ slab_words[words_of(slab, 1) + at]
-    return changed == 0
+    return changed
+
+
+def note_moved(slab: int, across: int, start: int, end: int, changed: int) -> None:
+    at = slab * SLAB_RECORD
+    if (columns := changed & edge_columns(at, across)) == 0:
+        slabs[at + MOVED_END + across] = 0
+        return
+    while changed_in(slab, start) & columns == 0:
+        start += 1
+    while changed_in(slab, end - 1) & columns == 0:
+        end -= 1
+    slabs[at + MOVED_ROW + across], slabs[at + MOVED_END + across] = start, end
 
 
 def stride_slab(rank: int, thread: int) -> None:
@@ -199,13 +216,10 @@ def stride_slab(rank: int, thread: int) -> None:
     for tick in range(1, slab_state[STRIDE_TICKS] + 1):
         slice_sheet(sheet, top - bottom - 2 * tick * SLAB_REACH, (slab_state[SLAB_BEAT] + tick - 1) % SLAB_BEATS)
     changed = keep_rows(sheet, words_of(slab, copy) + start, words_of(slab, 1 - copy) + start, end - start, columns)
-    if changed != 0:
-        while is_row_still(slab, start):
-            start += 1
-        while is_row_still(slab, end - 1):
-            end -= 1
     slabs[at + WAKE_END] = 0
-    slabs[at + MOVED_ROW], slabs[at + MOVED_END], slabs[at + MOVED_COLUMNS] = start, end, changed
+    note_moved(slab, 0, start, end, changed)
+    note_moved(slab, -1, slabs[at + MOVED_ROW], slabs[at + MOVED_END], changed)
+    note_moved(slab, 1, slabs[at + MOVED_ROW], slabs[at + MOVED_END], changed)
 
 
 def stride_slabs(ticks: int) -> None:
@@ -220,8 +234,9 @@ def stride_slabs(ticks: int) -> None:
     # The new queue is made after the old one, and then moved down.
     for rank in range(count):
         at = slab_queue[rank] * SLAB_RECORD
-        if slabs[at + MOVED_COLUMNS] != 0:
-            wake_around(slab_queue[rank], slabs[at + MOVED_ROW], slabs[at + MOVED_END], slabs[at + MOVED_COLUMNS])
+        for across in range(-1, 2):
+            if slabs[at + MOVED_END + across] != 0:
+                wake_beside(at, across, slabs[at + MOVED_ROW + across], slabs[at + MOVED_END + across])
     slab_state[SLABS_AWAKE] -= count
     copy_items(slab_queue, 0, slab_queue, count, slab_state[SLABS_AWAKE])
 
