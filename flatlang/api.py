@@ -26,7 +26,7 @@ from flatlang.formats.inputs import SCRIPT
 from flatlang.language.types import Type
 from flatlang.language.values import exported
 from flatlang.runtime.console import Output
-from flatlang.session.calls import Call
+from flatlang.session.calls import HostEntry
 from flatlang.session.preparing import given_params, of_type, prepare, read_script
 from flatlang.session.state import Session
 from flatlang.syntax.parser import parse
@@ -72,8 +72,8 @@ class Interpreter(Session):
         return Sender(self, self._routines)
 
     @cached_property
-    def _running(self) -> Callable[[int], Call]:
-        return lru_cache(lambda ticks: Call(f"run {ticks}", partial(self.runner.run, ticks)))
+    def _running(self) -> Callable[[int], HostEntry]:
+        return lru_cache(lambda ticks: HostEntry(f"run {ticks}", partial(self.runner.run, ticks)))
 
     def execute(self, source: str, *, timeout: float | None = None) -> None:
         """Runs one statement or many on the live world. If that fails, nothing has changed."""
@@ -95,7 +95,7 @@ class Interpreter(Session):
             with self.explaining():
                 return exported(value, value_type, partial(agent_in, self))
 
-    def _call(self, call: Call) -> Any:
+    def _call(self, call: HostEntry) -> Any:
         if "IPython" not in sys.modules or call.only_reads:
             return self.history.call(call)
         from flatlang.recording.notebook import showing_progress
@@ -189,7 +189,7 @@ class Interpreter(Session):
             for routine, source in zip(routines, sources, strict=True):
                 check_sampled(routine, Span(source, 0, len(source.text.rstrip())))
             series = Series(self, dict(zip(expressions, routines, strict=True)), ticks, every)
-            self._call(Call(f"run {ticks}", series.run))
+            self._call(HostEntry(f"run {ticks}", series.run))
             columns, series.columns = series.columns, {}
             return columns
 
@@ -201,7 +201,7 @@ class Interpreter(Session):
         with self.guarding(), self._looking():
             cell = cell_field(self.world, of_type("field", field, str, NoneType))
             codes = codes_of(self.world, cell, array)
-            self._call(Call("set_cells", partial(write_cells, self.world, cell, codes), size=codes.nbytes))
+            self._call(HostEntry("set_cells", partial(write_cells, self.world, cell, codes), size=codes.nbytes))
 
     def undo(self) -> str:
         """Takes back the last entry that changed anything, and gives its text."""

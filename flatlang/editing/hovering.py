@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flatlang.base.diagnostics import Source, Span
 from flatlang.check.scopes import Scope
 from flatlang.editing.help import help_for, written_topics
-from flatlang.editing.resolving import Declared, Mention, Resolver
+from flatlang.editing.resolving import Definition, Mention, Resolver
 from flatlang.editing.roles import signature
 from flatlang.editing.survey import Survey
 from flatlang.editing.tokens import lexical_tokens
@@ -57,7 +57,7 @@ def _either(types: Iterable[Type]) -> str:
     return " or ".join(dict.fromkeys(str(type) for type in types if type not in (UNKNOWN, NOTHING)))
 
 
-def _described(declared: Declared, survey: Survey) -> Iterator[str]:
+def _described(declared: Definition, survey: Survey) -> Iterator[str]:
     word, node = declared.span.text, declared.node
     if isinstance(node, tree.FunctionDecl):
         # A line for each list of types that it is called with.
@@ -86,7 +86,7 @@ def _described(declared: Declared, survey: Survey) -> Iterator[str]:
         yield keyword + word + f": {shown}" * bool(shown)
 
 
-def _types(declared: Declared, survey: Survey) -> list[Type]:
+def _types(declared: Definition, survey: Survey) -> list[Type]:
     """Of a variable or a field, each time that it was checked."""
     word, scopes = declared.span.text, dict[Scope, None]()
     for visits in survey.visits.values():
@@ -100,7 +100,7 @@ def _types(declared: Declared, survey: Survey) -> list[Type]:
     return types + [field.type for field in survey.field_nodes if field.span == declared.span]
 
 
-def _comment(declared: Declared) -> str:
+def _comment(declared: Definition) -> str:
     """The lines of comment above a declaration that opens its line, or at the top of a file."""
     text = declared.span.source.text
     if declared.role == "file":

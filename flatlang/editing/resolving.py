@@ -15,7 +15,7 @@ from flatlang.check.state import Owner
 from flatlang.check.types import enums_in
 from flatlang.editing.paths import TreePath, binder, is_in_type, path_to, paths_to_names
 from flatlang.editing.roles import ROLES, Role
-from flatlang.editing.survey import Survey, Visit, locals_of
+from flatlang.editing.survey import Sighting, Survey, locals_of
 from flatlang.language import ir
 from flatlang.language.types import POINT, Type
 from flatlang.syntax import tree
@@ -23,7 +23,7 @@ from flatlang.syntax import tree
 BUILT_IN_WORDS = {*names.BUILT_IN_VALUES, *names.AGENT_VALUES, *names.PLAN_VALUES, *owners.POINT_WORDS, "Self"}
 
 
-class Declared(NamedTuple):
+class Definition(NamedTuple):
     """`span` is the name in the declaration `node`."""
 
     span: Span
@@ -36,7 +36,7 @@ class Mention(NamedTuple):
 
     span: Span
     role: Role
-    declarations: list[Declared]
+    declarations: list[Definition]
     path: TreePath
     is_guess: bool = False  # no type tells whose member it is, so it is taken for any of that name
 
@@ -44,7 +44,7 @@ class Mention(NamedTuple):
 class Resolver:
     def __init__(self, survey: Survey) -> None:
         self.survey = survey
-        self._declared: dict[Span, Declared | None] = {}
+        self._declared: dict[Span, Definition | None] = {}
         self.trees: dict[Source, list[tree.Node]] = {survey.source: [*survey.nodes]}
         for module in survey.script.visible():
             if module.source:
@@ -58,7 +58,7 @@ class Resolver:
         assert isinstance(name, tree.Name)
         if isinstance(use := path[-2], tree.UseDecl):
             source = getattr(self.survey.script.uses.get(name.value), "source", None)
-            return Mention(name.span, "file", [Declared(Span(source, 0, 0), "file", use)] if source else [], path)
+            return Mention(name.span, "file", [Definition(Span(source, 0, 0), "file", use)] if source else [], path)
         spans, role = self._meaning(path, name)
         is_guess = spans is None
         found = [*filter(None, map(self._declaration, dict.fromkeys(self._guesses(path) if spans is None else spans)))]
@@ -104,7 +104,7 @@ class Resolver:
             return self._enum_values(tuple(each.value for each in enum), word) if enum else self._kind(word), "type"
         return None, "variable"
 
-    def _visits(self, node: tree.Node) -> list[Visit]:
+    def _visits(self, node: tree.Node) -> list[Sighting]:
         return self.survey.visits.get(id(node), [])
 
     @staticmethod
@@ -115,7 +115,7 @@ class Resolver:
     def _kind(self, word: str) -> list[Span]:
         return [owner.kind.span] if (owner := self.survey.owners.get(word)) else []
 
-    def _value(self, visit: Visit, path: TreePath) -> list[Span] | None:
+    def _value(self, visit: Sighting, path: TreePath) -> list[Span] | None:
         word = visit.node.text
         match visit.value:
             case ir.Load(variable=variable) if variable.name == word:
@@ -173,7 +173,7 @@ class Resolver:
         enums = [name.span for values in self._enums for name in values if name.value == word]
         return (_members([*agents, survey.world], word) if is_asked else []) or (enums if scopes else [])
 
-    def _cells(self, word: str) -> list[Declared]:
+    def _cells(self, word: str) -> list[Definition]:
         """All that declare a cell field of this name declare the same one."""
         spans = dict.fromkeys(field.span for field in self.survey.cell_fields.values() if field.name == word)
         return [*filter(None, map(self._declaration, spans))]
@@ -193,22 +193,22 @@ class Resolver:
             found[tuple(name.value for name in enum)].append(enum)
         return found
 
-    def _declaration(self, span: Span) -> Declared | None:
+    def _declaration(self, span: Span) -> Definition | None:
         """None for what the checker itself declares, such as a handler's `way`."""
         if span not in self._declared:
             self._declared[span] = _declared_by(path_to(self.trees.get(span.source, ()), span.start))
         return self._declared[span]
 
 
-def _declared_by(path: TreePath) -> Declared | None:
+def _declared_by(path: TreePath) -> Definition | None:
     if path and isinstance(path[-1], tree.LetStmt):
         path = (*path, path[-1].name)
     if not (path and isinstance(path[-1], tree.Name)):
         return None
     if not (node := binder(path)):
-        return Declared(path[-1].span, "value", path[-2]) if is_in_type(path) else None
+        return Definition(path[-1].span, "value", path[-2]) if is_in_type(path) else None
     role = "parameter" if isinstance(node, tree.ShortFunctionExpr) else ROLES.get(type(node), "variable")
-    return Declared(path[-1].span, "method" if role == "function" and node is not path[0] else role, node)
+    return Definition(path[-1].span, "method" if role == "function" and node is not path[0] else role, node)
 
 
 def _is_method(path: TreePath) -> bool:

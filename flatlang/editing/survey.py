@@ -32,7 +32,7 @@ from flatlang.syntax import tree
 FAILURES = (Mistake, AlreadyReported)
 
 
-class Visit(NamedTuple):
+class Sighting(NamedTuple):
     """There is no `value` after a mistake."""
 
     node: tree.Node
@@ -60,7 +60,7 @@ class Survey(Checker):
         super().__init__(source, nodes, earlier or Declarations(), earlier is not None, inference, dispatch)
         self.source = source
         # By the node's identity. Generic code and rules are visited several times.
-        self.visits: defaultdict[int, list[Visit]] = defaultdict(list)
+        self.visits: defaultdict[int, list[Sighting]] = defaultdict(list)
         self._unfinished: list[tuple[Scope, tree.Node]] = []
 
     def stop_at_mistakes(self) -> None:
@@ -79,7 +79,7 @@ class Survey(Checker):
         except FAILURES:
             self._give_up(scope, node)
             raise
-        self.visits[id(node)].append(Visit(node, scope, value))
+        self.visits[id(node)].append(Sighting(node, scope, value))
         if value.type.name == UNKNOWN.name:
             raise AlreadyReported
         # A function as an argument is checked only when it is called, if ever.
@@ -95,7 +95,7 @@ class Survey(Checker):
             if isinstance(node, tree.Binding | tree.UnpackStmt):
                 _declare_unknown(scope, node.names if isinstance(node, tree.UnpackStmt) else node.name)
             raise
-        self.visits[id(node)].append(Visit(node, scope, None))
+        self.visits[id(node)].append(Sighting(node, scope, None))
         # A mistake in an arm is got over there, without its block.
         if isinstance(node, tree.MatchStmt):
             self._unfinished.append((_frozen(scope), node))
@@ -103,7 +103,7 @@ class Survey(Checker):
 
     def _give_up(self, scope: Scope, node: tree.Node) -> None:
         self._unfinished.append((scope := _frozen(scope), node))
-        self.visits[id(node)].append(Visit(node, scope, None))
+        self.visits[id(node)].append(Sighting(node, scope, None))
 
     def _is_visited(self, node: tree.Node) -> bool:
         if isinstance(node, tree.GeneratorExpr | tree.ShortFunctionExpr):

@@ -72,7 +72,7 @@ class LivingAgent(NamedTuple):
     heading: int
 
 
-class Crowd(NamedTuple):
+class AgentColumns(NamedTuple):
     """Agents as columns, in spawn order."""
 
     records: Array
@@ -95,14 +95,14 @@ def living(world: World) -> Iterator[LivingAgent]:
             record = kernel.agents[record * kernel.RECORD + shared.NEXT]
 
 
-def crowd(world: World) -> Crowd:
+def crowd(world: World) -> AgentColumns:
     import numpy
 
     count, words = world.kernel.roster[shared.RECORDS], world.kernel.RECORD
     table = numpy.asarray(world.kernel.agents)[: count * words].reshape(count, words)
     records = numpy.flatnonzero(table[:, shared.ALIVE])
     records = records[numpy.argsort(table[records, shared.SERIAL], kind="stable")]
-    return Crowd(records, *(table[records, word] for word in (shared.KIND, shared.X, shared.Y, shared.HEADING)))
+    return AgentColumns(records, *(table[records, word] for word in (shared.KIND, shared.X, shared.Y, shared.HEADING)))
 
 
 # ---- The box

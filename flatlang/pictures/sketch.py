@@ -224,7 +224,7 @@ def _block_sums(cells: Array, step: int) -> Array:
 def _figures(world: World, box: Box) -> Figures:
     crowd = views.crowd(world)
     inside = views.blocks_of(crowd.xs, crowd.ys, box, 1, world.outline.hex)[2]
-    crowd = views.Crowd(*(column[inside] for column in crowd))
+    crowd = views.AgentColumns(*(column[inside] for column in crowd))
     colors = palette.kind_colors(crowd.kinds)
     if not any(kind.is_drawn for kind in world.outline.kinds.values()):
         return Figures(*crowd, colors, numpy.zeros(len(colors), numpy.uint32), numpy.zeros(len(colors), numpy.uint8))

@@ -17,7 +17,7 @@ import numpy
 
 from flatlang.engine import views
 from flatlang.pictures.scene import Scales, colored
-from flatlang.recording.stills import Column, Still, Table, narrowed
+from flatlang.recording.stills import Column, StillFrame, Table, narrowed
 
 if TYPE_CHECKING:
     from flatlang.engine.views import Array
@@ -55,7 +55,7 @@ class Shades:
         return numbers
 
 
-class Encoder:
+class FrameEncoder:
     """Its first frame needs no other. A table or a column whose name starts with `#` is none of the script's."""
 
     def __init__(self) -> None:
@@ -63,7 +63,7 @@ class Encoder:
         self._palette = numpy.zeros((256, 3), numpy.uint8)
         self._shades = Shades()
 
-    def encode(self, still: Still, scales: Scales) -> bytes:
+    def encode(self, still: StillFrame, scales: Scales) -> bytes:
         # The browser works out which agents show.
         sketch = still.sketch
         scene = colored(replace(sketch, agents=sketch.agents.picked(numpy.arange(0))), scales)
@@ -95,7 +95,7 @@ class Encoder:
         self._tables, text = tables, json.dumps(header, separators=(",", ":")).encode()
         return b"".join([len(text).to_bytes(4, "little"), text, *(part.tobytes() for part in parts)])
 
-    def _field_that_gives(self, colors: Array, still: Still) -> str:
+    def _field_that_gives(self, colors: Array, still: StillFrame) -> str:
         """Most often a cell's colour follows from a field of one byte, and then only the palette need be sent."""
         inside = still.sketch.inside
         cells = slice(None) if inside is None or inside.all() else inside.ravel()
@@ -109,7 +109,7 @@ class Encoder:
         return ""
 
 
-def _agents(still: Still, kind: str) -> Table:
+def _agents(still: StillFrame, kind: str) -> Table:
     sketch = still.sketch
     agents = sketch.agents.picked(sketch.agents.kinds == still.kinds[kind])
     rows, columns, _ = views.blocks_of(agents.xs, agents.ys, sketch.box, sketch.step, sketch.hex)

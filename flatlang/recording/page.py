@@ -19,9 +19,9 @@ from flatlang.base import limits
 from flatlang.engine.views import Box
 from flatlang.pictures.scene import scales_of
 from flatlang.plots.curves import lines_among, outlined, panels
-from flatlang.recording.encoding import Encoder
+from flatlang.recording.encoding import FrameEncoder
 from flatlang.recording.recorder import Recorder
-from flatlang.recording.stills import LONGEST_VALUE, Still, still_of
+from flatlang.recording.stills import LONGEST_VALUE, StillFrame, still_of
 from flatlang.runtime.console import Console
 from flatlang.session.state import Session
 from flatlang.syntax.highlighting import FlatLexer
@@ -57,12 +57,12 @@ class Page:
             recorder.thin(max(count * 9 // 10, 1), recorder.moments)
             stills = recorder.frames()
 
-    def _reels(self, stills: list[Still], cells: int, room: int | None) -> tuple[list[tuple[int, str]], int]:
+    def _reels(self, stills: list[StillFrame], cells: int, room: int | None) -> tuple[list[tuple[int, str]], int]:
         """Each with its count of frames. If they pass the room, it stops and gives about how many frames would fit."""
         scales, length = scales_of(still.sketch for still in stills), min(REEL_CELLS // cells, REEL_FRAMES)
         reels, size = [], 0
         for start in range(0, len(stills), length):
-            encoder, packer, packed = Encoder(), zlib.compressobj(), bytearray()
+            encoder, packer, packed = FrameEncoder(), zlib.compressobj(), bytearray()
             for count, still in enumerate(part := stills[start : start + length], start):
                 self._session.world.watchdog.poll()
                 packed += packer.compress(encoder.encode(still, scales))
@@ -72,7 +72,7 @@ class Page:
             size += len(reels[-1][1]) + 10
         return reels, len(stills) - (room is not None and size > room)
 
-    def _html(self, stills: list[Still], reels: list[tuple[int, str]]) -> bytes:
+    def _html(self, stills: list[StillFrame], reels: list[tuple[int, str]]) -> bytes:
         box = reduce(Box.joined, (still.extent for still in stills))
         interval = self.recorder.interval
         data = {

@@ -39,7 +39,7 @@ Table = dict[str, Column]
 
 
 @dataclass
-class Still:
+class StillFrame:
     tick: int
     extent: Box  # of what there is to see
     sketch: Sketch
@@ -57,7 +57,7 @@ class Still:
         return self.sketch.nbytes + fields + 4 * rows * columns
 
 
-def still_of(session: Session, with_fields: bool = True) -> Still:
+def still_of(session: Session, with_fields: bool = True) -> StillFrame:
     world = session.world
     box = extent = whole_box(world)
     step = step_to_fit(box, limits.REPLAY_SIDE)
@@ -66,7 +66,7 @@ def still_of(session: Session, with_fields: bool = True) -> Still:
         box = _snapped(box, GRAIN * step)
     sketch, kinds = sketch_of(world, box, step), world.outline.kinds
     records = {name: sketch.agents.records[sketch.agents.kinds == kind.number] for name, kind in kinds.items()}
-    return Still(
+    return StillFrame(
         world.tick,
         extent,
         sketch,

@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass(slots=True)
-class Call:
+class HostEntry:
     """An entry that needs no new code. It does the same whenever it starts from the same state."""
 
     title: str

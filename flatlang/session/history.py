@@ -21,7 +21,7 @@ from flatlang.language.outline import WORLD, Field
 from flatlang.language.primitives import Changes
 from flatlang.language.types import kinds_in
 from flatlang.language.values import agents_in
-from flatlang.session.calls import Call
+from flatlang.session.calls import HostEntry
 from flatlang.session.checkpoints import VARIABLE, Checkpoint, Checkpoints
 from flatlang.session.stages import EntryStage
 from flatlang.session.state import FAILURES, Session
@@ -31,7 +31,7 @@ from flatlang.session.timeline import Arrived, Mark, Timeline
 SHARING_SECONDS, SHARING_FACTOR = 0.02, 10
 
 
-Stage = EntryStage | Call
+Stage = EntryStage | HostEntry
 
 
 @dataclass
@@ -94,7 +94,7 @@ class History:
         with self._session.explaining():
             self._take_on(stage)
 
-    def call(self, call: Call) -> Any:
+    def call(self, call: HostEntry) -> Any:
         """As `perform`, but most calls take no checkpoint."""
         if call.only_reads:
             return self._act(call)
@@ -121,7 +121,7 @@ class History:
         record.spare_seconds -= perf_counter() - started
         return value
 
-    def _act(self, call: Call) -> Any:
+    def _act(self, call: HostEntry) -> Any:
         session = self._session
         try:
             return call.act()
@@ -134,7 +134,7 @@ class History:
             if self._world.code.analysed(_prints):
                 session.console.output.flush()
 
-    def _record_for(self, call: Call) -> Record:
+    def _record_for(self, call: HostEntry) -> Record:
         session, record = self._session, self._records[-1] if self._records else None
         if record and record.spare_seconds > 0 and (record.before.world or not call.changes_world):
             if record.before.script.code is self._world.code and record.before.input is session.input:
@@ -153,8 +153,8 @@ class History:
         """Gives the title of that entry."""
         record, session = self._records[-1], self._session
         last, record.spare_seconds = record.stages.pop() if record.stages else None, 0
-        title = last.title if isinstance(last, Call) else record.title
-        if not (isinstance(last, Call) and record.stages):
+        title = last.title if isinstance(last, HostEntry) else record.title
+        if not (isinstance(last, HostEntry) and record.stages):
             self._checkpoints.put_back(self._records.pop().before)
             return title
         # It is short, and to stop it would lose calls that have succeeded.
@@ -229,7 +229,7 @@ class History:
         value = None
         with self._following(timeline):
             for stage in stages:
-                if isinstance(stage, Call):
+                if isinstance(stage, HostEntry):
                     value = self._act(stage)
                     continue
                 with self._session.explaining():

@@ -15,7 +15,7 @@ from flatlang.check.checker import check
 from flatlang.compile.compiler import Script
 from flatlang.compile.outlining import edits_anything
 from flatlang.language import ir
-from flatlang.session.calls import Call
+from flatlang.session.calls import HostEntry
 from flatlang.session.history import History
 from flatlang.session.stages import READING, EntryStage, next_stage
 from flatlang.session.state import Session
@@ -30,7 +30,7 @@ ROUTINES_FOR_AN_ENTRY = 12
 
 class Routine(NamedTuple):
     function: ir.Function
-    call: Call
+    call: HostEntry
     is_expression: bool
 
 
@@ -133,7 +133,7 @@ class Routines:
         (source, nodes), done = self._seen[text], function.effects.keys()
         conditions = (each for each in ir.reachable(function) if each.symbol in self._session.world.code.conditions)
         reports = any(getattr(piece, "name", "") == "report" for piece in ir.walk_bodies(ir.reachable(function)))
-        call = Call(
+        call = HostEntry(
             source.text.strip(),
             partial(_call, self._session.world.names, function.symbol),
             only_reads=done <= READING and not reports,

@@ -10,7 +10,7 @@ from flatlang.engine.world import World
 from flatlang.kernel.shared import RECORDS, SERIAL
 from flatlang.language import ir
 from flatlang.language.values import agents_in
-from flatlang.session.calls import Call
+from flatlang.session.calls import HostEntry
 from flatlang.session.exports import Agent, check_known
 from flatlang.session.preparing import of_type
 from flatlang.session.routines import Routine, Routines
@@ -23,7 +23,7 @@ class Sender:
         self._records: dict[int, int] = {}  # by an agent's number; it may be out of date
         self._handlers: dict[str, tuple[Routine, str, str]] = {}
 
-    def call(self, commands: str, to: Agent | str) -> Call:
+    def call(self, commands: str, to: Agent | str) -> HostEntry:
         world = self._world
         if isinstance(to, Agent):
             kind, records, who = to.kind, [self._record_of(to)], f"{to.kind} {to.number}"
@@ -37,7 +37,9 @@ class Sender:
                 "variable or kind", to, [*self._session.script.program.declarations.variables, *world.outline.kinds]
             )
             kind, records = to, world.kernel.agents_of(world.outline.kinds[to].number)
-        return Call(f'send "{commands}" to {who}', partial(_send, world, records, commands, *self._handlers_of(kind)))
+        return HostEntry(
+            f'send "{commands}" to {who}', partial(_send, world, records, commands, *self._handlers_of(kind))
+        )
 
     def _handlers_of(self, kind: str) -> tuple[str, str]:
         """The symbols of what reads the kind's commands, and of what obeys one."""

@@ -12,7 +12,7 @@ from time import monotonic
 from flatlang.base.diagnostics import FlatError
 from flatlang.engine.views import Box
 from flatlang.pictures.scene import Scales, scales_of
-from flatlang.recording.encoding import Encoder
+from flatlang.recording.encoding import FrameEncoder
 from flatlang.recording.page import bounds_of, reports_of
 from flatlang.recording.stills import still_of
 from flatlang.studio.messages import Setup, packed
@@ -42,7 +42,7 @@ class Monitor:
 
     def start_afresh(self) -> None:
         """For a page that has seen nothing yet."""
-        self._encoder, self._told = Encoder(), dict[str, object]()
+        self._encoder, self._told = FrameEncoder(), dict[str, object]()
         self._sent = self.shown = 0  # frames
         self.setup: Setup | None = None
         self._printed: tuple[object, int] = (None, 0)

@@ -72,7 +72,7 @@ def _members(places: int) -> Iterator[int]:
         places &= places - 1
 
 
-class Pattern:
+class TextPattern:
     """Shorter texts come first, and then the pattern's own order. A ValueError says what is wrong with it.
 
     A place is one character of the pattern with its repeats written out, and a set of places is the bits of an int.

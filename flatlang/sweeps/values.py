@@ -14,7 +14,7 @@ from flatlang.language.given import separator_problem
 from flatlang.language.values import exported, holds_numbers
 from flatlang.session.preparing import given_params, param_type
 from flatlang.sweeps.files import values_in
-from flatlang.sweeps.patterns import Pattern, is_pattern
+from flatlang.sweeps.patterns import TextPattern, is_pattern
 
 NUMBER = r"\s*([+-]?[0-9][0-9_]{0,40}(?:\.[0-9]{1,40})?(?:[eE][+-]?[0-9]{1,2})?)\s*"
 RANGE = re.compile(rf"{NUMBER}\.\.{NUMBER}(?:by{NUMBER})?")
@@ -137,7 +137,7 @@ class _AxisReader:
 
     def _matches(self, item: str) -> Axis:
         try:
-            pattern = Pattern(item)
+            pattern = TextPattern(item)
         except ValueError as error:
             raise ValueError(f"in the pattern `{item}`, {error}") from None
         if self._type == "text":

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.running import script_of
 
 from flatlang.base.diagnostics import FlatError, ParamError
-from flatlang.sweeps.patterns import Pattern
+from flatlang.sweeps.patterns import TextPattern
 from flatlang.sweeps.values import axis_of
 
 SCRIPT = script_of('param n = 1\nparam r = 0.5\nparam t = "a"\nparam p = (0, 0)\nparam xs = [1]\nparam d = north\n')
@@ -175,7 +175,7 @@ SHORT_TEXTS = ["".join(letters) for length in range(7) for letters in itertools.
 @settings(max_examples=100, deadline=None, derandomize=True)
 @given(PATTERNS)
 def test_a_pattern_gives_each_match_once(written):
-    pattern = Pattern(written)
+    pattern = TextPattern(written)
     short = [*itertools.takewhile(lambda text: len(text) < 7, pattern)]
     assert sorted(short) == sorted(text for text in SHORT_TEXTS if re.fullmatch(written, text))
     if pattern.count < 1000:
