@@ -35,8 +35,8 @@ class Observer(Protocol):
     def look(self, remaining: int | None) -> int:
         """Called as a run starts, between slices and as it ends, with the ticks left if that is known.
 
-        It gives the most ticks that may pass before the next look. To read cells other than by `snapshot`, it
-        first calls `World.show_cells`.
+        It gives the most ticks that may pass before the next look. To read cells or agents other than by
+        `snapshot`, it first calls `World.show_cells`.
         """
 
 

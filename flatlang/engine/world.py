@@ -171,7 +171,7 @@ class World(Declaring):
         return result
 
     def show_cells(self) -> None:
-        """During a run, a fast path may hold cells in a form of its own. This comes before anything looks at them."""
+        """During a run, a fast path may hold cells or agents in a form of its own. This comes before any look."""
         for put_back in self.cell_holders:
             put_back()
 

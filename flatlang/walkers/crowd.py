@@ -1,4 +1,4 @@
-"""Many walkers on one table: picks them up, steps them and puts them down again."""
+"""Many walkers on one table: they are picked up, and stepped until something must see them or their cells."""
 
 from __future__ import annotations
 
@@ -14,14 +14,19 @@ class Crowd:
     def __init__(self, world: World) -> None:
         self._world, self._kernel = world, WalkerKernel(world)
         self._kernel.has_plane, self._kernel.COUNTERS = False, 0
-        world.cell_holders.append(self._put_plane_back)
+        world.cell_holders.append(self._put_down)
         self.tick = -1  # when the heads' rows were last true to the agents
-        self._count = 0
+        self._count = self._weight = 0
+        self._held_until = 0  # the tick by which it must be put down, if it has been picked up
 
-    def _put_plane_back(self) -> None:
-        if self._kernel.has_plane:
-            self._world.call(self._kernel.put_plane_back, len(self._kernel.plane) // 8)
-            self._kernel.has_plane = False
+    def _put_down(self) -> None:
+        world, kernel = self._world, self._kernel
+        if self._held_until:
+            self._held_until = 0
+            world.call(kernel.put_down_crowd, self._weight, self._count)
+        if kernel.has_plane:
+            world.call(kernel.put_plane_back, len(kernel.plane) // 8)
+            kernel.has_plane = False
 
     def _line_up(self, table: Table) -> bool:
         world, kernel = self._world, self._kernel
@@ -35,15 +40,15 @@ class Crowd:
     def walk(self, table: Table, ticks: int, remaining: int) -> bool:
         """False if the handlers have had to finish the last tick."""
         world, kernel = self._world, self._kernel
+        if world.tick == self._held_until:
+            self._put_down()
         is_lined_up, self.tick = self.tick == world.tick or self._line_up(table), -1
-        count, weight = self._count, remaining * self._count
-        if not (is_lined_up and world.call(kernel.pick_up_crowd, weight, count)):
-            return True
-        kernel.has_plane = world.layout.size > 1
-        try:
-            stepped = world.call(kernel.walk_crowd, weight, count, min(ticks, LONGEST_SLICE // count))
-        finally:
-            world.call(kernel.put_down_crowd, weight, count)
+        count, self._weight = self._count, remaining * self._count
+        if not self._held_until:
+            if not (is_lined_up and world.call(kernel.pick_up_crowd, self._weight, count)):
+                return True
+            kernel.has_plane, self._held_until = world.layout.size > 1, world.tick + LONGEST_SLICE // count
+        stepped = world.call(kernel.walk_crowd, self._weight, count, min(ticks, self._held_until - world.tick))
         if stepped == count:
             self.tick = world.tick
             return True
