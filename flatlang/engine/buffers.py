@@ -9,6 +9,8 @@ from typing import Any
 from flatlang.engine.memory import WORTH_ASKING, Budget
 
 Block = bytearray | mmap.mmap
+Pages = tuple[int, dict[int, bytes]]  # a block's size, and by their starts the pages that are not blank
+BLANK_PAGE = bytes(4096)
 
 ITEM_SIZES = {"B": 1, "b": 1, "H": 2, "h": 2, "I": 4, "i": 4, "q": 8, "d": 8}
 
@@ -99,3 +101,22 @@ class Buffers:
         block = _block(len(contents))
         block[:] = contents
         self.install(name, block, views)
+
+    def copy_pages(self, name: str, size: int | None = None) -> Pages:
+        """As `copy`, but blank pages take no memory."""
+        block = self.blocks[name]
+        size = len(block) if size is None else min(size, len(block))
+        starts = [at for at in range(0, size, len(BLANK_PAGE)) if block[at : at + len(BLANK_PAGE)] != BLANK_PAGE]
+        self._budget.reserve(len(starts) * len(BLANK_PAGE))
+        return size, {at: bytes(block[at : min(at + len(BLANK_PAGE), size)]) for at in starts}
+
+    def load_pages(self, name: str, contents: Pages, views: dict[str, str]) -> None:
+        size, pages = contents
+        if name not in self.blocks or len(self.blocks[name]) != size or self.views[name] != views:
+            self.drop(name)
+            self.install(name, _block(size), views)
+        block = self.blocks[name]
+        for at in range(0, size, len(BLANK_PAGE)):
+            page = pages.get(at) or BLANK_PAGE[: size - at]
+            if block[at : at + len(page)] != page:
+                block[at : at + len(page)] = page

@@ -86,7 +86,7 @@ class Lookout:
         world, tick = self._world, self._world.tick
         if not self._spacing and self._goes_on_remembering(remaining):
             return
-        present = snapshot(world)
+        present = self._snapshot()
         try:
             with self._muted():
                 self._play_round(present, min(GROWTH * (tick - self._start), remaining, LARGEST - tick))
@@ -163,9 +163,9 @@ class Lookout:
 
     def _judge(self, cleared: int) -> None:
         """No state was a repeat up to the tick `cleared`."""
-        world, end = self._world, self._world.tick
+        end = self._world.tick
         self._take_sample()
-        reached = snapshot(world)
+        reached = self._snapshot()
         period, sample = self._find_period()
         self.horizon = LARGEST if period else end
         if period == 1 or (period and self._watching & FOR_REPEATS):
@@ -207,7 +207,7 @@ class Lookout:
             return (self._early[at], self._early[at + 1]), start
         self._go_to(start)
         self._play(tick - self._world.tick, None)
-        return self._fingerprint(), snapshot(self._world)
+        return self._fingerprint(), self._snapshot()
 
     # ---- Playing and going back
 
@@ -216,12 +216,15 @@ class Lookout:
         with _script_failures():
             self._player.play_unseen(ticks, until, sampler)
 
+    def _snapshot(self) -> Snapshot:
+        return snapshot(self._world, self._world.buffers.copy_pages)
+
     def _go_to(self, saved: Snapshot) -> None:
         """The chunks stay, in their order, because fingerprints go by the cells' numbers."""
         world, kernel = self._world, self._kernel
         lasting = {place: world.registers[place] for place in (HISTORY_BASE, HISTORY_LENGTH)}
         places = kernel.chunk_places[: 2 * world.registers[CHUNKS]].tolist()
-        restore(world, saved)
+        restore(world, saved, world.buffers.load_pages)
         for place, value in lasting.items():
             world.registers[place] = value
         for at in range(2 * world.registers[CHUNKS], len(places), 2):
