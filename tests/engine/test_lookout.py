@@ -123,7 +123,7 @@ def test_a_highway_never_repeats_and_is_skipped(before):
 
 
 def test_a_long_run_remembers_few_states():
-    """The period of Langton's ant on this torus is in the OEIS."""
+    """The period is from a plain loop, which ran until the blank torus and the first pose came back."""
     interpreter = Interpreter(output=io.StringIO(), params={"side": 8, "ticks": 10**9})
     interpreter.run(script_of(TURMITE))
     assert interpreter.console.output.getvalue() == "11502464 true 11502464 0\n"
