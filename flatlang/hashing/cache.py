@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from flatlang.engine.views import Array
 
 # Between two looks at the clock, so many squares are made.
-SQUARES_IN_A_GO = 8192
+SQUARES_IN_A_GO = 32_768
 # A leap may make so many more after its last look at the room that is left.
 SPARE_SQUARES = 1024
 MOST_WORDS = 2**31
