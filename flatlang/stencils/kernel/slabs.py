@@ -307,6 +307,8 @@ def slice_cells() -> bool:
     for slab in range(1, slab_state[SLAB_COUNT]):
         move_slab(slab, True)
         charge(SLAB_ROWS * SLAB_COLUMNS)
+    # A thin pattern has more blank slabs round it than slabs of its own.
+    wake_all_slabs()
     slab_state[MOST_SLABS] = 2 * slab_state[SLAB_COUNT] + SPARE_SLABS
     return True
 
