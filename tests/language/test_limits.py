@@ -11,7 +11,7 @@ from flatlang.base.diagnostics import FlatError
 GROWING = {
     "world": "world unbounded\nagent A:\n    on step: jump here + (64, 64)\nspawn A at (0, 0)\nrun",
     "agents": "world 2 by 2\nagent A:\n    on step: spawn A at here\nspawn A at (0, 0)\nrun",
-    "repeats": "world 2 by 2:\n    var n = 0\n    on tick: n += 1\nrun until repeats",
+    "repeats": "world 2 by 2:\n    var n = 0\n    on tick: n += 1\nrun until repeats or chance(0)",
     "plan": 'world 1 by 1\nagent A:\n var n = 0\n on "a": n += 1\nprint plan (spawn A at (0, 0)) until n < 0',
     "bounded world": "world 40000 by 40000:\n    cell n: int",
     "script's list": "let xs = [[0]]\nwhile true: xs.append([0] * 9e5)",

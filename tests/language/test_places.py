@@ -96,7 +96,7 @@ def test_cell_rules_that_look_further(lattice, cells, test, is_fast, eager, monk
     run = finished(SUMMING.format(lattice=lattice, cells=cells, seeds=seeds, test=test), jit=is_fast)
     wanted = [[*p, values[p]] for p in sorted(values, key=lambda p: (-p[1], p[0]))]
     assert run.console.output.getvalue() == f"{wanted}\n"
-    assert (is_fast and cells != FAR) == run.world.kernel.STENCILLED
+    assert is_fast == run.world.kernel.STENCILLED
 
 
 ANT = """{lattice}:
