@@ -2,8 +2,9 @@
 
 import ast
 from functools import cache
+from itertools import repeat
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from flatlang import builtins
@@ -71,11 +72,21 @@ def copied_into(names: dict[str, Any], function: FunctionType) -> FunctionType:
     return copy
 
 
+@cache
+def _sorted_functions(modules: tuple[ModuleType, ...]) -> tuple[dict[str, CodeType], list[FunctionType]]:
+    """A sweep makes a world for each run, and most functions need only their code copied."""
+    functions = _contents(modules)[1]
+    hosted = [each for each in functions if _is_hosted(each.__name__)]
+    return {each.__name__: each.__code__ for each in functions if each not in hosted}, hosted
+
+
 def install(names: dict[str, Any], modules: tuple[ModuleType, ...]) -> None:
     """Their functions have no defaults, and see the namespace in place of their module."""
-    values, functions, annotations = _contents(modules)
+    values, _, annotations = _contents(modules)
+    plain, hosted = _sorted_functions(modules)
     names.update(values)
-    names.update({function.__name__: copied_into(names, function) for function in functions})
+    names.update(zip(plain, map(FunctionType, plain.values(), repeat(names)), strict=True))
+    names.update({function.__name__: copied_into(names, function) for function in hosted})
     names.setdefault("__annotations__", {}).update(annotations)
 
 

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 SLICE_SECONDS = 0.02
 # In a `suppose`, a longer run is worth a copy of the cells, without which it cannot take a fast path.
 NOTED_TURNS = 50_000
+# A run that is this many times too short to pay for compiling does not pay for making the fast paths either.
+TINY_SHARE = 10
 NO_CONDITION = Until()
 NO_VERDICTS = memoryview(bytes(8 * len(VERDICT_REGISTERS))).cast("q")
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
@@ -44,6 +46,7 @@ class Runner(Running):
     ) -> None:
         self._world, self._make_paths, self._make_lookout = world, make_paths, make_lookout
         self._asked = (0, NO_CONDITION)  # of the paths, by the latest run
+        self._in_use: list[FastPath] = []  # all of them, from the first run that is not tiny
         self.skips = Skips(world)
         self.observers: list[Observer] = []
         self.condition: Condition | None = None  # of the latest run
@@ -142,6 +145,9 @@ class Runner(Running):
             if lookout := self.lookout:
                 lookout.start_run(for_paths, condition)
         self._asked = (count, for_paths)
+        is_tiny = count * self.tick_weight() * TINY_SHARE < world.tiers.warm_up and not (until.verdicts or world.skips)
+        if not is_tiny or "paths" in vars(self):
+            self._in_use = self.paths
         self._start_paths(count, for_paths, condition)
         world.registers[TICKING] = 1
         try:
@@ -154,13 +160,13 @@ class Runner(Running):
         world.registers[WATCHING] &= shared.FOR_SUPPOSE
 
     def _start_paths(self, count: int, until: Until, condition: Condition | None) -> None:
-        for path in self.paths:
+        for path in self._in_use:
             path.start_run(count, until, condition)
 
     def _end_paths(self) -> None:
         self._counts, self._world.registers[MARKED_COUNT] = {}, shared.NOT_KEPT
         self._world.watchdog.end_slice()
-        for path in self.paths:
+        for path in self._in_use:
             path.end_run()
 
     def play_unseen(self, ticks: int, condition: Condition | None, observer: Observer | None = None) -> None:
@@ -212,7 +218,7 @@ class Runner(Running):
             self.is_mid_slice = False
             ticks = world.tick - first_tick
             seconds = perf_counter() - started
-            for path in self.paths:
+            for path in self._in_use:
                 path.after_slice(ticks, seconds)
             if not (remaining := 0 if is_over else remaining - ticks):
                 continue
@@ -227,9 +233,9 @@ class Runner(Running):
         if condition and until.steady and condition():
             return True
         part = Slice(ticks, most, remaining, ticks if condition else remaining, self._active_agents())
-        for rank, path in enumerate(self.paths):
+        for rank, path in enumerate(self._in_use):
             if not (left := path.advance(part)):
-                for earlier in self.paths[:rank]:
+                for earlier in self._in_use[:rank]:
                     earlier.after_plain_ticks(world.tick - first_tick, part)
                 return False
             if left < LARGEST:
@@ -244,7 +250,7 @@ class Runner(Running):
         is_over = world.call(world.kernel.run_ticks, weight, part.ticks, condition or world.kernel.never)
         self._counts, world.registers[MARKED_COUNT] = {world.tick: world.registers[MARKED_COUNT]}, shared.NOT_KEPT
         taken = world.tick - first_tick
-        for path in self.paths:
+        for path in self._in_use:
             path.after_plain_ticks(taken, part)
         return is_over
 
