@@ -4,6 +4,7 @@ import tempfile
 import pytest
 
 from flatlang.engine import tiers
+from flatlang.engine.running import Runner
 from flatlang.session.state import Session
 
 
@@ -13,6 +14,12 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="flatlang-tests-")
         config.add_cleanup(folder.cleanup)
         os.environ["FLATLANG_CACHE"] = folder.name
+
+
+@pytest.fixture(autouse=True)
+def early_paths(monkeypatch):
+    """Tests keep their runs short, and would otherwise try no fast path without saying so."""
+    monkeypatch.setattr(Runner, "turns_without_paths", 0)
 
 
 @pytest.fixture

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 SLICE_SECONDS = 0.02
 # In a `suppose`, a longer run is worth a copy of the cells, without which it cannot take a fast path.
 NOTED_TURNS = 50_000
-# A run that is this many times too short to pay for compiling does not pay for making the fast paths either.
-TINY_SHARE = 10
 NO_CONDITION = Until()
 NO_VERDICTS = memoryview(bytes(8 * len(VERDICT_REGISTERS))).cast("q")
 WATCHING_FOR = {"stable": shared.FOR_STABLE, "repeats": shared.FOR_REPEATS}
@@ -41,12 +39,15 @@ class Interlude(Exception):
 
 
 class Runner(Running):
+    turns_without_paths = WARM_UP // 10  # a world that takes no more, as in a sweep of tiny runs, never makes them
+
     def __init__(
         self, world: World, make_paths: Callable[[], list[FastPath]], make_lookout: Callable[[], Lookout | None]
     ) -> None:
         self._world, self._make_paths, self._make_lookout = world, make_paths, make_lookout
         self._asked = (0, NO_CONDITION)  # of the paths, by the latest run
-        self._in_use: list[FastPath] = []  # all of them, from the first run that is not tiny
+        self._in_use: list[FastPath] = []  # none at first, and then all
+        self._turns_asked = 0
         self.skips = Skips(world)
         self.observers: list[Observer] = []
         self.condition: Condition | None = None  # of the latest run
@@ -145,9 +146,10 @@ class Runner(Running):
             if lookout := self.lookout:
                 lookout.start_run(for_paths, condition)
         self._asked = (count, for_paths)
-        is_tiny = count * self.tick_weight() * TINY_SHARE < world.tiers.warm_up and not (until.verdicts or world.skips)
-        if not is_tiny or "paths" in vars(self):
-            self._in_use = self.paths
+        if not self._in_use:
+            self._turns_asked += count * self.tick_weight()
+            if self._turns_asked >= self.turns_without_paths or until.verdicts or world.skips:
+                self._in_use = self.paths
         self._start_paths(count, for_paths, condition)
         world.registers[TICKING] = 1
         try:

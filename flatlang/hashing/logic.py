@@ -9,10 +9,12 @@ from collections.abc import Sequence
 
 CENTRE, CASES = 4, 512
 ALL, NONE = "-1", "0"
-Table = tuple[bool | None, ...]  # the first input is the lowest bit of the index, and None is a case that cannot be
+TruthTable = tuple[
+    bool | None, ...
+]  # the first input is the lowest bit of the index, and None is a case that cannot be
 
 
-class Circuit:
+class GateLines:
     def __init__(self) -> None:
         self.gates: dict[str, str] = {}
 
@@ -32,7 +34,7 @@ class Circuit:
             bits = [*bits[3:], self.gate(f"{odd} ^ {c}")]
         return bits + self.total(carries) if bits else []
 
-    def decide(self, inputs: list[str], table: Table) -> str:
+    def decide(self, inputs: list[str], table: TruthTable) -> str:
         if True not in table or False not in table:
             return ALL if True in table else NONE
         *others, last = inputs
@@ -42,7 +44,7 @@ class Circuit:
         return self.gate(f"({last} & {self.decide(others, high)}) | (~{last} & {self.decide(others, low)})")
 
 
-def _outcome(circuit: Circuit, table: Sequence[bool]) -> str:
+def _outcome(circuit: GateLines, table: Sequence[bool]) -> str:
     heeded = [at for at in range(9) if at != CENTRE and any(table[n] != table[n ^ 1 << at] for n in range(CASES))]
     mask = sum(1 << at for at in heeded)
     keys = [2 * (case & mask).bit_count() + (case >> CENTRE & 1) for case in range(CASES)]
@@ -55,7 +57,7 @@ def _outcome(circuit: Circuit, table: Sequence[bool]) -> str:
 
 def source_of(tables: Sequence[Sequence[bool]]) -> str:
     """There is a table for each beat."""
-    circuit = Circuit()
+    circuit = GateLines()
     first, *others = (_outcome(circuit, table) for table in tables)
     outcome = circuit.gate(f"(-beat & {others[0]}) | (~-beat & {first})") if others else first
     gates = [f"{name} = {python}" for python, name in circuit.gates.items()]

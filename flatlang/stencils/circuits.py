@@ -157,7 +157,7 @@ class Split(NamedTuple):
     joined: Callable[..., Wire]  # from the parts' wires
 
 
-class Table:
+class Splitter:
     """Makes gates for any function of these inputs, by splitting it on one input after another."""
 
     def __init__(self, circuit: Circuit, inputs: Sequence[Wire]) -> None:

@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import product
 from typing import Any
 
-from flatlang.stencils.circuits import OFF, ON, Bits, Cases, Circuit, Table, Wire, bits_of, widened
+from flatlang.stencils.circuits import OFF, ON, Bits, Cases, Circuit, Splitter, Wire, bits_of, widened
 from flatlang.stencils.ground import Ground, Offset
 from flatlang.stencils.sharing import moved, sums_in
 from flatlang.stencils.terms import CONVERSIONS, OPERATORS, Term, in_order
@@ -126,7 +126,7 @@ class Slicer:
             spelled = [number % (1 << _free_bits(key)) << len(inputs) for number in range(key.low, key.high + 1)]
             cases = [case | more for case in cases for more in spelled]
             inputs += self._bits[key][: _free_bits(key)]
-        values, table = self._values(term, keys), Table(self.circuit, inputs)
+        values, table = self._values(term, keys), Splitter(self.circuit, inputs)
 
         def where(place: int, bit: int) -> int:
             digits = bytearray(b"0" * (1 << len(inputs)))

@@ -21,7 +21,7 @@ def outcome(script, seed, is_fast, jit=False):
     output = io.StringIO()
     interpreter = Interpreter(output=output, seed=seed, jit=jit, max_memory=2**31)
     interpreter.is_fast_without_jit, world = is_fast, interpreter.world
-    world.tiers.warm_up = 0
+    world.tiers.warm_up = interpreter.runner.turns_without_paths = 0
     go_eagerly(interpreter, seed)
     if for_cells := interpreter.runner.paths[1:-1]:
         hashing, slices, stencils = for_cells
