@@ -102,7 +102,7 @@ def command(
     if watch and is_pattern_file(file):
         params.setdefault("generations", WATCHED_GENERATIONS)
     source = read_script(file, params, rules)
-    script = prepare(source, file.parent)
+    script = prepare(source, file.parent, is_kept=True)
     reads_input = check_input(script.program.functions, input is not None)
     input = input or sys.stdin.buffer
     interpreter = Interpreter(input=input, params=params, seed=seed, jit=jit, max_memory=max_memory, threads=threads)

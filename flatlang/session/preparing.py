@@ -39,10 +39,10 @@ def of_type(argument: str, value: Value, *types: type) -> Value:
     return value
 
 
-def prepare(source: Source, folder: Folder) -> Script:
+def prepare(source: Source, folder: Folder, is_kept: bool = False) -> Script:
     """Parses, checks and compiles. `use` looks for files in the folder."""
     with deep_recursion():
-        return compile_program(check(source, parse(source), Declarations(), folder))
+        return compile_program(check(source, parse(source, is_kept), Declarations(), folder))
 
 
 def is_pattern_file(path: Path) -> bool:

@@ -11,7 +11,7 @@ from flatlang.base import limits
 from flatlang.base.diagnostics import ParseError, Span
 from flatlang.syntax import tree
 from flatlang.syntax.cutting import Line, lines_of
-from flatlang.syntax.parser import TokenReader, parse_expression, terminals
+from flatlang.syntax.reader import TokenReader, parse_expression, terminals
 from flatlang.syntax.tokens import Token
 
 # Those that end something come before those that would prolong it.

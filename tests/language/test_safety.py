@@ -62,6 +62,23 @@ def test_a_damaged_cache_is_made_again(folder):
     assert len(files) > 1 and command(*arguments).stdout.startswith("black_cells = 114952")
 
 
+def test_a_kept_tree_spares_lark_and_follows_its_file(folder, tmp_path, monkeypatch):
+    text = (
+        'use life\nworld 3 by 3 follows life("B3/S23")\nprint len(regions(cells, p -> p.sides)), "é{N}"\nprint 1 // 0\n'
+    )
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    for name, number, is_new in [("a", 1, True), ("a", 1, False), ("b", 1, False), ("b", 2, True)]:
+        (script := tmp_path / f"{name}.flat").write_text(text.replace("N", str(number)), encoding="utf-8")
+        ran = command("run", script)
+        assert ran.stdout == f"1 é{number}\n" and f"{name}.flat:4:7" in ran.stderr
+        assert (" lark\n" in ran.stderr) == is_new
+
+
+def test_a_script_that_is_too_deep_to_keep_still_runs(folder, tmp_path):
+    (script := tmp_path / "deep.flat").write_text("print " + "+".join("1" * 390))
+    assert [command("run", script).stdout for _ in range(2)] == ["390\n"] * 2
+
+
 def test_a_cache_that_cannot_be_written_is_done_without(folder):
     folder.write_text("a file, where the folder should be")
     assert cache.cached("key", lambda: b"made") == b"made"

@@ -15,7 +15,8 @@ from flatlang.base.diagnostics import ParseError
 from flatlang.syntax.cutting import cut
 from flatlang.syntax.entries import entries, is_complete, next_indent
 from flatlang.syntax.highlighting import FlatLexer
-from flatlang.syntax.parser import LISTS, build_parser, parse
+from flatlang.syntax.parser import parse
+from flatlang.syntax.reader import LISTS, build_parser
 from flatlang.syntax.sources import read_source, source_of
 from flatlang.syntax.tokens import RESERVED, keywords
 from flatlang.syntax.tree import CLASSES, Node
