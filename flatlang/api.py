@@ -122,8 +122,10 @@ class Interpreter(Session):
     def load(self, path: str | PathLike[str], *, timeout: float | None = None) -> None:
         """Runs a file as one entry. If it makes a world, the earlier kinds of agent are forgotten."""
         file = Path(of_type("path", path, str, PathLike))
+        # Even one that cannot be read is somebody's work.
         self.input_files.add(file, SCRIPT)
-        self.enter(read_script(file, self.params, self.rules), file.parent, timeout)
+        self.input_files.add_script(file, source := read_script(file, self.params, self.rules))
+        self.enter(source, file.parent, timeout)
 
     def enter(self, source: Source, folder: Folder | None = None, timeout: float | None = None) -> tuple[Any, Type]:
         """Gives the value of a last bare expression, and its type. Only a file has a `folder`."""
@@ -212,9 +214,7 @@ class Interpreter(Session):
         """Puts the world and the random stream back. It gives the variables that held agents not yet spawned."""
         ticks = _count("ticks", ticks, 1)
         with self.guarding():
-            forgotten = self.history.back(ticks)
-            self.console.forget_later_numbers()
-            return forgotten
+            return self.history.back(ticks)
 
     # ---- Looking
 
@@ -332,6 +332,6 @@ def run(
     source = read_script(file, interpreter.params, interpreter.rules)
     # A file is held to more than an entry is: every name must be declared, and every param known.
     given_params(prepare(source, file.parent), interpreter.params)
-    interpreter.input_files.add(file, SCRIPT)
+    interpreter.input_files.add_script(file, source)
     interpreter.enter(source, file.parent, timeout)
     return interpreter

@@ -18,6 +18,7 @@ class Source:
     name: str
     text: str = field(repr=False)
     standard: bool = False
+    table_file: str = ""  # the rule table that has gone into a pattern's script
 
 
 class Span(NamedTuple):

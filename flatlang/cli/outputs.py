@@ -18,7 +18,7 @@ from flatlang.api import Interpreter
 from flatlang.base.diagnostics import Diagnostic, Interrupted, RunError, Source, listing
 from flatlang.compile.compiler import Script
 from flatlang.formats.atomic import replacing, write_whole
-from flatlang.formats.inputs import SCRIPT, InputFiles
+from flatlang.formats.inputs import InputFiles
 from flatlang.formats.saving import STILL_EXTENSIONS, check_made, path_problem, save_world, writing
 from flatlang.recording.rows import gather_rows
 from flatlang.runtime.console import Output
@@ -42,9 +42,9 @@ class Outputs(NamedTuple):
     timeout: float | None
 
 
-def check_outputs(outputs: Outputs, file: Path, input: BinaryIO, script: Script, watch: bool) -> None:
+def check_outputs(outputs: Outputs, file: Path, source: Source, input: BinaryIO, script: Script, watch: bool) -> None:
     inputs = InputFiles()
-    inputs.add(file, SCRIPT)
+    inputs.add_script(file, source)
     inputs.add_used(script.program.declarations.script.sources().values())
     inputs.add_open(input)
     for option, extensions in SHAPED.items():

@@ -122,7 +122,7 @@ def command(
                 from flatlang.cli.outputs import Outputs, check_outputs, outputs_written
 
                 wanted = Outputs(outputs, plot, every, fps, scale, timeout)
-                check_outputs(wanted, file, input, script, watch)
+                check_outputs(wanted, file, source, input, script, watch)
                 stack.enter_context(outputs_written(wanted, interpreter, script, source))
             if watch:
                 _watch(interpreter, script, timeout, fps, every)

@@ -57,6 +57,7 @@ class Ships(FastPath):
 
         world = self._world
         world.show_cells()
+        world.kernel.write_out_skips()
         box = views.bounding_box(world)
         state = blake2b(ascii([world.read(field, 0) for field in world.outline.world.fields.values()]).encode())
         for field in world.outline.cells.values():

@@ -118,6 +118,10 @@ def golly_rule(world: World, table: str = "") -> str:
         raise Fault(
             "Golly would not carry on as `life` does under `{}`\nfollow `life_with_b0`, or write a .cells", rule
         )
+    if rule and world.outline.wrap_x != world.outline.wrap_y:
+        raise Fault(
+            "Golly has no cylinder with ends, so it would not carry on as this world does\nwrite a .cells or a .txt"
+        )
     return rule and rule + edges_suffix(world, shape.width, shape.height)
 
 

@@ -53,11 +53,8 @@ def followed_rule(world: World) -> str:
 
 
 def edges_suffix(world: World, width: int, height: int) -> str:
-    outline = world.outline
-    # Golly has no cylinder with ends. The nearest is a tube, whose length is written as 0.
-    is_joined = any(outline.wraps)
-    width, height = width * (outline.wrap_x == is_joined), height * (outline.wrap_y == is_joined)
-    return f":{'T' if is_joined else 'P'}{width},{height}" if outline.bounded else ""
+    """Golly has no cylinder with ends, so that gets the letter of a torus."""
+    return f":{'T' if any(world.outline.wraps) else 'P'}{width},{height}" if world.outline.bounded else ""
 
 
 class Patterns(PatternReading):
@@ -95,12 +92,14 @@ class Patterns(PatternReading):
         world, shape = self._world, self._world.made_shape()
         rule, edges = split_rule(header)
         followed, own_edges = followed_rule(world), edges_suffix(world, shape.width, shape.height)
+        if world.outline.wrap_x != world.outline.wrap_y:
+            own_edges = ", wrap " + "yx"[world.outline.wrap_x]
         if rule and followed and usual_spelling(rule) != usual_spelling(followed):
             title = "the pattern is for the rule `{}`, and the world follows `{}`"
             raise Fault(title + WHICH_IS_MEANT, printable(header), followed + own_edges)
         if edges and re.sub(r"^(.)([0-9]+)$", r"\1\2,\2", edges.upper()) not in (own_edges[1:], "P0,0", "T0,0"):
             title = "the pattern is for the edges `:{}`, and the world {}"
-            has = f"has `{own_edges}`" if own_edges else "is unbounded"
+            has = f"has `{own_edges.lstrip(', ')}`" if own_edges else "is unbounded"
             raise Fault(title + WHICH_IS_MEANT, printable(edges), has)
 
     def place_pattern(self, text: str, rule: str | None = None) -> None:
@@ -159,7 +158,7 @@ class Patterns(PatternReading):
         world, field = self._world, first_field(self._world.outline)
         stored = stored_values(world, {chr(FIRST_STATE + state) for state in used})
         if (missing := [state for state in used if chr(FIRST_STATE + state) not in stored]) or not field:
-            hint = "see that its header names its rule, or give the first cell field more values"
+            hint = "follow a rule with more states, or give the first cell field more values"
             raise Fault("the pattern has state {}, and the world's cells have no such value\n" + hint, missing[0])
         table = [stored.get(chr(FIRST_STATE + state), 0) for state in range(used[-1] + 1)]
         return field.slot, numpy.array(table, world.layout.slots[field.slot].format)

@@ -20,6 +20,11 @@ class InputFiles:
     def add(self, path: str | Path, role: str) -> None:
         self._roles.setdefault(Path(path).absolute(), role)
 
+    def add_script(self, path: Path, source: Source) -> None:
+        self.add(path, SCRIPT)
+        if source.table_file:
+            self.add(source.table_file, USED_FILE)
+
     def add_used(self, sources: Iterable[Source]) -> None:
         for source in sources:
             if not source.standard:

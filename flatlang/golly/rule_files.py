@@ -142,7 +142,8 @@ class _Table:
         if len(settings) < 3:
             raise _fault(start, "a table starts with `n_states:`, `neighborhood:` and `symmetries:`")
         self._states = _state_count(*settings["n_states"])
-        self._variables = {str(state): States([state]) for state in range(self._states)}
+        # A variable's states are tried in the order that they are given.
+        self._variables: dict[str, tuple[int, ...]] = {str(state): (state,) for state in range(self._states)}
         at, name = settings["neighborhood"]
         if name not in RINGS:
             known = "`Moore`, `vonNeumann`, `hexagonal` and `oneDimensional`"
@@ -152,27 +153,36 @@ class _Table:
         if self._symmetry not in symmetries:
             raise _fault(at, "the symmetries of this neighborhood are {}", listing(symmetries))
         for at, line in lines:
-            if found := re.fullmatch(r"var\s++([^\s=]++)\s*+=\s*+\{(.+)\}", line):
-                self._variables[found[1]] = States().union(*(self._set(at, each) for each in _words(found[2])))
+            if line.split()[0] == "var":
+                self._declare(at, _words(re.sub(r"[={}]", " ", line))[1:])
             elif not re.match(r"(n_states|neighborhood|symmetries)\s*:", line):
                 self._add(at, [*line] if line.isdigit() else _words(line))
 
-    def _set(self, at: int, word: str) -> States:
+    def _declare(self, at: int, words: list[str]) -> None:
+        if len(words) < 2:
+            raise _fault(at, "a variable has a name and its states, as in `{}`", "var a={0,1}")
+        self._variables[words[0]] = tuple(dict.fromkeys(state for each in words[1:] for state in self._meant(at, each)))
+
+    def _meant(self, at: int, word: str) -> tuple[int, ...]:
         if word in self._variables:
             return self._variables[word]
         if not (re.fullmatch("[0-9]+", word) and number(word) < self._states):
             raise _fault(at, "`{}` is neither a state nor a variable", printable(word[:40]))
-        return States([number(word)])
+        return (number(word),)
 
     def _add(self, at: int, words: list[str]) -> None:
+        words, remark = words[: len(self._ring) + 2], words[len(self._ring) + 2 :]
+        # Golly passes over whatever follows. More states are likelier to mean the wrong neighbourhood.
+        if remark and all(word in self._variables for word in remark):
+            words += remark
         if len(words) != len(self._ring) + 2:
             raise _fault(at, "a transition has {} states, and this has {}", len(self._ring) + 2, len(words))
-        sets = {word: self._set(at, word) for word in words}
+        sets = {word: States(self._meant(at, word)) for word in words}
         if len(sets[words[-1]]) != 1 and words.count(words[-1]) == 1:
             raise _fault(at, "the new state `{}` is a variable that is not among the old ones", printable(words[-1]))
         # A variable that stands twice is the same state each time.
         bound = sorted(word for word in sets if words.count(word) > 1)
-        for values in product(*(sorted(sets[word]) for word in reversed(bound))):
+        for values in product(*(self._meant(at, word) for word in reversed(bound))):
             chosen = sets | {word: States([value]) for word, value in zip(reversed(bound), values, strict=True)}
             own, *ring, new = (chosen[word] for word in words)
             for arranged in self._arrangements(tuple(ring)):

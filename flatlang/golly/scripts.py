@@ -21,13 +21,19 @@ class PatternScript(NamedTuple):
     uses: str
     params: str
     world: str
+    table_file: str
 
     def __str__(self) -> str:
         return f"{self.uses}\n{self.params}\n{self.world}\nrun generations\nreport population = count(marked)\n"
 
 
 def script_of(
-    pattern: Pattern, given: str | None, folders: Sequence[Path], is_varied: bool = False, has_params: bool = True
+    pattern: Pattern,
+    given: str | None,
+    folders: Sequence[Path],
+    is_varied: bool = False,
+    has_params: bool = True,
+    wrapping: str = "wrap",
 ) -> PatternScript:
     """A rule that is `given` keeps the pattern's edges, unless it names its own."""
     (own_rule, own_edges), (rule, given_edges) = rules.split_rule(pattern.rule), rules.split_rule(given or "")
@@ -39,13 +45,16 @@ def script_of(
         raise Fault("a sweep can vary a rule within its family, but not among tables or edges\nsweep once for each")
     if (reach := rules.range_of(rule)) > limits.CELL_SIGHT:
         raise Fault("the rule `{}` has the range {}, which is past the limit of {}", rule, reach, limits.CELL_SIGHT)
+    if not edges and family == "larger_than_life" and re.search(r"(?i),b0+\.|^[0-9]+,0+,", rule):
+        raise Fault("the rule `{0}` has B0, which needs edges\ngive it some, as in `{0}:T100,100`", rule)
     if edges and family == "larger_than_life":
         edges = Edges(edges.shape, max(edges.width, 2 * reach), max(edges.height, 2 * reach))
     family = "life_with_b0" if family in ("life", "life_like") and is_varied else family
     file = _table_file(rule, folders) if family == rules.TABLE else None
     table = _table(file) if file else ""
     is_hex = bool(re.search(r"(?i)neighborhood\s*:\s*hex", table)) if file else rules.is_hexagonal(rule)
-    shape = f"{edges.width} by {edges.height}{', wrap' * (edges.shape == 'T')}" if edges else "unbounded"
+    seams = ", " + ("wrap" if given_edges else wrapping)
+    shape = f"{edges.width} by {edges.height}{seams * (edges.shape == 'T')}" if edges else "unbounded"
     # The param will hold just what was given, which may say more than a standard rule takes.
     spec = "rule" if given in (None, rule) and has_params and not file else f'"{rule}"'
     world = [
@@ -54,7 +63,7 @@ def script_of(
         f"place_pattern({_raw(_cells_text(pattern, bool(edges)))})\n",
     ]
     params = f'param rule = "{rule}"\n' * (not file or given is not None) + "param generations = 0\n"
-    return PatternScript(f"use {family}\n", params, "".join(world))
+    return PatternScript(f"use {family}\n", params, "".join(world), str(file or ""))
 
 
 def file_text(path: Path) -> str:

@@ -10,6 +10,7 @@ from shutil import get_terminal_size
 
 from flatlang.api import Interpreter
 from flatlang.base.diagnostics import did_you_mean, listing, printable
+from flatlang.formats.inputs import USED_FILE
 from flatlang.language.types import INT
 from flatlang.language.values import imported
 from flatlang.repl.usage import USAGES, refusal
@@ -88,7 +89,10 @@ class Commands:
             raise refusal("`:rule` keeps one cell field and no agents, and this world has more", hint)
         with interpreter.guarding(), interpreter.explaining():
             folders = [Path(), *filter(None, [interpreter.rules])]
-            script = script_of(pattern_of_world(world), rule.strip('"'), folders, has_params=False)
+            wrapping = {(True, False): "wrap x", (False, True): "wrap y"}.get(world.outline.wraps, "wrap")
+            script = script_of(pattern_of_world(world), rule.strip('"'), folders, has_params=False, wrapping=wrapping)
+        if script.table_file:
+            interpreter.input_files.add(script.table_file, USED_FILE)
         interpreter.enter(source_of(f"{script.uses}{script.world}restore_tick({world.tick})", "<rule>"))
         self.tell(f"the world now follows {printable(rule)}")
 

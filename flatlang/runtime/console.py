@@ -172,14 +172,6 @@ class Console(Printing):
         for listener in () if self._is_replaying else self.on_report:
             listener(fresh)
 
-    def forget_later_numbers(self) -> None:
-        """For when time has been put back."""
-        for name, report in self.reports.items():
-            count = report.numbers
-            while count and report.ticks[count - 1] > self._world.tick:
-                count -= 1
-            self.reports[name] = report._replace(numbers=count)
-
     def curves(self) -> dict[str, Curve]:
         """Every number that has been reported, by its name."""
         return {

@@ -322,7 +322,7 @@ class History:
 
         try:
             self._replay(record, target, record.timeline.mark_before(target))
-            self._checkpoints.put_back_script(present)
+            self._checkpoints.put_back_script(replace(present, reports=self._session.console.reports))
             with self._session.explaining():
                 self._give_first_values(migrate(world, present.script.code, set_up))
         except BaseException:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from types import NoneType
@@ -66,7 +67,7 @@ def read_script(
     except Fault as fault:
         title, _, hint = fault.template.partition("\n")
         raise ParseError(Diagnostic(f"cannot open {path}: {title.format(*fault.values)}", help=hint)) from None
-    return source_of(str(text), f"<{path} as a script>")
+    return replace(source_of(str(text), f"<{path} as a script>"), table_file=text.table_file)
 
 
 def prepare_file(path: Path, rules: Path | None = None) -> Script:

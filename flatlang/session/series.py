@@ -79,7 +79,8 @@ class Series:
         samples = world.names["samples"]
         samples[DUE], samples[EVERY], samples[END], samples[COUNT] = self._first, self._every, HEADER, count
         self._define()
-        if self._every * runner.tick_weight() < WORTH_A_STOP:
+        # Under a condition, ticks would need every cell of a tree written out.
+        if self._every * runner.tick_weight() < WORTH_A_STOP and not world.skips:
             runner.run(self._ticks, world.generated(self._symbol))
         else:
             runner.observers.append(self)

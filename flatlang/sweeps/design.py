@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flatlang.analysis.streams import check_input, makes_reports
 from flatlang.base.diagnostics import Diagnostic, ParamError
-from flatlang.formats.inputs import SCRIPT, InputFiles
+from flatlang.formats.inputs import InputFiles
 from flatlang.plots.curves import reported_as
 from flatlang.session.preparing import is_pattern_file, prepare, read_script
 from flatlang.sweeps.jobs import Job, RunSettings
@@ -53,7 +53,7 @@ class SweepDesign:
             raise ParamError(Diagnostic(title, notes=notes, help=hint))
         used = script.program.declarations.script.sources()
         self.input_files = InputFiles()
-        self.input_files.add(file, SCRIPT)
+        self.input_files.add_script(file, source)
         self.input_files.add_used(used.values())
         for name, given in vary.items():
             if isinstance(given, str) and given.startswith("@"):

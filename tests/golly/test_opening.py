@@ -131,3 +131,40 @@ def test_a_damaged_file_is_read_or_refused(text):
         pattern = read_pattern(text)
         assert len(pattern.cells()[0]) == pattern.population
         assert "place_pattern" in script_of(pattern, None, []).world
+
+
+def test_a_cylinder_keeps_its_ends_under_a_new_rule_and_is_not_given_to_golly(tmp_path):
+    typed = 'use life\nworld 3 by 2, wrap x follows life("B3/S23")\n(0, 0).live = true\n'
+    typed += ":rule B1/S\nrun 1\nprint count(marked)\n"
+    ran = command("repl", input=typed + f":picture {tmp_path / 'a.rle'}\n")
+    # On a torus, the other row would see the cell twice.
+    assert ran.stdout == "5\n" and "Golly has no cylinder" in ran.stderr and not (tmp_path / "a.rle").exists()
+
+
+def test_no_output_replaces_a_patterns_table(tmp_path):
+    text = "@RULE Mine\n# my notes\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,0\n"
+    (table := tmp_path / "Mine.rule").write_text(text)
+    (pattern := tmp_path / "mine.rle").write_text("x = 2, y = 1, rule = Mine\n2o!")
+    (link := tmp_path / "link.png").symlink_to(table)
+    for ran in (
+        command("run", pattern, "-o", link),
+        command("sweep", pattern, "--vary", "generations=1,2", "--plot", link),
+        command("repl", pattern, input=":picture link.png\n", cwd=tmp_path),
+        command("repl", input="world 3 by 3\n:rule Mine\n:picture link.png\n", cwd=tmp_path),
+    ):
+        assert "a file that the script uses" in ran.stderr and table.read_text() == text
+
+
+def test_b0_of_larger_than_life_is_refused_by_name_on_the_open_plane(tmp_path):
+    (tmp_path / "a.rle").write_text("x = 3, y = 1, rule = R1,C0,M1,S2..3,B0..3,NM\n3o!")
+    assert "has B0, which needs edges" in command("run", tmp_path / "a.rle").stderr
+
+
+def test_a_tree_too_large_to_lay_out_gives_a_series_and_refuses_a_highway(tmp_path):
+    gun = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"
+    (tmp_path / "a.rle").write_text(gun)
+    world = flatlang.run(tmp_path / "a.rle", params={"generations": 30 * 10**9}, output=io.StringIO())
+    # Gosper's gun has 36 cells, and adds a glider of 5 in each 30 ticks.
+    assert world.series({"n": "count(marked)"}, 30)["n"][::30].tolist() == [5 * 10**9 + 36, 5 * 10**9 + 41]
+    with pytest.raises(flatlang.RunError, match="too large to write out"):
+        world.execute("run 5 until highway")

@@ -24,8 +24,8 @@ def hensel(draw, least=0):
     return "".join(f"{n}{draw.choice(['', '-']) * bool(letters)}{''.join(letters)}" for n, letters in terms)
 
 
-def bits(draw, first=255):
-    data = draw.randbytes(draw.choice([64, 16, 4]))
+def bits(draw, first=255, size=None):
+    data = draw.randbytes(size or draw.choice([64, 16, 4]))
     return "MAP" + base64.b64encode(bytes([data[0] & first]) + data[1:]).decode().rstrip("=")
 
 
@@ -63,6 +63,26 @@ def test_a_random_rule(tmp_path, family, seed):
     assert_agrees(soup(tmp_path / "soup.rle", FAMILIES[family](draw) + edges, seed=seed), 5)
 
 
+@pytest.mark.parametrize("size", [64, 16, 4])
+@pytest.mark.parametrize(("first", "states"), [(127, ""), (255, ""), (127, "/3")])
+def test_each_size_of_map(tmp_path, size, first, states):
+    assert_agrees(soup(tmp_path / "soup.rle", bits(random.Random(first), first, size) + states + ":T15,12"), 3)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "var a={1,0}\nvar b={1,0}\n1,a,b,0,0,a",
+        "var a={2,0,1}\nvar b={a}\n1,a,b,a,b,b",
+        "var a=1\nvar b = 0, 2\n0,a,b,0,0,2 a birth",
+    ],
+)
+def test_variables_and_remarks_as_people_write_them(tmp_path, lines):
+    heading = "@RULE Drawn\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:permute\n"
+    (tmp_path / "Drawn.rule").write_text(heading + lines + "\n")
+    assert_agrees(soup(tmp_path / "soup.rle", "Drawn:T15,12", 3), 3)
+
+
 SIZES = {"vonNeumann": 4, "Moore": 8, "hexagonal": 6, "oneDimensional": 2}
 TABLES = [(name, symmetry) for name in SIZES for symmetry in ("none", "permute", *SYMMETRIES[name.lower()])]
 
@@ -72,7 +92,10 @@ TABLES = [(name, symmetry) for name in SIZES for symmetry in ("none", "permute",
 def test_a_random_table(tmp_path, neighbours, symmetry, seed):
     draw, size = random.Random(f"{symmetry} {seed}"), SIZES[neighbours]
     lines = [f"@RULE Drawn\n@TABLE\nn_states:3\nneighborhood:{neighbours}\nsymmetries:{symmetry}"]
-    lines += ["var a={1,2}\nvar b={0,2}", *(f"var any{n}={{0,a}}" for n in range(size))]
+    lines += [
+        draw.choice(["var a={1,2}\nvar b={2,0}", "var a={2,1}\nvar b={0,2}"]),
+        *(f"var any{n}={{0,a}}" for n in range(size)),
+    ]
     for _ in range(8):
         ring = [draw.choice(["0", "1", "2", "a", "b", *[f"any{n}"] * (size - 1)]) for n in range(size)]
         ring[draw.randrange(size)] = draw.choice("12a")

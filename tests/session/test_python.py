@@ -90,3 +90,13 @@ def test_importing_loads_nothing_more():
     code = "import flatlang, sys; print([name for name in sys.modules if name.startswith(('flatlang.', 'lark'))])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
     assert all(getattr(flatlang, name) for name in flatlang.__all__)
+
+
+def test_going_back_takes_back_reports():
+    script = flatlang.Interpreter(output=io.StringIO())
+    script.execute("world 2 by 2:\n    on tick:\n        report t = tick\n        if tick == 7: report late = 1")
+    script.step(10)
+    script.back(5)
+    assert script.reports == {"t": 4}
+    script.step(2)
+    assert script.curves["t"] == [(tick, tick) for tick in range(7)]
