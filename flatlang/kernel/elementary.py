@@ -6,6 +6,7 @@ give the nearest real. None can fail, and only `far_angle` loops, so that a row 
 
 from __future__ import annotations
 
+from flatlang.base.logarithms import LOG_PARTS, LOGARITHMS_HIGH, LOGARITHMS_LOW, POWER_BITS, POWERS_HIGH, POWERS_LOW
 from flatlang.base.subset import bits_of_real, real_of_bits
 
 Wide = tuple[float, float]
@@ -64,17 +65,13 @@ def two_to_the(exponent: int) -> float:
 
 def exp_of(x: float) -> float:
     """It is infinite if it is too large."""
-    x = min(max(x, -800.0), 800.0)
-    shifted = x * (1.0 / LN2_HIGH) + ROUNDER
-    whole, twos = shifted - ROUNDER, bits_of_real(shifted) - bits_of_real(ROUNDER)
-    r, r_low = wide_sum(x - whole * LN2_HIGH, whole * -LN2_LOW)
-    square, square_low = wide_product(r, r)
-    series = 1 / 3628800 + r * (1 / 39916800 + r * (1 / 479001600 + r * (1 / 6227020800 + r * (1 / 87178291200))))
-    series = 1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320 + r * (1 / 362880 + r * series))))
-    linear, linear_low = wide_sum(1.0, r)
-    total, low = wide_sum(linear, 0.5 * square)
-    total += low + linear_low + 0.5 * square_low + r_low * total + r * square * (1 / 6 + r * (1 / 24 + r * series))
-    return total * two_to_the(twos >> 1) * two_to_the(twos - (twos >> 1))
+    x, parts = min(max(x, -800.0), 800.0), float(1 << POWER_BITS)
+    shifted = x * (parts / LN2_HIGH) + ROUNDER
+    whole, steps = shifted - ROUNDER, bits_of_real(shifted) - bits_of_real(ROUNDER)
+    r = x - whole * (LN2_HIGH / parts) - whole * (LN2_LOW / parts)
+    rank, twos, z = steps & ((1 << POWER_BITS) - 1), steps >> POWER_BITS, r * r
+    growth = r + (POWERS_LOW[rank] + z * (1 / 2 + r * (1 / 6)) + z * z * (1 / 24 + r * (1 / 120) + z * (1 / 720)))
+    return (POWERS_HIGH[rank] + POWERS_HIGH[rank] * growth) * two_to_the(twos >> 1) * two_to_the(twos - (twos >> 1))
 
 
 def log_of(x: float) -> float:
@@ -83,12 +80,14 @@ def log_of(x: float) -> float:
     twos = (bits - ROOT_HALF_BITS) >> MANTISSA_BITS
     near_one = real_of_bits(bits - twos * (1 << MANTISSA_BITS))
     whole = real_of_bits(bits_of_real(ROUNDER) + twos) - (ROUNDER + 54.0 if x < LEAST_NORMAL else ROUNDER)
-    s, s_low = wide_quotient((near_one - 1.0, 0.0), wide_sum(near_one, 1.0))
-    z = s * s
-    series = 2 / 13 + z * (2 / 15 + z * (2 / 17 + z * (2 / 19 + z * (2 / 21 + z * (2 / 23)))))
-    series = 2 / 3 + z * (2 / 5 + z * (2 / 7 + z * (2 / 9 + z * (2 / 11 + z * series))))
-    total, low = wide_sum(whole * LN2_HIGH, 2.0 * s)
-    return total + (low + whole * LN2_LOW + 2.0 * s_low * (1.0 + z) + s * z * series)
+    shifted = near_one * float(LOG_PARTS) + ROUNDER
+    known = (shifted - ROUNDER) * (1.0 / float(LOG_PARTS))
+    rank, rest, inverse = bits_of_real(shifted) - bits_of_real(ROUNDER) - LOG_PARTS // 2, near_one - known, 1.0 / known
+    r = rest * inverse
+    r_high, z = upper_half(r), r * r
+    series = r * (1 / 3) - 1 / 2 + z * (r * (1 / 5) - 1 / 4) + z * z * (r * (1 / 7) - 1 / 6 - z * (1 / 8))
+    total, low = wide_sum(whole * LN2_HIGH + LOGARITHMS_HIGH[rank], r_high)
+    return total + (low + (whole * LN2_LOW + LOGARITHMS_LOW[rank] + (rest - r_high * known) * inverse + z * series))
 
 
 def near_angle(x: float) -> Angle:

@@ -130,9 +130,10 @@ class Containers(Emitter):
         if len(kinds) != 1:
             raise Untranslatable(f"it indexes {value.type} by a number that is not constant")
         item = kinds.pop()
-        if set(registers(item)) == {"i64"} and not any(part.startswith("%") for part in value.parts):
-            words = ", ".join("i64 " + part for part in value.parts)
-            table = self.unit.table(f"[{len(value.parts)} x i64] [{words}]")
+        if set(registers(item)) in ({"i64"}, {"double"}) and not any(part.startswith("%") for part in value.parts):
+            word = registers(item)[0]
+            words = ", ".join(f"{word} {part}" for part in value.parts)
+            table = self.unit.table(f"[{len(value.parts)} x {word}] [{words}]")
             row = self.emit(f"getelementptr inbounds [{len(registers(item))} x i64], ptr {table}, i64 {index.only}")
             return self.load(item, row, 0, ITEM_TAG)
         items = unpacked(value)

@@ -9,9 +9,11 @@ from flatlang.builtins.chance import SMALL_MEAN
 from flatlang.builtins.numbers import LARGEST_REAL
 from flatlang.kernel.elementary import NEAR_ANGLES
 from flatlang.stencils.checking import Checks
-from flatlang.stencils.terms import Term, Terms
+from flatlang.stencils.terms import Interval, Term, Terms
 
 LARGEST_SMALL_COUNT = 1000
+# The pin keeps LLVM from making the call in every lane.
+IF_REACHED = {float: "real_of_bits(pinned(bits_of_real(CALL))) if {} else 1.0", int: "pinned(CALL) if {} else 0"}
 
 
 def _tame(terms: Terms, checks: Checks, real: Term, test: str = f"abs({{}}) <= {LARGEST_REAL}") -> Term:
@@ -21,12 +23,26 @@ def _tame(terms: Terms, checks: Checks, real: Term, test: str = f"abs({{}}) <= {
     return terms.select(holds, real, terms.constant(1.0))
 
 
+def _costly(
+    python: str, terms: Terms, checks: Checks, *operands: Term, kind: type = float, ends: Interval = (0, 1)
+) -> Term:
+    """Only the cells that come here work it out. That a neighbour is on the world spares too few to count."""
+    reached = terms.replaced(checks.reached, dict.fromkeys(terms.unless, terms.true))
+    if reached.varies and any(operand.varies for operand in operands):
+        python, operands = IF_REACHED[kind].replace("CALL", python), (*operands, reached)
+    return terms.code(python, kind, *operands, ends=ends)
+
+
 def _called(python: str, terms: Terms, checks: Checks, *reals: Term) -> Term:
+    return checks.finite(_costly(python, terms, checks, *(_tame(terms, checks, real) for real in reals)))
+
+
+def _plain(python: str, terms: Terms, checks: Checks, *reals: Term) -> Term:
     return checks.finite(terms.code(python, float, *(_tame(terms, checks, real) for real in reals)))
 
 
 def _of_angle(python: str, terms: Terms, checks: Checks, angle: Term) -> Term:
-    return terms.code(python, float, _tame(terms, checks, angle, f"abs({{}}) <= {NEAR_ANGLES}"))
+    return _costly(python, terms, checks, _tame(terms, checks, angle, f"abs({{}}) <= {NEAR_ANGLES}"))
 
 
 def _logarithm(terms: Terms, checks: Checks, real: Term) -> Term:
@@ -36,17 +52,17 @@ def _logarithm(terms: Terms, checks: Checks, real: Term) -> Term:
 
 def _divided(python: str, terms: Terms, checks: Checks, a: Term, b: Term) -> Term:
     checks.divided("/", a, b)
-    return _called(python, terms, checks, a, _tame(terms, checks, b, "{} != 0.0"))
+    return _plain(python, terms, checks, a, _tame(terms, checks, b, "{} != 0.0"))
 
 
 def _spread(python: str, terms: Terms, checks: Checks, *reals: Term) -> Term:
     checks.fail_unless(terms.negated(terms.binary("<", reals[-1], 0.0)))
-    return checks.finite(terms.code(python, float, *reals))
+    return checks.finite(_costly(python, terms, checks, *reals))
 
 
 def _poisson(terms: Terms, checks: Checks, share: Term, mean: Term) -> Term:
     mean = _tame(terms, checks, mean, f"0.0 <= {{}} < {SMALL_MEAN}")
-    return terms.code("poisson_of({}, {})", int, share, mean, ends=(0, LARGEST_SMALL_COUNT))
+    return _costly("poisson_of({}, {})", terms, checks, share, mean, kind=int, ends=(0, LARGEST_SMALL_COUNT))
 
 
 FUNCTIONS: dict[str, Callable[..., Term]] = {
@@ -62,7 +78,7 @@ FUNCTIONS: dict[str, Callable[..., Term]] = {
 }
 # Each with the number of random reals that it takes before its arguments.
 DISTRIBUTIONS: dict[str, tuple[int, Callable[..., Term]]] = {
-    "random_uniform": (1, partial(_called, "uniform_of({}, {}, {})")),
+    "random_uniform": (1, partial(_plain, "uniform_of({}, {}, {})")),
     "random_normal": (2, partial(_spread, "normal_of({}, {}, {}, {})")),
     "random_exponential": (1, partial(_spread, "exponential_of({}, {})")),
     "random_poisson": (1, _poisson),

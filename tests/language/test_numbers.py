@@ -126,3 +126,20 @@ def test_a_param_with_a_range_of_reals():
 def test_no_result(call, words):
     with pytest.raises(FlatError, match=words):
         printed(f"print {call}")
+
+
+@pytest.mark.parametrize("call", ["exp(-here.h)", "log(here.h)", "sin(here.h)", "here.h ** 0.9", "poisson(here.h)"])
+def test_a_costly_call_in_a_branch_gives_the_plain_engines_bits(call, monkeypatch, eager):
+    monkeypatch.setattr(Stencils, "worth", {True: 0, False: 0})
+    script = f"""
+world 9 by 7:
+    cell h: real = 1.5
+    on cell:
+        if chance(0.3): return
+        if here.h < 2: here.h = 0.5 + abs({call})
+        else: here.h = mean(sqrt(p.h) + normal(0, 0.01) for p in here.around if p.h > 0.6 or p.x != here.x)
+run 6
+print [p.h for p in cells]
+"""
+    fast = finished(script)
+    assert fast.world.kernel.STENCILLED and fast.console.output.getvalue() == printed(script, jit=False)
