@@ -21,6 +21,7 @@ class PlannerKernel(Kernel):
     COST_IS_STATE: bool
     CLAUSES_ACT: bool
     TICK_COUNTS: bool
+    TICK_IS_LENGTH: bool
     HAS_IDLE_BITS: bool
     LOOKS_OUT: bool
     OUTLOOK_BY_SCENE: bool

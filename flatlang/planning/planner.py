@@ -18,6 +18,7 @@ from flatlang.engine.watchdog import Stopped
 from flatlang.kernel.shared import FIELDS, ORDER_SEEN
 from flatlang.language.outline import WORLD
 from flatlang.language.types import REAL
+from flatlang.planning.deadlines import last_tick
 from flatlang.planning.face import PlannerKernel
 from flatlang.planning.kernel import agenda, search, steps, trials, visits
 from flatlang.planning.kernel.strategy import REAL_PARTS
@@ -32,6 +33,7 @@ STRATEGY_BUFFERS = blank("q", "tallies", "beliefs", "believed", "choices", "outc
 
 # Opening a state on CPython takes as long as this many turns of a plain loop.
 STATE_WEIGHT = 40
+TICK_WEIGHT = 4  # for each agent, in a tick after a command
 
 TOO_MANY_STATES = (
     "`plan` has tried the limit of {:,} states without an answer\n"
@@ -183,7 +185,10 @@ class Search:
         trial[trials.COST_WORD], trial[trials.COST_START] = self._cost_word, kernel.agents[self._cost_word]
         kernel.COST_IS_STATE, kernel.COST_IS_REAL = self._field in self._reach.weighed, self._is_real
         kernel.IS_MINIMIZING = bool(self._field)
-        kernel.TICK_COUNTS = request.is_ticking and self._reach.is_timed
+        # The cheapest way to a state need not be the soonest.
+        has_deadline = request.is_ticking and self._reach.has_deadline
+        kernel.TICK_COUNTS = (request.is_ticking and self._reach.is_timed) or (has_deadline and bool(self._field))
+        kernel.TICK_IS_LENGTH = has_deadline and not kernel.TICK_COUNTS
         kernel.CLAUSES_ACT = bool(self._reach_of(request.goal, request.avoid, request.estimate).changed)
         trial[trials.MOST_PRICE] = LARGEST if most is None else self._price_of(most)
         # Those who take commands are like one another, but not like those who take none.
@@ -207,6 +212,7 @@ class Search:
     def _route(self, stage: Stage) -> Plan | None:
         request, kernel, trial = self._request, self._kernel, self._kernel.trial
         most, is_bounded = trial[trials.MOST_PRICE], self._field in self._reach_of(request.goal).consulted
+        is_bounded |= kernel.TICK_IS_LENGTH
         manner = search.BY_COST if self._field else search.BY_LENGTH
         manner = search.GREEDILY if request.is_quick else search.BY_ESTIMATE if request.estimate else manner
         if manner == search.BY_ESTIMATE and self._is_real and most != LARGEST:
@@ -217,6 +223,9 @@ class Search:
         kernel.OUTLOOK_BY_SCENE = self._is_by_scene(request.avoid, self._estimate)
         kernel.GOAL_BY_SCENE = self._is_by_scene(request.goal) and not is_bounded
         trial[search.MOST_LENGTH], trial[visits.VISIT_COUNT] = LARGEST, 1
+        trial[search.LAST_TICK] = last_tick(
+            self._world.code.functions[request.goal.__name__].body[-1], self._world.names
+        )
         kernel.bundles[agenda.BUNDLE_ROOM] = agenda.TAKEN
         stage.hide(self._settings[0])
         clauses = (request.goal, request.avoid or kernel.avoid_nothing, self._estimate or kernel.estimate_nothing)
@@ -248,12 +257,13 @@ class Search:
         is_heavy = request.obey.__name__ in world.code.heavy or (request.is_ticking and self._kernel.UPDATES_CELLS)
         function = world.tiers.choose(plain.__name__, WARM_UP if is_heavy else 0)
         is_warming = world.tiers.jit and function is plain
-        most = WARM_UP // STATE_WEIGHT if is_warming else LARGEST
+        weight = STATE_WEIGHT + TICK_WEIGHT * world.population * len(self._kind.commands) * request.is_ticking
+        most = WARM_UP // weight if is_warming else LARGEST
         self._kernel.trial[trials.MOST_STATES] = min(most, limits.PLAN_STATES)
         with self._observed():
             outcome, route = function(*arguments)
         states, cost = self._progress()
-        world.tiers.choose(plain.__name__, WARM_UP if outcome == steps.OUT_OF_STATES else states * STATE_WEIGHT)
+        world.tiers.choose(plain.__name__, WARM_UP if outcome == steps.OUT_OF_STATES else states * weight)
         if outcome == steps.OUT_OF_STATES and not is_warming:
             raise Fault(TOO_MANY_STATES, limits.PLAN_STATES)
         if outcome == steps.ORDER_MATTERS:

@@ -33,7 +33,8 @@ class Reach:
     hidden_written: set[Field] = field(default_factory=set)
     is_random: bool = False
     sees_marks: bool = False  # it asks which cells are marked, and so goes by all their fields
-    is_timed: bool = False  # it goes by `tick`
+    is_timed: bool = False  # it goes by `tick`, and an earlier one need not be as good as a later
+    has_deadline: bool = False  # it asks for `tick` to be less than something
 
     def joined(self, other: Reach) -> Reach:
         return Reach(**{name: value | getattr(other, name) for name, value in vars(self).items()})
@@ -88,7 +89,9 @@ def _reach_of(functions: list[ir.Function], kinds: Collection[str], bounded: Col
                 if Reads.POSE in entry.effects or Reads.OCCUPANTS in entry.effects:
                     reach.located.update(given if Reads.OCCUPANTS not in entry.effects and given else kinds)
                 reach.sees_marks |= piece.name != "all_cells" and not MARK_READS.isdisjoint(entry.effects)
-                reach.is_timed |= Reads.TICK in entry.effects and piece not in idle
+                if Reads.TICK in entry.effects and piece not in idle:
+                    reach.is_timed |= piece not in bounded
+                    reach.has_deadline |= piece in bounded
             case ir.Load(variable=variable) if variable.shared and kinds_in(variable.type):
                 reach.holders[variable.symbol] = variable.type
             case ir.ReadField(field=field):

@@ -10,6 +10,7 @@ IS_MINIMIZING: bool
 COST_IS_REAL: bool
 COST_IS_STATE: bool  # whether code goes by the field to minimize, so that states differ by it
 TICK_COUNTS: bool  # whether they differ by the tick
+TICK_IS_LENGTH: bool  # whether they do not, yet the goal has a deadline, so the tick is reckoned from the way
 HAS_IDLE_BITS: bool
 CLAUSES_ACT: bool  # whether testing one may change the world
 LOOKS_OUT: bool  # whether there is anything to avoid or to estimate

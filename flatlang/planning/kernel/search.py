@@ -44,6 +44,7 @@ from flatlang.planning.kernel.trials import (
     COST_START,
     COST_WORD,
     LOADED_SCENE,
+    LOADED_TICK,
     MOST_PRICE,
     MOVER_COUNT,
     PRICE_SO_FAR,
@@ -66,6 +67,7 @@ from flatlang.planning.kernel.visits import (
 HAS_FREE_STEPS, TIE_COUNT = SEARCH_WORDS + 5, SEARCH_WORDS + 6
 LAST_MAJOR = SEARCH_WORDS + 7  # no state of a greater priority is worth opening
 MOST_LENGTH = SEARCH_WORDS + 8  # of a way that costs MOST_PRICE
+LAST_TICK = SEARCH_WORDS + 9  # after which the goal cannot hold
 
 # ---- Manners. The first two give the first of equal plans.
 BY_LENGTH, BY_COST, BY_ESTIMATE, GREEDILY = 0, 1, 2, 3
@@ -209,6 +211,8 @@ def reach_state(
     ways_back[visit] = length << WAY_SHIFT | origin
     if IS_MINIMIZING:
         holdings[visit] = holding
+    if TICK_IS_LENGTH:
+        registers[TICK] = loaded[LOADED_TICK] + length - 1
     if is_goal(state, goal):
         note_winner(winners, visit, price, length, outlook)
     else:
@@ -241,6 +245,8 @@ def open_state(
             change = notice_what_counts()
             price = price_of(holding, length)
             if is_seeker_lost() or (price, length) > (trial[MOST_PRICE], trial[MOST_LENGTH]):
+                continue
+            if TICK_COUNTS and registers[TICK] > trial[LAST_TICK]:
                 continue
             following = state_in(state >> STATE_SCENE if change == (0, 0) else scene_after(change))
             if following == state:
