@@ -25,7 +25,11 @@ def refuse_lost_writes(on_cell: ir.Function) -> Iterator[Mistake]:
             continue
         name = write.field.name
         title = f"this reads the old `{name}`, so it would throw away what this phase has already set"
-        note = "an earlier turn of the loop or call sets it" if earlier == write.span else f"it is set at {earlier}"
+        note = (
+            "this line has set it already, in an earlier item, turn or call"
+            if earlier == write.span
+            else f"it is set at {earlier}"
+        )
         hint = f"start a new phase for it with `then:`, or work the value out in a `let` and set `here.{name}` once"
         yield Mistake(title, write.span, hint, notes=[note, "every read in a phase sees the cells as it found them"])
 
@@ -37,14 +41,11 @@ def _met(*ways: Written) -> Written:
     return {field: span for field, span in open_ways[0].items() if all(field in way for way in open_ways)}
 
 
-def _reads_own(write: ir.WriteField) -> bool:
+def _own_reads(value: ir.Expression) -> set[Field]:
     """Only `here` has its cell's number in a variable."""
-    if isinstance(write, ir.EditField):
-        return True
-    pieces = [*ir.walk([write.value])]
+    pieces = [*ir.walk([value])]
     pieces += ir.walk_bodies(ir.reachable(*(piece.function for piece in pieces if isinstance(piece, ir.Call))))
-    reads = (piece for piece in pieces if isinstance(piece, ir.ReadField) and piece.field is write.field)
-    return any(isinstance(read.holder, ir.Load) for read in reads)
+    return {piece.field for piece in pieces if isinstance(piece, ir.ReadField) and isinstance(piece.holder, ir.Load)}
 
 
 def _sure_turns(source: ir.Expression | None) -> int:
@@ -68,6 +69,11 @@ class _WriteSearch:
     def __init__(self) -> None:
         self.lost: dict[ir.WriteField, Span] = {}
         self._after: dict[tuple[ir.Function, frozenset[Field]], Written] = {}
+        self._stale: dict[ir.Variable, set[Field]] = {}  # locals that were worked out from fields already set
+
+    def _stale_in(self, value: ir.Expression, written: dict[Field, Span]) -> set[Field]:
+        loads = (piece.variable for piece in ir.walk([value]) if isinstance(piece, ir.Load))
+        return _own_reads(value).union(*(self._stale.get(each, ()) for each in loads)) & written.keys()
 
     def call(self, function: ir.Function, written: dict[Field, Span]) -> Written:
         if Changes.DRAFT not in function.effects:
@@ -106,9 +112,12 @@ class _WriteSearch:
             return None
         match piece:
             case ir.WriteField(drafted=True):
-                if piece.field in written and _reads_own(piece):
+                stale = written if isinstance(piece, ir.EditField) else self._stale_in(piece.value, written)
+                if piece.field in stale:
                     self.lost.setdefault(piece, written[piece.field])
                 return written | {piece.field: piece.span}
+            case ir.Assign() | ir.Bind():
+                self._stale[piece.variable] = self._stale_in(piece.value, written) if written else set()
             case ir.Call():
                 return self.call(piece.function, written)
             case ir.Return() | ir.Break() | ir.Continue():
