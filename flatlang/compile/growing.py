@@ -1,4 +1,4 @@
-"""Takes a function and leaves the same, with `xs += ys` done in place where nothing else can hold the old list."""
+"""Takes a function and leaves it with `xs += ys`, `s |= t` and `s -= t` in place, if nothing else holds the old."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ from dataclasses import replace
 from flatlang.analysis.aliases import is_edit
 from flatlang.compile.shortcuts import rewritten
 from flatlang.language import ir
-from flatlang.language.types import NOTHING
+from flatlang.language.types import NOTHING, list_of
 
 # These give a new list, and keep none that they are given.
 COPYING = {"joined", "repeated", "copied", "backwards", "in_order", "shuffled", "stretch", "tail", "range_items"}
 # These keep no hold on their first argument. Any that edits it does not either.
-READING = {"len", "item_at", "choose", "index_of"}
+READING = {"len", "item_at", "choose", "index_of", "gathered"}
 WRITING = {"write", "formatted", "join"}
+# Of the library's functions that make a new set of two, what does the same in place for each member of the second.
+SET_EDITS = {"`_union`": "add_member", "`_difference`": "discard", "`_intersection`": ""}
 
 
 def grown_in_place(function: ir.Function, program: list[ir.Function]) -> ir.Function:
@@ -22,17 +24,48 @@ def grown_in_place(function: ir.Function, program: list[ir.Function]) -> ir.Func
         return function
 
     def extending(piece: ir.Piece) -> list[ir.Piece] | None:
-        if isinstance(piece, ir.Assign) and isinstance(piece.value, ir.Primitive) and _grown_by(piece) in grown:
-            return [ir.Evaluate(piece.span, replace(piece.value, type=NOTHING, name="extend"))]
-        return None
+        if not (isinstance(piece, ir.Assign) and _grown_by(piece) in grown):
+            return None
+        if isinstance(piece.value, ir.Call):
+            return [_member_by_member(piece.value)]
+        assert isinstance(piece.value, ir.Primitive)
+        return [ir.Evaluate(piece.span, replace(piece.value, type=NOTHING, name="extend"))]
 
     return replace(function, body=[each for statement in function.body for each in rewritten(statement, extending)])
+
+
+def _member_by_member(call: ir.Call) -> ir.For:
+    span, (members, others) = call.span, call.arguments
+    member = ir.Variable("", call.type.items[0], span, f"member{span.start}")
+    items = ir.Primitive(
+        span, list_of(member.type), "gathered", [others, ir.Operation(span, list_of(member.type), "list", [])]
+    )
+    edit = ir.Primitive(span, NOTHING, SET_EDITS[call.function.title], [members, ir.load(member)])
+    return ir.For(span, member, items, [ir.Evaluate(span, edit)])
+
+
+def _is_set_operator(function: ir.Function) -> bool:
+    return function.is_built_in and function.title in SET_EDITS
+
+
+def _is_new(value: ir.Expression | None) -> bool:
+    match value:
+        case ir.Call(
+            function=ir.Function(title="", body=[ir.Assign() as start, ir.For(), ir.Return(value=ir.Load() as end)])
+        ):
+            return start.variable is end.variable and isinstance(start.value, ir.Operation) and _is_new(start.value)
+        case ir.Call(function=function):
+            return _is_set_operator(function)
+    return getattr(value, "operator", "") in ("list", "dict") or getattr(value, "name", "") in COPYING
 
 
 def _grown_by(piece: ir.Piece) -> ir.Variable | None:
     match piece:
         case ir.Assign(variable=variable, value=ir.Primitive(name="joined", arguments=[ir.Load() as start, _])):
             return variable if start.variable is variable and variable.type.name == "list" else None
+        case ir.Assign(variable=variable, value=ir.Call(function=function, arguments=[ir.Load() as start, _])):
+            is_edited = _is_set_operator(function) and SET_EDITS[function.title]
+            return variable if start.variable is variable and is_edited else None
     return None
 
 
@@ -47,7 +80,7 @@ def _is_sole_holder(variable: ir.Variable, function: ir.Function, program: list[
     for piece in ir.walk_bodies(program if variable.shared else ir.reachable(function)):
         if not isinstance(piece, ir.Load) and getattr(piece, "variable", None) is variable:
             value = piece.value if isinstance(piece, ir.Assign) and is_own(piece) else None
-            if getattr(value, "operator", "") != "list" and getattr(value, "name", "") not in COPYING:
+            if not _is_new(value):
                 return False
         is_ending = isinstance(piece, ir.Return) and is_own(piece) and not variable.shared
         for at, part in enumerate(() if is_ending else piece.parts()):
@@ -64,6 +97,6 @@ def _only_looks(piece: ir.Piece, at: int, variable: ir.Variable) -> bool:
             return operator in ("in", "==", "!=")
         case ir.For(body=body):
             return all(_grown_by(each) is not variable for each in ir.walk(body))
-        case ir.Call(function=function):  # of a generator, which knows it by the same name
-            return not function.title and function.parameters[at] is variable
+        case ir.Call(function=function):  # a generator knows it by the same name
+            return _is_set_operator(function) or (not function.title and function.parameters[at] is variable)
     return False

@@ -31,7 +31,7 @@ COPYING_ITEM, COPYING_TEXT, COPYING_LIST = 5e-8, 7e-7, 4e-6
 # How long a loop goes on before it first asks, and between two later times.
 FIRST_STRETCH, STRETCH = 3e-5, 5e-4
 LONGEST_STRIDE = 2000
-FEW_TURNS = 3
+FEW_TURNS, FEW_ASKS = 3, 16
 # How many times its cost a loop must have spent, to be handed over no further out than the last time.
 DEEP_PATIENCE = 16
 # How long machine code runs before its speed is judged.
@@ -90,9 +90,10 @@ class Pacer:
         is_open = self._tiers.jit and not loop.stays and not (loop.sends and kernel.COMMANDS_HEARD)
         if is_open and (self._tiers.warm_up == 0 or self._pays(symbol, loop, walk, bulky)):
             return 0
-        self._names[stride] = min(
-            int((FIRST_STRETCH if is_open else STRETCH) / loop.turn_seconds), loop.timed_turns, 100
-        )
+        # A loop that is always too short to be timed must stop asking too.
+        loop.asks += 1
+        trusted = loop.timed_turns + loop.asks // FEW_ASKS
+        self._names[stride] = min(int((FIRST_STRETCH if is_open else STRETCH) / loop.turn_seconds), trusted, 100)
         loop.due = turns + min(int(STRETCH / loop.turn_seconds), loop.timed_turns + 2, LONGEST_STRIDE)
         loop.asked_at, loop.asked_on = now, turns
         return loop.due

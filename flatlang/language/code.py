@@ -64,6 +64,7 @@ class Loop:
     native_seconds: float = 0
     native_turns: int = 0
     requests_served: int = 0
+    asks: int = 0
     asked_at: float = 0
     asked_on: int = 0
     due: int = -1

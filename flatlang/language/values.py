@@ -197,12 +197,20 @@ class Dicts(Compound):
     def of_rows(self, rows: Iterable[Row]) -> Any:
         return {key: item for key, item in rows}  # noqa: C416 (rows are not known to be pairs)
 
+    def for_python(self, rows: Iterable[Row]) -> Any:
+        return {_hashable(key): item for key, item in rows}
+
     def given_rows(self, given: Any, text: str) -> Collection[Row] | None:
         return given.items() if isinstance(given, dict) else None
 
     def writer(self, type: Type, agent: Writer, is_item: bool) -> Writer:
         key, value = (writer(each, agent, True) for each in type.items)
         return lambda table: "{" + limited_join(", ", (f"{key(k)}: {value(v)}" for k, v in table.items())) + "}"
+
+
+def _hashable(key: object) -> object:
+    """Python gets a range as a list, which cannot be a key."""
+    return tuple(map(_hashable, key)) if isinstance(key, list | tuple) else key
 
 
 class Sets(Compound):
@@ -217,6 +225,8 @@ class Sets(Compound):
         return super().of_rows(rows)
 
     def given_rows(self, given: Any, text: str) -> Collection[Row] | None:
+        if text == "set()":
+            return []
         return super().given_rows(sorted(given) if isinstance(given, set | frozenset) else given, text)
 
     def writer(self, type: Type, agent: Writer, is_item: bool) -> Writer:

@@ -70,7 +70,9 @@ class Activation:
         self._words[SERVER] = id(self._server)
         for text, slot in layout.texts.items():
             self._words[slot] = self._texts.code(text)
-        self._reads_texts = not TEXT_BUFFERS.keys().isdisjoint(layout.buffers)
+        self._text_arrays = [
+            (slot, holdings.text_buffers[name]) for name, slot in layout.buffers.items() if name in TEXT_BUFFERS
+        ]
         self._text_version = self._copies_version = -1
         self._seen = dict.fromkeys(layout.data, UNSEEN)
         self._copies: dict[str, Copy] = {}
@@ -137,9 +139,10 @@ class Activation:
         for name, seen in self._seen.items():
             if namespace[name] is not seen:
                 self._bind_data(name, namespace[name])
-        if self._reads_texts and self._text_version != self._texts.version:
+        if self._text_arrays and self._text_version != self._texts.version:
             self._text_version = self._texts.version
-            self._bind_buffers(holdings.text_buffers)
+            for slot, array in self._text_arrays:
+                self._words[slot], self._words[slot + 1] = array.buffer_info()
         if self.buffers_version != holdings.buffers_version:
             self._bind_buffers(namespace)
             self.buffers_version = holdings.buffers_version

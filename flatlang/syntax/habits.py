@@ -51,6 +51,11 @@ PYTHON: list[Habit] = [
         "write such as `(a, b) -> a + b`",
     ),
     (
+        r"(?<![\w)])(?P<at>\( *\)) *->",
+        "a short function needs a parameter",
+        "give it one that it ignores, as in `_ -> 1`, or pass the name of a `def`",
+    ),
+    (
         r"\b(?:min|max|sorted)\(.*, *(?P<at>key *=)(?!=)",
         "a key is given without `key=`",
         "write such as `min(xs, p -> p.x)`",

@@ -287,3 +287,21 @@ def test_a_list_of_an_earlier_entry_is_not_grown_in_place():
     live.execute("ys = xs")
     live.execute("if len(xs) > 5: xs = []\nxs += [3]")
     assert live.evaluate("(xs, ys)") == ([1, 2, 3], [1, 2])
+
+
+@pytest.mark.parametrize("place", ["{}", "def f():\n    {}\nf()", "world 1 by 1:\n    on tick:\n        {}\nrun 1"])
+@pytest.mark.parametrize(
+    ("body", "expected", "is_in_place"),
+    [
+        ("s |= {5, 1, 4}; s -= {2}; s |= s; print s, sum(x for x in s)", "{1, 5, 4} 10", True),
+        ("s |= {x + 1 for x in s}; let t = s & s; s -= s; print s, t", "set() {1, 2, 3}", True),
+        ("for x in s: s |= {x + 2}; print s", "{1, 2, 3}\n{1, 2, 3, 4}", True),
+        ("let t = s; s |= {3}; print t", "{1, 2}", False),
+        ("let ts = [s]; s -= {1}; print ts", "[{1, 2}]", False),
+        ("let ts = [{7}]; s = first(t for t in ts); s |= {3}; print ts", "[{7}]", False),
+    ],
+)
+def test_a_set_changes_in_place_only_if_nothing_else_holds_it(place, body, expected, is_in_place, jit):
+    script = script_of(place.format("let s = set(1..2); " + body))
+    assert printed(script, jit=jit) == expected + "\n"
+    assert any("for member" in ast.unparse(each) for each in script.code.definitions.values()) == is_in_place

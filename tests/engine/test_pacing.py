@@ -38,3 +38,17 @@ def test_a_loop_waits_for_an_outer_one_only_if_there_is_one():
     source = "def once(n): return sum(i for i in 1..n)\ndef often(n): return sum(i for i in 1..n)\n"
     loops = script_of(source + "print once(3)\nrepeat 2: print often(3)\n").code.loops
     assert [symbol.rpartition("_")[2] for symbol, loop in loops.items() if loop.is_inner] == ["often"]
+
+
+def test_a_loop_that_is_too_short_to_time_stops_asking(monkeypatch):
+    asks, pace = count(), pacing.Pacer.pace
+
+    def counted(pacer, symbol, *arguments):
+        if "digits" in symbol:
+            next(asks)
+        return pace(pacer, symbol, *arguments)
+
+    counted.__name__ = "pace"
+    monkeypatch.setattr(pacing.Pacer, "pace", counted)
+    source = "def digits(n): return [text(n * k) for k in 1..3]\nprint sum(len(digits(n)) for n in 1..3000)"
+    assert printed(source, jit=False) == "9000\n" and next(asks) < 300

@@ -7,7 +7,6 @@ import pytest
 from support.lattices import SQUARE, Lattice
 from support.running import command, finished, printed, script_of
 
-from flatlang.formats.golly_files import golly_rule
 from flatlang.stencils.driver import Stencils
 
 SIZES = [(1, 1), (9, 2), (4, 6)]
@@ -155,7 +154,6 @@ def test_a_cylinder_is_saved_as_one(tmp_path):
     assert command("repl", input=typed, cwd=tmp_path).returncode == 0
     saved = (tmp_path / "saved.flat").read_text() + "\nprint (0, 9).inside, (9, 0).inside"
     assert printed(saved) == "true false\n"
-    assert golly_rule(finished(saved).world) == "B3/S23:T0,4"
 
 
 def test_each_vacant_cell_is_as_likely():

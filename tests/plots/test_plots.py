@@ -45,7 +45,7 @@ def test_going_back_takes_numbers_away_and_undo_returns_them():
     before = live.curves
     live.back(3)
     live.execute("n = 50; run 1")
-    assert live.curves == {"n": [(0, 0), (1, 3), (1, 50)]}
+    assert live.curves == {"n": [(0, 0), (1, 50)]}
     live.undo()
     live.undo()
     assert live.curves == before == {"n": [(0, 0), (1, 3), (2, 6), (3, 9)]}

@@ -100,3 +100,9 @@ def test_going_back_takes_back_reports():
     assert script.reports == {"t": 4}
     script.step(2)
     assert script.curves["t"] == [(tick, tick) for tick in range(7)]
+
+
+def test_ranges_as_keys_and_an_empty_set_as_a_param():
+    script = flatlang.Interpreter(params={"s": "set()"})
+    script.execute("param s = {1, 2}")
+    assert script.evaluate("({1..2: 3}, {(1..2, true): 4}, s)") == ({(1, 2): 3}, {((1, 2), True): 4}, [])
