@@ -7,6 +7,7 @@ Machine code has its own form of each public function here, in native/support.py
 from bisect import bisect_right
 from functools import cmp_to_key
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from flatlang.base.polling import batches, poll
@@ -17,12 +18,15 @@ ROWS_AT_ONCE, FEW_ROWS = 256, 32
 # How many items are sorted at once, and how large they may be on average.
 RUN, SMALL_ITEM = 1 << 17, 50
 SAMPLE_STRIDE = 256
-SIZED, SIMPLE = (list, dict, str), {int, float, bool, tuple}
+SIZED, SIMPLE = (list, dict, str, tuple), {int, float, bool}
 
 
 def _is_within(level: list[Any], size: int) -> bool:
     """Whether they hold no more items and characters than this, at all depths together."""
     while level and isinstance(level[0], SIZED):
+        if isinstance(level[0], tuple):
+            places = [at for at, part in enumerate(level[0]) if isinstance(part, SIZED)]
+            return len(level) <= size and all(_is_within([*map(itemgetter(at), level)], size) for at in places)
         if (size := size - sum(map(len, level))) < 0:
             return False
         if isinstance(level[0], str):
@@ -36,8 +40,10 @@ def _is_within(level: list[Any], size: int) -> bool:
 
 def _deciding_parts(first: Any, second: Any) -> tuple[Any, Any]:
     """Two values that compare as these do, and quickly."""
-    if isinstance(first, str):
+    if not isinstance(first, list | dict | tuple):
         return first, second
+    if isinstance(first, tuple):
+        return next(((a, b) for a, b in map(_deciding_parts, first, second) if a != b), (0, 0))
     if isinstance(first, dict):
         if first.keys() != second.keys():
             return 0, 1
@@ -88,9 +94,13 @@ def first_index(items: list[Any], wanted: Any) -> int:
     return -1
 
 
+def _holds_lists(value: object) -> bool:
+    return type(value) is list or (type(value) is tuple and any(map(_holds_lists, value)))
+
+
 def stable_sort(items: list[Any]) -> list[Any]:
     """A long list is sorted in runs, which are then merged between pivots drawn evenly from them all."""
-    if len(items) < FEW_ROWS and not (items and isinstance(items[0], list)):
+    if len(items) < FEW_ROWS and not (items and _holds_lists(items[0])):
         return sorted(items)
     if not all(_is_within(batch, AT_ONCE + SMALL_ITEM * len(batch)) for batch in batches(items, RUN)):
         return sorted(items, key=cmp_to_key(_polled_order))

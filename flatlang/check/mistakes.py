@@ -84,6 +84,7 @@ METHOD_HABITS = {
 }
 NO_NULL = "there is no null; use a bool, or an empty list"
 HABITS = {
+    "use": "name a standard rule or a file after it, as in `use life`",
     "True": "write `true`",
     "False": "write `false`",
     "None": NO_NULL,

@@ -16,7 +16,7 @@ from flatlang.compile.glue import python_object
 from flatlang.language import ir
 from flatlang.language.code import Code
 from flatlang.language.primitives import Changes, Reads
-from flatlang.language.types import NOTHING, RANGE, Type, kinds_in
+from flatlang.language.types import NOTHING, RANGE, TEXT, Type, kinds_in
 from flatlang.language.values import family_of, python_type
 
 BINARY = {
@@ -59,14 +59,18 @@ def catching_removal(body: list[ast.stmt]) -> ast.stmt:
     return ast.Try(body, [ast.ExceptHandler(name("Unwind"), None, [ast.Pass()])], [], [])
 
 
+def _may_repeat_items(type: Type) -> bool:
+    if type.name == "tuple":
+        return any(map(_may_repeat_items, type.items))
+    return type.is_container and any(each.is_container or each.name == "text" for each in type.items[-1].parts())
+
+
 def _may_compare_for_long(comparison: ir.Operation) -> bool:
     """Whether it may go over the same items many times. It never goes further than a side that is written out."""
     type = comparison.operands[1].type
-    if not type.is_container or (comparison.operator == "in" and type.name != "list"):
+    if comparison.operator == "in" and type.name != "list":
         return False
-    return (type.items[-1].is_container or type.items[-1].name == "text") and not any(
-        map(_is_literal, comparison.operands)
-    )
+    return _may_repeat_items(type) and not any(map(_is_literal, comparison.operands))
 
 
 def _is_row_of_constants(items: ir.Operation) -> bool:
@@ -76,9 +80,9 @@ def _is_row_of_constants(items: ir.Operation) -> bool:
 
 
 def _is_literal(value: ir.Expression) -> bool:
-    if isinstance(value, ir.Operation) and value.operator in ("list", "dict"):
+    if isinstance(value, ir.Operation) and value.operator in ("list", "dict", "pair"):
         return all(map(_is_literal, value.operands))
-    return isinstance(value, ir.Constant) or not (value.type.is_container or value.type.name == "text")
+    return isinstance(value, ir.Constant) or not any(each.is_container or each == TEXT for each in value.type.parts())
 
 
 def _is_steady(primitive: ir.Primitive) -> bool:

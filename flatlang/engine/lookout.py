@@ -24,7 +24,6 @@ from flatlang.kernel.shared import (
     CHUNKS,
     FOR_REPEATS,
     FOR_SAMPLES,
-    HISTORY_BASE,
     HISTORY_LENGTH,
     KNOWING,
     REPEATS,
@@ -222,11 +221,8 @@ class Lookout:
     def _go_to(self, saved: Snapshot) -> None:
         """The chunks stay, in their order, because fingerprints go by the cells' numbers."""
         world, kernel = self._world, self._kernel
-        lasting = {place: world.registers[place] for place in (HISTORY_BASE, HISTORY_LENGTH)}
         places = kernel.chunk_places[: 2 * world.registers[CHUNKS]].tolist()
         restore(world, saved, world.buffers.load_pages)
-        for place, value in lasting.items():
-            world.registers[place] = value
         for at in range(2 * world.registers[CHUNKS], len(places), 2):
             kernel.claim_chunk(places[at], places[at + 1])
 

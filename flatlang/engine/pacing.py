@@ -40,11 +40,20 @@ TRIAL = 0.02
 GARBAGE_BYTES, GARBAGE_FOR_AN_ITEM = 1 << 25, 64
 # Nor does it free any text, so a loop that makes this many characters of new ones goes back to CPython.
 MOST_CHARACTERS = 1 << 22
+RANGE_WALKS = (type(iter(range(0))), type(iter(range(2**64))))
 
 
 def position_in(items: Sized, walk: Iterator[object]) -> int:
     """Of the item that was given last."""
     return len(items) - length_hint(walk) - 1
+
+
+def _skip(walk: Any, count: int) -> None:
+    """A range goes by its pickled state, since machine code may have taken billions of its numbers."""
+    if type(walk) in RANGE_WALKS:
+        walk.__setstate__((walk.__reduce__()[2] or 0) + count)
+    else:
+        next(islice(walk, count, count), None)
 
 
 def _copying_seconds(value: object) -> float:
@@ -169,7 +178,7 @@ class Pacer:
         if outcome[0] > FINISHED:
             loop.credit, loop.depth = copying + TYING, 0
             if walk:
-                next(islice(walk, outcome[0] - 1, outcome[0] - 1), None)
+                _skip(walk, outcome[0] - 1)
         return outcome
 
 

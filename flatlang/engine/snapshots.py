@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from flatlang.engine.layout import CellLayout, RecordLayout
 from flatlang.engine.rays import Skip
 from flatlang.engine.world import GROUND_BUFFERS, Declared, Shape, World
-from flatlang.kernel.shared import CHUNK_CELLS, CHUNKS, RECORDS
+from flatlang.kernel.shared import CHUNK_CELLS, CHUNKS, HISTORY_BASE, HISTORY_LENGTH, RECORDS
 
 if TYPE_CHECKING:
     from flatlang.engine.trees import Tree
@@ -57,11 +57,14 @@ def snapshot(world: World, copy: Callable[[str, int | None], Any] | None = None)
 
 def restore(world: World, saved: Snapshot, load: Callable[[str, Any, dict[str, str]], None] | None = None) -> None:
     """The world must have the code that it had then."""
+    # These describe the table of states that have been seen, which is not put back.
+    history = world.registers[HISTORY_BASE], world.registers[HISTORY_LENGTH]
     for name in STATE_BUFFERS:
         if name in saved.buffers:
             (load or world.buffers.load)(name, *saved.buffers[name])
         else:
             world.buffers.drop(name)
+    world.registers[HISTORY_BASE], world.registers[HISTORY_LENGTH] = history
     if saved.shape is None:
         world.names.pop("width", None)
         world.names.pop("height", None)

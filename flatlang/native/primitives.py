@@ -197,7 +197,9 @@ PRIMITIVES: dict[object, Primitive] = {
     "min": partial(extreme, ast.Lt),
     "nested_equal": lambda code, a, b: code.compare(ast.Eq, a, b),
     "nested_in": lambda code, a, b: code.compare(ast.In, a, b),
-    "nested_order": supported("list_order"),
+    "nested_order": lambda code, a, b: code.call_support(
+        "tuple_order" if a.type.kind == "tuple" else "list_order", a, b
+    ),
     "ord": ordinal,
     "stable_sort": supported("stable_sort"),
 }

@@ -108,6 +108,10 @@ def lists_equal(first: list[Any], second: list[Any]) -> bool:
     return len(first) == len(second) and first_difference(first, second) == len(first)
 
 
+def tuple_order(first: Any, second: Any) -> int:
+    return 0 if first == second else -1 if first < second else 1
+
+
 def list_order(first: list[Any], second: list[Any]) -> int:
     index = first_difference(first, second)
     if index == len(first) or index == len(second):

@@ -21,7 +21,8 @@ def declared_params(script: Script) -> dict[str, tree.ParamDecl]:
     program = script.program
     nodes = [*program.nodes, *program.declarations.script.declared()]
     found = {node.name.value: node for node in reversed(nodes) if isinstance(node, tree.ParamDecl)}
-    return {name: found[name] for name in program.params if name in found}
+    names = dict.fromkeys(node.name.value for node in nodes if isinstance(node, tree.ParamDecl))
+    return {name: found[name] for name in names if name in program.params}
 
 
 def live_params(script: Script) -> set[str]:

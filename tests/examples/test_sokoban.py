@@ -5,6 +5,8 @@ import json
 import pytest
 from support.running import CASES, EXAMPLES, needs_cases, printed, script_of
 
+from flatlang import RunError
+
 WAYS = {"l": -1, "r": 1, "u": -1j, "d": 1j}
 LEVEL = " #####\n##   #\n# $# #\n# .@ #\n#  ###\n####\n"
 
@@ -30,6 +32,7 @@ def sokoban():
     ("saved", "level"),
     [
         (LEVEL, 1),
+        ("########\n# Mine #\n########\n\n" + LEVEL.replace("# #\n", "# # ; a note\n").replace("#  ###", "#  ###*"), 1),
         ("\ufeff; #1\r\n\r\n" + LEVEL.replace(" ", "-").replace("\n", " \r\n") + "Title: # 1 (easy)\r\n", 1),
         ("####\n#@*#\n####\n; 2\n_5#|2#3-#|#-$#-#|\n#-.@-#|#2-3#|2(2#)", 2),
     ],
@@ -37,6 +40,12 @@ def sokoban():
 def test_sokoban_reads_levels_as_they_are_saved(sokoban, saved, level):
     moves = printed(sokoban, input=saved, params={"level": level, "moves": True}, jit=False)
     assert moves == "ruullD\n" and is_solution(LEVEL, moves.strip())
+
+
+@pytest.mark.parametrize(("saved", "words"), [("#####\n# $.#\n#####", "one player"), ("####\n#@.#\n####", "no box")])
+def test_what_is_not_a_level_is_named(sokoban, saved, words):
+    with pytest.raises(RunError, match=words):
+        printed(sokoban, input=saved, jit=False)
 
 
 @needs_cases

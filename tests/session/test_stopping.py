@@ -6,7 +6,7 @@ import pytest
 
 import flatlang
 from flatlang.base import limits
-from flatlang.engine import watchdog
+from flatlang.engine import pacing, watchdog
 from flatlang.session import timeline
 
 # The second miner never ends the tick STUCK, and says so by a report. By then the first has had its turn.
@@ -165,6 +165,7 @@ HUGE = {
 }
 ENDLESS = [(kind, each) for kind in HUGE for each in ("a == b", "index([b], a)")]
 ENDLESS += [("lists", each) for each in ("a != b", "a in [b]", "a < b", "len(sorted([a, b]))", "len(max(a, b))")]
+ENDLESS += [("lists", each) for each in ("[(a, 1)] == [(b, 1)]", "(1, a) < (1, b)", "len(sorted([(a, 1), (b, 1)]))")]
 
 
 @pytest.mark.parametrize(("kind", "expression"), ENDLESS)
@@ -181,3 +182,25 @@ def test_writing_out_a_huge_shared_value_can_be_stopped(way):
     script.execute(HUGE["lists"])
     with pytest.raises(flatlang.Interrupted, match="time limit"):
         (script.evaluate if way == "a" else script.execute)(way, timeout=0.1)
+
+
+def test_a_sum_over_a_range_stops_without_walking_it_again():
+    with pytest.raises(flatlang.Interrupted, match="time limit"):
+        flatlang.Interpreter().execute("print max(1..1e15)", timeout=0.8)
+
+
+@pytest.mark.parametrize("ends", [(1, 9), (-(2**63), 2**63 - 1)])
+def test_a_walk_goes_on_after_the_turns_that_machine_code_took(ends):
+    next(walk := iter(range(*ends)))
+    pacing._skip(walk, 3)
+    pacing._skip(walk, 1)
+    assert next(walk) == ends[0] + 5
+
+
+def test_the_states_of_a_run_that_was_taken_back_are_not_repeats(jit):
+    script = flatlang.Interpreter(jit=jit)
+    script.execute("world 1 by 1:\n    var n = 0\n    on tick: n = (n + 1) % 7")
+    for _ in range(2):
+        script.execute("run until repeats; let found = (tick, period)")
+        assert script.evaluate("found") == (7, 7)
+        script.undo()

@@ -140,3 +140,21 @@ def test_no_text_is_lost(tab, studio):
         tab.click(f"#conflict :text-is('{answer}')")
         tab.wait_for_selector("#unsaved", state="visible" if answer == "Cancel" else "hidden")
         assert studio.file.read_text() == stored
+
+
+def test_what_is_typed_counts_before_its_box_is_left(tab):
+    tab.click("label:text-is('Paint')")
+    tab.get_by_label("Field to paint").select_option("n")
+    tab.get_by_label("Value to paint").fill("42")
+    click_cell(tab, 2, 1)
+    prints(tab, "(2, 1).n", 42)
+    write(tab, 'param way = east\nparam gain = 1\nworld 5 by 3\nprint "got", gain, read_all()\n')
+    tab.keyboard.press("Alt+0")
+    tab.wait_for_selector("#param-way")
+    assert tab.locator("#params label").all_inner_texts() == ["way", "gain"]
+    tab.fill("#param-gain", "7")
+    tab.keyboard.press("Alt+0")
+    tab.wait_for_selector('#printed :text("got 7")')
+    tab.fill("#input", "kept")
+    tab.reload()
+    pytest.importorskip("playwright.sync_api").expect(tab.locator("#input")).to_have_value("kept", timeout=30_000)

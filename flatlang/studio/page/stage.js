@@ -144,6 +144,8 @@ export class Stage {
     }
     const choose = (text) => this.#brush.text = text;
     const value = inputFor({ ...field, type: "" }, this.#brush.text, choose);
+    // A stroke starts before the box is left.
+    value.oninput = value.onchange;
     const names = inputFor({ choices: brushes.map(({ name }) => name) }, field.name, (name) => {
       this.#brush = { field: name, text: null };
       this.#offer();

@@ -88,12 +88,14 @@ byId("formats").onclick = ({ target }) => {
 
 // ---- Keys
 
-/** A box of several lines takes effect when it is left. */
-function commit() {
+/** What is typed in a box takes effect when the box is left. */
+function takeTyping() {
   const box = document.activeElement;
-  if (box.matches("textarea")) box.onchange({ target: box });
-  else apply();
+  if (box.matches("input, textarea")) (box.blur(), box.focus());
 }
+addEventListener("beforeunload", takeTyping);
+
+const commit = () => document.activeElement.matches("textarea") || apply();
 
 const CONTROL_KEYS = { s: actions.save, Enter: commit };
 const ALT_KEYS = { KeyR: actions.run, Period: actions.step, Comma: actions.back, Digit0: actions.reset };
@@ -112,6 +114,7 @@ addEventListener("keydown", (event) => {
   if (isOnWorld && !isControl && !event.altKey) action = stage.obey(event) ? () => {} : WORLD_KEYS[event.key];
   if (!action) return;
   event.preventDefault();
+  takeTyping();
   action();
 });
 
