@@ -5,7 +5,16 @@ from contextlib import suppress
 from flatlang.base.diagnostics import did_you_mean, listing
 from flatlang.check.closures import applied, closure_of
 from flatlang.check.functions import FUNCTIONS, METHODS
-from flatlang.check.mistakes import HABITS, METHOD_HABITS, Mistake, Undeclared, UnknownType, count_arguments, described
+from flatlang.check.mistakes import (
+    HABITS,
+    METHOD_HABITS,
+    TEXT_HABITS,
+    Mistake,
+    Undeclared,
+    UnknownType,
+    count_arguments,
+    described,
+)
 from flatlang.check.modules import Module
 from flatlang.check.names import function_named, unknown
 from flatlang.check.operators import order_key
@@ -15,7 +24,7 @@ from flatlang.check.state import Part
 from flatlang.check.types import fit, wider
 from flatlang.check.versions import Argument, call_with, library
 from flatlang.language import ir
-from flatlang.language.types import BOOL, NOTHING, UNKNOWN, Type
+from flatlang.language.types import BOOL, NOTHING, TEXT, UNKNOWN, Type
 from flatlang.syntax import tree
 
 PYTHON_MODULES = ("math", "random", "statistics", "np", "np.random")
@@ -65,8 +74,9 @@ def _method_call(scope: Scope, node: tree.CallExpr, callee: tree.AttributeExpr) 
         return methods[word](scope, node, holder)
     hint = f"its methods are {listing(methods)}" if methods else "only agents, lists, sets and dicts have methods"
     hint = f"write `{word}({callee.holder.text}{', ...' if node.arguments else ''})`" if word in FUNCTIONS else hint
-    if holder.type.is_container and word in METHOD_HABITS:
-        hint = METHOD_HABITS[word].format(callee.holder.text)
+    habits = METHOD_HABITS if holder.type.is_container else TEXT_HABITS if holder.type == TEXT else {}
+    if word in habits:
+        hint = habits[word].format(callee.holder.text)
     raise Mistake(f"{described(holder.type)} has no method `{word}`", callee.name.span, hint)
 
 

@@ -65,6 +65,7 @@ def count_arguments(call: tree.CallExpr, *allowed: int, form: str = "") -> list[
         if form == "xs" and any(isinstance(each, tree.ShortFunctionExpr) for each in call.arguments):
             hint = f"give it a generator, as in `{word}(x > 0 for x in xs)`"
         hint += "; a plain power is `a ** b`" * (word == "pow")
+        hint += "; it reads only base 10" * (word == "int" and len(call.arguments) == 2)
         raise Mistake(f"`{word}` takes {wanted}, and has {len(call.arguments)} here", call.span, hint)
     return call.arguments
 
@@ -81,6 +82,11 @@ METHOD_HABITS = {
     "appendleft": "write `{0}.insert(0, value)`",
     "setdefault": "write `if key not in {0}: {0}[key] = ...` first",
     **dict.fromkeys(["union", "intersection", "difference"], "sets have the operators `|`, `&` and `-`"),
+}
+TEXT_HABITS = {
+    "count": "write `count(each == letter for each in {0})`, or `len(split({0}, part)) - 1`",
+    "startswith": "write `len({0}) >= len(start) and {0}[0..len(start) - 1] == start`",
+    "endswith": "write `len({0}) >= len(end) and {0}[len({0}) - len(end)..] == end`",
 }
 NO_NULL = "there is no null; use a bool, or an empty list"
 HABITS = {

@@ -72,6 +72,8 @@ def arithmetic(scope: Scope, symbol: str, left: ir.Expression, right: ir.Express
         hint = "add one item with `xs.append(item)`"
     elif left.type.name in ("set", "dict") and (left.type.name == "dict" or symbol not in SET_OPERATORS):
         hint = "sets have `|`, `&` and `-`; build anything else with a comprehension"
+    elif names == {"set", "list"} and symbol in SET_OPERATORS:
+        hint = "make the list a set first, with `set(...)`"
     elif "tuple" in names or names == {"point", "real"}:
         hint = "work part by part, as in `(a[0] + b[0], a[1] + b[1])`"
     else:

@@ -139,6 +139,7 @@ def _assign(
             )
         if collection.type == TEXT or (position.type == RANGE and collection.type.name == "list"):
             hint = "build a new one with `+` and ranges, as in `t[0..i - 1] + c + t[i + 1..]`"
+            hint = hint if collection.type == TEXT else "set its items one by one, or join slices with `+`"
             raise Mistake(f"this part of {described(collection.type)} cannot be assigned", written.span, hint)
         if isinstance(collection, ir.ReadField):
             collection.holder = once(to_write(collection.holder))

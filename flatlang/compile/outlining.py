@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from flatlang.analysis import effects
 from flatlang.analysis.aliases import is_edit
 from flatlang.check.folds import length
+from flatlang.compile.python import is_steady
 from flatlang.language import ir
 from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import NOTHING, TEXT, Type
@@ -148,6 +149,14 @@ def is_asked_of_host(piece: ir.Piece) -> bool:
     return piece.entry.is_hosted or (piece.type == TEXT and piece.name in ("joined", "stretch", "tail"))
 
 
+def _is_new_request(piece: ir.Piece) -> bool:
+    """Machine code remembers steady answers, so only a trial tells how often it asks, unless a text keeps growing."""
+    match piece:
+        case ir.Assign(variable=variable, value=ir.Primitive(name="joined", arguments=[ir.Load() as start, _])):
+            return start.variable is variable and variable.type == TEXT
+    return isinstance(piece, ir.Primitive) and piece.entry.is_hosted and not is_steady(piece)
+
+
 def sure_requests(loop: ir.For | ir.While) -> int:
     """How often machine code would surely ask the host in each turn of the innermost loops."""
     if effects.LOOP in effects.effects_of(loop.body):
@@ -155,7 +164,8 @@ def sure_requests(loop: ir.For | ir.While) -> int:
         innermost = [each for each in inner if effects.LOOP not in effects.effects_of(each.body)]
         return min(map(sure_requests, innermost), default=0)
     parts: list[ir.Piece] = [each.condition if isinstance(each, ir.If) else each for each in loop.body]
-    return sum(map(is_asked_of_host, ir.walk([*parts, loop.condition] if isinstance(loop, ir.While) else parts)))
+    pieces = ir.walk([*parts, loop.condition] if isinstance(loop, ir.While) else parts)
+    return sum(map(_is_new_request, pieces))
 
 
 def is_worth_a_call(function: ir.Function, is_scripts_own: bool) -> bool:

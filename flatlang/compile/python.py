@@ -85,7 +85,7 @@ def _is_literal(value: ir.Expression) -> bool:
     return isinstance(value, ir.Constant) or not any(each.is_container or each == TEXT for each in value.type.parts())
 
 
-def _is_steady(primitive: ir.Primitive) -> bool:
+def is_steady(primitive: ir.Primitive) -> bool:
     """The host gives the same for the same words, for as long as machine code runs. An agent's word is used again."""
     types = [each.type for each in (primitive, *primitive.arguments)]
     is_plain = not any(
@@ -293,7 +293,7 @@ class Writer:
         return name(calling.function.symbol)
 
     def _primitive(self, primitive: ir.Primitive) -> ast.expr:
-        if _is_steady(primitive):
+        if is_steady(primitive):
             return call("steadily", name(primitive.name), *self._arguments(primitive))
         return call(primitive.name, *self._arguments(primitive))
 

@@ -84,8 +84,8 @@ class Pacer:
         """The turn at which to come again, or 0 to hand over now."""
         world, kernel = self._world, self._kernel
         loop, turns = world.code.loops[symbol], kernel.turns
-        world.watchdog.poll()
         now, stride = thread_time(), f"stride_{symbol}"
+        world.watchdog.poll()
         if due == loop.due:
             seconds = now - loop.asked_at
             # Much more than was meant is something else's warming up.
@@ -104,7 +104,8 @@ class Pacer:
         trusted = loop.timed_turns + loop.asks // FEW_ASKS
         self._names[stride] = min(int((FIRST_STRETCH if is_open else STRETCH) / loop.turn_seconds), trusted, 100)
         loop.due = turns + min(int(STRETCH / loop.turn_seconds), loop.timed_turns + 2, LONGEST_STRIDE)
-        loop.asked_at, loop.asked_on = now, turns
+        # Asking takes longer than a few turns do, so it is left out of their time.
+        loop.asked_at, loop.asked_on = thread_time(), turns
         return loop.due
 
     def _pays(self, symbol: str, loop: Loop, walk: Iterator[object] | None, bulky: tuple[object, ...]) -> bool:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from flatlang.base.limits import COLLECTION_LENGTH
 from flatlang.builtins.script import Printing
 from flatlang.engine.world import World
+from flatlang.kernel.polling import SHORT_COLLECTION
 from flatlang.kernel.shared import SERIAL, TICK, TICKING
 from flatlang.language.types import TEXT, Type
 from flatlang.language.values import PRINTED_AS_IS, exported, joined_items, writer
@@ -117,6 +118,8 @@ class Console(Printing):
             self._output.write(self._fillers(number)(*values))
 
     def join(self, number: int, items: list[Any], separator: str = "") -> str:
+        if items and isinstance(items[0], str) and sum(map(len, items), len(separator) * len(items)) < SHORT_COLLECTION:
+            return separator.join(items)
         (type,) = self._forms[number]
         assert isinstance(type, Type)
         self._world.kernel.check_length(len(separator) * len(items), 1)

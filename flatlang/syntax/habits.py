@@ -114,6 +114,7 @@ PYTHON: list[Habit] = [
         "no name takes the rest",
         "write `xs[1..]` for all but the first",
     ),
+    (r"\[ *(?P<at>\.\.)", "a slice needs its start", "write such as `xs[0..1]`, which includes both ends"),
     (r"\blet +(?P<at>\[(?P<names>[^\]]*)\])", "names unpack without `[ ]`", "write `let {names} = ...`"),
     (r"^(?P<at>global|nonlocal) +\w", "there is no `{at}`", "delete this line; a function sees the script's variables"),
     (r"(?P<at>\\)$", "a backslash does not join lines", "put the expression in brackets, which may run over lines"),
