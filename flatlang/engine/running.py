@@ -39,15 +39,15 @@ class Interlude(Exception):
 
 
 class Runner(Running):
-    turns_without_paths = WARM_UP // 10  # a world that takes no more, as in a sweep of tiny runs, never makes them
+    turns_without_paths = WARM_UP // 10  # so few do not pay for making them, or for asking them
 
     def __init__(
         self, world: World, make_paths: Callable[[], list[FastPath]], make_lookout: Callable[[], Lookout | None]
     ) -> None:
         self._world, self._make_paths, self._make_lookout = world, make_paths, make_lookout
         self._asked = (0, NO_CONDITION)  # of the paths, by the latest run
-        self._in_use: list[FastPath] = []  # none at first, and then all
-        self._turns_asked = 0
+        self._in_use: list[FastPath] = []  # by the latest run: all, or none
+        self._turns_of_cells = 0
         self.skips = Skips(world)
         self.observers: list[Observer] = []
         self.condition: Condition | None = None  # of the latest run
@@ -146,10 +146,7 @@ class Runner(Running):
             if lookout := self.lookout:
                 lookout.start_run(for_paths, condition)
         self._asked = (count, for_paths)
-        if not self._in_use:
-            self._turns_asked += count * self.tick_weight()
-            if self._turns_asked >= self.turns_without_paths or until.verdicts or world.skips:
-                self._in_use = self.paths
+        self._in_use = self.paths if until.verdicts or world.skips or self._is_worth_paths(count) else []
         self._start_paths(count, for_paths, condition)
         world.registers[TICKING] = 1
         try:
@@ -160,6 +157,13 @@ class Runner(Running):
                 lookout.end_run()
         world.registers[TICKING] = 0
         world.registers[WATCHING] &= shared.FOR_SUPPOSE
+
+    def _is_worth_paths(self, count: int) -> bool:
+        """Those for `on cell` pay over many runs, and a stencil must be checked before each. Others serve one run."""
+        turns = count * self.tick_weight()
+        if self._world.kernel.UPDATES_CELLS:
+            turns = self._turns_of_cells = self._turns_of_cells + turns
+        return turns >= self.turns_without_paths or self._world.kernel.STENCILLED
 
     def _start_paths(self, count: int, until: Until, condition: Condition | None) -> None:
         for path in self._in_use:
