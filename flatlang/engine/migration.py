@@ -290,7 +290,7 @@ def _move_items(
 
     def codes(slot: Slot) -> Array:
         """With the default after those of the cells."""
-        stored = numpy.append(_column(cells[0], layouts[0], slot, count), 0).astype("int64")
+        stored = numpy.append(_column(cells[0], layouts[0], slot, count).astype("int64"), 0)
         return numpy.asarray((stored ^ slot.mask) + slot.low)
 
     lengths = codes(length)

@@ -218,7 +218,7 @@ def samples(world: World, box: Box, step: int) -> tuple[Array, Array]:
     ys = numpy.array([[max(box.top - row * step, SMALLEST)] for row in range(rows)]).repeat(columns, axis=1)
     xs = numpy.array([min(box.left + column * step, LARGEST) for column in range(columns)])
     xs = xs - (ys >> 1) * world.outline.hex
-    is_marked = numpy.zeros(xs.shape, bool)
+    is_marked = numpy.zeros((rows, columns), bool)
     for number in reversed(range(len(world.layout.slots))):
         for marked_xs, marked_ys, _, _ in _marked_cells(world, number, _searched(box, world.outline.hex), step):
             down, across, inside = blocks_of(marked_xs, marked_ys, box, step, world.outline.hex)

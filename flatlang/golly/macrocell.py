@@ -75,8 +75,8 @@ class Macrocell(Pattern):
         xs = ys = numpy.zeros(len(held), numpy.int32)
         for _ in range(self.nodes[-1][0]):
             parents, places = quarters[held].nonzero()
-            held, places = quarters[held[parents], places], places.astype(numpy.int32)
-            xs, ys = 2 * xs[parents] + (places & 1), 2 * ys[parents] + (places >> 1)
+            held, sides = quarters[held[parents], places], places.astype(numpy.int32)
+            xs, ys = 2 * xs[parents] + (sides & 1), 2 * ys[parents] + (sides >> 1)
             poll()
         return xs.astype(numpy.int64), ys.astype(numpy.int64), held
 

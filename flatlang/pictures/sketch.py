@@ -183,6 +183,7 @@ def _letters(world: World, box: Box) -> Array | None:
 def _drawn_cells(world: World, box: Box, step: int) -> tuple[Array, Array, bool]:
     """The coats and labels of the box's cells, or of one for each block, and whether they hide the default look."""
     is_sampled = step > 1 and box.width * box.height > DRAWN_CELLS
+    xs: Array
     if not is_sampled:
         ys, xs = box.top - numpy.arange(box.height)[:, None], box.left + numpy.arange(box.width)
         xs = xs - (ys >> 1) if world.outline.hex else xs

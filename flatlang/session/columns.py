@@ -47,9 +47,9 @@ def _column(world: World, type: Type, words: Array) -> Array:
         case "bool":
             return codes.astype(bool)
         case "enum" | "direction":
-            return numpy.array(type.values or DIRECTIONS, object)[codes]
+            return numpy.asarray(numpy.array(type.values or DIRECTIONS, object)[codes])
         case "agent":
-            return numpy.where(codes, _records(world)[codes, shared.SERIAL] + 1, 0)
+            return numpy.asarray(numpy.where(codes, _records(world)[codes, shared.SERIAL] + 1, 0))
         case "list":
             lists = (world.value_of(type, row) for row in words.T.tolist())
             return numpy.fromiter((exported(each, type, partial(number_of, world)) for each in lists), object)
