@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random.h"
+
 /* The grids have an empty border, so the box runs from 1 to SIDE. */
 enum { SIDE = 160, ANTS = 3000, NEST = 81, PILES = 4 };
 typedef struct { int x, y, heading; bool carrying; } Ant;
@@ -22,18 +24,6 @@ static const int heading_of[3][3] = {{5, 4, 3}, {6, 0, 2}, {7, 0, 1}};  /* by dy
 static Ant ants[ANTS];
 static bool food[SIDE + 2][SIDE + 2];
 static Field scents[2];
-
-/* SplitMix64 */
-static inline uint64_t random_bits(void) {
-    static uint64_t state = 1;
-    uint64_t bits = state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
-}
-
-static inline int below(int count) { return (random_bits() >> 32) * count >> 32; }
-static inline bool chance(double p) { return (random_bits() >> 11) * 0x1p-53 < p; }
 
 static int sign(int n) { return (n > 0) - (n < 0); }
 static double larger(double a, double b) { return a > b ? a : b; }

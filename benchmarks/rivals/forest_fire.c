@@ -10,23 +10,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random.h"
+
 enum { SIDE = 256 };
 enum { BARE, TREE, FIRE };
 typedef uint8_t Land[SIDE + 2][SIDE + 2];  /* with a border, which holds a copy of the far side */
 
 static const double GROWTH = 0.02, LIGHTNING = 0.0001;
 static Land lands[2];
-
-/* SplitMix64 */
-static inline uint64_t random_bits(void) {
-    static uint64_t state = 1;
-    uint64_t bits = state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
-}
-
-static inline bool chance(double p) { return (random_bits() >> 11) * 0x1p-53 < p; }
 
 static void step(Land land, Land next) {
     for (int i = 1; i <= SIDE; i++) {

@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random.h"
+
 enum { SIDE = 200, RADIUS = 2, HOUSEHOLDS = SIDE * SIDE * 8 / 10, VACANCIES = SIDE * SIDE - HOUSEHOLDS };
 enum { EMPTY, RED, BLUE };
 typedef struct { int x, y; } Place;
@@ -18,18 +20,6 @@ typedef struct { int x, y; } Place;
 static const double WANTED = 0.7, RESTLESSNESS = 0.02;
 static uint8_t grid[SIDE][SIDE];
 static Place places[SIDE * SIDE];  /* the households', and then the empty ones */
-
-/* SplitMix64 */
-static inline uint64_t random_bits(void) {
-    static uint64_t state = 1;
-    uint64_t bits = state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
-}
-
-static inline int below(int count) { return (random_bits() >> 32) * count >> 32; }
-static inline bool chance(double p) { return (random_bits() >> 11) * 0x1p-53 < p; }
 
 static inline int wrap(int n) { return n < 0 ? n + SIDE : n >= SIDE ? n - SIDE : n; }
 

@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random.h"
+
 enum { SIDE = 200, FORAGERS = 4000 };
 typedef struct { int x, y, vision, metabolism, wealth, years_left; } Forager;
 
@@ -18,17 +20,6 @@ static const int dx[4] = {0, 1, 0, -1}, dy[4] = {1, 0, -1, 0};
 static Forager foragers[FORAGERS], *order[FORAGERS];
 static uint8_t sugar[SIDE][SIDE], capacity[SIDE][SIDE];
 static bool taken[SIDE][SIDE];
-
-/* SplitMix64 */
-static inline uint64_t random_bits(void) {
-    static uint64_t state = 1;
-    uint64_t bits = state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
-}
-
-static inline int below(int count) { return (random_bits() >> 32) * count >> 32; }
 
 static inline int wrap(int n) { return n < 0 ? n + SIDE : n >= SIDE ? n - SIDE : n; }
 

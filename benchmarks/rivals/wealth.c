@@ -10,22 +10,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random.h"
+
 enum { SIDE = 100, PEOPLE = 10000 };
 typedef struct Person { int x, y, coins; struct Person *next, **link; } Person;
 
 static const int dx[8] = {0, 1, 1, 1, 0, -1, -1, -1}, dy[8] = {1, 1, 0, -1, -1, -1, 0, 1};
 static Person people[PEOPLE], *order[PEOPLE], *first[SIDE][SIDE];
-
-/* SplitMix64 */
-static inline uint64_t random_bits(void) {
-    static uint64_t state = 1;
-    uint64_t bits = state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
-}
-
-static inline int below(int count) { return (random_bits() >> 32) * count >> 32; }
 
 static inline int wrap(int n) { return n < 0 ? n + SIDE : n >= SIDE ? n - SIDE : n; }
 

@@ -10,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random.h"
+
 enum { SIDE = 200, CELLS = SIDE * SIDE, REGROWTH = 30, MOST = 4 * CELLS, NONE = -1 };
 typedef struct { int x, y, heading; bool alive; double energy; } Animal;
 typedef struct { int count; Animal all[MOST]; } Herd;
@@ -18,18 +20,6 @@ static const int dx[8] = {0, 1, 1, 1, 0, -1, -1, -1}, dy[8] = {1, 1, 0, -1, -1, 
 static Herd sheep, wolves;
 static uint8_t countdown[CELLS];
 static int first_sheep[CELLS], next_sheep[MOST];
-
-/* SplitMix64 */
-static inline uint64_t random_bits(void) {
-    static uint64_t state = 1;
-    uint64_t bits = state += 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    return bits ^ bits >> 31;
-}
-
-static inline int below(int count) { return (random_bits() >> 32) * count >> 32; }
-static inline bool chance(double p) { return (random_bits() >> 11) * 0x1p-53 < p; }
 
 static inline int wrap(int n) { return n < 0 ? n + SIDE : n >= SIDE ? n - SIDE : n; }
 
