@@ -9,6 +9,7 @@ from typing import Any
 from flatlang.base.subset import LARGEST, SMALLEST
 from flatlang.language import ir
 from flatlang.language.types import INT
+from flatlang.planning.reach import upper_bound
 
 ARITHMETIC = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul}
 
@@ -19,11 +20,9 @@ def last_tick(test: ir.Piece, names: Mapping[str, Any]) -> int:
             return last_tick(value, names)
         case ir.Operation(operator="and" | "or" as symbol, operands=operands):
             return (min if symbol == "and" else max)(last_tick(operand, names) for operand in operands)
-        case (
-            ir.Operation(operator="<" | "<=" as symbol, operands=[ir.Primitive(name="current_tick"), bound])
-            | ir.Operation(operator=">" | ">=" as symbol, operands=[bound, ir.Primitive(name="current_tick")])
-        ) if (limit := _fixed_value(bound, names)) is not None:
-            return max(min(limit - ("=" not in symbol), LARGEST), SMALLEST)
+    match upper_bound(test):
+        case (ir.Primitive(name="current_tick"), bound, is_strict) if (limit := _fixed_value(bound, names)) is not None:
+            return max(min(limit - is_strict, LARGEST), SMALLEST)
     return LARGEST
 
 

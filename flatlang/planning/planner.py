@@ -223,9 +223,8 @@ class Search:
         kernel.OUTLOOK_BY_SCENE = self._is_by_scene(request.avoid, self._estimate)
         kernel.GOAL_BY_SCENE = self._is_by_scene(request.goal) and not is_bounded
         trial[search.MOST_LENGTH], trial[visits.VISIT_COUNT] = LARGEST, 1
-        trial[search.LAST_TICK] = last_tick(
-            self._world.code.functions[request.goal.__name__].body[-1], self._world.names
-        )
+        goal = self._world.code.functions[request.goal.__name__]
+        trial[search.LAST_TICK] = last_tick(goal.body[-1], self._world.names)
         kernel.bundles[agenda.BUNDLE_ROOM] = agenda.TAKEN
         stage.hide(self._settings[0])
         clauses = (request.goal, request.avoid or kernel.avoid_nothing, self._estimate or kernel.estimate_nothing)

@@ -56,6 +56,17 @@ def reaches(code: Code) -> dict[str, Reach]:
     return found
 
 
+def upper_bound(test: ir.Piece) -> tuple[ir.Expression, ir.Expression, bool] | None:
+    """Of a comparison: what is to be less, its bound, and whether the two may not be equal."""
+    match test:
+        case (
+            ir.Operation(operator="<" | "<=" as symbol, operands=[less, bound])
+            | ir.Operation(operator=">" | ">=" as symbol, operands=[bound, less])
+        ):
+            return less, bound, "=" not in symbol
+    return None
+
+
 def _bounded_above(test: ir.Piece) -> Iterator[ir.Piece]:
     """What a goal asks to be less than something."""
     match test:
@@ -63,12 +74,9 @@ def _bounded_above(test: ir.Piece) -> Iterator[ir.Piece]:
             yield from _bounded_above(value)
         case ir.Operation(operator="and" | "or", operands=operands):
             yield from (piece for operand in operands for piece in _bounded_above(operand))
-        case (
-            ir.Operation(operator="<" | "<=", operands=[less, _])
-            | ir.Operation(operator=">" | ">=", operands=[_, less])
-        ):
-            yield less
-            yield from less.arguments if isinstance(less, ir.Primitive) and less.name == "float" else ()
+    if found := upper_bound(test):
+        yield (less := found[0])
+        yield from less.arguments if isinstance(less, ir.Primitive) and less.name == "float" else ()
 
 
 def _reach_of(functions: list[ir.Function], kinds: Collection[str], bounded: Collection[ir.Piece] = ()) -> Reach:
