@@ -14,7 +14,7 @@ from flatlang.builtins.script import Printing
 from flatlang.engine.world import World
 from flatlang.kernel.polling import SHORT_COLLECTION
 from flatlang.kernel.shared import SERIAL, TICK, TICKING
-from flatlang.language.types import TEXT, Type
+from flatlang.language.types import Type
 from flatlang.language.values import PRINTED_AS_IS, exported, joined_items, writer
 
 # `show` leaves room for the prompt that follows it.
@@ -118,13 +118,12 @@ class Console(Printing):
             self._output.write(self._fillers(number)(*values))
 
     def join(self, number: int, items: list[Any], separator: str = "") -> str:
-        if items and isinstance(items[0], str) and sum(map(len, items), len(separator) * len(items)) < SHORT_COLLECTION:
+        if (between := len(separator) * len(items)) > SHORT_COLLECTION:
+            self._world.kernel.check_length(between, 1)
+        if items and isinstance(items[0], str) and sum(map(len, items)) <= COLLECTION_LENGTH:
             return separator.join(items)
         (type,) = self._forms[number]
         assert isinstance(type, Type)
-        self._world.kernel.check_length(len(separator) * len(items), 1)
-        if type.items[0] == TEXT and sum(map(len, items)) <= COLLECTION_LENGTH:
-            return separator.join(items)
         return joined_items(separator, items, type.items[0], writer(type.items[0], self.name_of))
 
     def show(self) -> None:
