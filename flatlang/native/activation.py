@@ -144,10 +144,11 @@ class Activation:
             for slot, array in self._text_arrays:
                 self._words[slot], self._words[slot + 1] = array.buffer_info()
         if self.buffers_version != holdings.buffers_version:
-            self._bind_buffers(namespace)
+            self._bind_buffers()
             self.buffers_version = holdings.buffers_version
 
-    def _bind_buffers(self, buffers: dict[str, Any]) -> None:
+    def _bind_buffers(self) -> None:
+        buffers = self._namespace
         for name, slot in self.program.layout.buffers.items():
             if name in buffers:
                 self._words[slot], self._words[slot + 1] = address_of(buffers[name]), len(buffers[name])
