@@ -9,9 +9,8 @@ from collections.abc import Sequence
 
 CENTRE, CASES = 4, 512
 ALL, NONE = "-1", "0"
-TruthTable = tuple[
-    bool | None, ...
-]  # the first input is the lowest bit of the index, and None is a case that cannot be
+# The first input is the lowest bit of the index, and None is a case that cannot be.
+TruthTable = tuple[bool | None, ...]
 
 
 class GateLines:
