@@ -118,7 +118,7 @@ def golly_rule(world: World, table: str = "") -> str:
         raise Fault(
             "Golly would not carry on as `life` does under `{}`\nfollow `life_with_b0`, or write a .cells", rule
         )
-    if rule and world.outline.wrap_x != world.outline.wrap_y:
+    if rule and world.outline.cylinder:
         raise Fault(
             "Golly has no cylinder with ends, so it would not carry on as this world does\nwrite a .cells or a .txt"
         )

@@ -92,8 +92,8 @@ class Patterns(PatternReading):
         world, shape = self._world, self._world.made_shape()
         rule, edges = split_rule(header)
         followed, own_edges = followed_rule(world), edges_suffix(world, shape.width, shape.height)
-        if world.outline.wrap_x != world.outline.wrap_y:
-            own_edges = ", wrap " + "yx"[world.outline.wrap_x]
+        if world.outline.cylinder:
+            own_edges = ", " + world.outline.cylinder
         if rule and followed and usual_spelling(rule) != usual_spelling(followed):
             title = "the pattern is for the rule `{}`, and the world follows `{}`"
             raise Fault(title + WHICH_IS_MEANT, printable(header), followed + own_edges)

@@ -118,14 +118,18 @@ class Outline:
     numbered: bool = False  # whether a tick may go by agents' numbers
 
     @property
+    def cylinder(self) -> str:
+        """The world's option, if it wraps one way only."""
+        return "" if self.wrap_x == self.wrap_y else "wrap x" if self.wrap_x else "wrap y"
+
+    @property
     def wraps(self) -> tuple[bool, bool]:
         return self.wrap_x, self.wrap_y
 
     @property
     def options(self) -> str:
         """As they end the `world` line."""
-        wrap = ", wrap" if all(self.wraps) else ", wrap x" * self.wrap_x + ", wrap y" * self.wrap_y
-        return wrap + ", hex" * self.hex
+        return f", {self.cylinder or 'wrap'}" * any(self.wraps) + ", hex" * self.hex
 
     @property
     def owners(self) -> list[Kind]:

@@ -89,7 +89,7 @@ class Commands:
             raise refusal("`:rule` keeps one cell field and no agents, and this world has more", hint)
         with interpreter.guarding(), interpreter.explaining():
             folders = [Path(), *filter(None, [interpreter.rules])]
-            wrapping = {(True, False): "wrap x", (False, True): "wrap y"}.get(world.outline.wraps, "wrap")
+            wrapping = world.outline.cylinder or "wrap"
             script = script_of(pattern_of_world(world), rule.strip('"'), folders, has_params=False, wrapping=wrapping)
         if script.table_file:
             interpreter.input_files.add(script.table_file, USED_FILE)
