@@ -42,6 +42,10 @@ def parse_python(source: str | bytes) -> ast.Module:
         return ast.parse(source)
 
 
+def functions_in(module: ast.Module) -> dict[str, ast.FunctionDef]:
+    return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+
+
 def parse_annotation(source: str) -> ast.expr:
     (statement,) = parse_python(source).body
     assert isinstance(statement, ast.Expr)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from flatlang.analysis import effects
 from flatlang.base.diagnostics import CheckError, Diagnostic, Source, Span
-from flatlang.base.subset import parse_python
+from flatlang.base.subset import functions_in, parse_python
 from flatlang.check.checker import Program
 from flatlang.compile.glue import glue, python_object
 from flatlang.compile.growing import grown_in_place
@@ -100,10 +100,10 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
         titles[symbol] = None if function.is_dispatcher else function.title
         if function.recursive:
             glue_source += _counting_depth(function, COUNTING_DEPTH_INLINE if function in own else COUNTING_DEPTH)
-            for_machine |= _definitions(parse_python(_counting_depth(function, COUNTING_DEPTH)))
+            for_machine |= functions_in(parse_python(_counting_depth(function, COUNTING_DEPTH)))
         _describe(function, code)
     for filename, tree in (("<glue>", parse_python(glue_source)), (SCRIPT_FILE, ast.Module([*definitions], []))):
-        code.definitions |= _definitions(tree)
+        code.definitions |= functions_in(tree)
         try:
             code.modules.append(compile(tree, filename, "exec", dont_inherit=True))
         except SyntaxError as error:
@@ -113,10 +113,6 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     code.definitions |= for_machine
     sites.earlier = {}
     return Script(program, code, sites, titles)
-
-
-def _definitions(module: ast.Module) -> dict[str, ast.FunctionDef]:
-    return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
 
 
 def _counting_depth(function: ir.Function, template: str) -> str:

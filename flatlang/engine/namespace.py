@@ -96,8 +96,7 @@ def _is_hosted(name: str) -> bool:
 
 @cache
 def _definitions(path: str) -> dict[str, ast.FunctionDef]:
-    tree = subset.parse_python(Path(path).read_bytes())
-    return {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    return subset.functions_in(subset.parse_python(Path(path).read_bytes()))
 
 
 def kernel_definition(names: dict[str, Any], name: str) -> ast.FunctionDef | None:

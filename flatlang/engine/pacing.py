@@ -12,6 +12,7 @@ from operator import length_hint
 from time import thread_time
 from typing import TYPE_CHECKING, Any
 
+from flatlang.engine.tiers import Generated
 from flatlang.engine.world import World
 from flatlang.kernel.shared import DEPTH, MARKED_COUNT, NOT_COUNTED, NOT_KEPT
 from flatlang.language.code import FINISHED, Loop
@@ -133,8 +134,7 @@ class Pacer:
     def _define(self, symbol: str) -> None:
         if symbol not in self._tiers.definitions:
             definition = self._world.code.loops[symbol].definition
-            self._tiers.definitions = self._tiers.definitions | {symbol: definition}
-            exec(compile(ast.Module([definition], []), GENERATED, "exec"), self._names)
+            self._tiers.define(Generated(ast.Module([definition], []), GENERATED))
 
     def whole(self, symbol: str, turns: int) -> Callable[..., Any] | None:
         """For a loop over cells or agents that shares no list: the machine code for all of it, if that pays."""

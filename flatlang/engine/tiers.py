@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from flatlang.base.cgroups import cores
-from flatlang.base.subset import Texts
+from flatlang.base.subset import Texts, functions_in
 from flatlang.engine.namespace import kernel_definition
 
 if TYPE_CHECKING:
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 WARM_UP = 10_000
 # The same, for machine code that earlier runs of the script have paid for. It need only be tied to this world.
 TYING = 150
+
+
+class Generated:
+    """Functions that are written while a world runs, in the form that each tier takes."""
+
+    def __init__(self, module: ast.Module, filename: str) -> None:
+        self.definitions = functions_in(module)
+        self.bytecode = compile(module, filename, "exec", dont_inherit=True)
 
 
 class Tiers:
@@ -63,6 +71,15 @@ class Tiers:
         for thread in range(1, threads):
             hire(thread)
         return threads
+
+    def has(self, functions: Generated) -> bool:
+        return functions.definitions.items() <= self.definitions.items()
+
+    def define(self, functions: Generated) -> None:
+        """If they take the place of others, the caller must `forget` those."""
+        exec(functions.bytecode, self._names)
+        # A new dict, since other worlds of the script share the old one.
+        self.definitions = self.definitions | functions.definitions
 
     def _definition(self, name: str) -> ast.FunctionDef | None:
         return self.definitions.get(name) or kernel_definition(self._names, name)

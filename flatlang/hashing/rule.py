@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from types import CodeType
 
 from flatlang.base.subset import Fault, clear_items, parse_python
 from flatlang.engine.beats import Rhythm
+from flatlang.engine.tiers import Generated
 from flatlang.engine.trees import TREE_LEAF
 from flatlang.engine.watchdog import Stopped
 from flatlang.engine.world import World
@@ -38,20 +37,16 @@ class Leaves:
         return BIT_STRIDE if self.tables else 0
 
     @cached_property
-    def _logic(self) -> tuple[CodeType, dict[str, ast.FunctionDef]]:
-        tree = parse_python(source_of(self.tables) if self.tables else "")
-        definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-        return compile(tree, "<logic>", "exec", dont_inherit=True), definitions
+    def _logic(self) -> Generated:
+        return Generated(parse_python(source_of(self.tables) if self.tables else ""), "<logic>")
 
     def install(self, world: World) -> None:
-        (module, definitions), tiers = self._logic, world.tiers
         constants = {"BIT_LEAVES": bool(self.tables), "LEAF_SIDE": self.side}
         constants |= {"LEAF_WORDS": self.words, "LEAF_STRIDE": self.stride}
-        if not (constants.items() <= world.names.items() and definitions.items() <= tiers.definitions.items()):
+        if not (constants.items() <= world.names.items() and world.tiers.has(self._logic)):
             world.names.update(constants)
-            exec(module, world.names)
-            tiers.definitions = tiers.definitions | definitions
-            tiers.forget()
+            world.tiers.define(self._logic)
+            world.tiers.forget()
 
 
 @contextmanager

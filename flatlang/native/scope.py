@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flatlang.base import subset
-from flatlang.base.subset import parse_python
+from flatlang.base.subset import functions_in, parse_python
 from flatlang.native import support
 from flatlang.native.frames import GENERATED
 from flatlang.native.types import NativeType, Untranslatable, static, type_of_annotation, type_of_value
@@ -32,8 +32,7 @@ MISSING = Meaning("missing")
 
 @cache
 def _support_definitions() -> dict[str, ast.FunctionDef]:
-    module = parse_python(Path(support.__file__).read_text(encoding="utf-8"))
-    return {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    return functions_in(parse_python(Path(support.__file__).read_bytes()))
 
 
 def _support_meaning(name: str) -> Meaning:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import ast
-
 import numpy
 
 from flatlang.base.diagnostics import CheckError, Diagnostic, Span
 from flatlang.base.subset import parse_python
-from flatlang.engine.tiers import WARM_UP
+from flatlang.engine.tiers import WARM_UP, Generated
 from flatlang.kernel.shared import TICK
 from flatlang.language.code import Until
 from flatlang.language.types import NOTHING
@@ -117,9 +115,6 @@ class Series:
                 at += 1
         source = SAMPLING.replace("SYMBOL", self._symbol)
         module = parse_python(source.replace("LINES", "; ".join(lines) or "pass"))
-        (definition,) = module.body
-        assert isinstance(definition, ast.FunctionDef)
-        world.tiers.definitions = world.tiers.definitions | {self._symbol: definition}
-        exec(compile(module, "<glue>", "exec"), world.names)
+        world.tiers.define(Generated(module, "<glue>"))
         is_heavy = any(function.symbol in world.code.heavy for function in self._functions.values())
         world.code.conditions[self._symbol] = Until(timeless=False, heavy=is_heavy, steady=False)

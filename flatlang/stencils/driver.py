@@ -104,13 +104,12 @@ class Stencils(FastPath):
             world.buffers.define(name, "q", 64)
         world.buffers.define("stencil_inputs", "q", stencil.inputs + 1)
         world.buffers.define("old_words", "q", (world.layout.size << shift) // 8 + 2)
-        exec(stencil.module, world.names)
         kernel.STENCILLED, kernel.STENCIL_MAY_STICK, kernel.COUNTS_AGENTS = (
             True,
             stencil.may_stick,
             stencil.counts_agents,
         )
         kernel.REACH, kernel.STENCIL_SHIFT, kernel.PLANE_PITCH = reach, shift, pitch
-        world.tiers.definitions = world.tiers.definitions | stencil.definitions
+        world.tiers.define(stencil.functions)
         world.tiers.forget()
         self._installed = (stencil, world.layout)

@@ -96,14 +96,13 @@ class BitSlices(FastPath):
             return False
         world.show_cells()
         self._skips.write_out()
-        if not rule.definitions.items() <= world.tiers.definitions.items():
-            exec(rule.module, world.names)
+        if not world.tiers.has(rule.functions):
             kernel.SLAB_SPAN, kernel.SLAB_PLANES, kernel.MARGIN_BITS = rule.span, rule.planes * rule.span, rule.margin
             kernel.SLAB_REACH, kernel.SLAB_STRIDE, kernel.SLAB_MARGIN = rule.reach, rule.stride, margin
             rows = ROWS_FOR_A_WORD * (rule.span if world.outline.bounded else OPEN_HEIGHT)
             kernel.SLAB_COLUMNS, kernel.SLAB_ROWS = rule.columns, min(rows, MOST_ROWS)
             kernel.SHEET_WORDS, kernel.SLAB_BEATS = kernel.SLAB_PLANES * SHEET_PITCH, rule.beats
-            world.tiers.definitions = world.tiers.definitions | rule.definitions
+            world.tiers.define(rule.functions)
             world.tiers.forget()
         slabs = SPARE_SLABS + max(4 * world.registers[CHUNKS], kernel.cell_total() // CHUNK_CELLS)
         sizes = {

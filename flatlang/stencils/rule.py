@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import ast
 from collections import ChainMap, Counter, deque
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from types import CodeType
 from typing import Any, NamedTuple, TypeVar
 
 from flatlang.base.subset import parse_python
 from flatlang.engine.beats import Beat
 from flatlang.engine.fast_paths import cell_variables
+from flatlang.engine.tiers import Generated
 from flatlang.language.code import Code, Obstacle, exact_form
 from flatlang.language.types import REAL, Type
 from flatlang.stencils.ground import BEATS, Ground
@@ -38,8 +37,7 @@ STAND_INS = {"real": 0.5, "bool": True, "text": "a", "point": (1, 1), "range": (
 class Stencil:
     """`on cell` as straight code over a row of cells."""
 
-    module: CodeType
-    definitions: dict[str, ast.FunctionDef]
+    functions: Generated
     reach: int  # how far from `here` it reads
     inputs: int  # how many numbers it reads that may change between ticks
     planes: dict[str, str]  # the format of each buffer that it needs, besides one for each slot
@@ -148,14 +146,11 @@ def _still_true(kept: Iterable[tuple[dict[str, bytes], Made]], names: Mapping[st
 
 
 def _stencil(ground: Ground, forms: list[Form]) -> Stencil:
-    tree = parse_python(
-        kernel_source(ground, [(form.phase, form.test) for form in forms]) + "".join(form.source for form in forms)
-    )
-    definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    module = compile(tree, "<stencil>", "exec", dont_inherit=True)
+    source = kernel_source(ground, [(form.phase, form.test) for form in forms]) + "".join(form.source for form in forms)
+    functions = Generated(parse_python(source), "<stencil>")
     planes = {name: format for form in forms for name, format in form.planes.items()}
     reach, may_stick = max(form.reach for form in forms), any(form.may_stick for form in forms)
-    return Stencil(module, definitions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
+    return Stencil(functions, reach, len(ground.inputs), planes, bool(ground.counted), may_stick)
 
 
 def _may_disturb_space(ground: Ground, disturbs: Term) -> bool:

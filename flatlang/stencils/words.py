@@ -5,12 +5,11 @@ Only numbers and names of our own go into this text.
 
 from __future__ import annotations
 
-import ast
 from dataclasses import dataclass
 from itertools import chain
-from types import CodeType
 
 from flatlang.base.subset import parse_python
+from flatlang.engine.tiers import Generated
 from flatlang.stencils.circuits import OFF, TOO_MANY_GATES, Circuit, Wire
 from flatlang.stencils.ground import Ground
 from flatlang.stencils.kernel.slabs import SHEET_PITCH
@@ -53,8 +52,7 @@ LOOP = """if beat == {} or {}:
 
 @dataclass(eq=False)
 class SlicedRule:
-    module: CodeType
-    definitions: dict[str, ast.FunctionDef]
+    functions: Generated
     reach: int
     planes: int  # one for each bit of a cell
     span: int  # the words of a slab's row, for each plane
@@ -121,10 +119,7 @@ def sliced_rule(ground: Ground, traces: list[tuple[dict[int, Term], Term]]) -> S
             f"{place(slot, 'cell + along * SLAB_SPAN')} = {' | '.join(parts)}" for slot, parts in bits.items()
         ),
     )
-    tree = parse_python(source)
-    definitions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
-    module = compile(tree, "<stencil>", "exec", dont_inherit=True)
-    return SlicedRule(module, definitions, reach, len(beats[0]), span, len(beats))
+    return SlicedRule(Generated(parse_python(source), "<stencil>"), reach, len(beats[0]), span, len(beats))
 
 
 def _fills_space(circuit: Circuit, outputs: list[Wire]) -> bool:
