@@ -17,6 +17,7 @@ Condition = Callable[[], bool]
 
 # A shorter list is as quick as the tests that it stands for. A longer one is looked up, at no further cost.
 SHORTEST_TABLE, LONGEST_TABLE = 32, 600
+MEDDLING_CONDITION = "`highway` cannot be proved while the run's condition changes the world\nonly read it there"
 
 
 class NoProof(Fault):

@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 from flatlang.base.subset import LARGEST, Fault
 from flatlang.engine import views
-from flatlang.engine.fast_paths import Condition, FastPath, NoProof, Slice
+from flatlang.engine.fast_paths import MEDDLING_CONDITION, Condition, FastPath, NoProof, Slice
 from flatlang.engine.world import World
 from flatlang.kernel.shared import DRIFT_X, DRIFT_Y, HIGHWAY, ONSET, PERIOD
 from flatlang.language import ir
@@ -37,7 +37,7 @@ class Ships(FastPath):
         if world.outline.bounded:
             raise NoProof(BY_PLACE, "the edges")
         if until.meddles:
-            raise Fault("`highway` cannot be proved while the run's condition changes the world\nonly read it there")
+            raise Fault(MEDDLING_CONDITION)
         if world.outline.updates_by_place or uses_cells_on_tick(world):
             raise NoProof(BY_PLACE, "`on cell`" if world.outline.updates_by_place else "`on tick`")
         self._look()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from copy import deepcopy
 
 from flatlang.base.subset import LARGEST, Fault
-from flatlang.engine.fast_paths import Condition, FastPath, NoProof, Slice
+from flatlang.engine.fast_paths import MEDDLING_CONDITION, Condition, FastPath, NoProof, Slice
 from flatlang.engine.skips import Skips
 from flatlang.engine.world import World
 from flatlang.kernel.shared import CENSUS, FIRST, KNOWING, ROSTER_ROW, WATCHING
@@ -76,7 +76,7 @@ class Walkers(FastPath):
         self._crowd.tick = -1
         self._is_compared, self.rules_out_repeats = bool(until.verdicts - {"highway"}), False
         if self._is_awaited and until.meddles:
-            raise Fault("`highway` cannot be proved while the run's condition changes the world\nonly read it there")
+            raise Fault(MEDDLING_CONDITION)
 
     def _put_tiles_back(self) -> None:
         if self._table and (blocks := self._kernel.tiling[BLOCKS_IN_USE]):
