@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Cells that the plain engine updates in the time that it takes to make a stencil: in machine code, and on CPython.
 WORTH_COMPILING, WORTH_TRACING = 2_000_000, 2_000
+WORTH = {True: WORTH_COMPILING, False: WORTH_TRACING}  # by whether there is machine code
 # A bounded world's blocks are this wide. Wider ones step faster, and narrower ones skip more.
 WIDE_SHIFT = 10
 VECTOR_CELLS = 16
@@ -38,7 +39,7 @@ def rule_of(code: Code) -> CellRule | None:
 
 class Stencils(FastPath):
     title = "vector rows"
-    worth = {True: WORTH_COMPILING, False: WORTH_TRACING}  # by whether there is machine code
+    worth = WORTH
 
     def __init__(self, world: World) -> None:
         self._world = world

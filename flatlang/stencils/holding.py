@@ -12,7 +12,7 @@ from flatlang.engine.world import World
 from flatlang.kernel.shared import CHUNK_CELLS, CHUNKS, TRYING
 from flatlang.language import ir
 from flatlang.language.code import Obstacle, Until
-from flatlang.stencils.driver import WORTH_COMPILING, WORTH_TRACING, rule_of
+from flatlang.stencils.driver import WORTH, rule_of
 from flatlang.stencils.face import StencilKernel
 from flatlang.stencils.kernel.slabs import MOST_SLABS, SHEET_PITCH, SLAB_BEAT, SLAB_COUNT, SLAB_STATE, SPARE_SLABS
 
@@ -32,7 +32,7 @@ GROWING_BUFFERS = ("slabs", "slab_words", "slab_queue")
 
 class BitSlices(FastPath):
     title = "bit slices"
-    worth = {True: WORTH_COMPILING, False: WORTH_TRACING}  # by whether there is machine code
+    worth = WORTH
     least_ticks = LEAST_TICKS
 
     def __init__(self, world: World, skips: Skips) -> None:
