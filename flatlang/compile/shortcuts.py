@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, TypeVar
 
 from flatlang.analysis import effects
+from flatlang.analysis.aliases import is_edit
 from flatlang.language import ir
 from flatlang.language.primitives import Changes, Reads
 from flatlang.language.types import BOOL, INT, TEXT
@@ -122,7 +123,7 @@ def _may_interleave(making: ir.Call, body: list[ir.Statement]) -> bool:
         return False
     callees = [piece.function for piece in ir.walk(body) if isinstance(piece, ir.Call | ir.Reference)]
     pieces = [*ir.walk(body), *ir.walk_bodies(ir.reachable(making.function, *callees))]
-    edits = {each.name for each in pieces if isinstance(each, ir.Primitive) and Changes.ARGUMENT in each.entry.effects}
+    edits = {each.name for each in pieces if isinstance(each, ir.Primitive) and is_edit(each)}
     return edits <= {"collect"} and not any(isinstance(piece, ir.Break | ir.Return) for piece in ir.walk(body))
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flatlang.analysis import effects
+from flatlang.analysis.streams import makes_reports
 from flatlang.base.diagnostics import CheckError, Diagnostic, Source
 from flatlang.check.checker import check
 from flatlang.compile.compiler import Script
@@ -132,7 +133,7 @@ class Routines:
     def _routine(self, text: str, function: ir.Function) -> Routine:
         (source, nodes), done = self._seen[text], function.effects.keys()
         conditions = (each for each in ir.reachable(function) if each.symbol in self._session.world.code.conditions)
-        reports = any(getattr(piece, "name", "") == "report" for piece in ir.walk_bodies(ir.reachable(function)))
+        reports = makes_reports(ir.reachable(function))
         call = HostEntry(
             source.text.strip(),
             partial(_call, self._session.world.names, function.symbol),
