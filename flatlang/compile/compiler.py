@@ -88,13 +88,14 @@ def compile_program(program: Program, earlier: Sites | None = None) -> Script:
     own, for_machine = script_functions(program.functions), {}
     inner = called_in_loops([*own])
     for function in program.functions:
-        symbol = f"inner_{function.symbol}" if function.recursive else function.symbol
+        symbol = function.body_symbol
         tables: Tables = {}
         written = grown_in_place(function, program.functions)
-        writer = Writer(fused(written), sites.number, code, tables)
-        if function in own:
+        if function not in own:
+            writer = Writer(fused(written), sites.number, code, tables)
+        else:
             if function is not program.functions[0] and HOST_ONLY.isdisjoint(function.effects):
-                for_machine[symbol] = writer.definition(symbol)
+                for_machine[symbol] = Writer(fused(written), sites.number, code, tables).definition(symbol)
             writer = ScriptWriter(written, sites.number, code, tables, own, function in inner)
         definitions.append(writer.definition(symbol))
         titles[symbol] = None if function.is_dispatcher else function.title

@@ -49,6 +49,11 @@ class Function:
     effects: dict[str, Span] = field(default_factory=dict, repr=False)
     recursive: bool = False
 
+    @property
+    def body_symbol(self) -> str:
+        """A recursive function's own symbol is that of a wrapper, which counts the depth."""
+        return f"inner_{self.symbol}" if self.recursive else self.symbol
+
     def seen_from(self, call: Span, inside: Span) -> Span:
         """Where a script's author finds something that this does."""
         return call if self.is_built_in and inside.source is self.span.source else inside

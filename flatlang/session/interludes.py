@@ -70,7 +70,7 @@ def can_go_on(held: Script, script: Script) -> bool:
         return False
     old, new = held.code.definitions, script.code.definitions
     running = [each for each in held.program.functions if Changes.RUN in each.effects]
-    symbols = [f"inner_{each.symbol}" if each.recursive else each.symbol for each in running]
+    symbols = [each.body_symbol for each in running]
     return all(symbol in new and ast.dump(old[symbol]) == ast.dump(new[symbol]) for symbol in symbols)
 
 
