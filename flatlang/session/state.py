@@ -197,7 +197,8 @@ class Session(GivenParams):
         self.console.use(script.program.forms)
 
     def guarding(self, timeout: float | None = None) -> SessionGuard:
-        return SessionGuard(self._lock, self.world.watchdog, timeout and of_type("timeout", timeout, float, int))
+        seconds = None if timeout is None else of_type("timeout", timeout, float, int)
+        return SessionGuard(self._lock, self.world.watchdog, seconds)
 
     @contextmanager
     def explaining(self) -> Iterator[None]:

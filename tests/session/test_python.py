@@ -50,6 +50,7 @@ def test_pictures(tmp_path):
         (lambda _: flatlang.run(3), TypeError, "`path` must be str or PathLike, not int"),
         (lambda _: flatlang.run(EXAMPLES / "langtons_ant.flat", params={"step": 1}), flatlang.ParamError, "`steps`"),
         (lambda _: flatlang.Interpreter(seed="1"), TypeError, "`seed` must be int, not str"),
+        (lambda _: flatlang.Interpreter().execute("1", timeout=""), TypeError, "`timeout` must be float or int"),
         (lambda _: flatlang.Interpreter(input=["1"]), TypeError, "`input` must be"),
         (lambda _: flatlang.Interpreter(params=["a"]), TypeError, "`params` must be"),
         (lambda _: flatlang.Interpreter(output="out.txt"), TypeError, "`output` must be"),
