@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from flatlang.base.diagnostics import Source, Span
@@ -75,7 +76,7 @@ def _described(declared: Definition, survey: Survey) -> Iterator[str]:
         fields = survey.owners[word].kind.fields.values() if word in survey.owners else ()
         yield from (f"    {'hidden' if each.hidden else 'var'} {each.name}: {each.type}" for each in fields)
     elif declared.role == "file":
-        yield f"use {declared.span.source.name.rpartition('/')[2].removesuffix('.flat')}"
+        yield f"use {Path(declared.span.source.name).stem}"
     elif declared.role == "value":
         types = [type for module in survey.script.visible() for type in survey.enums(module) if word in type.values]
         yield f"{word}: {_either(types)}"
