@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Protocol
 
-from flatlang.language.primitives import FALLIBLE, Changes, Facts, Places, Reads, hosted
+from flatlang.builtins.reading import READING
+from flatlang.language.primitives import FALLIBLE, Changes, Facts, Places, hosted
 
 
 class PatternReading(Protocol):
@@ -14,11 +15,7 @@ class PatternReading(Protocol):
     def pattern_rows(self, text: str, rule: str | None = None) -> list[str]:
         """A Golly pattern, as a map. pattern(t, "") ignores the rule and edges that it names."""
 
-    @hosted(
-        Facts(reads=[Reads.INPUT], changes=(), fails=True, places=Places.SEES),
-        "read_pattern() -> list[text]",
-        "read_pattern({text}) -> list[text]",
-    )
+    @hosted(READING, "read_pattern() -> list[text]", "read_pattern({text}) -> list[text]")
     def read_pattern(self, rule: str | None = None) -> list[str]:
         """The rest of the input, a Golly pattern, as a map. read_pattern("") ignores its rule and edges."""
 
