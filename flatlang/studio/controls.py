@@ -20,9 +20,11 @@ def declared_params(script: Script) -> dict[str, tree.ParamDecl]:
     """Those of the files that it uses too."""
     program = script.program
     nodes = [*program.nodes, *program.declarations.script.declared()]
-    found = {node.name.value: node for node in reversed(nodes) if isinstance(node, tree.ParamDecl)}
-    names = dict.fromkeys(node.name.value for node in nodes if isinstance(node, tree.ParamDecl))
-    return {name: found[name] for name in names if name in program.params}
+    found: dict[str, tree.ParamDecl] = {}
+    for node in nodes:
+        if isinstance(node, tree.ParamDecl) and node.name.value in program.params:
+            found.setdefault(node.name.value, node)
+    return found
 
 
 def live_params(script: Script) -> set[str]:
@@ -46,6 +48,10 @@ class ParamControls:
     def __init__(self, script: Script) -> None:
         self._script, self.nodes, self.live = script, declared_params(script), live_params(script)
         self._defaults: dict[str, str] = {}
+
+    def forget_defaults(self) -> None:
+        """In another take they may come to something else."""
+        self._defaults.clear()
 
     def described(self, session: Session, given: dict[str, str]) -> list[Control]:
         return [self._described(session, name, given.get(name)) for name in self.nodes]

@@ -166,7 +166,7 @@ class TakePlayer:
 
     def _fresh_take(self) -> Take:
         self._monitor.forget_world()
-        self._controls = ParamControls(self._script)
+        self._controls.forget_defaults()
         return self._broken_take(self._mistake) if self._mistake else Take(self._setup, self._script)
 
     def _broken_take(self, error: FlatError) -> Take:
