@@ -10,8 +10,7 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 
-from benchmarks.hashing import timed
-from benchmarks.measure import Result, Side, Unavailable, compiled, row, scratch
+from benchmarks.measure import Result, Side, Unavailable, compiled, processor_time, row, scratch
 from flatlang.api import Interpreter
 from flatlang.golly.rle import rle_text
 from flatlang.session.preparing import prepare
@@ -102,7 +101,7 @@ def numpy_side(step: Callable[[Grid], Grid], state: Grid, ticks: int, answer: Ca
 
 def beyond_reading(command: Callable[[int], list[object]], ticks: int) -> Side:
     """The CPU time of a run, less that of no ticks. The answer is the last number printed."""
-    whole, reading = timed(command(ticks)), timed(command(0))
+    whole, reading = processor_time(command(ticks)), processor_time(command(0))
     return Side(whole.seconds - reading.seconds, int(str(whole.answer).split()[-1].replace(",", "")))
 
 

@@ -1,7 +1,6 @@
 """Golly's own HashLife folder, and some of its rule tables, beside `bgolly`, by CPU time."""
 
 import io
-import resource
 import shutil
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import flatlang
-from benchmarks.measure import Result, Side, Unavailable, process, row
+from benchmarks.measure import Result, Side, Unavailable, process, processor_time, row
 
 PATTERNS, RULES = Path("/usr/share/golly/Patterns"), Path("/usr/share/golly/Rules")
 TABLES = {
@@ -30,17 +29,10 @@ MOST_SECONDS = 10
 GOLLY = ["bgolly", "-M", "8000", "-s", f"{RULES}/"]
 
 
-def timed(command: list[object]) -> Side:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    side = process(command)
-    side.seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return side
-
-
 def golly_side(file: Path, ticks: int, algorithm: str) -> Side | None:
     limited = ["sh", "-c", f'ulimit -t {MOST_SECONDS}; exec "$@"', "sh", *GOLLY, "-a", algorithm, "-i", ticks]
     try:
-        whole, reading = (timed([*limited, "-m", count, file]) for count in (ticks, 0))
+        whole, reading = (processor_time([*limited, "-m", count, file]) for count in (ticks, 0))
     except subprocess.CalledProcessError:
         return None
     population = int(str(whole.answer).split()[-1].replace(",", ""))

@@ -1,6 +1,7 @@
 """What every benchmark row is made of: a measured side, a compiled rival, and the comparison of the two."""
 
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -72,6 +73,14 @@ def process(command: Sequence[object], input: Path | None = None, repeats: int =
                 Side(float(seconds), output.read().decode(), int(peak) * (1 if sys.platform == "darwin" else 1024))
             )
     return min(sides, key=lambda side: side.seconds)
+
+
+def processor_time(command: Sequence[object], input: Path | None = None) -> Side:
+    """A whole process, by the CPU time of all its threads."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    side = process(command, input)
+    side.seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return side
 
 
 def scratch(name: str, text: str) -> Path:

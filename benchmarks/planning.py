@@ -3,14 +3,25 @@
 import json
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-from benchmarks.measure import FLATLANG, FOLDER, ROOT, SCRATCH, Result, Side, Unavailable, process, row, scratch
+from benchmarks.measure import (
+    FLATLANG,
+    FOLDER,
+    ROOT,
+    SCRATCH,
+    Result,
+    Side,
+    Unavailable,
+    process,
+    processor_time,
+    row,
+    scratch,
+)
 
 SHARED = ROOT.parent / "shared"
 SOKOBAN = ROOT / "examples" / "sokoban.flat"
@@ -37,17 +48,14 @@ def shared(*parts: str) -> Path:
     return path
 
 
-def by_processor_time(command: list[object], input: Path) -> Side:
+def time_limited(command: list[object], input: Path) -> Side:
     """A whole process. It has no answer if it fails, or is cut off at the time that a level is given."""
     limited = ["sh", "-c", f'ulimit -t {LEVEL_SECONDS}; "$@" 2> /dev/null || true', "sh", *command]
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    side = process(limited, input)
-    side.seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return side
+    return processor_time(limited, input)
 
 
 def warm(script: Path, input: Path) -> Side:
-    return min((by_processor_time([*FLATLANG, "run", script], input) for _ in range(2)), key=lambda side: side.seconds)
+    return min((time_limited([*FLATLANG, "run", script], input) for _ in range(2)), key=lambda side: side.seconds)
 
 
 def microban_levels() -> dict[int, Path]:
@@ -60,7 +68,7 @@ def microban_levels() -> dict[int, Path]:
 def sokoban() -> list[Result]:
     rival, levels = Path(SCRATCH.name) / "sokoban", microban_levels()
     subprocess.run(["c++", "-O3", shared("baselines", "sokoban.cpp"), "-o", rival], check=True)
-    pairs = [(warm(SOKOBAN, levels[n]), by_processor_time([rival, "1e8"], levels[n])) for n in SLOW_LEVELS]
+    pairs = [(warm(SOKOBAN, levels[n]), time_limited([rival, "1e8"], levels[n])) for n in SLOW_LEVELS]
     ours, theirs = (
         Side(sum(side.seconds for side in sides), [side.answer for side in sides], max(side.peak for side in sides))
         for sides in zip(*pairs, strict=True)
@@ -73,7 +81,7 @@ def cheapest_path() -> list[Result]:
     chance = random.Random(1)
     grid = scratch("grid", "".join("".join(chance.choices("123456789", k=1000)) + "\n" for _ in range(1000)))
     ours = warm(scratch("cheapest.flat", CHEAPEST_PATH), grid)
-    rival = by_processor_time([sys.executable, FOLDER / "rivals" / "cheapest_path.py"], grid)
+    rival = time_limited([sys.executable, FOLDER / "rivals" / "cheapest_path.py"], grid)
     return [Result("a cheapest path, 1000 by 1000", ours, "heapq", rival, 4)]
 
 
@@ -82,7 +90,7 @@ def count_microban() -> None:
     fewest = json.loads(shared("cases", "sokoban", "made_fewest_moves.json").read_text())
     for quick in ("false", "true"):
         command: list[object] = [*FLATLANG, "run", SOKOBAN, f"--set=quick={quick}"]
-        sides = {n: by_processor_time(command, level) for n, level in microban_levels().items()}
+        sides = {n: time_limited(command, level) for n, level in microban_levels().items()}
         solved = {n: int(str(side.answer)) for n, side in sides.items() if side.answer}
         for number, moves in solved.items():
             known = fewest.get(str(number), {}).get("moves", moves)
