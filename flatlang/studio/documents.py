@@ -64,7 +64,6 @@ class OpenScript:
         with writing(path):
             _refuse(path, "there is such a file already" * (path.exists() or path.is_symlink()))
         document = of_file(path, text)
-        document.input, document.params, document.seed = self.input, self.params, self.seed
         return document, document.save(text, ABSENT)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import multiprocessing
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -11,6 +12,8 @@ from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any
+
+from flatlang.studio.messages import Setup
 
 # A script that has not obeyed Stop by then never will.
 STOP_SECONDS = 5.0
@@ -24,10 +27,10 @@ def _serve(connection: Connection) -> None:
 
 
 class WorldLink:
-    """`hear` and `mourn` are called in the event loop: with each message, and when the process has ended."""
+    """In the event loop, `hear` gets each message for the page, `keep` each new set-up, and `mourn` its end."""
 
-    def __init__(self, hear: Callable[[bytes], None], mourn: Callable[[], None]) -> None:
-        self._hear, self._mourn = hear, mourn
+    def __init__(self, hear: Callable[[bytes], None], keep: Callable[[Setup], None], mourn: Callable[[], None]) -> None:
+        self._hear, self._keep, self._mourn = hear, keep, mourn
         self._process: BaseProcess | None = None
         self._requests: SimpleQueue[dict[str, Any] | None] = SimpleQueue()
         self._deadline: asyncio.TimerHandle | None = None
@@ -43,7 +46,7 @@ class WorldLink:
         self._process = context.Process(target=_serve, args=[theirs], daemon=True)
         self._process.start()
         theirs.close()
-        Thread(target=self._read, args=[ours, asyncio.get_running_loop()], daemon=True).start()
+        Thread(target=self._read, args=[self._process, ours, asyncio.get_running_loop()], daemon=True).start()
         Thread(target=_write, args=[ours, self._requests], daemon=True).start()
 
     def ask(self, **request: Any) -> None:
@@ -55,14 +58,17 @@ class WorldLink:
         if self._process:
             self._process.kill()
 
-    def _read(self, connection: Connection, loop: asyncio.AbstractEventLoop) -> None:
+    def _read(self, process: BaseProcess, connection: Connection, loop: asyncio.AbstractEventLoop) -> None:
         with suppress(RuntimeError):  # the loop has closed
             with suppress(EOFError, OSError):
                 while True:
                     loop.call_soon_threadsafe(self._receive, connection.recv_bytes())
+            process.join()
             loop.call_soon_threadsafe(self._bury)
 
     def _receive(self, message: bytes) -> None:
+        if message.startswith(pickle.PROTO):
+            return self._keep(pickle.loads(message))
         if message.startswith(b'{"kind":"busy"'):
             self._set_busy(not message.startswith(CALM))
         self._hear(message)

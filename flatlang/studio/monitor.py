@@ -5,6 +5,7 @@ A frame is made only when the page has room for one, so a slow or hidden page co
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Callable
 from threading import RLock
 from time import monotonic
@@ -39,6 +40,11 @@ class Monitor:
     def send(self, kind: str, payload: bytes = b"", /, **fields: object) -> None:
         with self._lock:
             self._send_bytes(packed({"kind": kind, **fields}, payload))
+
+    def entrust(self, setup: Setup) -> None:
+        """To the server, which starts another process from it if this one ends."""
+        with self._lock:
+            self._send_bytes(pickle.dumps(setup))
 
     def start_afresh(self) -> None:
         """For a page that has seen nothing yet."""

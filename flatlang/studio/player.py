@@ -175,6 +175,10 @@ class TakePlayer:
         take.printed.complain(error)
         return take
 
+    def _set_up(self, setup: Setup) -> None:
+        self._setup = setup
+        self._monitor.entrust(setup)
+
     def _start_again(self) -> None:
         raise Switch(self._fresh_take())
 
@@ -194,7 +198,7 @@ class TakePlayer:
             if name in after and before.get(name, after[name]).text == after[name].text
         }
         self._script, self._controls, self._mistake = script, controls, None
-        self._setup = replace(self._setup, source=source, params=params)
+        self._set_up(replace(self._setup, source=source, params=params))
 
     # ---- Requests
 
@@ -212,7 +216,8 @@ class TakePlayer:
     def _on_greet(self) -> None:
         self._monitor.start_afresh()
 
-    def _on_open(self, setup: Setup) -> None:
+    def _on_open(self, setup: Setup, change: Request | None = None) -> None:
+        """A change of the set-up comes before it is run, since running it may be what ended the last process."""
         self._setup, self._script, self._controls = setup, self._empty, ParamControls(self._empty)
         self._pace.set_paused(True, 0)
         self._monitor.forget_script()
@@ -220,6 +225,8 @@ class TakePlayer:
             self._take_on(setup.source)
         except FlatError as error:
             self._mistake = error
+        if change:
+            self._obey(change)
         self._start_again()
 
     def _on_apply(self, text: str, then: str = "") -> None:
@@ -233,7 +240,7 @@ class TakePlayer:
         others = {each: value for each, value in self._setup.params.items() if each != name}
         given = {} if text is None else {name: text}
         given_params(self._script, given)
-        self._setup = replace(self._setup, params=others | given)
+        self._set_up(replace(self._setup, params=others | given))
         take = self._take
         if text is None or name not in self._controls.live or not take.moments or take.failure:
             self._start_again()
@@ -241,13 +248,13 @@ class TakePlayer:
 
     def _on_seed(self, text: str) -> None:
         try:
-            self._setup = replace(self._setup, seed=whole_in(text.strip()))
+            self._set_up(replace(self._setup, seed=whole_in(text.strip())))
         except ValueError as error:
             raise RunError(Diagnostic(f"the seed is {error}, not `{text}`")) from None
         self._start_again()
 
     def _on_input(self, text: str) -> None:
-        self._setup = replace(self._setup, input=text.encode(errors="replace"))
+        self._set_up(replace(self._setup, input=text.encode(errors="replace")))
         self._start_again()
 
     def _on_reset(self, text: str) -> None:

@@ -30,6 +30,7 @@ from flatlang.syntax.sources import source_of
 
 # The socket of a page is closed with this when another page takes its place.
 REPLACED = 4000
+SETTING_UP = ("apply", "reset", "param", "seed", "input")
 FOLDERS = {
     "viewer": "flatlang.viewer",
     "thumbnails": "flatlang.studio.thumbnails",
@@ -45,11 +46,11 @@ class Studio:
     def __init__(self, document: OpenScript | None, rules: Path | None) -> None:
         self._document, self._rules = document, rules
         self._folder = document.folder if document else Path()
-        self._link = WorldLink(self._pass_on, partial(self._pass_on, packed({"kind": "ended"})))
+        self._link = WorldLink(self._pass_on, self._keep, partial(self._pass_on, packed({"kind": "ended"})))
         self._outbox: asyncio.Queue[bytes | None] | None = None
         # The checker is for one thread at a time.
         self._checker = ThreadPoolExecutor(1)
-        self._applied: str | None = None
+        self._setup = _first_setup(document) if document else None  # the latest, for when the world's process ends
 
     def app(self, token: str) -> Starlette:
         routes = [
@@ -71,13 +72,16 @@ class Studio:
         yield
         self._link.end()
 
-    def _open_world(self) -> None:
+    def _open_world(self, change: dict[str, Any] | None = None) -> None:
         if not self._link.is_alive:
             self._link.start()
-        if document := self._document:
-            source = source_of(document.text if self._applied is None else self._applied, str(document.path))
-            setup = Setup(source, document.folder, document.params, document.seed, document.input)
-            self._link.ask(do="open", setup=setup)
+        if self._setup:
+            self._link.ask(do="open", setup=self._setup, change=change)
+
+    def _keep(self, setup: Setup) -> None:
+        """One for a script that has since been closed may still have been on its way."""
+        if self._setup and setup.source.name == self._setup.source.name:
+            self._setup = setup
 
     def _pass_on(self, message: bytes) -> None:
         if self._outbox:
@@ -98,8 +102,8 @@ class Studio:
             self._outbox = None
 
     def _ask_world(self, request: dict[str, Any]) -> None:
-        if request["do"] in ("apply", "reset"):
-            self._applied = request["text"]
+        if not self._link.is_alive and request["do"] in SETTING_UP:
+            return self._open_world(request)
         if not self._link.is_alive and request["do"] != "shown":
             self._open_world()
         self._link.ask(**request)
@@ -143,7 +147,8 @@ class Studio:
         return gallery.listing(self._folder)
 
     def _open(self, kind: str, name: str) -> object:
-        self._document, self._applied = gallery.chosen(kind, name, self._folder, self._rules), None
+        self._document = gallery.chosen(kind, name, self._folder, self._rules)
+        self._setup = _first_setup(self._document)
         self._open_world()
         return self._described()
 
@@ -161,6 +166,11 @@ class Studio:
         else:
             self._document, version = document.saved_as(name, text)
         return self._described(version) | {"text": text, "version": version}
+
+
+def _first_setup(document: OpenScript) -> Setup:
+    source = source_of(document.text, str(document.path))
+    return Setup(source, document.folder, document.params, document.seed, document.input)
 
 
 async def _send_all(outbox: asyncio.Queue[bytes | None], page: WebSocket) -> None:

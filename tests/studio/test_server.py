@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -93,3 +94,42 @@ def test_only_the_open_script_is_written_and_a_new_one_replaces_nothing(studio):
     assert (contents.pop("glider.rle"), contents.pop("glider.flat"), [*contents]) == ("x =", "new", ["model.flat"])
     assert contents["model.flat"] not in ("new", "los")
     ask(studio, "open", kind="file", name="model.flat")
+
+
+def wait_for(world, text):
+    heard = ""
+    with suppress(TimeoutError):
+        while text not in heard:
+            heard += world.recv(timeout=30).partition(b"\n")[0].decode()
+    assert text in heard
+
+
+SETTINGS = 'param a = 1\nparam b = 1\nprint "got", a, b, read_all()\n'
+
+
+@pytest.mark.parametrize(
+    ("asked", "printed", "seed"),
+    [
+        ({"do": "reset", "text": SETTINGS + "# edited"}, "got 5 1 typed", 7),
+        ({"do": "reset", "text": "print mistaken"}, "got 5 1 typed", 7),
+        ({"do": "apply", "text": SETTINGS.replace("a = 1", "a = 2")}, "got 2 1 typed", 7),
+        ({"do": "param", "name": "b", "text": "6"}, "got 5 6 typed", 7),
+        ({"do": "seed", "text": "8"}, "got 5 1 typed", 8),
+        ({"do": "run"}, "got 5 1 typed", 7),
+    ],
+)
+def test_params_seed_and_input_outlast_the_process_of_the_world(studio, asked, printed, seed):
+    studio.file.write_text(SETTINGS)
+    ask(studio, "open", kind="file", name="model.flat")
+    with socket_of(studio) as world:
+        for setting in {"do": "seed", "text": "7"}, {"do": "input", "text": "typed"}:
+            world.send(json.dumps(setting))
+        world.send(json.dumps({"do": "param", "name": "a", "text": "5"}))
+        wait_for(world, "got 5 1 typed")
+        (process,) = (each for each in psutil.Process(studio.pid).children() if "spawn_main" in str(each.cmdline()))
+        process.kill()
+        wait_for(world, '"kind":"ended"')
+        world.send(json.dumps(asked))
+        wait_for(world, printed)
+        world.send(json.dumps({"do": "greet"}))
+        wait_for(world, f'"seed":"{seed}","input":"typed"')
