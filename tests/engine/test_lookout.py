@@ -87,7 +87,7 @@ def outcome(script, seed, is_on, params=None):
     interpreter = Interpreter(output=io.StringIO(), seed=seed, jit=False, params=params)
     interpreter.is_fast_without_jit = is_on
     go_eagerly(interpreter, seed)
-    slicer = Slicer(interpreter.world, Random(seed), Random(seed).choice([9, 90, 9000]))
+    slicer = Slicer(interpreter, Random(seed), Random(seed).choice([9, 90, 9000]))
     interpreter.runner.observers.append(slicer)
     try:
         interpreter.run(script)

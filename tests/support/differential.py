@@ -29,7 +29,7 @@ def outcome(script, seed, is_fast, jit=False):
         hashing.is_eager, hashing.few_chunks = seed % 3 == 0, 0
         slices.least_ticks = 1 if seed % 3 < 2 else 10**9
         slices.worth = stencils.worth = dict.fromkeys(stencils.worth, 0)
-    slicer = Slicer(world, Random(seed), Random(seed).choice([3, 40, 9000]))
+    slicer = Slicer(interpreter, Random(seed), Random(seed).choice([3, 40, 9000]))
     interpreter.runner.observers.append(slicer)
     try:
         interpreter.run(script, timeout=3)

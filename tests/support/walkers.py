@@ -76,15 +76,17 @@ class Turmite:
 class Slicer:
     """An observer that cuts runs at random, and notes what the world is like at each cut."""
 
-    def __init__(self, world, random, longest):
-        self.world, self.random, self.longest = world, random, longest
+    def __init__(self, interpreter, random, longest):
+        self.world, self.runner, self.random, self.longest = interpreter.world, interpreter.runner, random, longest
         self.next_cut, self.seen = 0, []
 
     def look(self, remaining):
+        # Once nothing steps, the rest of a run may pass at once, and a cut with it.
+        if remaining != 0 and self.runner.is_idle():
+            return self.longest
         if self.world.tick >= self.next_cut:
             self.world.show_cells()
-            # Once nothing steps, the rest of a run passes at once.
-            self.seen += [state_of(self.world)] if self.world.population else []
+            self.seen.append(state_of(self.world))
             self.next_cut = self.world.tick + self.random.randint(1, self.longest)
         return self.next_cut - self.world.tick
 
@@ -112,6 +114,6 @@ def eagerly(script, by_table=True, watch=None, **settings):
     go_eagerly(interpreter)
     interpreter.runner.paths[0].is_on = by_table
     if watch:
-        interpreter.runner.observers.append(watch(interpreter.world))
+        interpreter.runner.observers.append(watch(interpreter))
     interpreter.run(script_of(script))
     return interpreter

@@ -66,7 +66,7 @@ def test_the_proof_comes_at_the_same_tick_however_the_run_goes(seed):
     ways = [
         eagerly(script, params=params, jit=False),
         eagerly(script, params=params, by_table=False),
-        eagerly(script, params=params, watch=lambda world: Slicer(world, Random(seed), 3000)),
+        eagerly(script, params=params, watch=lambda live: Slicer(live, Random(seed), 3000)),
         eagerly(turmite_script("unbounded", HUNT.replace("until", "until turmite.x > 1e9 or")), params=params),
     ]
     usual = finished(script, params=params)

@@ -85,7 +85,7 @@ def compare(script, seed, longest, jit):
     random = Random(seed)
     params = {"colors": random.choice([2, 2, 3, 4, 12, 50]), "ants": random.choice([1, 1, 3])}
     params["cuts"] = [random.randint(0, longest // params["ants"]) for _ in range(3)]
-    watch = random.choice([None, lambda world: Slicer(world, Random(seed), longest // 3)])
+    watch = random.choice([None, lambda live: Slicer(live, Random(seed), longest // 3)])
     fast, plain = (eagerly(script, on, watch, params=params, seed=seed, jit=jit) for on in (True, False))
     assert fast.console.output.getvalue() == plain.console.output.getvalue()
     assert state_of(fast.world) == state_of(plain.world)
