@@ -21,7 +21,7 @@ from flatlang.syntax.sources import read_source, source_of
 from flatlang.syntax.tokens import RESERVED, keywords
 from flatlang.syntax.tree import CLASSES, Node
 
-DESIGN = Path(__file__).parents[3] / "shared/design/LANGUAGE.md"
+DESIGN = Path(__file__).parents[3] / "shared/design/ADDITIONS.md"
 SAMPLE = r'''use scent, trail
 param steps = 1e3
 world unbounded from """
