@@ -29,7 +29,7 @@ STEADY = {Reads.SHAPE, Reads.MAP, Reads.SCRIPT_LIST, Reads.POPULATION, Reads.FIN
 COUNTING_DEPTH = """
 def {symbol}({parameters}) -> {type}:
     descend()
-    {keep}inner_{symbol}({parameters})
+    {keep}{body}({parameters})
     ascend()
     {give}
 """
@@ -41,7 +41,7 @@ def {symbol}({parameters}) -> {type}:
         registers[DEPTH] = depth + 1
     else:
         descend()
-    {keep}inner_{symbol}({parameters})
+    {keep}{body}({parameters})
     registers[DEPTH] -= 1
     {give}
 """
@@ -120,7 +120,9 @@ def _counting_depth(function: ir.Function, template: str) -> str:
     type = python_type(function.result)
     keep, give = ("", "pass") if type == "None" else ("result = ", "return result")
     parameters = ", ".join(variable.symbol for variable in function.parameters)
-    return template.format(symbol=function.symbol, parameters=parameters, type=type, keep=keep, give=give)
+    return template.format(
+        symbol=function.symbol, body=function.body_symbol, parameters=parameters, type=type, keep=keep, give=give
+    )
 
 
 def _describe(function: ir.Function, code: Code) -> None:
