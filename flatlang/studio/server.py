@@ -102,11 +102,13 @@ class Studio:
             self._outbox = None
 
     def _ask_world(self, request: dict[str, Any]) -> None:
-        if not self._link.is_alive and request["do"] in SETTING_UP:
-            return self._open_world(request)
-        if not self._link.is_alive and request["do"] != "shown":
+        if self._link.is_alive:
+            self._link.ask(**request)
+        elif request["do"] in SETTING_UP:
+            self._open_world(request)
+        elif request["do"] != "shown":
             self._open_world()
-        self._link.ask(**request)
+            self._link.ask(**request)
 
     # ---- Questions
 
